@@ -1,0 +1,1 @@
+"""The rules as compiled kernels. Everything here is private to the distribution."""

@@ -1,0 +1,94 @@
+"""A table, and what happens at it, in words."""
+
+from collections.abc import Sequence
+
+from hotdog_env.rules import Face, Rules
+from hotdog_env.table import Coin, Event, Player, Table
+
+YOU = "You"  # a seat of this name is spoken to in the second person
+TRACK_CELLS = 40  # a longer track is drawn to scale
+
+
+def coin_word(coin: Coin) -> str:
+    return {"doubler": "x2", "poop": "poop"}.get(str(coin), str(coin))
+
+
+def face_words(face: Face | None) -> str:
+    return "the bone" if face == "bone" else f"the {face}"
+
+
+def status_words(player: Player) -> str:
+    if player.status == "drawing":
+        return f"drawing, {player.poop_chance:.0%} poop"
+    return player.status
+
+
+def sentence(event: Event, names: Sequence[str]) -> str:
+    """One plain sentence for an event."""
+    name = "" if event.seat is None else names[event.seat]
+
+    def who(third_person: str, second_person: str) -> str:
+        return f"{name} {second_person if name == YOU else third_person}"
+
+    match event.kind:
+        case "roll":
+            dice = " and ".join(str(face) for face in event.dice or ())
+            return f"Round {event.round}: {who('rolls', 'roll')} {dice}."
+        case "stop":
+            return f"{who('stops', 'stop')} with {event.score}."
+        case "refill":
+            return f"{who('puts', 'put')} the coins back in the bag, keeping the points."
+        case "draw" if event.coin == "poop":
+            return f"{who('draws', 'draw')} the poop: out of this round!"
+        case "draw":
+            coin = "the doubler (x2)" if event.coin == "doubler" else event.coin
+            return f"{who('draws', 'draw')} {coin}: score {event.score}."
+        case "rank" if event.place == 1:
+            return f"{who('is', 'are')} first with {event.score}, and may pick a die."
+        case "rank":
+            return f"{who('is', 'are')} second with {event.score}, and will get the other die."
+        case "all_bust":
+            return "Everyone drew the poop, so no dog moves."
+        case "move":
+            way = f"from space {event.origin} to {event.position}"
+            return f"{who('takes', 'take')} {face_words(event.face)}: {way}."
+        case "win":
+            return f"{who('reaches', 'reach')} the kennel first. {who('wins', 'win')}!"
+        case "truncated":
+            return "That was the last round, and nobody has reached the kennel."
+
+
+def track(rules: Rules, position: int) -> str:
+    """One dog's lane: @ is the dog, b a bone and K the kennel."""
+    last = min(rules.kennel, TRACK_CELLS)
+    cells = ["."] * last + ["K"]
+    for bone in rules.bones:
+        cells[bone * last // rules.kennel] = "b"
+    cells[position * last // rules.kennel] = "@"
+    return (" " if last <= TRACK_CELLS // 2 else "").join(cells)
+
+
+def board(table: Table, rules: Rules, names: Sequence[str]) -> str:
+    seats = list(zip(names, table.players, strict=False))
+    width = max(len(name) for name, _ in seats)
+    dice = " ".join(f"[{face}]" for face in table.dice)
+    lines = [f"Round {table.round}, rolled by {names[table.roller]}: {dice}", ""]
+    for name, player in seats:
+        lane = track(rules, player.position)
+        lines.append(f"{name:<{width}}  {lane}  {player.position}/{rules.kennel}")
+    lines.append("")
+    for name, player in seats:
+        coins = " ".join(f"({coin_word(coin)})" for coin in player.coins)
+        lines.append(f"{name:<{width}}  score {player.score:<3} {status_words(player):<18} {coins}")
+    return "\n".join([*lines, "", *(sentence(event, names) for event in table.events)]) + "\n"
+
+
+def one_line(table: Table) -> str:
+    """The position, for an error message."""
+    seats = "; ".join(
+        f"seat {seat} on space {player.position}, {player.status}, score {player.score}, "
+        f"coins [{' '.join(map(coin_word, player.coins))}]"
+        for seat, player in enumerate(table.players)
+    )
+    dice = " and ".join(map(str, table.dice))
+    return f"the position: {table.phase}, roller {table.roller}, dice {dice}; {seats}"

@@ -1,0 +1,31 @@
+"""The window of `render_mode="human"`."""
+
+import numpy as np
+import pygame
+from numpy.typing import NDArray
+
+
+class Window:
+    def __init__(self, frames_a_second: int) -> None:
+        self._rate, self._clock = frames_a_second, pygame.time.Clock()
+        self._dismissed = False
+
+    def show(self, pixels: NDArray[np.uint8]) -> None:
+        """Show a frame at the window's pace. Once a person closes the window, it stays closed."""
+        if self._dismissed:
+            return
+        frame = pygame.surfarray.make_surface(pixels.swapaxes(0, 1))
+        screen = pygame.display.get_surface()
+        if screen is None or screen.get_size() != frame.get_size():
+            pygame.display.init()
+            pygame.display.set_caption("Casino Hot Dog")
+            screen = pygame.display.set_mode(frame.get_size())
+        screen.blit(frame, (0, 0))
+        pygame.display.flip()
+        self._clock.tick(self._rate)
+        if any(event.type == pygame.QUIT for event in pygame.event.get()):
+            self.close()
+
+    def close(self) -> None:
+        self._dismissed = True
+        pygame.display.quit()

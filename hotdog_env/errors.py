@@ -24,7 +24,7 @@ NOT_RESET = "the game has not started: call reset() first"
 GAME_OVER = "the game is over: call reset() to start another"
 
 _EXTRAS = {
-    "train": ("torch", "stable_baselines3", "sb3_contrib"),
+    "train": ("torch", "stable_baselines3", "sb3_contrib", "tensorboardX"),
     "render": ("pygame", "PIL"),
 }
 

@@ -64,8 +64,13 @@ def may_stop(seat: Record) -> bool:
 
 
 @inlined
+def enough_to_refill(game: Record, on_table: int) -> bool:
+    return bool(game.refill & (2 * on_table > game.bag_size))
+
+
+@inlined
 def may_refill(game: Record, seat: Record) -> bool:
-    return bool(game.refill & (2 * seat.on_table > game.bag_size))
+    return enough_to_refill(game, seat.on_table)
 
 
 @inlined

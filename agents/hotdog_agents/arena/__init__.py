@@ -1,0 +1,1 @@
+"""Benchmarking policies against each other. docs/benchmarking.md gives the method."""

@@ -1,0 +1,1 @@
+"""The best response to any policy, for two players."""

@@ -1,0 +1,1 @@
+"""Perfect play for two players. docs/solver.md gives the method."""

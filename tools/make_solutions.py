@@ -1,0 +1,34 @@
+"""Solve the presets, and write the values that the package ships, so that `optimal` starts at once.
+
+python tools/make_solutions.py --gap 0.001 --minutes 12
+"""
+
+import argparse
+import time
+
+from hotdog_agents.solver.solution import SHIPPED, file_name, solve, to_bytes
+from hotdog_env.files import write_atomically
+from hotdog_env.rules import PRESETS
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("presets", nargs="*", default=list(PRESETS))
+    parser.add_argument("--gap", type=float, default=0.001, help="stop at bounds this far apart")
+    parser.add_argument("--minutes", type=float, default=12, help="or after this long, a preset")
+    args = parser.parse_args()
+    for preset in args.presets:
+        began = time.monotonic()
+        solution = solve(preset, gap=args.gap, minutes=args.minutes, cache=False)
+        data = to_bytes(solution.rules, solution.lowers, solution.uppers)
+        write_atomically(SHIPPED / file_name(solution.rules), data)
+        widest, seconds = (solution.uppers - solution.lowers).max(), time.monotonic() - began
+        print(
+            f"{preset}: {solution.lower:.6f} to {solution.upper:.6f}, "
+            f"at most {widest:.6f} apart anywhere, in {seconds:.0f} s",
+            flush=True,
+        )
+
+
+if __name__ == "__main__":
+    main()

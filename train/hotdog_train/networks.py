@@ -1,0 +1,83 @@
+"""Between torch and agent files: input scaling, and export to a network that plays on NumPy."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import gymnasium
+import numpy as np
+import torch
+from stable_baselines3.common.torch_layers import BaseFeaturesExtractor, FlattenExtractor
+from torch import nn
+
+from hotdog_agents.network import Network
+from hotdog_env import layout
+from hotdog_env.errors import HotDogError
+from hotdog_env.rules import Rules
+
+# Centre and spread of the fields that are not flags. Networks learn faster from inputs of like size.
+_TYPICAL = {
+    "position": (0.45, 0.2),
+    "landing": (0.6, 0.2),
+    "position_lead": (0.0, 0.2),
+    "score": (0.15, 0.25),
+    "score_lead": (0.0, 0.5),
+    "poop_chance": (0.1, 0.15),
+    "pips": (0.4, 0.4),
+}
+
+
+class Scaled(BaseFeaturesExtractor):
+    """The observation vector, shifted and stretched by constants that export folds away."""
+
+    centre: torch.Tensor
+    stretch: torch.Tensor
+
+    def __init__(self, space: gymnasium.Space[Any], rules: Rules, players: int) -> None:
+        super().__init__(space, layout.width(rules, players))
+        fields = layout.fields(rules, players, "full")
+        typical = [_TYPICAL.get(field.name, (0.25, 1.0)) for field in fields for _ in range(field.size)]
+        centre, spread = torch.tensor(typical).T
+        self.register_buffer("centre", centre.contiguous())
+        self.register_buffer("stretch", 1 / spread)
+
+    def forward(self, observations: torch.Tensor | dict[str, torch.Tensor]) -> torch.Tensor:
+        vectors = observations["observation"] if isinstance(observations, dict) else observations
+        return (vectors - self.centre) * self.stretch
+
+
+def export(policy: Any, rules: Rules, players: int) -> Network:
+    """The acting part of a Stable-Baselines3 policy, as a network of its own."""
+    greedy = hasattr(policy, "q_net")
+    if greedy:
+        extractor, modules = policy.q_net.features_extractor, [*policy.q_net.q_net]
+    else:
+        extractor = policy.pi_features_extractor
+        modules = [*policy.mlp_extractor.policy_net, policy.action_net]
+    activations = {type(module) for module in modules[1::2]}
+    if not isinstance(extractor, Scaled | FlattenExtractor) or activations - {nn.ReLU, nn.Tanh}:
+        raise HotDogError("only an MlpPolicy with ReLU or Tanh, on flat=True, can be exported")
+    layers = [(_array(linear.weight).T, _array(linear.bias)) for linear in modules[::2]]
+    if isinstance(extractor, Scaled):
+        weights = layers[0][0] * _array(extractor.stretch)[:, None]
+        layers[0] = weights, layers[0][1] - _array(extractor.centre) @ weights
+    features = {layout.width(rules, players, name): name for name in layout.FEATURES}
+    if len(layers[0][0]) not in features:
+        raise HotDogError(f"the model's inputs do not fit these rules and {players} players")
+    return Network(
+        [(np.ascontiguousarray(w, np.float32), b.astype(np.float32)) for w, b in layers],
+        rules,
+        players,
+        features[len(layers[0][0])],
+        "tanh" if nn.Tanh in activations else "relu",
+        "greedy" if greedy else "softmax",
+    )
+
+
+def blend(average: Iterable[torch.Tensor], latest: Iterable[torch.Tensor], share: float) -> None:
+    with torch.no_grad():
+        for old, new in zip(average, latest, strict=True):
+            old.lerp_(new, share)
+
+
+def _array(tensor: torch.Tensor) -> Any:
+    return tensor.detach().cpu().double().numpy()

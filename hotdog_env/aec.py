@@ -26,6 +26,8 @@ class HotDogAEC(ZooTable, AECEnv):  # type: ignore[misc]
     """
 
     metadata: ClassVar[dict[str, Any]] = {**METADATA, "is_parallelizable": False}
+    agent_selection: str
+    _cumulative_rewards: dict[str, float]
 
     def reset(self, seed: int | None = None, options: Mapping[str, Any] | None = None) -> None:
         self._game.reset(seed, options)

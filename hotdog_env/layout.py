@@ -79,4 +79,6 @@ def bounds(
     rules: Rules, players: int, features: str
 ) -> tuple[NDArray[np.float32], NDArray[np.float32]]:
     _, sizes, lows, highs = zip(*fields(rules, players, features), strict=True)
-    return np.repeat(np.float32(lows), sizes), np.repeat(np.float32(highs), sizes)
+    return np.repeat(np.array(lows, np.float32), sizes), np.repeat(
+        np.array(highs, np.float32), sizes
+    )

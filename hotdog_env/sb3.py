@@ -1,7 +1,7 @@
 """A native Stable-Baselines3 `VecEnv`. This is the one module of the package that imports torch."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, cast
 
 import gymnasium
 import numpy as np
@@ -93,9 +93,8 @@ class HotDogVecEnv(VecEnv):
         """The tables hold nothing but memory."""
 
     def _show(self) -> VecEnvObs:
-        observations: VecEnvObs
         observations, self._masks = self._core.show()
-        return observations
+        return cast(VecEnvObs, observations)
 
     def _infos(self, replaced: Array) -> list[dict[str, Any]]:
         return [

@@ -78,7 +78,13 @@ class Threshold:
         at, actions = self._reader.at, np.empty(len(masks), np.int64)
         fields = at["pips"].start, at["position"].start, at["second"].start
         _threshold_actions(
-            self._reader.games, observations, masks, fields, at["score"].start, self._enough, actions
+            self._reader.games,
+            observations,
+            masks,
+            fields,
+            at["score"].start,
+            self._enough,
+            actions,
         )
         return certain(actions)
 

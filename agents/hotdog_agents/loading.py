@@ -119,7 +119,7 @@ def _threshold(word: str) -> int:
     if re.fullmatch(r"[0-9]{1,8}", digits) and int(digits) <= SCORE_CAP:
         return int(digits)
     raise HotDogError(
-        f"the agent {word!r} needs a whole score of up to {SCORE_CAP:,} to stop at, as in threshold:6"
+        f"the agent {word!r} needs a whole score of up to {SCORE_CAP:,}, as in threshold:6"
     )
 
 
@@ -131,7 +131,9 @@ def _imported(name: str, module: str, attribute: str, rules: Rules, players: int
         for part in attribute.split("."):
             thing = getattr(thing, part)
     except Exception as error:
-        raise HotDogError(f"cannot load the agent {name}: {type(error).__name__}: {error}") from error
+        raise HotDogError(
+            f"cannot load the agent {name}: {type(error).__name__}: {error}"
+        ) from error
     if not is_policy(thing) and callable(thing):
         try:
             thing = thing(rules=rules, num_players=players)

@@ -1,8 +1,9 @@
 """A trained network that plays on NumPy alone, and the agent file that holds it."""
 
 import dataclasses
+import hashlib
 import json
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -80,9 +81,12 @@ class Network:
             "format_version": str(FORMAT_VERSION),
             "rules": json.dumps(as_dict(self.rules)),
             "num_players": str(self.num_players),
-            "observation_layout": json.dumps(layout_of(self.rules, self.num_players, self.features)),
+            "observation_layout": json.dumps(
+                layout_of(self.rules, self.num_players, self.features)
+            ),
             "activation": self.activation,
             "head": self.head,
+            "checksum": checksum(tensors),
         }
         write_atomically(path, _in_order(safetensors.numpy.save(tensors, metadata)))
 
@@ -92,7 +96,9 @@ class Network:
                 f"the agent {self.name} was trained for {self.num_players} players, not {players}"
             )
         trained, asked = label(self.rules), label(rules)
-        if layout_of(rules, players, self.features) != layout_of(self.rules, players, self.features):
+        if layout_of(rules, players, self.features) != layout_of(
+            self.rules, players, self.features
+        ):
             raise HotDogError(
                 f"the agent {self.name} was trained on the rules {trained}, whose observation "
                 f"layout does not fit the rules {asked}"
@@ -102,6 +108,14 @@ class Network:
                 f"the agent {self.name} was trained on the rules {trained}, not {asked}; to let it "
                 "try them, pass --allow-other-rules (allow_other_rules=True in Python)"
             )
+
+
+def checksum(tensors: Mapping[str, Array]) -> str:
+    """Safetensors notices a file that is cut short, but not one whose numbers have changed."""
+    digest = hashlib.sha256()
+    for name in sorted(tensors):
+        digest.update(name.encode() + tensors[name].tobytes())
+    return digest.hexdigest()
 
 
 def _header(data: bytes) -> tuple[dict[str, Any], int]:
@@ -156,6 +170,8 @@ def _from_parts(tensors: dict[str, Array], metadata: dict[str, str], name: str) 
         inputs = len(biases)
     if inputs != NUM_ACTIONS:
         raise HotDogError(f"its last layer has {inputs} outputs instead of {NUM_ACTIONS}")
+    if metadata.get("checksum", checksum(tensors)) != checksum(tensors):
+        raise HotDogError("its weights do not match their checksum")
     activation = one_of("activation", metadata["activation"], ACTIVATIONS)
     head = one_of("head", metadata["head"], HEADS)
     return Network(layers, rules, players, features, activation, head, name)

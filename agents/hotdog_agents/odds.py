@@ -39,7 +39,7 @@ def _pick_merit(game: Record, own: int, rival: int, faces: Array, die: int) -> f
     mine = _gain(game, own, faces[die])
     if rival < 0 or landing(game, own, faces[die]) == game.kennel:
         return mine
-    return mine - _gain(game, rival, faces[1 - die]) / (game.players - 1)
+    return float(mine - _gain(game, rival, faces[1 - die]) / (game.players - 1))
 
 
 @inlined
@@ -69,9 +69,7 @@ def _passes(game: Record, gap: float, drawn: int, pace: float) -> float:
 
 
 @inlined
-def _worth(
-    game: Record, score: int, rivals: Array, prizes: tuple[float, float]
-) -> float:
+def _worth(game: Record, score: int, rivals: Array, prizes: tuple[float, float]) -> float:
     """The worth of stopping at a score, against rivals who draw until they are ahead."""
     none, one = 1.0, 0.0
     for rival in rivals:
@@ -131,7 +129,9 @@ def _actions(
                     gain = game.value[kind] * (1 + own.doubled)
                     gain = own.score * (1 - own.doubled) if kind < FIRST_NUMBER else gain
                     if count > 0:
-                        mean += count * _chase(game, own.score + gain, own, rivals, prizes, drawn + 1)
+                        mean += count * _chase(
+                            game, own.score + gain, own, rivals, prizes, drawn + 1
+                        )
                 if mean / (game.bag_size - drawn) > best:
                     best, actions[row] = mean / (game.bag_size - drawn), action
     return actions

@@ -26,13 +26,17 @@ class Sb3Agent:
 
     def __init__(self, path: Path, rules: Rules, players: int, other_rules: bool) -> None:
         self.name = str(path)
-        warnings.warn(f"{path} holds pickles, which run code: load only what you trust", stacklevel=1)
+        warnings.warn(
+            f"{path} holds pickles, which run code: load only what you trust", stacklevel=1
+        )
         try:
             data: Any
             data, weights, _ = load_from_zip_file(path, device="cpu")
             space, actions = data["observation_space"], data["action_space"]
             with torch.random.fork_rng(devices=[]):
-                self._policy = data["policy_class"](space, actions, lambda _: 0, **data["policy_kwargs"])
+                self._policy = data["policy_class"](
+                    space, actions, lambda _: 0, **data["policy_kwargs"]
+                )
             self._policy.load_state_dict(weights["policy"])
         except Exception as error:
             raise HotDogError(
@@ -52,8 +56,8 @@ class Sb3Agent:
             )
         if vector != fitting[0] and not other_rules:
             raise HotDogError(
-                f"the model {path} was trained on other rules than {label(rules)}, as the bounds of "
-                "its observations show; --allow-other-rules lets it try them"
+                f"the model {path} was trained on other rules than {label(rules)}, as the bounds "
+                "of its observations show; --allow-other-rules lets it try them"
             )
         self._widths = fitting[0].shape[0], layout.width(rules, players)
         # moved[legal actions as bits, action] is the action that the environment would play.

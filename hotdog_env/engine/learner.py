@@ -22,7 +22,7 @@ def take_seats(
 
 @kernel
 def collect(tables: Array, rows: Array, learner: Array, rewards: Array, owed: Array) -> int:
-    """Add the learner's rewards to `owed`, and pack `rows` with the tables that go on without it."""
+    """Add the learner's rewards to `owed`, and pack `rows` with the tables that play on."""
     count = 0
     for row in rows:
         owed[row] += rewards[row, learner[row]]

@@ -194,7 +194,7 @@ def payoff(game: Record, table: Record, number: int) -> float:
         return 1.0 if table.winner == number else float(-game.share[game.players - 1])
     if game.shaping == 0:
         return 0.0
-    lead = 0
+    lead = np.int64(0)
     for rival in seats(game):
         lead += np.int64(table.seats[number].position) - np.int64(table.seats[rival].position)
     return float(game.shaping * lead * game.share[game.players - 1])

@@ -1,4 +1,4 @@
-"""Stable-Baselines3's DQN, made to respect the mask when it explores, acts and forms its targets."""
+"""SB3's DQN, made to respect the mask when it explores, acts and forms its targets."""
 
 import copy
 from typing import Any
@@ -7,6 +7,7 @@ import numpy as np
 import torch
 from stable_baselines3 import DQN
 from stable_baselines3.common.logger import Logger
+from stable_baselines3.common.type_aliases import TrainFreq, TrainFrequencyUnit
 from torch import Tensor
 
 from hotdog_env.engine.state import Array
@@ -37,7 +38,6 @@ class MaskedDQN(DQN):
             buffer_size=max(settings.buffer_size, 2 * settings.tables),
             learning_starts=0,
             gamma=1.0,
-            train_freq=settings.rollout,
             device=settings.device,
             policy_kwargs={
                 "net_arch": list(settings.hidden),
@@ -59,14 +59,19 @@ class MaskedDQN(DQN):
         assert self.replay_buffer is not None
         settings = self.settings
         self.exploration_rate = max(settings.exploration, 1 - done / EXPLORING)
-        self.collect_rollouts(self.env, self._callback, self.train_freq, self.replay_buffer)
+        length = TrainFreq(settings.rollout, TrainFrequencyUnit.STEP)
+        self.collect_rollouts(self.env, self._callback, length, self.replay_buffer)
         decisions = REPLAYS * settings.epochs * settings.tables * settings.rollout
         losses = [self._update() for _ in range(-(-decisions // settings.batch_size))]
         self.rivals.present = export(self.policy, settings.rules, settings.num_players)
         return {"loss": float(np.mean(losses))}
 
     def predict(
-        self, observation: Any, state: Any = None, episode_start: Any = None, deterministic: bool = False
+        self,
+        observation: Any,
+        state: Any = None,
+        episode_start: Any = None,
+        deterministic: bool = False,
     ) -> tuple[Array, Any]:
         tensors, batched = self.policy.obs_to_tensor(observation)
         assert isinstance(tensors, dict)

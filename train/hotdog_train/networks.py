@@ -14,7 +14,7 @@ from hotdog_env import layout
 from hotdog_env.errors import HotDogError
 from hotdog_env.rules import Rules
 
-# Centre and spread of the fields that are not flags. Networks learn faster from inputs of like size.
+# Centre and spread of the fields that are not flags. Inputs of like size are learnt faster.
 _TYPICAL = {
     "position": (0.45, 0.2),
     "landing": (0.6, 0.2),
@@ -35,7 +35,9 @@ class Scaled(BaseFeaturesExtractor):
     def __init__(self, space: gymnasium.Space[Any], rules: Rules, players: int) -> None:
         super().__init__(space, layout.width(rules, players))
         fields = layout.fields(rules, players, "full")
-        typical = [_TYPICAL.get(field.name, (0.25, 1.0)) for field in fields for _ in range(field.size)]
+        typical = [
+            _TYPICAL.get(field.name, (0.25, 1.0)) for field in fields for _ in range(field.size)
+        ]
         centre, spread = torch.tensor(typical).T
         self.register_buffer("centre", centre.contiguous())
         self.register_buffer("stretch", 1 / spread)

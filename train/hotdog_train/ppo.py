@@ -25,7 +25,7 @@ MASKED = -1e9  # added to the logits of illegal actions
 
 
 def log_probabilities(policy: Any, features: Tensor, penalties: Tensor) -> Tensor:
-    """(5, n). With actions by rows, torch's softmax runs along the long axis, which is far faster."""
+    """(5, n). With actions by rows, softmax runs along the long axis, which is far faster."""
     latent, head = policy.mlp_extractor.forward_actor(features), policy.action_net
     return torch.log_softmax(torch.addmm(penalties + head.bias[:, None], head.weight, latent.T), 0)
 
@@ -64,7 +64,9 @@ class TablePPO(MaskablePPO):
         self.policy.value_net = nn.Linear(settings.hidden[-1], players, device=self.device)
         self.policy.init_weights(self.policy.value_net, gain=0.1)
         self.average = copy.deepcopy(self.policy).requires_grad_(False)
-        self.policy.optimizer = torch.optim.Adam(self.policy.parameters(), betas=(0.9, 0.99), fused=True)
+        self.policy.optimizer = torch.optim.Adam(
+            self.policy.parameters(), betas=(0.9, 0.99), fused=True
+        )
 
     def begin(self, seed: int) -> None:
         self._playground.reset(seed)
@@ -77,8 +79,12 @@ class TablePPO(MaskablePPO):
             decisions, positions = self._play()
         batches, sums = -(-len(decisions[0]) // settings.batch_size), []
         for _ in range(settings.epochs if batches else 0):
-            shuffled = (torch.randperm(len(part[0])).to(self.device) for part in (decisions, positions))
-            for some, places in zip(*(order.tensor_split(batches) for order in shuffled), strict=True):
+            shuffled = (
+                torch.randperm(len(part[0])).to(self.device) for part in (decisions, positions)
+            )
+            for some, places in zip(
+                *(order.tensor_split(batches) for order in shuffled), strict=True
+            ):
                 chosen = [column.index_select(0, some) for column in decisions]
                 actor, spread = self._actor_loss(entropy, *chosen)
                 features, targets = (column.index_select(0, places) for column in positions)
@@ -87,8 +93,8 @@ class TablePPO(MaskablePPO):
                 (actor + critic).backward()  # type: ignore[no-untyped-call]
                 self.policy.optimizer.step()
                 sums.append(torch.stack([actor + critic, spread]).detach())
-        loss, spread = torch.stack(sums).mean(dim=0).tolist() if sums else (0.0, 0.0)
-        return {"loss": float(loss), "entropy": float(spread)}
+        means = torch.stack(sums).mean(dim=0).tolist() if sums else [0.0, 0.0]
+        return {"loss": means[0], "entropy": means[1]}
 
     def _values(self, features: Tensor) -> Tensor:
         values: Tensor = self.policy.value_net(self.policy.mlp_extractor.forward_critic(features))

@@ -1,5 +1,7 @@
 """Who the learner meets: fixed agents, its past selves, and (for DQN) its present self."""
 
+from typing import Any
+
 import numpy as np
 
 from hotdog_agents.loading import load_agent
@@ -30,7 +32,7 @@ class Rivals:
     def probabilities_at(
         self, observations: Array, masks: Array, *, tables: Array, seats: Array, starts: Array
     ) -> Array:
-        members = [*self._fixed, self.present, *self.pool]
+        members: list[Any] = [*self._fixed, self.present, *self.pool]
         if starts.any():
             past = [self._past_share / len(self.pool)] * len(self.pool)
             shares = np.array([*self._shares, max(self._present_share, 0), *past])

@@ -3,9 +3,11 @@
 import dataclasses
 import os
 from collections.abc import Callable, Mapping
+from pathlib import Path
 from typing import Any
 
 from hotdog_env.errors import HotDogError, brief, one_of, real_number, suggestion, whole_number
+from hotdog_env.files import StrPath, read_toml
 from hotdog_env.policy import AgentLike, is_policy
 from hotdog_env.rules import Rules, check_players
 
@@ -100,9 +102,9 @@ class TrainSettings:
         "PPO: the same at the end; it falls geometrically")
     magnet: float = _real(0.0, 0, 10,
         "PPO: the pull toward the averaged agent (magnetic mirror descent)")
-    gae_lambda: float = _real(0.3, 0, 1,
+    gae_lambda: float = _real(0.7, 0, 1,
         "PPO: how far advantages look past the next step")
-    critic_lambda: float = _real(0.7, 0, 1,
+    critic_lambda: float = _real(0.8, 0, 1,
         "PPO: the same for the critic's targets")
     clip_range: float = _real(0.2, 1e-3, 10,
         "PPO: how far one update may move a probability")
@@ -143,3 +145,17 @@ def merged(base: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any
         raise HotDogError(f"unknown setting {name!r}{suggestion(name, NAMES)}")
     budget = {"steps", "minutes"} if given.keys() & {"steps", "minutes"} else set()
     return {name: value for name, value in base.items() if name not in budget} | given
+
+
+def read_settings_file(path: StrPath) -> dict[str, Any]:
+    settings = read_toml(path, (*NAMES, "players"), "settings file")
+    if "players" in settings:  # as the flag is spelt
+        settings["num_players"] = settings.pop("players")
+    rules = settings.get("rules")
+    if isinstance(rules, str) and (beside := Path(path).parent / rules).is_file():
+        settings["rules"] = beside
+    try:
+        TrainSettings(**settings)
+    except HotDogError as error:
+        raise HotDogError(f"settings file {path}: {error}") from None
+    return settings

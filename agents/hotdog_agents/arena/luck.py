@@ -74,7 +74,9 @@ class Luck:
         """V, for seat 0."""
         guide, asked = self._guide, self._guide.asked(at)
         roller_first, alone = at.first[:, 0] == at.rolling, ~at.second.any(axis=1)
-        ending = np.where(roller_first, np.where(alone, ALONE, FIRST), np.where(alone, BEATEN, SECOND))
+        ending = np.where(
+            roller_first, np.where(alone, ALONE, FIRST), np.where(alone, BEATEN, SECOND)
+        )
         values = guide.outcomes[asked[:, 0], ending]
         values[~at.picking] = guide.worths(asked[~at.picking])
         return np.where(at.rolling, values, 1 - values)

@@ -79,7 +79,11 @@ def ratings(count: int, line_ups: dict[tuple[int, ...], Tally]) -> list[Interval
     """Elo-scale ratings with mean zero."""
     strengths = np.zeros(count)
     for _ in range(200):
-        slope, curvature, noise = np.zeros(count), np.zeros((count, count)), np.zeros((count, count))
+        slope, curvature, noise = (
+            np.zeros(count),
+            np.zeros((count, count)),
+            np.zeros((count, count)),
+        )
         for members, tally in line_ups.items():
             seated, block = list(members), np.ix_(members, members)
             chances, counted = softmax(strengths[seated]), tally.wins.astype(float)
@@ -90,7 +94,9 @@ def ratings(count: int, line_ups: dict[tuple[int, ...], Tally]) -> list[Interval
             spread = tally.products.astype(float) - np.outer(counted, counted) / tally.deals
             residual = np.eye(len(members)) - chances[:, None]
             orders = tally.games // tally.deals
-            noise[block] += residual @ (spread + PRIOR_WINS * orders * np.eye(len(members))) @ residual.T
+            noise[block] += (
+                residual @ (spread + PRIOR_WINS * orders * np.eye(len(members))) @ residual.T
+            )
         # Adding a constant fixes the one free direction, the common offset.
         inverse = np.linalg.inv(curvature + 1 / count) - 1 / count
         step = inverse @ slope

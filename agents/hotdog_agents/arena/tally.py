@@ -38,7 +38,7 @@ class Tally:
 
     @classmethod
     def from_json(cls, fields: dict[str, Any]) -> "Tally":
-        parts = {k: exact(v) if isinstance(v, list) else v for k, v in fields.items()}
+        parts: Any = {k: exact(v) if isinstance(v, list) else v for k, v in fields.items()}
         return cls(**parts)
 
 

@@ -61,7 +61,7 @@ class Examiner:
 
     def grow(self, rounds: Array, weights: Array, cutoff: float) -> list[Layer]:
         """The rounds' graph, as far as nodes weigh more than `cutoff`."""
-        moves, layers = self.sides.moves, []
+        moves, layers = self.sides.moves, list[Layer]()
         nodes = np.zeros(len(rounds), NODE)
         nodes["round"], nodes["weight"] = np.arange(len(rounds)), weights
         nodes["own"] = nodes["other"] = moves.first_hand
@@ -82,7 +82,9 @@ class Examiner:
         """(rounds, 2): a lower (-1) or upper (1) bound on each, and its chance of NOBODY."""
         values, moves = np.empty((0, 2)), self.sides.moves
         for nodes, policy, edges, chosen in reversed(layers):
-            values = tree.back_up(moves, rounds, outcomes, nodes, policy, edges, values, sign, chosen)
+            values = tree.back_up(
+                moves, rounds, outcomes, nodes, policy, edges, values, sign, chosen
+            )
         return values
 
     def decisions(self, layers: list[Layer]) -> tuple[Array, Array]:

@@ -65,7 +65,9 @@ class Response:
 
     def _outcomes(self, pair: tuple[int, int], rounds: Array, bound: int) -> Array:
         race = self.examiner.race
-        picks = [race.picks(self.after[bound, 1 - rolling], *pair, race.rolls) for rolling in (0, 1)]
+        picks = [
+            race.picks(self.after[bound, 1 - rolling], *pair, race.rolls) for rolling in (0, 1)
+        ]
         return self.examiner.outcomes(rounds, np.concatenate(picks))
 
     def _solve_pair(self, pair: tuple[int, int]) -> int:
@@ -110,14 +112,18 @@ class BestResponse:
         for rolling in (0, 1):
             rows = at.first[:, 0] & (at.rolling == rolling)
             picker = part_of(at, rows)
-            picks = race.picks(after[1 - rolling], *picker.spaces.T, picker.roll)
+            own, other = picker.spaces.T
+            picks = race.picks(after[1 - rolling], own, other, picker.roll)
             picks = np.where(picker.second[:, 1:], picks[:, FIRST], picks[:, ALONE])
             actions[rows] = TAKE_DIE_0 + picks.argmax(axis=1)
         drawing = (at.sides[:, 0] >= sides.first_hand) & at.exact
         keys = self._key(at.rolling * len(race.rolls) + at.roll, *at.sides.T)
         pairs = np.where(drawing, at.spaces @ [race.kennel, 1], -1)
         for pair in np.unique(pairs[drawing]).tolist():
-            rows, (known, moves) = np.flatnonzero(pairs == pair), self._book(divmod(pair, race.kennel))
+            rows, (known, moves) = (
+                np.flatnonzero(pairs == pair),
+                self._book(divmod(pair, race.kennel)),
+            )
             index = np.minimum(np.searchsorted(known, keys[rows]), len(known) - 1)
             actions[rows] = np.where(known[index] == keys[rows], moves[index], -1)
         if examiner.size.finite:

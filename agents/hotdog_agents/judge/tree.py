@@ -170,7 +170,9 @@ def _ended(moves: Moves, node: Record, rolling: bool, ends: Array) -> tuple[int,
         return lost, STOP
     ahead = _outranks(moves, node.own, node.other, rolling)
     kept = ALONE if node.other == BUST else FIRST if ahead else SECOND
-    return (lost, DRAW) if node.own >= moves.first_hand and ends[lost] > ends[kept] else (kept, STOP)
+    return (
+        (lost, DRAW) if node.own >= moves.first_hand and ends[lost] > ends[kept] else (kept, STOP)
+    )
 
 
 @allocating

@@ -36,21 +36,19 @@ class GameRecord:
     _where: str = dataclasses.field(repr=False, compare=False)
 
     def tables(self) -> list[Table]:
-        """The table after each opening of fists and each die pick, with the events that led to it."""
+        """The table after each opening of fists and each die pick, with its events."""
         return self._replay(None).frames
 
     def arrays(self) -> dict[str, Array]:
         """`observations`, `masks` and `actions`, indexed (step, seat, ...) as `BatchEnv`'s are."""
         steps: list[Step] = []
         settings = self._replay(steps).settings
-        kinds = {
-            "observations": (np.float32, settings.width),
-            "masks": (np.int8, NUM_ACTIONS),
-            "actions": (np.int64,),
-        }
+        shape = len(steps), settings.players
+        observations, masks, actions = ([step[part] for step in steps] for part in range(3))
         return {
-            name: np.array([step[part] for step in steps], dtype).reshape(-1, len(self.seats), *tail)
-            for part, (name, (dtype, *tail)) in enumerate(kinds.items())
+            "observations": np.array(observations, np.float32).reshape(*shape, settings.width),
+            "masks": np.array(masks, np.int8).reshape(*shape, NUM_ACTIONS),
+            "actions": np.array(actions, np.int64).reshape(shape),
         }
 
     def _replay(self, steps: list[Step] | None) -> Story:

@@ -29,7 +29,7 @@ def _scaled(outcomes: Array) -> Array:
 
 
 def _slack(outcomes: Array, anchors: Array, scales: Array, sign: float) -> tuple[Array, Array]:
-    """(..., anchors, scales): the shift that just makes a bound, and how much that bound gives away."""
+    """(..., anchors, scales): the shift that just makes a bound, and what that gives away."""
     apart = sign * (outcomes[..., None, None, :] - scales[:, None] * anchors[:, None, :])
     least = apart.min(axis=-1)
     return sign * least, apart @ DEEP_ENDINGS - least

@@ -113,7 +113,9 @@ class Guide:
                 part = order[edges[group] : edges[group + 1]]
                 slotted = np.column_stack([self._slot[asked[part, 0]], asked[part]])
                 moves = self.sides.moves
-                out[part] = kernel(moves, self._book, self._rows, self._outcomes, slotted, self._memo)
+                out[part] = kernel(
+                    moves, self._book, self._rows, self._outcomes, slotted, self._memo
+                )
         return out
 
     def _load(self, numbers: Array) -> None:

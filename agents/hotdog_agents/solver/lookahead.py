@@ -42,7 +42,9 @@ def _chase(
     consolation = rounds.consolations(outcomes)[other]
     may_stop = moves.start[hand, DRAW] > moves.start[hand, STOP]
     worth = max(book.passing[hand, level - other], consolation * may_stop)
-    return rounds.other_chasing(outcomes, worth) if other else rounds.roller_chasing(outcomes, worth)
+    return (
+        rounds.other_chasing(outcomes, worth) if other else rounds.roller_chasing(outcomes, worth)
+    )
 
 
 @kernel
@@ -75,7 +77,7 @@ def _is_solved(book: Book, own: int, other: int) -> bool:
 
 @kernel
 def _average(moves: Moves, own: int, other: int, grid: Array, matrix: Array) -> None:
-    """From the values after each pair of branches to those of each pair of moves, NaN if illegal."""
+    """From the values after each pair of branches to each pair of moves', NaN if illegal."""
     mine, theirs = moves.start[own], moves.start[other]
     for move in range(MOVES):
         for reply in range(MOVES):

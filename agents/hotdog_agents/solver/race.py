@@ -53,9 +53,7 @@ class Race:
         after[:-1, :-1] = 1 - values.T
         return after
 
-    def picks(
-        self, after: Array, own: int | Array, other: int | Array, roll: int | Array
-    ) -> Array:
+    def picks(self, after: Array, own: int | Array, other: int | Array, roll: int | Array) -> Array:
         """(..., ending, die taken): the chance to win, for the four endings with a pick."""
         mine, theirs = self.landing[own, roll], self.landing[other, roll]
         here, there = (np.asarray(space)[..., None] for space in (own, other))

@@ -46,7 +46,7 @@ class Layers(NamedTuple):
 def unroll(sides: Sides, horizon: int) -> Layers:
     """The layers up to the horizon, or as far as they stay under `MAX_LAYER` hands."""
     moves = sides.moves
-    layers, starts, tos, chances = [np.array([moves.first_hand, BUST])], [], [], []
+    layers, starts, tos, chances = [np.array([moves.first_hand, BUST])], [], list[Array](), []
     for depth in itertools.count():
         start = moves.start[layers[-1]]
         sizes = start[:, MOVES] - start[:, STOP]
@@ -144,7 +144,7 @@ def survives(start: Array, to: Array, chance: Array, bust: int) -> float:
 def chases(
     moves: Moves, layers: Layers, outcomes: Array, horizon: int, scratch: Array
 ) -> tuple[Array, Array]:
-    """(nodes, levels): the round's value when the roller chases a level, and when the other does."""
+    """(nodes, levels): the round's value if the roller chases a level, and if the other does."""
     nodes = layers.first[horizon + 1]
     levels = layers.level[:nodes].max() + 1
     sides = max(moves.below[levels], layers.side[:nodes].max() + 1)

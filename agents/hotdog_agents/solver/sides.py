@@ -21,11 +21,13 @@ MOVES = 3  # STOP, DRAW, REFILL
 
 
 class Moves(NamedTuple):
-    """What kernels need. A side that is not drawing has one move, STOP, which leaves it as it is."""
+    """What kernels need. A side that is not drawing has one move, STOP, which changes nothing."""
 
     first_hand: int
     level: Array  # (sides,): the rank of the side's score among all scores; 0 for no score
-    start: Array  # (sides, MOVES + 1): move m's branches are start[m]..start[m + 1]; none if illegal
+    start: (
+        Array  # (sides, MOVES + 1): move m's branches are start[m]..start[m + 1]; none if illegal
+    )
     to: Array  # (branches,): the side that follows. A hand's successors have higher numbers.
     chance: Array  # (branches,)
     below: Array  # by level: a number above that of every hand of a lower level
@@ -132,7 +134,9 @@ class Sides:
         np.concatenate(found, out=hands)
         # Only the doubler leaves the points as they were: it joins the table, or follows a refill.
         doubler = hands["hand"][:, DOUBLER].astype(np.int64)
-        ordered: Array = hands[np.lexsort((doubler * (1 + (hands["on_table"] == 1)), hands["points"]))]
+        ordered: Array = hands[
+            np.lexsort((doubler * (1 + (hands["on_table"] == 1)), hands["points"]))
+        ]
         return ordered
 
 

@@ -84,7 +84,9 @@ def solve(
             with contextlib.suppress(HotDogError):  # without a cache folder, solve again next time
                 write_atomically(cache_folder() / file_name(game), to_bytes(game, *bounds))
     lower, upper = (float(table[pair]) for table in bounds)
-    return Solution(game, pair, size.finite, *bounds, (lower + upper) / 2, lower, upper)
+    return Solution(
+        game, pair, size.finite, bounds[0], bounds[1], (lower + upper) / 2, lower, upper
+    )
 
 
 def values_to_play_by(rules: Rules, progress: Progress = silent) -> Array:
@@ -95,7 +97,9 @@ def values_to_play_by(rules: Rules, progress: Progress = silent) -> Array:
 
 def cache_folder() -> Path:
     chosen = os.environ.get("HOTDOG_CACHE_DIR")
-    return Path(chosen) if chosen else platformdirs.user_cache_path("casino-hotdog", appauthor=False)
+    return (
+        Path(chosen) if chosen else platformdirs.user_cache_path("casino-hotdog", appauthor=False)
+    )
 
 
 def _key(rules: Rules) -> bytes:

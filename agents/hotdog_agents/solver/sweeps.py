@@ -81,7 +81,9 @@ class Sweeps:
             what = f"Narrowing bounds {apart:.4f} apart"
             count = np.sqrt(ANCHOR_SHARE * budget / 2 / costs[deepest_kept(self._solver)])
             count = int(np.clip(count, 2, MAX_ANCHORS))
-            deep = max(self._solver.top, int(np.sum(2 * count * costs <= ANCHOR_SHARE * budget)) - 1)
+            deep = max(
+                self._solver.top, int(np.sum(2 * count * costs <= ANCHOR_SHARE * budget)) - 1
+            )
             slack = self._anchor(outcomes, weights * stakes, count, deep, what)
             # The anchors have shown how fast deep work goes on this machine.
             spent, now = 2 * count * costs[deep], time.monotonic()
@@ -95,7 +97,7 @@ class Sweeps:
                 return
 
     def _anchor(self, outcomes: Array, weights: Array, count: int, deep: int, what: str) -> Array:
-        """Solve anchors for both bounds, and return the gap that they leave at each round's horizon."""
+        """Solve anchors for both bounds, and return the gap they leave at each horizon."""
         slack = np.zeros(len(outcomes))
         with ThreadPoolExecutor(self._threads) as pool:
             for done, lean in enumerate((LOWER, UPPER)):
@@ -113,7 +115,8 @@ class Sweeps:
         plain = stakes[:, None] * reach[depths] / reach[solver.top]
         helped = slack[:, None] * reach[depths] + plain[:, [deep - solver.top]]
         anchored = depths <= min(deepest_kept(solver), deep - 1)
-        return np.where(anchored, np.minimum(plain, helped), plain)
+        gaps: Array = np.where(anchored, np.minimum(plain, helped), plain)
+        return gaps
 
     def _probe(self) -> tuple[Array, Array]:
         """Each round's outcomes, and its own gap at the first horizon: what is at stake in it."""
@@ -123,7 +126,9 @@ class Sweeps:
 
         def gaps(part: Array) -> list[float]:
             top = solver.top
-            return [solver.value(each, top, UPPER) - solver.value(each, top, LOWER) for each in part]
+            return [
+                solver.value(each, top, UPPER) - solver.value(each, top, LOWER) for each in part
+            ]
 
         with ThreadPoolExecutor(self._threads) as pool:
             found = np.concatenate(list(pool.map(gaps, np.split(outcomes, self.lower.size))))
@@ -134,7 +139,7 @@ class Sweeps:
         rules, top = self._size.rules, self._size.top
         bag = len(rules.coins) + rules.doubler + rules.poops
         safe = 1 - rules.poops / (bag - np.arange(self._solver.deepest) % top)
-        return np.cumprod([1.0, *safe]) ** 2
+        return np.cumprod([1.0, *safe**2])
 
     def _costs(self) -> Array:
         """By horizon, the work of one round, counted in matrix games."""
@@ -161,7 +166,9 @@ class Sweeps:
         """The lower bound at a pair and the upper bound at its mirror, which feed each other."""
         mirror, finite = pair[::-1], self._size.finite
         if not finite and max(horizons[pair].max(), horizons[mirror].max()) > self._solver.top:
-            self._settle(pair, self._shallow, pool)  # a deep tail is solved once: give it a good NOBODY
+            self._settle(
+                pair, self._shallow, pool
+            )  # a deep tail is solved once: give it a good NOBODY
         low = self._rounds_at(pair, self.upper, horizons, MIDDLE if finite else LOWER, pool)
         high = self._rounds_at(mirror, self.lower, horizons, MIDDLE if finite else UPPER, pool)
         lower, upper, tolerance = self.lower[pair], self.upper[mirror], 1e-14 if finite else 1e-6

@@ -1,0 +1,1 @@
+"""Results for people: in the terminal, as CSV, as a page, and as pictures."""

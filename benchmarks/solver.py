@@ -1,0 +1,32 @@
+"""The solver's and the judge's time and memory, each in a process of its own.
+
+python benchmarks/solver.py [solve exploit bounds]
+
+`bounds` takes about half an hour. Run it all once before, so that compiling is not timed.
+"""
+
+import sys
+
+from timing import describe_machine, fresh_process
+
+PARTS = {
+    "solve": ["solve('no-refill', cache=False)", "solve('standard', cache=False)"],
+    "exploit": [
+        f"exploit('{agent}', 'no-refill')" for agent in ("threshold:6", "optimal", "trained")
+    ],
+    "bounds": [
+        f"exploit('{agent}', 'standard')" for agent in ("threshold:6", "trained", "optimal")
+    ],
+}
+
+if __name__ == "__main__":
+    if not set(sys.argv[1:]) <= set(PARTS):
+        sys.exit(__doc__)
+    describe_machine()
+    for part in sys.argv[1:] or PARTS:
+        for call in PARTS[part]:
+            code = f"from hotdog_agents import *; found = {call}; print(found.lower, found.upper)"
+            seconds, megabytes, output = fresh_process(code)
+            lower, upper = map(float, output.split())
+            bounds = f"{lower:.9g} to {upper:.9g}, {upper - lower:.2g} apart"
+            print(f"{call}: {bounds}; {seconds:.0f} s, {megabytes:.0f} MB", flush=True)

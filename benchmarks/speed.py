@@ -1,0 +1,235 @@
+"""The environments' speed beside their peers', in one run. `make peers` installs those.
+
+python benchmarks/speed.py [aec batch threads scale ppo startup]
+
+Play is random and legal. Observations, masks and the sampling of moves are timed too. Only
+decisions are counted: a seat that passes is not.
+"""
+
+import os
+import random
+import statistics
+import sys
+import time
+from typing import Any
+
+import numba
+import numpy as np
+
+from hotdog_env import BatchEnv, hotdog_v0
+from hotdog_env.engine.state import Array
+from timing import Work, describe_machine, fresh_process, rates, verdict
+
+os.environ["JAX_PLATFORMS"] = "cpu"
+TABLES = 4096
+
+
+def aec_games(env: Any) -> Work:
+    env.reset(seed=0)
+
+    def game() -> int:
+        env.reset()
+        decisions = 0
+        for agent in env.agent_iter():
+            seen, _, terminated, truncated, _ = env.last()
+            if terminated or truncated:
+                env.step(None)
+                continue
+            masked = isinstance(seen, dict)
+            legal = seen["action_mask"].nonzero()[0] if masked else range(env.action_space(agent).n)
+            env.step(legal[int(random.random() * len(legal))])
+            decisions += 1
+        return decisions
+
+    return game
+
+
+def open_spiel_games(name: str) -> Work:
+    from open_spiel.python import rl_environment
+
+    env = rl_environment.Environment(name)
+
+    def game() -> int:
+        step, decisions = env.reset(), 0
+        while not step.last():
+            legal = step.observations["legal_actions"]
+            asked = legal if step.is_simultaneous_move() else [legal[step.current_player()]]
+            step = env.step([moves[int(random.random() * len(moves))] for moves in asked])
+            decisions += len(asked)
+        return decisions
+
+    return game
+
+
+def pgx_steps(name: str) -> Work:
+    import jax
+    import pgx
+    from pgx.experimental import auto_reset
+
+    env = pgx.make(name)
+    step_all = jax.vmap(auto_reset(env.step, env.init))
+
+    @jax.jit
+    def step(state: Any, key: Any) -> tuple[Any, Any]:
+        key, for_moves, for_chance = jax.random.split(key, 3)
+        moves = jax.random.categorical(for_moves, jax.numpy.log(state.legal_action_mask))
+        return step_all(state, moves, jax.random.split(for_chance, TABLES)), key
+
+    key = jax.random.PRNGKey(0)
+    carried = [jax.jit(jax.vmap(env.init))(jax.random.split(key, TABLES)), key]
+
+    def steps() -> int:
+        for _ in range(10):
+            carried[:] = step(*carried)
+        jax.block_until_ready(carried)
+        return 10 * TABLES
+
+    return steps
+
+
+# For each set of legal actions, as bits, six equally likely picks.
+PICKS = np.array(
+    [np.resize([a for a in range(5) if bits >> a & 1] or [0], 6) for bits in range(32)], np.uint8
+)
+
+
+@numba.njit(nogil=True)
+def sample(masks: Array, dice: Array, actions: Array) -> int:
+    """Random legal moves, and how many of them are decisions."""
+    decisions = 0
+    for seat in range(np.uint64(len(actions))):
+        mask = masks[seat]
+        bits = mask[0] | mask[1] << 1 | mask[2] << 2 | mask[3] << 3 | mask[4] << 4
+        actions[seat] = PICKS[np.uint64(bits), dice[seat]]
+        decisions += bits > 1
+    return decisions
+
+
+def batch_steps(
+    tables: int, threads: int = 1, reuse: bool = False, count: str = "decisions"
+) -> Work:
+    batch, generator = BatchEnv(tables, threads=threads), np.random.default_rng(0)
+    last, actions = [batch.reset(seed=0)], np.zeros((tables, 2), np.uint8)
+
+    def step() -> int:
+        dice = generator.integers(6, size=2 * tables, dtype=np.uint32)
+        decisions = sample(last[0].masks.reshape(-1, 5), dice, actions.reshape(-1))
+        last[0] = batch.step(actions, out=last[0] if reuse else None)
+        return decisions if count == "decisions" else tables
+
+    for _ in range(8):  # away from the first round, where every table is at the same point
+        step()
+    return step
+
+
+def filling(tables: int) -> Work:
+    step = BatchEnv(tables).reset(seed=0)
+    outputs = [array for array in vars(step).values() if isinstance(array, np.ndarray)]
+
+    def fill() -> int:
+        for array in outputs:
+            array.fill(1)
+        return tables
+
+    return fill
+
+
+def against_peers(ours: dict[str, Work], peers: dict[str, Work], target: float) -> None:
+    found = rates(ours | peers)
+    for name, rate in found.items():
+        print(f"{name:<34}{rate:>14,.0f} decisions a second")
+    first = next(iter(ours))
+    verdict(f"{first}, over the fastest peer", found[first] / max(map(found.get, peers)), target)
+
+
+def aec() -> None:
+    import pettingzoo
+
+    zoo = ("tictactoe_v3", "leduc_holdem_v4", "rps_v2")
+    peers = {name: aec_games(pettingzoo.make("aec", f"classic/{name}")) for name in zoo}
+    peers |= {f"OpenSpiel {name}": open_spiel_games(name) for name in ("pig", "goofspiel")}
+    against_peers({"hotdog_v0.env()": aec_games(hotdog_v0.env())}, peers, 2)
+
+
+def batch() -> None:
+    ours = {"BatchEnv": batch_steps(TABLES), "BatchEnv, out=": batch_steps(TABLES, reuse=True)}
+    games = ("kuhn_poker", "leduc_holdem", "tic_tac_toe")
+    against_peers(ours, {f"pgx {name}": pgx_steps(name) for name in games}, 3)
+    found = rates(
+        {"steps": batch_steps(TABLES, reuse=True, count="tables"), "fill": filling(TABLES)}
+    )
+    print(f"=> NumPy fills the same arrays {found['fill'] / found['steps']:.1f}x as fast\n")
+
+
+def threads() -> None:
+    found = rates({f"{count} threads": batch_steps(65_536, count) for count in (1, 2)})
+    for name, rate in found.items():
+        print(f"65,536 tables, {name:<19}{rate:>14,.0f} decisions a second")
+    verdict("two threads over one", found["2 threads"] / found["1 threads"], 1.6)
+
+
+def scale() -> None:
+    sizes = (4096, 65_536, 1_000_000)
+    ways = {"fresh": False, "out=": True}
+    work = {f"{n} {way}": batch_steps(n, 1, ways[way], "tables") for n in sizes for way in ways}
+    found = rates(work, turns=5)
+    for tables in sizes:
+        code = f"""
+import numpy, psutil, hotdog_env
+def play(tables):
+    batch = hotdog_env.BatchEnv(tables)
+    step, actions = batch.reset(0), numpy.zeros((tables, 2), "u1")
+    for _ in range(20):
+        batch.step(actions, out=step)
+    return psutil.Process().memory_info().rss
+print(-play(1) + play({tables}))
+"""
+        times = ", ".join(f"{1e9 / found[f'{tables} {way}']:.0f} ns {way}" for way in ways)
+        print(
+            f"{tables:>9,} tables: {times}; {int(fresh_process(code)[2]) / tables:.0f} bytes each"
+        )
+    print()
+
+
+def ppo() -> None:
+    from sb3_contrib import MaskablePPO
+
+    from hotdog_env.sb3 import HotDogVecEnv
+
+    class Timed(HotDogVecEnv):
+        seconds = 0.0
+
+        def step(self, actions: Array) -> Any:
+            return self.timed(super().step, actions)
+
+        def env_method(self, *arguments: Any, **named: Any) -> Any:
+            return self.timed(super().env_method, *arguments, **named)
+
+        def timed(self, call: Any, *arguments: Any, **named: Any) -> Any:
+            began, result = time.perf_counter(), call(*arguments, **named)
+            self.seconds += time.perf_counter() - began
+            return result
+
+    for opponent in ("threshold:6", "odds"):
+        envs = Timed(512, [opponent], flat=True)
+        model = MaskablePPO("MlpPolicy", envs, n_steps=32, batch_size=2048, n_epochs=4, seed=0)
+        model.learn(1)
+        envs.seconds, began = 0.0, time.perf_counter()
+        model.learn(300_000)
+        share = 100 * envs.seconds / (time.perf_counter() - began)
+        verdict(f"HotDogVecEnv's share of MaskablePPO's time, {opponent}", share, 10, False, "%")
+
+
+def startup() -> None:
+    code = "from hotdog_env import hotdog_v0 as v0; e = v0.env(); e.reset(); e.step(1); e.step(1)"
+    seconds = statistics.median([fresh_process(code)[0] for _ in range(6)][1:])
+    verdict("starting Python to the first step", seconds, 1.5, False, " s")
+
+
+if __name__ == "__main__":
+    parts = {part.__name__: part for part in (aec, batch, threads, scale, ppo, startup)}
+    if not set(sys.argv[1:]) <= set(parts):
+        sys.exit(__doc__)
+    describe_machine()
+    for name in sys.argv[1:] or parts:
+        parts[name]()

@@ -1,0 +1,41 @@
+import os
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+os.environ["SDL_VIDEODRIVER"] = "dummy"
+os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")  # parallel test processes share the cores
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    database=None,
+    deadline=None,
+    suppress_health_check=list(HealthCheck),
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def cache(tmp_path_factory, monkeypatch):
+    """No test reads or writes the user's own cache."""
+    folder = tmp_path_factory.mktemp("cache")
+    monkeypatch.setenv("HOTDOG_CACHE_DIR", str(folder))
+    return folder
+
+
+@pytest.fixture
+def hotdog(capsys, tmp_path, monkeypatch):
+    """Run the command in this process, in an empty folder: (status, stdout, stderr)."""
+    import io
+
+    from hotdog_app.cli import main
+
+    monkeypatch.chdir(tmp_path)
+
+    def run(*arguments, keys=""):
+        monkeypatch.setattr("sys.stdin", io.StringIO(keys))
+        status = main([str(argument) for argument in arguments])
+        return status, *capsys.readouterr()
+
+    return run

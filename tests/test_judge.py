@@ -1,0 +1,92 @@
+import numpy as np
+import pytest
+
+from hotdog_agents import bench, estimate_exploitability, exploit, load_agent
+from hotdog_env import HotDogError, Rules, observation_fields
+from support import TINY, TINY_REFILL, random_network, standard_error
+
+
+@pytest.mark.parametrize(
+    ("rules", "agent", "wins"),
+    [
+        ("no-refill", "random", 0.937957343),
+        ("no-refill", "threshold:3", 0.872032490),
+        ("no-refill", "threshold:6", 0.825381136),
+        ("no-refill", "threshold:10", 0.798089010),
+        (Rules(refill=False, doubler=False), "threshold:6", 0.802047577),
+        (TINY, "threshold:6", 0.700356479),
+    ],
+)
+def test_exact_best_responses(rules, agent, wins):
+    found = exploit(agent, rules)
+    assert found.best_response_win_rate == pytest.approx(wins, abs=1e-8)
+    assert found.exact
+    assert found.lower == found.upper == found.exploitability == pytest.approx(wins - 0.5, abs=1e-8)
+
+
+@pytest.mark.parametrize("rules", [TINY, Rules(refill=False, kennel=5, bones=[2])])
+def test_optimal_cannot_be_exploited(rules):
+    assert exploit("optimal", rules).exploitability < 1e-7
+
+
+class SoreLoser:
+    """Plays well while level or ahead, and gives up when behind on the second space."""
+
+    def __init__(self, rules):
+        self.good, self.at = load_agent("optimal", rules), observation_fields(rules)["position"]
+
+    def probabilities(self, observations, masks):
+        chances = self.good.probabilities(observations, masks)
+        sulking = (observations[:, self.at.stop - 1] == 0) & (masks[:, 1] == 1)
+        sulking &= observations[:, self.at.start] > 0
+        chances[sulking] = [0, 1, 0, 0, 0]
+        return chances
+
+
+@pytest.mark.parametrize("rules", [TINY, TINY_REFILL])
+@pytest.mark.parametrize("agent", ["threshold:4", "random", random_network, SoreLoser])
+def test_the_best_response_wins_as_often_as_was_computed(rules, agent):
+    agent = agent(rules) if callable(agent) else agent
+    found = exploit(agent, rules, gap=0.002)
+    played = bench([found.best_response, agent], rules, games=40_000).agents[0]
+    slack = 4 * standard_error(played)
+    assert found.lower - slack <= played.win_rate - 0.5 <= found.upper + slack
+    assert found.upper - found.lower <= 0.002
+    assert found.exact == (rules is TINY)
+
+
+@pytest.mark.parametrize("agent", ["optimal", "odds", "threshold:5"])
+def test_bounds_nest_and_the_lower_is_never_under_what_optimal_wins(agent):
+    rough, fine = exploit(agent, TINY_REFILL, gap=1), exploit(agent, TINY_REFILL, gap=1e-4)
+    assert rough.lower <= fine.upper
+    assert fine.lower <= rough.upper
+    optimal = bench(["optimal", agent], TINY_REFILL, games=4000, remove_luck=True, seed=5).agents[0]
+    assert rough.lower + 0.5 >= optimal.win_rate - 8 * standard_error(optimal)
+
+
+def test_an_agent_that_never_stops_loses_every_game():
+    assert exploit("threshold:1000", TINY).best_response_win_rate == pytest.approx(1)
+
+
+def test_the_quick_estimate_is_in_the_right_region():
+    assert estimate_exploitability("threshold:6", "no-refill") == pytest.approx(0.3254, rel=0.2)
+    assert estimate_exploitability("optimal", "no-refill", rounds=10) < 1e-6
+
+
+def test_what_is_refused():
+    class Remembers:
+        def probabilities_at(self, observations, masks, **where):
+            return masks / masks.sum(axis=1, keepdims=True)
+
+    class Broken:
+        def probabilities(self, observations, masks):
+            return np.full(masks.shape, np.nan)
+
+    with pytest.raises(HotDogError, match=r"Remembers has memory.*observation alone"):
+        exploit(Remembers(), TINY)
+    with pytest.raises(HotDogError, match=r"Broken returned NaN.*on space"):
+        exploit(Broken(), TINY)
+    with pytest.raises(HotDogError, match="two players"):
+        exploit("odds", num_players=4)
+    with pytest.raises(HotDogError, match="too large"):
+        exploit("odds", Rules(coins=range(1, 12), refill=False))

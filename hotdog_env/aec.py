@@ -48,16 +48,12 @@ class HotDogAEC(ZooTable, AECEnv):  # type: ignore[misc]
         if not self.agents:
             self._refuse()
         agent = self.agent_selection
-        seat = self._seats[agent]
-        info = self.infos[agent].copy()
-        if "action_mask" in info:
-            info["action_mask"] = self._game.masks[seat].copy()
         return (
-            self._observation(seat) if observe else None,
+            self._observation(self._seats[agent]) if observe else None,
             self._cumulative_rewards[agent],
             self.terminations[agent],
             self.truncations[agent],
-            info,
+            self.infos[agent].copy(),
         )
 
     def agent_iter(self, max_iter: int = 2**63) -> Iterator[str]:

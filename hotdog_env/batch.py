@@ -34,6 +34,7 @@ class BatchStep:
         self.terminated = np.zeros(tables, np.bool_)
         self.truncated = np.zeros(tables, np.bool_)
         self._packed: list[NDArray[np.float32]] = []  # the rows of the finished tables alone
+        self._room: NDArray[np.float32] | None = None  # where they lie, in a reused result
         self._finals: NDArray[np.float32] | None = None
 
     @property
@@ -70,7 +71,7 @@ class BatchEnv:
         self._spans = list(itertools.pairwise(edges))
         self._shape = (self.num_tables, self.num_players, self._settings.width)
         self._actions = np.zeros(self._shape[:2], np.uint8)
-        self._finals = np.empty(self._shape, np.float32)
+        self._room = np.empty(self._shape, np.float32)
         self._started = False
         self._pool: tuple[int, ThreadPoolExecutor] | None = None
 
@@ -99,6 +100,8 @@ class BatchEnv:
         if self._settings.strict:
             self._refuse_illegal()
 
+        room = self._room if out is None or out._room is None else out._room
+
         def play(span: tuple[int, int]) -> NDArray[np.float32]:
             finished = steps.step_all(
                 self._tables.games,
@@ -111,10 +114,10 @@ class BatchEnv:
                 step.replaced,
                 step.terminated,
                 step.truncated,
-                self._finals,
+                room,
             )
-            finals = self._finals[span[0] : span[0] + finished]
-            return finals.copy()
+            finals = room[span[0] : span[0] + finished]
+            return finals.copy() if out is None else finals
 
         others = [self._workers().submit(play, span) for span in self._spans[1:]]
         step._packed = [play(self._spans[0]), *(other.result() for other in others)]
@@ -135,6 +138,8 @@ class BatchEnv:
         for name, shape in shapes.items():
             if getattr(getattr(out, name, None), "shape", None) != shape:
                 raise HotDogError(f"out must be a result of this batch, with {name} of {shape}")
+        if out._room is None:
+            out._room = np.empty(self._shape, np.float32)
         return out
 
     def _refuse_illegal(self) -> None:

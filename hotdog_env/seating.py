@@ -26,7 +26,7 @@ class Seating:
 
     def restart(self, rows: Array) -> None:
         self.tables.restart(rows)
-        self._unasked[rows] = True
+        self._unasked[rows], self.rewards[rows] = True, 0
 
     def asked(self, who: int, rows: Array) -> tuple[Array, Array]:
         """The (table, seat) pairs among `rows` at which `who` has a decision."""

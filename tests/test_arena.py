@@ -47,7 +47,10 @@ def test_every_seat_order_makes_equal_agents_equal():
     result = bench(names([8, 8, 16, 3]), num_players=4, games=1000)
     assert result.games == 1008
     assert result.agents[0].wins == result.agents[1].wins
-    assert result.agents[2].pairing_gain > 1
+
+
+def test_pairing_saves_variance_between_similar_agents():
+    assert bench(names([6, 8]), games=4000).agents[0].pairing_gain > 1.5
 
 
 def test_intervals_keep_their_width_at_0_and_100():

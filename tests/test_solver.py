@@ -41,7 +41,7 @@ def lp_value(matrix):
     ).fun
 
 
-@pytest.mark.parametrize("shape", itertools.product([1, 2, 3], repeat=2))
+@pytest.mark.parametrize("shape", list(itertools.product([1, 2, 3], repeat=2)))
 def test_matrix_games_against_scipy(shape):
     random = np.random.default_rng(0)
     ties = random.integers(0, 3, (60, *shape)) / 2  # full of repeated rows and equal payoffs

@@ -37,7 +37,7 @@ def steps_in(folder):
 
 def test_self_play_learns_to_be_hard_to_exploit(tmp_path):
     run = train(
-        tmp_path, **{**SMALL, "hidden": [64, 64], "batch_size": 512}, steps=500_000, judge=True
+        tmp_path, **{**SMALL, "hidden": [64, 64], "batch_size": 512}, steps=1_200_000, judge=True
     )
     assert exploit(run.agent, TINY).exploitability < 0.02
     assert run.metrics[-1]["exploitability"] < run.metrics[0]["exploitability"] / 5

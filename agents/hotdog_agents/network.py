@@ -1,4 +1,4 @@
-"""A trained network that plays on NumPy alone, and the agent file that holds it."""
+"""A trained network that plays without torch, and the agent file that holds it."""
 
 import dataclasses
 import hashlib
@@ -10,6 +10,7 @@ import numpy as np
 import safetensors.numpy
 
 from hotdog_agents.reading import certain, checked
+from hotdog_env.engine.jit import allocating
 from hotdog_env.engine.state import NUM_ACTIONS, Array
 from hotdog_env.errors import HotDogError, brief, one_of
 from hotdog_env.files import StrPath, read_bytes, write_atomically
@@ -19,10 +20,34 @@ from hotdog_env.rules import Rules, as_dict, check_players, from_dict, label, wi
 FORMAT, FORMAT_VERSION = "casino-hotdog-agent", 1
 MAX_FILE_BYTES = 256 * 2**20
 ACTIVATIONS, HEADS = ("relu", "tanh"), ("softmax", "greedy")
-# BLAS rounds differently for different shapes. Always multiplying this many rows makes a row's
-# probabilities, and so a seed's games, independent of the batch that it came in.
-BLOCK = 64
-_CHUNK = 16 * BLOCK  # rows that stay in the cache from layer to layer
+_CHUNK = 512  # rows that stay in the cache from layer to layer
+
+
+@allocating
+def _dense(signal: Array, weights: Array, biases: Array) -> Array:
+    """signal @ weights + biases, summed in one fixed order.
+
+    BLAS rounds a row differently by its place in the batch, which would make a seed's games depend
+    on the batch size. This is about as fast, as it can skip the inputs that are zero.
+    """
+    out = np.empty((len(signal), len(biases)), np.float32)
+    live, value = np.zeros(len(weights) + 4, np.uint32), np.zeros(len(weights) + 4, np.float32)
+    for row in range(len(signal)):
+        count, sums = 0, out[row]
+        for index in range(len(weights)):
+            live[np.uint64(count)], value[np.uint64(count)] = index, signal[row, index]
+            count += signal[row, index] != 0
+        for index in range(count, count + 4):
+            live[index], value[index] = 0, 0
+        for unit in range(len(sums)):
+            sums[unit] = biases[unit]
+        for at in range(0, count, 4):
+            a, b, c, d = value[at], value[at + 1], value[at + 2], value[at + 3]
+            i, j, k, m = live[at], live[at + 1], live[at + 2], live[at + 3]
+            for unit in range(len(sums)):
+                first = a * weights[i, unit] + b * weights[j, unit]
+                sums[unit] += first + (c * weights[k, unit] + d * weights[m, unit])
+    return out
 
 
 def layout_of(rules: Rules, players: int, features: str) -> dict[str, Any]:
@@ -46,19 +71,15 @@ class Network:
 
     def scores(self, observations: Array) -> Array:
         out = np.empty((len(observations), NUM_ACTIONS), np.float32)
-        inputs = len(self.layers[0][0])
         for start in range(0, len(out), _CHUNK):
-            chunk = observations[start : start + _CHUNK, :inputs]
-            signal = np.zeros((-(-len(chunk) // BLOCK), BLOCK, inputs), np.float32)
-            signal.reshape(-1, inputs)[: len(chunk)] = chunk
+            signal = observations[start : start + _CHUNK]
             for depth, (weights, biases) in enumerate(self.layers):
                 if depth and self.activation == "relu":
                     np.maximum(signal, 0, out=signal)
                 elif depth:
                     np.tanh(signal, out=signal)
-                signal = signal @ weights
-                signal += biases
-            out[start : start + _CHUNK] = signal.reshape(-1, NUM_ACTIONS)[: len(chunk)]
+                signal = _dense(signal, weights, biases)
+            out[start : start + _CHUNK] = signal
         return out
 
     def probabilities(self, observations: Array, masks: Array) -> Array:

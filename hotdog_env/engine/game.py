@@ -89,7 +89,7 @@ def draw(game: Record, seat: Record, kind: int) -> None:
     seat.draws += 1
     seat.points = min(seat.points + game.value[kind], SCORE_CAP)
     seat.doubled |= kind == DOUBLER
-    seat.status = BUST if kind == POOP else DRAWING
+    seat.status = BUST * (kind == POOP) + DRAWING * (kind != POOP)
 
 
 @inlined
@@ -237,9 +237,7 @@ def answer(game: Record, table: Record, actions: Array) -> None:
         return
     for number in seats(game):
         seat = table.seats[number]
-        if seat.status == DRAWING:
-            if actions[number] == STOP:
-                seat.status = STOPPED
-            elif actions[number] == REFILL:
-                refill(seat)
+        seat.status = max(seat.status, STOPPED * (actions[number] == STOP))  # bust stays bust
+        if actions[number] == REFILL:
+            refill(seat)
     table.phase = OPENING

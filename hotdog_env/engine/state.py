@@ -48,6 +48,7 @@ SEAT = np.dtype(
         ("on_table", "u1"),
         ("hand", "u1", MAX_KINDS),  # how many of each kind lie on the table
         ("laid", "u1", MAX_COINS + 1 + MAX_POOPS),  # the same coins, in the order drawn
+        ("padding", "u1", 3),  # named, since NumPy fills unnamed gaps with junk when it copies
     ],
     align=True,
 )
@@ -66,6 +67,7 @@ TABLE = np.dtype(
         ("second", "i1"),
         ("winner", "i1"),
         ("seats", SEAT, MAX_PLAYERS),
+        ("padding", "u1", 4),
     ],
     align=True,
 )

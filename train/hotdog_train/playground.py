@@ -50,9 +50,9 @@ class Playground:
         choosing.choose(tables.games, tables.state, *where, weights, seating.actions)
         seating.consult_all(tables.rows)
         seating.step(tables.rows)
-        ended = tables.state["phase"] >= WON
+        rewards, ended = seating.rewards.astype(np.float32), tables.state["phase"] >= WON
         self._restart(np.flatnonzero(ended))
-        return seating.actions[where], seating.rewards.astype(np.float32), ended
+        return seating.actions[where], rewards, ended
 
     def _restart(self, rows: Array) -> None:
         self._seating.restart(rows)

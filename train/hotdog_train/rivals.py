@@ -34,7 +34,7 @@ class Rivals:
     ) -> Array:
         members: list[Any] = [*self._fixed, self.present, *self.pool]
         if starts.any():
-            past = [self._past_share / len(self.pool)] * len(self.pool)
+            past = [self._past_share / len(self.pool) for _ in self.pool]
             shares = np.array([*self._shares, max(self._present_share, 0), *past])
             drawn = self.random.choice(len(members), starts.sum(), p=shares / shares.sum())
             self._member[tables[starts], seats[starts]] = drawn

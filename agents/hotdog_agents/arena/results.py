@@ -121,10 +121,8 @@ def agent_results(
 
 
 def head_to_head(count: int, tallies: Tallies, luck_free: bool) -> list[list[Interval | None]]:
-    return [
-        [
-            None if own == other else statistics.win_rate(scores_of(tallies, own, luck_free, other))
-            for other in range(count)
-        ]
-        for own in range(count)
-    ]
+    def meeting(own: int, other: int) -> Interval | None:
+        shared = scores_of(tallies, own, luck_free, other)
+        return statistics.win_rate(shared) if shared and own != other else None
+
+    return [[meeting(own, other) for other in range(count)] for own in range(count)]

@@ -17,11 +17,12 @@ from hotdog_agents.progress import Progress, cores
 from hotdog_agents.reading import Reader, certain
 from hotdog_agents.solver.optimal import Optimal, part_of
 from hotdog_agents.solver.positions import read_positions
-from hotdog_agents.solver.rounds import ALONE, BEATEN, FIRST, NOBODY
+from hotdog_agents.solver.rounds import ALONE, FIRST, NOBODY
 from hotdog_env.engine.state import DRAW, TAKE_DIE_0, Array
 
 MAX_THREADS = 2  # each holds the graph of a pair of positions
 ROUNDING = 1e-12
+IMPATIENCE = 1e-9  # where stalling and moving on are worth the same, the response moves on
 
 
 class Response:
@@ -55,7 +56,7 @@ class Response:
         """The responder's decisions in the rounds at a pair, as `Examiner.decisions` gives them."""
         rounds, layers = self._grow(pair)
         outcomes = self._outcomes(pair, rounds, 0)
-        outcomes[:, NOBODY] = self.after[0, 1 - self._rolling, *pair]
+        outcomes[:, NOBODY] = self.after[0, 1 - self._rolling, *pair] - IMPATIENCE
         self.examiner.values(layers, rounds, outcomes, -1.0)
         return self.examiner.decisions(layers)
 
@@ -75,17 +76,17 @@ class Response:
         chance = self.examiner.race.chance
         for bound, sign in enumerate(self._signs):
             outcomes = self._outcomes(pair, rounds, bound)
-            values = outcomes[:, [ALONE, BEATEN]].mean(axis=1).reshape(2, -1) @ chance
+            values = np.zeros(2)  # from below, since a game that never ends is nobody's win
             for _ in range(100):
                 outcomes[:, NOBODY] = values[1 - self._rolling]
                 solved = self.examiner.values(layers, rounds, outcomes, sign)
                 found, slopes = (chance @ solved.reshape(2, -1, 2)).T
                 change = found - values
+                if np.abs(change).max() < ROUNDING:
+                    break
                 # Newton's step for values[r] = F(values[1 - r]), which evaluates the present play.
                 step = (change + slopes * change[::-1]) / max(1 - slopes.prod(), 1e-9)
                 values = np.clip(values + step, 0, 1)
-                if np.abs(change).max() < ROUNDING:
-                    break
             else:
                 values = np.full(2, max(sign, 0))  # unsettled, so claim nothing
             self.after[bound, :, *pair] = values
@@ -145,4 +146,4 @@ class BestResponse:
         order = np.argsort(-nodes["weight"], kind="stable")
         keys = self._key(nodes["round"], nodes["own"], nodes["other"])[order]
         keys, first = np.unique(keys, return_index=True)
-        return keys, moves[order][first]
+        return keys, moves[order][first].astype(np.int64)

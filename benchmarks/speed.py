@@ -94,13 +94,14 @@ PICKS = np.array(
 
 
 @numba.njit(nogil=True)
-def sample(masks: Array, dice: Array, actions: Array) -> int:
+def sample(masks: Array, seed: int, actions: Array) -> int:
     """Random legal moves, and how many of them are decisions."""
     decisions = 0
     for seat in range(np.uint64(len(actions))):
         mask = masks[seat]
         bits = mask[0] | mask[1] << 1 | mask[2] << 2 | mask[3] << 3 | mask[4] << 4
-        actions[seat] = PICKS[np.uint64(bits), dice[seat]]
+        seed = seed * 6364136223846793005 + 1442695040888963407
+        actions[seat] = PICKS[np.uint64(bits), np.uint64((seed >> 32 & 0xFFFFFFFF) * 6 >> 32)]
         decisions += bits > 1
     return decisions
 
@@ -108,12 +109,13 @@ def sample(masks: Array, dice: Array, actions: Array) -> int:
 def batch_steps(
     tables: int, threads: int = 1, reuse: bool = False, count: str = "decisions"
 ) -> Work:
-    batch, generator = BatchEnv(tables, threads=threads), np.random.default_rng(0)
+    batch = BatchEnv(tables, threads=threads)
     last, actions = [batch.reset(seed=0)], np.zeros((tables, 2), np.uint8)
 
     def step() -> int:
-        dice = generator.integers(6, size=2 * tables, dtype=np.uint32)
-        decisions = sample(last[0].masks.reshape(-1, 5), dice, actions.reshape(-1))
+        decisions = sample(
+            last[0].masks.reshape(-1, 5), random.getrandbits(62), actions.reshape(-1)
+        )
         last[0] = batch.step(actions, out=last[0] if reuse else None)
         return decisions if count == "decisions" else tables
 

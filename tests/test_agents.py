@@ -13,6 +13,7 @@ from sb3_contrib import MaskablePPO
 from stable_baselines3 import DQN, PPO
 
 from hotdog_agents import FunctionPolicy, bench, load_agent
+from hotdog_agents.loading import shipped_network
 from hotdog_env import Action, HotDogError, Rules
 from hotdog_env.sb3 import HotDogVecEnv
 from hotdog_train import save_agent
@@ -181,3 +182,12 @@ def test_a_zip_that_ignores_masks_still_plays_legally(tmp_path, algorithm):
         assert_sound(load_agent(tmp_path / "model.zip"), *positions("standard"))
     with pytest.warns(UserWarning, match="pickles"), pytest.raises(HotDogError, match="3 players"):
         load_agent(tmp_path / "model.zip", num_players=3)
+
+
+@pytest.mark.parametrize(
+    ("rules", "players"), [*((name, 2) for name in PRESETS), ("standard", 3), ("standard", 4)]
+)
+def test_a_shipped_agent_is_small_and_beats_odds(rules, players):
+    assert shipped_network(Rules.load(rules), players).stat().st_size < 10**6
+    result = bench(["trained", *["odds"] * (players - 1)], rules, players, games=12_000)
+    assert result.agents[0].low > 1 / players

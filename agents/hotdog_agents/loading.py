@@ -5,14 +5,16 @@ import importlib
 import os
 import re
 import sys
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 from hotdog_agents.baselines import Random, Threshold
 from hotdog_agents.network import load_network
 from hotdog_agents.odds import Odds
+from hotdog_agents.progress import Progress
 from hotdog_agents.solver.optimal import Optimal
-from hotdog_agents.solver.solution import SHIPPED
+from hotdog_agents.solver.solution import SHIPPED, values_to_play_by
 from hotdog_env.errors import HotDogError, brief, require_extra, suggestion
 from hotdog_env.layout import SCORE_CAP
 from hotdog_env.policy import AgentLike, is_policy
@@ -68,6 +70,12 @@ def load_agent(
         f"unknown agent {name!r}{suggestion(name, BUILT_IN)}: there is no such file or folder, and "
         f"the other agents are {', '.join(BUILT_IN)} and package.module:name"
     )
+
+
+def prepare(agents: Sequence[AgentLike], rules: Rules, players: int, progress: Progress) -> None:
+    """Do now, with a progress bar, the solving that loading these agents would do in silence."""
+    if players == 2 and "optimal" in map(_built_in, agents):
+        values_to_play_by(without_round_limit(rules), progress)
 
 
 def shipped_network(rules: Rules, players: int) -> Path | None:

@@ -12,6 +12,7 @@ from hotdog_env.engine.jit import inlined, kernel
 from hotdog_env.engine.state import DRAWING, NOBODY, OPENING, PICKING, ROLLING, Record
 
 DICE, COINS, DECISIONS, PICKS, FIRST_ROLLER, LEARNER_SEAT = range(6)
+KINDS_AT_ONCE = 7  # divides MAX_KINDS - 1
 
 
 @inlined
@@ -49,9 +50,10 @@ def coin(game: Record, table: Record, number: int) -> int:
     seat = table.seats[number]
     place = _below(_bits(table, COINS, number, seat.draws), bag_size(game, seat))
     kind = 0
-    for passed in range(game.kinds - 1):
-        place -= in_bag(game, seat, passed)
-        kind += place >= 0
+    for group in range(0, game.kinds - 1, KINDS_AT_ONCE):  # a fixed count unrolls without a branch
+        for passed in range(KINDS_AT_ONCE):
+            place -= in_bag(game, seat, int(np.uint64(group + passed)))
+            kind += place >= 0
     return kind
 
 
@@ -74,7 +76,7 @@ def happen(game: Record, table: Record) -> None:
     open_fists(game, table)
 
 
-@kernel
+@inlined
 def settle(game: Record, table: Record) -> None:
     """Play chance until someone is asked or the game is over."""
     while table.phase == ROLLING or table.phase == OPENING:

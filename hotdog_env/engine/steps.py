@@ -18,6 +18,8 @@ from hotdog_env.engine.state import (
     Record,
 )
 
+BLOCK = 64  # tables that are stepped and then shown: two short loops beat one long one
+
 
 @inlined
 def is_over(table: Record) -> bool:
@@ -120,15 +122,18 @@ def step_all(
     is touched small.
     """
     game, finished = games[0], 0
-    for row in range(np.uint64(start), np.uint64(stop)):
-        table = tables[row]
-        _step(game, table, actions[row], rewards[row], replaced[row])
-        terminated[row], truncated[row] = table.phase == WON, table.phase == TRUNCATED
-        if is_over(table):
-            observe_all(game, table, finals[start + finished])
-            finished += 1
-            _restart(game, table)
-        _show(game, table, observations[row], masks[row])
+    for first in range(start, stop, BLOCK):
+        rows = range(np.uint64(first), np.uint64(min(first + BLOCK, stop)))
+        for row in rows:
+            table = tables[row]
+            _step(game, table, actions[row], rewards[row], replaced[row])
+            terminated[row], truncated[row] = table.phase == WON, table.phase == TRUNCATED
+            if is_over(table):
+                observe_all(game, table, finals[start + finished])
+                finished += 1
+                _restart(game, table)
+        for row in rows:
+            _show(game, tables[row], observations[row], masks[row])
     return finished
 
 

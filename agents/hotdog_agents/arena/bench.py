@@ -15,7 +15,7 @@ from hotdog_agents.arena.lineup import seat_orders
 from hotdog_agents.arena.results import BenchResult, Tallies
 from hotdog_agents.arena.statistics import Interval
 from hotdog_agents.judge.exploit import check_judgeable, exploit
-from hotdog_agents.loading import file_hash
+from hotdog_agents.loading import file_hash, prepare
 from hotdog_agents.progress import Progress, silent
 from hotdog_agents.records.writing import header_line
 from hotdog_agents.solver.size import two_player_rules
@@ -74,6 +74,7 @@ def bench(
         values_to_play_by(two_player_rules(game, players, purpose), progress)
     options = bool(fixed_seats), bool(remove_luck), record is not None, bool(allow_other_rules)
     contest = Contest(entrants, game, players, seed, *options)
+    prepare(entrants, game, players, progress)
     policies, names = contest.load(), [name_of(agent) for agent in entrants]
     for policy, name in zip(policies, names, strict=True) if exploitability else ():
         check_judgeable(policy, name, game)

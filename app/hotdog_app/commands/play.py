@@ -4,7 +4,7 @@ import argparse
 import secrets
 
 from hotdog_agents.console import note
-from hotdog_agents.loading import load_agent, shipped_network
+from hotdog_agents.loading import load_agent, prepare, shipped_network
 from hotdog_agents.records.appending import append, check_appendable
 from hotdog_agents.solver.size import two_player_rules
 from hotdog_agents.solver.solution import values_to_play_by
@@ -55,6 +55,7 @@ def run(flags: argparse.Namespace) -> None:
     with common.working() as bar:
         if flags.hints:
             values_to_play_by(two_player_rules(rules, players, "--hints"), bar)
+        prepare(rivals, rules, players, bar)
         other_rules = flags.allow_other_rules
         policies = [
             load_agent(name, rules, players, allow_other_rules=other_rules) for name in rivals

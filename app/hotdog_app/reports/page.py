@@ -90,7 +90,7 @@ def _meetings(result: BenchResult) -> str:
     image = axes.imshow(rates, cmap="RdBu", vmin=even - reach, vmax=even + reach)
     axes.set_yticks(range(len(order)), _labels(result), parse_math=False)
     axes.set_xticks(range(len(order)), [f"{place + 1}." for place in range(len(order))])
-    page.colorbar(image, format=PercentFormatter(1, decimals=0), shrink=0.8)
+    page.colorbar(image, format=PercentFormatter(1, decimals=1), shrink=0.8)
     return _image(plots.to_bytes(page), "The head-to-head table as colours")
 
 

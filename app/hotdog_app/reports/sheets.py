@@ -72,10 +72,10 @@ def _style(agent: AgentResult) -> dict[str, str]:
     return {
         "bust rate": f"{agent.bust_rate:.1%}",
         "stops at": _number(agent.stop_score, ".1f"),
-        "refills a game": f"{agent.refills_per_game:.2f}",
-        "rounds a game": f"{agent.rounds_per_game:.1f}",
+        "refills /game": f"{agent.refills_per_game:.2f}",
+        "rounds /game": f"{agent.rounds_per_game:.1f}",
         "truncated": f"{agent.truncated:,}",
-        "µs a decision": f"{agent.microseconds_per_decision:.2f}",
+        "µs /decision": f"{agent.microseconds_per_decision:.2f}",
     }
 
 

@@ -27,5 +27,6 @@ def draw(solution: Solution, kind: str) -> bytes:
         axes.yaxis.set_major_locator(MaxNLocator(integer=True, nbins=8))
     name = label(solution.rules) if label(solution.rules) in PRESETS else "custom"
     where = "Stopping is for the roller on space {} and the other on {}".format(*solution.at)
-    page.suptitle(f"Perfect play, {name} rules. {where}, averaged over the dice and the coins.")
+    page.suptitle(f"Perfect play, {name} rules. {where}, averaged over dice and coins.")
+    page.supxlabel("Grey: not met in equally many draws before a refill.", fontsize="small", x=0.67)
     return plots.to_bytes(page, kind)

@@ -1,0 +1,70 @@
+"""What earlier releases stored must open in this one. Add samples here; never remake them."""
+
+import csv
+import json
+import re
+import shutil
+
+import numpy as np
+import pytest
+
+from hotdog_agents import load_agent, read_records
+from hotdog_env import Rules
+from hotdog_train import train
+from support import ROOT, SAMPLES, TINY
+
+V1 = SAMPLES / "v1"
+
+
+def test_a_rules_file():
+    assert Rules.load(V1 / "tiny.toml") == TINY
+
+
+def test_an_agent_file_and_a_record_mean_what_they_meant():
+    expected = json.loads((V1 / "expected.json").read_text())
+    games = list(read_records(V1 / "games.jsonl"))
+    assert [[p.position for p in game.tables()[-1].players] for game in games] == expected["ends"]
+    arrays = games[0].arrays()
+    observations, masks = arrays["observations"][:, 0], arrays["masks"][:, 0]
+    np.testing.assert_allclose(observations, expected["observations"], atol=1e-6)
+    found = load_agent(V1 / "ppo-run", games[0].rules).probabilities(observations, masks)
+    np.testing.assert_allclose(found, expected["probabilities"], atol=1e-5)
+
+
+@pytest.mark.parametrize("name", ["ppo-run", "dqn-run"])
+def test_a_run_resumes(tmp_path, name):
+    shutil.copytree(V1 / name, tmp_path / name)
+    with open(tmp_path / name / "metrics.csv") as file:
+        before = [int(row["steps"]) for row in csv.DictReader(file)]
+    run = train(tmp_path / name, resume=True, steps=before[-1] + 100)
+    assert [row["steps"] for row in run.metrics][: len(before)] == before
+    assert run.steps > before[-1]
+
+
+def test_a_settings_file(tmp_path):
+    assert train(tmp_path, config=V1 / "train.toml").settings.hidden == (4,)
+
+
+def test_results_keep_their_keys_and_their_games(hotdog):
+    stored = json.loads((V1 / "results.json").read_text())
+    agents = [agent["name"] for agent in stored["agents"]]
+    now = json.loads(hotdog("bench", *agents, "--games", 20, "--json", "--csv", "now.csv")[1])
+    assert stored.keys() <= now.keys()
+    for was, agent in zip(stored["agents"], now["agents"], strict=True):
+        assert was.keys() <= agent.keys()
+        assert was["wins"] == agent["wins"]
+    with open(V1 / "results.csv") as old, open("now.csv") as new:
+        assert set(next(csv.reader(old))) <= set(next(csv.reader(new)))
+
+
+def test_the_documented_record_and_rules_file_are_valid(tmp_path):
+    def block(page, language):
+        return re.search(f"```{language}\n(.*?)```", (ROOT / "docs" / page).read_text(), re.S)[1]
+
+    header = (V1 / "games.jsonl").read_text().splitlines()[0]
+    (tmp_path / "game").write_text(
+        f"{header}\n{json.dumps(json.loads(block('formats.md', 'json')))}"
+    )
+    assert next(read_records(tmp_path / "game")).tables()[-1].winner == 0
+    (tmp_path / "rules").write_text(block("rules.md", "toml"))
+    assert Rules.load(tmp_path / "rules").kennel == 9

@@ -2,9 +2,13 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt
+# RLlib pins an older Gymnasium, so it has an environment of its own.
+RLLIB := $(VENV)-rllib
+CORE_TESTS := agents batch engine_against_plain_rules one_seat pettingzoo records rules_files \
+	scenarios stored_formats training
 DEMO_MINUTES ?= 1
 
-.PHONY: demo test lint check-wheel peers
+.PHONY: demo test lint check-wheel peers test-libraries test-adapters test-ray test-lower-bounds
 
 demo: $(VENV)/.installed
 	@run=runs/demo-$$(date +%Y%m%d-%H%M%S); \
@@ -26,6 +30,17 @@ lint: $(VENV)/.installed
 check-wheel: $(VENV)/.installed
 	$(BIN)/python tools/check_wheel.py
 
+test-libraries: test-adapters test-ray test-lower-bounds
+
+test-adapters: $(VENV)/.libraries
+	$(BIN)/pytest tests/libraries/test_libraries.py
+
+test-ray: $(RLLIB)/.installed
+	tools/loopback_only.sh $(RLLIB)/bin/pytest tests/libraries/test_ray.py
+
+test-lower-bounds: $(RLLIB)/.installed
+	$(RLLIB)/bin/pytest $(CORE_TESTS:%=tests/test_%.py)
+
 peers: $(VENV)/.installed
 	$(INSTALL) --group peers
 
@@ -34,5 +49,17 @@ $(VENV)/.installed: pyproject.toml constraints.txt
 	@echo "Setting up $(VENV). The first time, this takes a few minutes."
 	test -x $(BIN)/python || $(PYTHON) -m venv $(VENV)
 	$(BIN)/python -m pip install --quiet "pip>=25.1"
-	$(INSTALL) --editable ".[train,render]" --group dev
+	$(INSTALL) --editable ".[train,render,web]" --group dev
+	touch $@
+
+$(VENV)/.libraries: $(VENV)/.installed
+	$(INSTALL) --group libraries
+	touch $@
+
+$(RLLIB)/.installed: pyproject.toml constraints.txt
+	test -x $(RLLIB)/bin/python || $(PYTHON) -m venv $(RLLIB)
+	$(RLLIB)/bin/python -m pip install --quiet "pip>=25.1"
+	grep -v '^gymnasium==' constraints.txt > $(RLLIB)/constraints.txt
+	$(RLLIB)/bin/python -m pip install --quiet --constraint $(RLLIB)/constraints.txt \
+		--editable ".[train,render,rllib]" --group test
 	touch $@

@@ -26,6 +26,10 @@ GAME_OVER = "the game is over: call reset() to start another"
 _EXTRAS = {
     "train": ("torch", "stable_baselines3", "sb3_contrib", "tensorboardX"),
     "render": ("pygame", "PIL"),
+    "openspiel": ("pyspiel",),
+    "web": ("starlette", "uvicorn"),
+    "ray": ("ray",),
+    "rllib": ("ray", "torch", "tree"),
 }
 
 

@@ -111,6 +111,10 @@ def label(rules: Rules) -> str:
     return f"custom ({', '.join(changed)})"
 
 
+def full_bag(rules: Rules) -> list[int | Literal["doubler", "poop"]]:
+    return [*rules.coins, *["doubler"] * rules.doubler, *["poop"] * rules.poops]  # type: ignore[list-item]
+
+
 def without_round_limit(rules: Rules) -> Rules:
     """The same game for a policy, which never sees the round number."""
     return dataclasses.replace(rules, max_rounds=Rules.max_rounds)

@@ -15,7 +15,11 @@ OUTSIDER = -1  # in `cast`: a seat that is played from outside
 class Seating:
     """`cast[table, seat]` says which of `policies` sits there."""
 
-    def __init__(self, tables: Tables, policies: Sequence[AnyPolicy], names: Sequence[str]) -> None:
+    def __init__(
+        self, tables: Tables, policies: Sequence[AnyPolicy], names: Sequence[str], first: int = 0
+    ) -> None:
+        """`first` is the number by which an agent with memory knows the first table."""
+        self._first = first
         self.tables, self.policies, self.names = tables, list(policies), list(names)
         shape = tables.count, tables.settings.players
         self.cast = np.full(shape, OUTSIDER, np.int8)
@@ -39,9 +43,13 @@ class Seating:
         def call(observations: Array, masks: Array, part: slice) -> object:
             if not has_memory(policy):
                 return policy.probabilities(observations, masks)  # type: ignore[union-attr]
-            at = rows[part].copy(), seats[part].copy()
+            at = rows[part], seats[part].copy()
             return policy.probabilities_at(  # type: ignore[union-attr]
-                observations, masks, tables=at[0], seats=at[1], starts=self._unasked[at]
+                observations,
+                masks,
+                tables=at[0] + self._first,
+                seats=at[1],
+                starts=self._unasked[at],
             )
 
         weights = ask(self.names[who], call, tables.settings, tables.state, rows, seats)

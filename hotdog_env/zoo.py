@@ -68,7 +68,8 @@ class ZooTable:
         """The table before this cycle's answers."""
         return self._game.snapshot()
 
-    def render(self) -> str | NDArray[np.uint8] | None:
+    def render(self, mode: object = None) -> str | NDArray[np.uint8] | None:
+        """`mode` is ignored; RLlib's wrappers pass one."""
         return self._renderer.render(self.table())
 
     def close(self) -> None:

@@ -1,6 +1,7 @@
 """Rules, players and tolerances that several test files use."""
 
 import math
+import subprocess
 import sys
 from pathlib import Path
 
@@ -80,3 +81,10 @@ def any_rules(draw, largest=False):
         dice=[draw(die), draw(die)],
         max_rounds=draw(st.sampled_from([1, 2, 5, 200])),
     )
+
+
+def run_script(script, flags, folder):
+    command = [sys.executable, ROOT / script, *flags]
+    done = subprocess.run(command, cwd=folder, capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+    return done.stdout

@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from support import ROOT, TINY_FILE
+from support import ROOT, TINY_FILE, run_script
 
 BRIEFLY = ["--out", "run", "--steps", "2000", "--tables", "64", "--rules", TINY_FILE]
 SCRIPTS = {
@@ -34,10 +34,7 @@ def test_every_script_is_listed():
 @pytest.mark.parametrize("script", SCRIPTS)
 def test_a_script_runs(script, tmp_path):
     flags, expected = SCRIPTS[script]
-    command = [sys.executable, ROOT / script, *flags]
-    done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
-    assert done.returncode == 0, done.stderr
-    assert expected in done.stdout
+    assert expected in run_script(script, flags, tmp_path)
 
 
 def test_the_readmes_code_runs(capsys):

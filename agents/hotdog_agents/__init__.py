@@ -7,6 +7,7 @@ from hotdog_agents.arena.bench import bench
 from hotdog_agents.arena.results import AgentResult, BenchResult
 from hotdog_agents.arena.statistics import Interval, interquartile_mean
 from hotdog_agents.baselines import FunctionPolicy
+from hotdog_agents.cluster import ray_cluster
 from hotdog_agents.judge.exploit import Exploitation, estimate_exploitability, exploit
 from hotdog_agents.loading import load_agent
 from hotdog_agents.records.reading import GameRecord, read_records
@@ -28,6 +29,7 @@ __all__ = [
     "exploit",
     "interquartile_mean",
     "load_agent",
+    "ray_cluster",
     "read_records",
     "solve",
 ]

@@ -7,6 +7,7 @@ import re
 import sys
 from collections.abc import Sequence
 from pathlib import Path
+from types import ModuleType
 from typing import Any
 
 from hotdog_agents.baselines import Random, Threshold
@@ -105,12 +106,17 @@ def agent_file(agent: AgentLike, rules: Rules, players: int) -> Path | None:
     return path / RUN_AGENT if path.is_dir() else path
 
 
+def module_of(agent: AgentLike) -> ModuleType | None:
+    """The module that a loaded `package.module:name` came from."""
+    match = _IMPORTED.fullmatch(agent) if isinstance(agent, str) else None
+    return sys.modules.get(match["module"]) if match else None
+
+
 def file_hash(agent: AgentLike, rules: Rules, players: int) -> str | None:
     """The SHA-256 of a loaded agent's file, or of the module that it was imported from."""
     path = agent_file(agent, rules, players)
-    if path is None and isinstance(agent, str) and (match := _IMPORTED.fullmatch(agent)):
-        source = getattr(sys.modules.get(match["module"]), "__file__", None)
-        path = Path(source) if source else None
+    if path is None and (source := getattr(module_of(agent), "__file__", None)):
+        path = Path(source)
     if path is None or not path.is_file():
         return None
     with open(path, "rb") as file:

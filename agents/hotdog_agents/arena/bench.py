@@ -5,13 +5,14 @@ import itertools
 import math
 import tempfile
 import warnings
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from hotdog_agents.arena import results, statistics
-from hotdog_agents.arena.jobs import Contest, Job, Played, player
+from hotdog_agents.arena.jobs import Contest, Job, Play, Played, local_player
 from hotdog_agents.arena.journal import Journal
 from hotdog_agents.arena.lineup import seat_orders
+from hotdog_agents.arena.on_ray import ray_player
 from hotdog_agents.arena.results import BenchResult, Tallies
 from hotdog_agents.arena.statistics import Interval
 from hotdog_agents.judge.exploit import check_judgeable, exploit
@@ -45,7 +46,8 @@ def bench(
     exploitability: bool = False,
     runs: Sequence[AgentLike] = (),
     record: StrPath | None = None,
-    workers: int = 1,
+    workers: int | None = None,
+    ray: bool = False,
     batch_size: int = BATCH_SIZE,
     resume: bool = True,
     allow_other_rules: bool = False,
@@ -66,7 +68,8 @@ def bench(
     games = whole_number("games", DEFAULT_GAMES if games is None else games, 1, MAX_GAMES)
     precision = None if precision is None else real_number("precision", precision, 1e-5, 0.5)
     batch = max(whole_number("batch_size", batch_size, 1, MAX_BATCH_SIZE) // orders, 1)
-    workers, seed = whole_number("workers", workers, 1, MAX_WORKERS), whole_number("seed", seed, 0)
+    workers = None if workers is None else whole_number("workers", workers, 1, MAX_WORKERS)
+    seed = whole_number("seed", seed, 0)
     if record is not None:
         check_writable(record)
     if remove_luck or exploitability:
@@ -82,7 +85,7 @@ def bench(
 
     with tempfile.TemporaryDirectory() as scratch:
         journal = Journal(contest, hashes, Path(scratch))
-        with player(contest, policies, workers) as play:
+        with (ray_player if ray else local_player)(contest, policies, workers) as play:
             schedule = _Schedule(line_ups, journal, play, batch, resume, progress)
             schedule.play_to(PILOT_DEALS if precision else -(-games // orders))
             while precision and (wide := _widest(schedule.tallies, remove_luck)) > precision:
@@ -107,7 +110,7 @@ def bench(
 class _Schedule:
     line_ups: list[tuple[int, ...]]
     journal: Journal
-    play: Callable[[Iterable[Job]], Iterator[Played]]
+    play: Play
     batch: int
     resume: bool
     progress: Progress

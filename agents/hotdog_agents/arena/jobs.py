@@ -11,7 +11,7 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from threadpoolctl import threadpool_limits
 
@@ -29,6 +29,10 @@ class Job(NamedTuple):
     members: tuple[int, ...]
     episode: int  # each line-up has its own, so that their results are independent
     deals: range
+
+
+Play = Callable[[Iterable[Job]], Iterator[Played]]
+T = TypeVar("T")
 
 
 @dataclasses.dataclass(frozen=True)
@@ -81,12 +85,23 @@ def _work(pickled: bytes, job: Job) -> Played:
     return _worker[0][0].play(_worker[0][1], job)
 
 
+def in_order(
+    jobs: Iterable[Job], submit: Callable[[Job], T], result: Callable[[T], Played], room: int
+) -> Iterator[Played]:
+    """The jobs' results, with no more than `room` of them under way or waiting to be taken."""
+    waiting: deque[T] = deque()
+    for job in jobs:
+        waiting.append(submit(job))
+        if len(waiting) > room:
+            yield result(waiting.popleft())
+    yield from map(result, waiting)
+
+
 @contextlib.contextmanager
-def player(
-    contest: Contest, policies: Sequence[AnyPolicy], workers: int
-) -> Iterator[Callable[[Iterable[Job]], Iterator[Played]]]:
-    """A function that plays jobs and yields their results in order, holding only a few at once."""
-    if workers == 1:
+def local_player(
+    contest: Contest, policies: Sequence[AnyPolicy], workers: int | None
+) -> Iterator[Play]:
+    if workers is None or workers == 1:
         with threadpool_limits(1, "blas"):
             yield lambda jobs: (contest.play(policies, job) for job in jobs)
         return
@@ -99,17 +114,11 @@ def player(
     others = set(multiprocessing.active_children())
     pool = ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"), _start_worker)
 
-    def play(jobs: Iterable[Job]) -> Iterator[Played]:
-        waiting: deque[Future[Played]] = deque()
-        for job in jobs:
-            waiting.append(pool.submit(_work, pickled, job))
-            if len(waiting) > 2 * workers:
-                yield waiting.popleft().result()
-        while waiting:
-            yield waiting.popleft().result()
+    def submit(job: Job) -> Future[Played]:
+        return pool.submit(_work, pickled, job)
 
     try:
-        yield play
+        yield lambda jobs: in_order(jobs, submit, Future.result, 2 * workers)
     except BaseException as error:
         for process in set(multiprocessing.active_children()) - others:
             process.kill()

@@ -35,6 +35,12 @@ class GameRecord:
     _fields: dict[str, Any] = dataclasses.field(repr=False)
     _where: str = dataclasses.field(repr=False, compare=False)
 
+    @property
+    def length(self) -> int:
+        """At least the number of its steps, known without playing it."""
+        with _blaming(self._where):
+            return sum(max(map(len, each["draws"])) + 1 for each in self._fields["rounds"])
+
     def tables(self) -> list[Table]:
         """The table after each opening of fists and each die pick, with its events."""
         return self._replay(None).frames
@@ -108,24 +114,34 @@ def _blaming(where: str) -> Iterator[None]:
         raise HotDogError(f"{where} is not laid out as a game record is") from None
 
 
-def _lines(path: StrPath) -> Iterator[tuple[int, str]]:
+def _lines(raw: io.BufferedReader, path: StrPath) -> Iterator[tuple[int, str]]:
     try:
-        with open(path, "rb") as raw, io.TextIOWrapper(raw, encoding_of(raw.peek(4))) as file:
+        with io.TextIOWrapper(raw, encoding_of(raw.peek(4))) as file:
             for number, line in enumerate(iter(lambda: file.readline(MAX_LINE + 1), ""), 1):
                 if len(line) > MAX_LINE:
                     raise HotDogError(f"{path}, line {number}, is longer than the limit of 64 MiB")
                 if text := line.strip("\ufeff \t\n"):
                     yield number, text
-    except OSError as error:
-        raise HotDogError(f"cannot read the record {path}: {error.strerror}") from None
     except UnicodeError:
         raise HotDogError(f"{path} is not a game record: it is not UTF-8 or UTF-16 text") from None
 
 
 def read_records(path: StrPath) -> Iterator[GameRecord]:
     """The games of a record file, one at a time. Files that were joined end to end work too."""
+    try:
+        with open(path, "rb") as raw:
+            yield from _games(raw, path)
+    except OSError as error:
+        raise HotDogError(f"cannot read the record {path}: {error.strerror}") from None
+
+
+def records_in(data: bytes) -> Iterator[GameRecord]:
+    return _games(io.BufferedReader(io.BytesIO(data)), "the file")
+
+
+def _games(raw: io.BufferedReader, path: StrPath) -> Iterator[GameRecord]:
     game: tuple[Rules, int] | None = None
-    for number, line in _lines(path):
+    for number, line in _lines(raw, path):
         where = f"{path}, line {number}"
         with _blaming(where):
             fields = json.loads(line)

@@ -144,6 +144,6 @@ class Guide:
         return book, chases + 2 * len(depth) * levels
 
 
-@functools.lru_cache(maxsize=2)
+@functools.lru_cache(maxsize=4)
 def guide_for(rules: Rules) -> Guide:
     return Guide(rules)

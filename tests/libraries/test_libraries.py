@@ -1,0 +1,60 @@
+"""Each library's example, briefly. A missing library is a failure here, not a skip."""
+
+import re
+
+import numpy as np
+import pyspiel
+import pytest
+
+import hotdog_env.openspiel  # noqa: F401
+from hotdog_env import hotdog_v0
+from support import ROOT, run_script
+
+BRIEFLY = {
+    "sb3_ppo": ["--steps", "100"],
+    "sb3_maskable_subproc": ["--steps", "100"],
+    "supersuit_shared_policy": ["--steps", "100"],
+    "torchrl_mappo": ["--steps", "500"],
+    "tianshou_dqn": ["--steps", "600"],
+    "torch_ppo": ["--steps", "100"],
+}
+
+
+def test_every_example_is_run():
+    found = {path.stem for path in (ROOT / "examples" / "libraries").glob("*.py")}
+    assert found == {*BRIEFLY, "openspiel_check", "rllib_ppo", "ray_sweep"}
+
+
+@pytest.mark.parametrize("name", BRIEFLY)
+def test_a_training_example_ends_in_the_arena(name, tmp_path):
+    out = run_script(f"examples/libraries/{name}.py", BRIEFLY[name], tmp_path)
+    assert re.search(r"wins \d+\.\d% against random", out)
+    if name.startswith("supersuit"):
+        assert int(re.search(r"start (\d+) different", out)[1]) > 48
+
+
+def test_openspiels_value_iteration_agrees_with_the_solver(tmp_path):
+    out = run_script("examples/libraries/openspiel_check.py", [], tmp_path)
+    theirs, ours = map(float, re.findall(r"0\.\d+", out))
+    assert theirs == pytest.approx(ours, abs=1e-5)
+    assert abs(ours - 0.5) > 1e-3  # agreeing on one half would prove little
+
+
+@pytest.mark.parametrize(("players", "rules"), [(2, "standard"), (3, "young"), (4, "no-refill")])
+def test_openspiels_random_simulations(players, rules):
+    game = pyspiel.load_game("python_hotdog", {"players": players, "rules": rules})
+    pyspiel.random_sim_test(game, num_sims=2, serialize=True, verbose=False)
+
+
+def test_openspiel_shows_the_environments_observation():
+    env = hotdog_v0.parallel_env()
+    seen, _ = env.reset(seed=1, options={"first_roller": 1})
+    state, table = pyspiel.load_game("python_hotdog").new_initial_state(), env.table()
+    told = [f"die shows {face}" for face in table.dice] + [
+        f"coin {p.coins[0]}" for p in table.players
+    ]
+    for words in ["seat 1 rolls first", *told]:
+        state.apply_action(state.string_to_action(words))
+    for seat, observation in enumerate(seen.values()):
+        assert np.array_equal(state.observation_tensor(seat), observation["observation"])
+        assert state.legal_actions_mask(seat) == observation["action_mask"].tolist()

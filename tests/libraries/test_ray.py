@@ -1,0 +1,88 @@
+"""RLlib and Ray, on a local Ray that stays on loopback."""
+
+import dataclasses
+import json
+import re
+
+import pytest
+import ray
+
+from hotdog_agents import bench, ray_cluster
+from hotdog_env import HotDogError
+from support import TINY_REFILL, random_network, run_script
+
+MINE = """
+import os
+from pathlib import Path
+
+class Mortal:
+    '''Plays at random. The first worker to ask it a tenth time dies.'''
+
+    def __init__(self, rules, num_players):
+        self.home, self.asked, self.grave = os.getpid(), 0, Path("grave").absolute()
+
+    def probabilities(self, observations, masks):
+        self.asked += 1
+        if os.getpid() != self.home and self.asked == 10 and not self.grave.exists():
+            self.grave.touch()
+            os._exit(1)
+        return masks / masks.sum(axis=1, keepdims=True)
+
+class Broken(Mortal):
+    def probabilities(self, observations, masks):
+        return masks * float("nan")
+"""
+
+
+@pytest.fixture(autouse=True)
+def only_a_local_ray(monkeypatch):
+    monkeypatch.delenv("RAY_ADDRESS", raising=False)
+
+
+def test_a_tournament_equals_the_local_one_with_no_shared_disk_and_a_dying_worker(tmp_path, hotdog):
+    rules = dataclasses.replace(TINY_REFILL, kennel=3)
+    agents = ["optimal", "mortal:Mortal", "net.safetensors"]
+    options = {"games": 600, "batch_size": 100, "remove_luck": True}
+    (tmp_path / "mortal.py").write_text(MINE)
+    random_network(rules).save("net.safetensors")
+    local = bench(agents, rules, record="local.jsonl", **options)
+
+    def take_the_files_away(*_):
+        for name in ("mortal.py", "net.safetensors"):
+            (tmp_path / name).unlink(missing_ok=True)
+
+    with ray_cluster(2):
+        assert ray.util.get_node_ip_address() in ("127.0.0.1", "::1")
+        printed = json.loads(hotdog("bench", "odds", "random", "--ray", "--games", 50, "--json")[1])
+        broken = hotdog("bench", "mortal:Broken", "odds", "--ray", "--games", 10)
+        on_ray = bench(
+            agents, rules, record="ray.jsonl", ray=True, progress=take_the_files_away, **options
+        )
+    assert (tmp_path / "grave").exists()
+    assert on_ray == local
+    assert (tmp_path / "ray.jsonl").read_bytes() == (tmp_path / "local.jsonl").read_bytes()
+    assert (broken[0], "mortal:Broken returned NaN" in broken[2]) == (2, True)
+    assert printed["agents"][0]["wins"] == bench(["odds", "random"], games=50).agents[0].wins
+
+
+def test_an_address_that_ray_cannot_use_is_named(monkeypatch):
+    def refuse(address, **options):
+        assert "resources" not in options  # a cluster has its own
+        raise ConnectionError("nobody there")
+
+    monkeypatch.setenv("RAY_ADDRESS", "127.0.0.1:1")
+    monkeypatch.setattr(ray, "init", refuse)
+    with pytest.raises(HotDogError, match=r"Ray at 127\.0\.0\.1:1: nobody there"):
+        bench(["odds", "odds"], ray=True)
+
+
+@pytest.mark.parametrize(
+    ("name", "flags"),
+    [
+        ("rllib_ppo", ["--steps", "500", "--runners", "1"]),
+        ("ray_sweep", ["--steps", "100", "--seeds", "2", "--entropies", "0.1"]),
+    ],
+)
+def test_an_example_ends_in_the_arena(name, flags, tmp_path):
+    out = run_script(f"examples/libraries/{name}.py", flags, tmp_path)
+    assert re.search(r"wins \d+\.\d% against random", out)

@@ -6,10 +6,23 @@ from hotdog_env import HotDogError, Rules, observation_fields
 from support import TINY, TINY_REFILL, random_network, standard_error
 
 
+class RandomShortOfPoop:
+    """Plays at random, but stops when only the poop is left, where `random` may still draw."""
+
+    thread_safe = True
+    risk = observation_fields("no-refill")["poop_chance"].start
+
+    def probabilities(self, observations, masks):
+        legal = masks.astype(float)
+        legal[observations[:, self.risk] == 1, 1] = 0
+        return legal / legal.sum(axis=1, keepdims=True)
+
+
 @pytest.mark.parametrize(
     ("rules", "agent", "wins"),
     [
-        ("no-refill", "random", 0.937957343),
+        ("no-refill", "random", 0.938234149),
+        ("no-refill", RandomShortOfPoop(), 0.937957343),
         ("no-refill", "threshold:3", 0.872032490),
         ("no-refill", "threshold:6", 0.825381136),
         ("no-refill", "threshold:10", 0.798089010),

@@ -34,7 +34,10 @@ def add_flags(parser: argparse.ArgumentParser) -> None:
         metavar="AGENT",
         help="training seeds of one method: each meets the AGENTs, for an interquartile mean",
     )
-    add("--workers", type=count, default=1, metavar="N", help="processes to play in (default: 1)")
+    add("--workers", type=count, metavar="N", help="processes to play in (default: 1)")
+    add(
+        "--ray", action="store_true", help="play on Ray: at RAY_ADDRESS, or else on every core here"
+    )
     add("--batch-size", type=count, default=BATCH_SIZE, metavar="N", help="games played at once")
     add("--fresh", action="store_true", help="ignore the line-ups kept from an unfinished run")
     add("--record", metavar="FILE", help="write every game as JSON Lines")
@@ -63,6 +66,7 @@ def run(flags: argparse.Namespace) -> None:
                 runs=flags.runs,
                 record=flags.record,
                 workers=flags.workers,
+                ray=flags.ray,
                 batch_size=flags.batch_size,
                 resume=not flags.fresh,
                 allow_other_rules=flags.allow_other_rules,

@@ -1,9 +1,9 @@
-"""Play a game in the terminal."""
+"""Play a game, in the terminal or in the browser."""
 
 import argparse
 import secrets
 
-from hotdog_agents.console import note
+from hotdog_agents.console import count, note
 from hotdog_agents.loading import load_agent, prepare, shipped_network
 from hotdog_agents.records.appending import append, check_appendable
 from hotdog_agents.solver.size import two_player_rules
@@ -11,8 +11,10 @@ from hotdog_agents.solver.solution import values_to_play_by
 from hotdog_app.commands import common
 from hotdog_app.match import Match
 from hotdog_app.terminal.game import play
-from hotdog_env.errors import HotDogError
+from hotdog_env.errors import HotDogError, require_extra, whole_number
 from hotdog_env.rules import Rules, check_players
+
+PORT = 8244
 
 
 def add_flags(parser: argparse.ArgumentParser) -> None:
@@ -29,6 +31,13 @@ def add_flags(parser: argparse.ArgumentParser) -> None:
         help="two players: show each action's chance of winning, and review your costliest moves",
     )
     parser.add_argument("--record", metavar="FILE", help="add the game to this record file")
+    parser.add_argument("--web", action="store_true", help="play in the browser")
+    parser.add_argument(
+        "--port", type=count, metavar="N", help=f"for --web (default: {PORT}; 0 takes a free one)"
+    )
+    parser.add_argument(
+        "--no-browser", action="store_true", help="for --web: only print the address"
+    )
     common.add_pause(parser)
     common.add_other_rules(parser)
 
@@ -48,6 +57,28 @@ def _rivals(flags: argparse.Namespace, rules: Rules) -> list[str]:
 def run(flags: argparse.Namespace) -> None:
     rules = Rules.load(flags.rules)
     rivals = _rivals(flags, rules)
+    if flags.web:
+        _in_browser(flags, rules, rivals)
+    elif flags.port is not None or flags.no_browser:
+        raise HotDogError("--port and --no-browser go with --web")
+    else:
+        _in_terminal(flags, rules, rivals)
+
+
+def _in_browser(flags: argparse.Namespace, rules: Rules, rivals: list[str]) -> None:
+    if flags.record is not None:
+        raise HotDogError("--record is for the terminal: the page has a link to download the game")
+    port = whole_number("--port", PORT if flags.port is None else flags.port, 0, 65535)
+    seed = None if flags.seed is None else whole_number("seed", flags.seed, 0)
+    require_extra("web", "--web")
+    from hotdog_app.web.lobby import Lobby
+    from hotdog_app.web.server import listen, serve
+
+    with listen(port) as listener:
+        serve(Lobby(rules, rivals, flags.allow_other_rules), listener, seed, not flags.no_browser)
+
+
+def _in_terminal(flags: argparse.Namespace, rules: Rules, rivals: list[str]) -> None:
     players = len(rivals) + 1
     if flags.record is not None:
         common.check_outputs([flags.record], [*rivals, flags.rules])

@@ -11,6 +11,7 @@ from hotdog_env import Action, Rules, Table
 from hotdog_env.engine.game import landing
 from hotdog_env.engine.state import Array, pack
 from hotdog_env.render.text import coin_word, face_words
+from hotdog_env.rules import full_bag
 from hotdog_env.table import code_of
 
 KEYS = {
@@ -29,11 +30,10 @@ class Decision(NamedTuple):
 
 
 def how_to_play(rules: Rules) -> str:
-    bag = [*rules.coins, *["doubler"] * rules.doubler, *["poop"] * rules.poops]
     lines = [
         f"Race your dog to the kennel, on space {rules.kennel}.",
         "Each round two dice are rolled, and everyone draws coins for them.",
-        f"Each bag holds: {' '.join(coin_word(coin) for coin in bag)}",  # type: ignore[arg-type]
+        f"Each bag holds: {' '.join(map(coin_word, full_bag(rules)))}",
         "All choose at once, in secret: draw another coin, or stop.",
         "Numbers add up to your score. The poop puts you out of the round.",
         "x2 doubles your score, but you need a number before you may stop." * rules.doubler,
@@ -121,13 +121,14 @@ def play(match: Match, hints: bool, pause: float) -> None:
             table, action = match.table(), Action.STOP
             if table.phase == "over":
                 break
-            if asked := match.asked():
-                hint = explain(asked[0], match.rules) if hints else None
-                if (chosen := _ask(screen, table, asked[1], hint, pressed)) is None:
+            if match.is_asked():
+                observations, masks = match.show()
+                hint = explain(observations[0], match.rules) if hints else None
+                if (chosen := _ask(screen, table, masks[0], hint, pressed)) is None:
                     screen.say("You leave the table. Goodbye!")
                     break
                 action = chosen
                 decisions += [_judged(action, hint, table)] if hint else []
-            frames = match.step(action)
+            frames = match.step(action).frames
     if decisions:
         _review(decisions, screen)

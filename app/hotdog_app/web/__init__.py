@@ -1,0 +1,1 @@
+"""Play in the browser: a local server, and the page that it serves."""

@@ -8,6 +8,7 @@ from types import ModuleType
 from typing import Any, TypeVar, cast
 
 import numba
+from numba.core.compiler import Compiler
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -38,7 +39,7 @@ def _fingerprint(function: Callable[..., Any]) -> str:
     return _fingerprints[module]
 
 
-def _compile(function: F, **options: bool) -> F:
+def _compile(function: F, **options: object) -> F:
     # Numba drops cached code when the function's own file changes, but not when a file that it
     # calls into does. It names cache files after `__qualname__`, so the fingerprint goes there.
     function.__qualname__ += f"_{_fingerprint(function)}"
@@ -62,3 +63,14 @@ def inlined(function: F) -> F:
 def allocating(function: F) -> F:
     """Compile a function that creates arrays."""
     return _compile(function, _nrt=True)
+
+
+class _Unaliased(Compiler):  # type: ignore[misc]
+    def define_pipelines(self) -> Any:
+        self.state.flags.noalias = True
+        return super().define_pipelines()
+
+
+def unaliased(function: F) -> F:
+    """A kernel whose arrays never overlap, so a write to one spares rereading another."""
+    return _compile(function, _nrt=False, pipeline_class=_Unaliased)

@@ -14,7 +14,7 @@ from hotdog_env.engine.game import (
     seats,
     standing,
 )
-from hotdog_env.engine.jit import inlined, kernel
+from hotdog_env.engine.jit import inlined, kernel, unaliased
 from hotdog_env.engine.state import (
     BONE,
     DECIDING,
@@ -29,7 +29,7 @@ from hotdog_env.engine.state import (
     Array,
     Record,
 )
-from hotdog_env.layout import LEAD_CAP, observation_fields
+from hotdog_env.layout import LEAD_CAP, observation_fields, width
 from hotdog_env.rules import Rules
 
 # Looking a flag up costs no branch, where converting it may.
@@ -55,12 +55,14 @@ def _start_formulas() -> Any:
 
 _Starts = namedtuple("_Starts", list(observation_fields()))  # type: ignore[misc]
 AT = _start_formulas()
-Shape = tuple[int, int]  # players, and kinds of number coin
+Shape = tuple[int, int, bool]  # players, kinds of number coin, and whether the features are full
+USUAL = (2, len(set(Rules().coins)), True)  # that of every preset at two players
+USUAL_WIDTH = width(Rules(), 2)
 
 
 @inlined
 def _put(view: Array, shape: Shape, field: tuple[int, int, int], index: int, value: float) -> None:
-    (players, numbers), (a, b, c) = shape, field
+    (players, numbers, _), (a, b, c) = shape, field
     # An unsigned index spares the test for a negative one.
     view[np.uint64(a + b * players + c * players * numbers + index)] = value
 
@@ -76,7 +78,7 @@ def _write_race(
     game: Record, table: Record, shape: Shape, number: int, views: range, out: Array
 ) -> None:
     """Where a seat's dog is, and where each die would take it."""
-    position, full, running = table.seats[number].position, game.full, table.phase < WON
+    position, full, running = table.seats[number].position, shape[2], table.phase < WON
     to_0, to_1 = landing(game, position, table.dice[0]), landing(game, position, table.dice[1])
     here, roller = game.share_of_track[position], FLAG[np.uint8(table.roller == number)]
     landings = game.share_of_track[to_0], game.share_of_track[to_1]
@@ -104,7 +106,7 @@ def _write_score(
         view, place = out[np.uint64(observer - views.start)], _place(number, observer, shape[0])
         _put(view, shape, AT.stopped, place, stopped)
         _put(view, shape, AT.score, place, points * game.per_point)
-        if game.full and place > 0:
+        if shape[2] and place > 0:
             lead = (score(table.seats[observer]) - points) * game.per_point * LEAD_CAP
             outranks = FLAG[np.uint8(standing(game, table, observer) > rank)]
             _put(view, shape, AT.score_lead, place - 1, max(-LEAD_CAP, min(lead, LEAD_CAP)))
@@ -116,7 +118,7 @@ def _write_hand(
     game: Record, seat: Record, shape: Shape, number: int, views: range, out: Array
 ) -> None:
     """The coins of a seat that is still drawing."""
-    (players, numbers), full = shape, game.full
+    players, numbers, full = shape
     doubled, doubler = FLAG[np.uint8(seat.doubled)], FLAG[seat.hand[DOUBLER]]
     risk = poop_chance(game, seat)
     refill = FLAG[np.uint8(may_refill(game, seat))]
@@ -137,9 +139,20 @@ def _write_hand(
 
 
 @inlined
-def _write(game: Record, table: Record, players: int, views: range, out: Array) -> None:
+def _shape(game: Record, players: int) -> Shape:
+    return players, game.kinds - FIRST_NUMBER, game.full
+
+
+@inlined
+def is_usual(game: Record) -> bool:
+    """Inside a branch on this, the compiler knows every count and offset."""
+    return _shape(game, game.players) == USUAL
+
+
+@inlined
+def _write(game: Record, table: Record, shape: Shape, views: range, out: Array) -> None:
     """Fill a row of `out` for each seat in `views`. What no longer bears on the game is zero."""
-    shape, phase, entries = (players, game.kinds - FIRST_NUMBER), table.phase, out.flat
+    players, phase, entries = shape[0], table.phase, out.flat
     for index in range(out.size):
         entries[np.uint64(index)] = 0
     if phase < WON:
@@ -168,23 +181,46 @@ def _write(game: Record, table: Record, players: int, views: range, out: Array) 
 @kernel
 def observe(game: Record, table: Record, observer: int, out: Array, row: int) -> None:
     """One seat's observation, into a row of `out`."""
-    _write(game, table, len(seats(game)), range(observer, observer + 1), out[row : row + 1])
+    shape = _shape(game, len(seats(game)))
+    _write(game, table, shape, range(observer, observer + 1), out[row : row + 1])
 
 
 @kernel
 def observe_all(game: Record, table: Record, out: Array) -> None:
     """Every seat's observation, a row each."""
-    if game.players == 2:  # with the count a constant, every offset is one too
-        _write(game, table, 2, range(2), out)
+    if game.players == 2:  # with the count a constant, the loops over seats unroll
+        _write(game, table, _shape(game, 2), range(2), out)
     else:
-        _write(game, table, len(seats(game)), seats(game), out)
+        _write(game, table, _shape(game, len(seats(game))), seats(game), out)
 
 
 @inlined
 def write_mask(game: Record, table: Record, number: int, out: Array) -> None:
     legal = legal_actions(game, table, number)
+    spread = legal * 0x10204081 & 0x0101010101  # a byte for each bit, so that the stores merge
     for action in range(NUM_ACTIONS):
-        out[action] = legal >> action & 1
+        out[action] = spread >> 8 * action
+
+
+@inlined
+def show_table(game: Record, table: Record, observations: Array, masks: Array) -> None:
+    observe_all(game, table, observations)
+    for number in seats(game):
+        write_mask(game, table, number, masks[number])
+
+
+@unaliased
+def show_span(games: Array, tables: Array, rows: range, observations: Array, masks: Array) -> None:
+    """Every seat's observation and mask at these tables."""
+    game = games[0]
+    if is_usual(game) and observations.shape[1:] == (2, USUAL_WIDTH):
+        for row in rows:
+            _write(game, tables[row], USUAL, range(2), observations[row])
+            for number in range(2):
+                write_mask(game, tables[row], number, masks[row, number])
+        return
+    for row in rows:
+        show_table(game, tables[row], observations[row], masks[row])
 
 
 @inlined

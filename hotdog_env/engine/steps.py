@@ -4,8 +4,16 @@ import numpy as np
 
 from hotdog_env.engine import chance
 from hotdog_env.engine.game import answer, is_asked, legal_actions, seats
-from hotdog_env.engine.jit import inlined, kernel
-from hotdog_env.engine.observe import observe, observe_all, payoff, write_mask
+from hotdog_env.engine.jit import inlined, kernel, unaliased
+from hotdog_env.engine.observe import (
+    is_usual,
+    observe,
+    observe_all,
+    payoff,
+    show_span,
+    show_table,
+    write_mask,
+)
 from hotdog_env.engine.state import (
     DRAW,
     NUM_ACTIONS,
@@ -18,7 +26,7 @@ from hotdog_env.engine.state import (
     Record,
 )
 
-BLOCK = 64  # tables that are stepped and then shown: two short loops beat one long one
+BLOCK = 64  # tables that are stepped and then shown: short loops beat one long one
 
 
 @inlined
@@ -50,11 +58,17 @@ def _step(game: Record, table: Record, actions: Array, rewards: Array, replaced:
         rewards[number] += payoff(game, table, number)
 
 
-@inlined
-def _show(game: Record, table: Record, observations: Array, masks: Array) -> None:
-    observe_all(game, table, observations)
-    for number in seats(game):
-        write_mask(game, table, number, masks[number])
+@unaliased
+def _step_span(
+    games: Array, tables: Array, rows: range, actions: Array, rewards: Array, replaced: Array
+) -> None:
+    game = games[0]
+    if is_usual(game) and game.shaping == 0:  # the same loop, compiled for this case alone
+        for row in rows:
+            _step(game, tables[row], actions[row], rewards[row], replaced[row])
+        return
+    for row in rows:
+        _step(game, tables[row], actions[row], rewards[row], replaced[row])
 
 
 @inlined
@@ -88,8 +102,7 @@ def step_rows(
 
 @kernel
 def show_all(games: Array, tables: Array, observations: Array, masks: Array) -> None:
-    for row in range(len(tables)):
-        _show(games[0], tables[row], observations[row], masks[row])
+    show_span(games, tables, range(np.uint64(0), np.uint64(len(tables))), observations, masks)
 
 
 @kernel
@@ -124,16 +137,15 @@ def step_all(
     game, finished = games[0], 0
     for first in range(start, stop, BLOCK):
         rows = range(np.uint64(first), np.uint64(min(first + BLOCK, stop)))
+        _step_span(games, tables, rows, actions, rewards, replaced)
         for row in rows:
             table = tables[row]
-            _step(game, table, actions[row], rewards[row], replaced[row])
             terminated[row], truncated[row] = table.phase == WON, table.phase == TRUNCATED
             if is_over(table):
                 observe_all(game, table, finals[start + finished])
                 finished += 1
                 _restart(game, table)
-        for row in rows:
-            _show(game, tables[row], observations[row], masks[row])
+        show_span(games, tables, rows, observations, masks)
     return finished
 
 
@@ -172,7 +184,7 @@ def begin_one(games: Array, source: Array, tables: Array) -> None:
 
 @kernel
 def show_one(games: Array, tables: Array, observations: Array, masks: Array) -> int:
-    _show(games[0], tables[NOW], observations, masks)
+    show_table(games[0], tables[NOW], observations, masks)
     return _summary(games[0], tables[NOW])
 
 

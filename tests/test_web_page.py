@@ -97,6 +97,11 @@ def test_a_whole_game_of_two_by_keyboard_with_the_coach_and_a_reload(visit):
     expect(page.locator("#graph")).to_be_visible()
     page.uncheck("#coaching")
     expect(page.locator("#coach")).to_be_empty()
+    sliding = page.evaluate("""() => {
+      document.getElementById("coaching").click();
+      return document.getElementById("track").getAnimations({ subtree: true }).length;
+    }""")
+    assert sliding == 0  # a redrawn track has its dogs in place at once
 
 
 def test_a_whole_game_of_four_in_danish_on_a_phone(visit):

@@ -21,7 +21,7 @@ function minds(game, frames) {
   const frame = frames.findLast((each) => Object.keys(each.mixes).length);
   if (!frame) return null;
   const lines = Object.entries(frame.mixes).map(([seat, mix]) => {
-    const parts = mix.flatMap((p, action) => (p >= 0.005 ? [`${actionName(action, frame.dice)} ${percent(p)}`] : []));
+    const parts = mix.flatMap((p, action) => (p >= 0.005 ? [`${actionName(action, frame.dice)} (${percent(p)})`] : []));
     return html("li", {}, `${nameOf(game, Number(seat))}: ${parts.join(", ")}`);
   });
   return [html("h3", {}, t.mixes), html("ul", { id: "minds" }, lines)];

@@ -9,7 +9,7 @@ const en = {
   skip: "Skip ahead", retry: "Try again",
   presets: { standard: "Standard", young: "For the young (no doubler)", "no-refill": "No refill", custom: "Your rules file" },
   agents: {
-    trained: "trained (a strong network)", optimal: "optimal (the solver)", odds: "odds (sensible)",
+    trained: "trained (strong)", optimal: "optimal (the solver)", odds: "odds (sensible)",
     "threshold:10": "threshold:10 (stops at 10)", "threshold:6": "threshold:6 (stops at 6)",
     random: "random (easy)",
   },
@@ -76,7 +76,7 @@ const da = {
   skip: "Spring frem", retry: "Prøv igen",
   presets: { standard: "Standard", young: "For de yngste (uden fordobler)", "no-refill": "Uden genopfyldning", custom: "Din regelfil" },
   agents: {
-    trained: "trained (et stærkt netværk)", optimal: "optimal (løseren)", odds: "odds (fornuftig)",
+    trained: "trained (stærk)", optimal: "optimal (løseren)", odds: "odds (fornuftig)",
     "threshold:10": "threshold:10 (stopper ved 10)", "threshold:6": "threshold:6 (stopper ved 6)",
     random: "random (let)",
   },

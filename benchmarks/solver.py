@@ -2,7 +2,7 @@
 
 python benchmarks/solver.py [solve exploit bounds]
 
-`bounds` takes about half an hour. Run it all once before, so that compiling is not timed.
+`bounds` may take half an hour. Run it all once before, so that compiling is not timed.
 """
 
 import sys
@@ -15,7 +15,9 @@ PARTS = {
         f"exploit('{agent}', 'no-refill')" for agent in ("threshold:6", "optimal", "trained")
     ],
     "bounds": [
-        f"exploit('{agent}', 'standard')" for agent in ("threshold:6", "trained", "optimal")
+        "exploit('threshold:6', 'standard')",
+        "exploit('trained', 'standard', gap=0.03)",
+        "exploit('optimal', 'standard', gap=0.03)",
     ],
 }
 

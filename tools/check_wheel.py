@@ -32,8 +32,11 @@ def main(scratch: Path) -> None:
     run(sys.executable, "-m", "build", "--outdir", scratch, ROOT)  # the wheel, by way of the sdist
     (wheel,) = scratch.glob("*.whl")
     with zipfile.ZipFile(wheel) as archive:
-        tops = {name.partition("/")[0] for name in archive.namelist() if ".dist-info" not in name}
+        names = set(archive.namelist())
+    tops = {name.partition("/")[0] for name in names if ".dist-info" not in name}
     check(tops == PACKAGES, f"it holds {tops}")
+    for file in (*ROOT.glob("app/hotdog_app/web/static/*"), *ROOT.glob("agents/*/data/*")):
+        check("/".join(file.relative_to(ROOT).parts[1:]) in names, f"it lacks {file.name}")
     run(
         sys.executable, "-m", "pip", "install", "--no-deps", "--no-compile", "--target", site, wheel
     )

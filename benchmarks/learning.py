@@ -106,7 +106,8 @@ def plot(out: Path) -> bytes:
     for row, colour in zip(ROWS, (plots.ORANGE, plots.BLUE), strict=False):
         for seed in row.seeds:
             curve = json.loads((out / f"{row.name}-{seed}" / "curve.json").read_text())
-            points = [(at["seconds"], at["exploitability"]) for at in curve if at["seconds"]]
+            judged = (at for at in curve if at["seconds"] and "exploitability" in at)
+            points = [(at["seconds"], at["exploitability"]) for at in judged]
             label = names[row.name] if seed == SEEDS[0] else None
             axes.loglog(*zip(*points, strict=True), ".-", c=colour, lw=1, label=label)
     axes.set(xlabel="seconds of training, on one core", ylabel="exploitability (quick estimate)")

@@ -109,12 +109,16 @@ def picture(
 
 def gif(frames: Iterable[Table], rules: Rules, names: Sequence[str]) -> bytes:
     """A game as an animation, in which the fists close and open."""
-    images, milliseconds = [], []
-    for table in frames:
+    images, milliseconds, tables = [], [], list(frames)
+    # One palette, from a spread of the frames, or the colours would flicker.
+    shown = [*tables[:: max(len(tables) // 10, 1)], tables[-1]]
+    sample = Image.fromarray(np.concatenate([picture(t, rules, names, True) for t in shown]))
+    palette = sample.quantize(255, Image.Quantize.MEDIANCUT)
+    for table in tables:
         drawing = any(player.status == "drawing" for player in table.players)
         for fists in (False, True) if drawing else (False,):
             image = Image.fromarray(picture(table, rules, names, fists))
-            images.append(image.quantize(128, Image.Quantize.MAXCOVERAGE, dither=Image.Dither.NONE))
+            images.append(image.quantize(palette=palette, dither=Image.Dither.NONE))
             milliseconds.append(3000 if table.phase == "over" else 600 if drawing else 1200)
     file = io.BytesIO()
     images[0].save(

@@ -5,15 +5,19 @@ from each rival's score and bag how likely it is to stay ahead of them, and draw
 coin, poop included, is worth more on average than stopping.
 """
 
+from typing import NamedTuple
+
 import numpy as np
 
 from hotdog_agents.reading import Reader, certain
 from hotdog_env.engine.game import enough_to_refill, landing
-from hotdog_env.engine.jit import allocating, inlined
+from hotdog_env.engine.jit import inlined, kernel
 from hotdog_env.engine.state import (
+    BONE,
     DOUBLER,
     DRAW,
     FIRST_NUMBER,
+    MAX_KINDS,
     POOP,
     REFILL,
     STOP,
@@ -98,43 +102,97 @@ def _chase(
 
 SEAT = np.dtype(
     [(name, "i8") for name in ("score", "drawn", "drawing", "doubled", "wins_ties")]
-    + [("pace", "f8")]
+    + [("pace", "f8"), ("hand", "i8", MAX_KINDS)]
 )
 
 
-@allocating
-def _actions(
+class _Fields(NamedTuple):
+    """Where each of these starts in an observation."""
+
+    roller: int
+    pips: int
+    bone: int
+    position: int
+    drawing: int
+    score: int
+    doubled: int
+    doubler_on_table: int
+    second: int
+    coins_on_table: int
+
+
+@inlined
+def _whole(value: float) -> int:
+    return max(int(value + 0.5), 0)
+
+
+@inlined
+def _read_race(game: Record, seen: Array, at: _Fields, positions: Array, faces: Array) -> int:
+    """Fill in the dogs and the dice, and return second place's position, or -1."""
+    second = -1
+    for place in range(game.players):
+        positions[place] = min(_whole(seen[at.position + place] * game.kennel), game.kennel)
+        second = positions[place] if place and seen[at.second + place] > 0.5 else second
+    for die in range(2):
+        pips = _whole(seen[at.pips + die] / game.per_pip)
+        faces[die] = BONE if seen[at.bone + die] > 0.5 else pips
+    return second
+
+
+@inlined
+def _read_seats(game: Record, seen: Array, at: _Fields, coin: float, seats: Array) -> None:
+    numbers, after_roller = game.kinds - FIRST_NUMBER, False
+    for place in range(game.players):
+        seat = seats[place]
+        seat.score = int(seen[at.score + place] / game.per_point)
+        seat.drawing = seen[at.drawing + place] > 0.5
+        seat.doubled = seen[at.doubled + place] > 0.5
+        seat.pace = coin * (2.0 if seat.doubled else DOUBLER_HELP if game.bag[DOUBLER] else 1.0)
+        seat.wins_ties, after_roller = after_roller, after_roller or seen[at.roller + place] > 0.5
+        seat.drawn = seat.hand[DOUBLER] = seen[at.doubler_on_table + place] > 0.5
+        for kind in range(FIRST_NUMBER, game.kinds):
+            share = seen[at.coins_on_table + place * numbers + kind - FIRST_NUMBER]
+            seat.hand[kind] = _whole(share * game.bag[kind])
+            seat.drawn += seat.hand[kind]
+
+
+@inlined
+def _draw_or_stop(game: Record, mask: Array, seats: Array, prizes: tuple[float, float]) -> int:
+    own, rivals, chosen = seats[0], seats[1:], STOP
+    best = _worth(game, own.score, rivals, prizes) if mask[STOP] else -1.0
+    for action in range(DRAW, REFILL + 1 if mask[REFILL] else REFILL):
+        drawn, mean = own.drawn * (action == DRAW), 0.0
+        for kind in range(DOUBLER, game.kinds):
+            count = game.bag[kind] - own.hand[kind] * (action == DRAW)
+            gain = game.value[kind] * (1 + own.doubled)
+            gain = own.score * (1 - own.doubled) if kind < FIRST_NUMBER else gain
+            if count > 0:
+                mean += count * _chase(game, own.score + gain, own, rivals, prizes, drawn + 1)
+        if mean / (game.bag_size - drawn) > best:
+            best, chosen = mean / (game.bag_size - drawn), action
+    return chosen
+
+
+@kernel
+def _decide(
     games: Array,
+    observations: Array,
     masks: Array,
-    seats: Array,
-    hands: Array,
-    positions: Array,
-    faces: Array,
-    second: Array,
-) -> Array:
-    game, actions = games[0], np.full(len(masks), STOP)
+    at: _Fields,
+    coin: float,
+    scratch: tuple[Array, Array, Array],
+    actions: Array,
+) -> None:
+    game, (seats, positions, faces) = games[0], scratch
     for row in range(len(masks)):
+        second = _read_race(game, observations[row], at, positions, faces)
         if masks[row, TAKE_DIE_0]:
-            rival = positions[row, second[row]] if second[row] else -1
-            merits = [_pick_merit(game, positions[row, 0], rival, faces[row], d) for d in range(2)]
-            actions[row] = TAKE_DIE_0 + (merits[1] > merits[0])
+            first_die = _pick_merit(game, positions[0], second, faces, 0)
+            other_die = _pick_merit(game, positions[0], second, faces, 1)
+            actions[row] = TAKE_DIE_0 + (other_die > first_die)
         elif masks[row, DRAW]:
-            own, rivals = seats[row, 0], seats[row, 1:]
-            prizes = _prizes(game, positions[row], faces[row])
-            best = _worth(game, own.score, rivals, prizes) if masks[row, STOP] else -1.0
-            for action in range(DRAW, REFILL + 1 if masks[row, REFILL] else REFILL):
-                drawn, mean = own.drawn * (action == DRAW), 0.0
-                for kind in range(DOUBLER, game.kinds):
-                    count = game.bag[kind] - hands[row, kind - DOUBLER] * (action == DRAW)
-                    gain = game.value[kind] * (1 + own.doubled)
-                    gain = own.score * (1 - own.doubled) if kind < FIRST_NUMBER else gain
-                    if count > 0:
-                        mean += count * _chase(
-                            game, own.score + gain, own, rivals, prizes, drawn + 1
-                        )
-                if mean / (game.bag_size - drawn) > best:
-                    best, actions[row] = mean / (game.bag_size - drawn), action
-    return actions
+            _read_seats(game, observations[row], at, coin, seats)
+            actions[row] = _draw_or_stop(game, masks[row], seats, _prizes(game, positions, faces))
 
 
 class Odds:
@@ -144,21 +202,12 @@ class Odds:
     def __init__(self, rules: Rules, players: int) -> None:
         self._reader = Reader(rules, players, self.name)
         self._coin = float(np.mean(rules.coins))
-        self._undoubled = DOUBLER_HELP if rules.doubler else 1.0
+        self._at = _Fields(*(self._reader.at[name].start for name in _Fields._fields))
 
     def probabilities(self, observations: Array, masks: Array) -> Array:
         read = self._reader
         observations, masks = read.check(observations, masks)
-        doubler = read.flags(observations, "doubler_on_table")[..., None]
-        hands = np.concatenate([doubler, read.coins(observations)], axis=2)
-        roller = read.flags(observations, "roller").argmax(axis=1)[:, None]
-        seats = np.empty(hands.shape[:2], SEAT)
-        seats["score"], seats["drawn"] = read.scores(observations), hands.sum(axis=2)
-        seats["drawing"] = read.flags(observations, "drawing")
-        seats["doubled"] = read.flags(observations, "doubled")
-        seats["wins_ties"] = np.arange(read.players) > roller
-        seats["pace"] = self._coin * np.where(seats["doubled"], 2, self._undoubled)
-        second = read.flags(observations, "second").argmax(axis=1)
-        track = read.positions(observations), read.faces(observations)
-        own = np.ascontiguousarray(hands[:, 0])
-        return certain(_actions(read.games, masks, seats, own, *track, second))
+        scratch = np.empty(read.players, SEAT), np.empty(read.players, int), np.empty(2, int)
+        actions = np.full(len(masks), STOP)
+        _decide(read.games, observations, masks, self._at, self._coin, scratch, actions)
+        return certain(actions)

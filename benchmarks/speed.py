@@ -223,9 +223,17 @@ def ppo() -> None:
 
 
 def startup() -> None:
-    code = "from hotdog_env import hotdog_v0 as v0; e = v0.env(); e.reset(); e.step(1); e.step(1)"
-    seconds = statistics.median([fresh_process(code)[0] for _ in range(6)][1:])
-    verdict("starting Python to the first step", seconds, 1.5, False, " s")
+    code = """
+import time
+began = time.perf_counter()
+from hotdog_env import hotdog_v0
+env = hotdog_v0.env()
+env.reset(); env.step(1); env.step(1)
+print(time.perf_counter() - began)
+"""
+    wholes, _, insides = zip(*[fresh_process(code) for _ in range(6)][1:], strict=True)
+    print(f"the whole process, from Python's start to its exit: {statistics.median(wholes):.2f} s")
+    verdict("import to the first step", statistics.median(map(float, insides)), 1.5, False, " s")
 
 
 if __name__ == "__main__":

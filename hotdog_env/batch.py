@@ -13,6 +13,7 @@ from hotdog_env.engine import steps
 from hotdog_env.engine.state import NUM_ACTIONS
 from hotdog_env.engine.tables import Tables, show
 from hotdog_env.errors import NOT_RESET, HotDogError, OutOfOrderError, whole_number
+from hotdog_env.memory import Recycler
 from hotdog_env.rules import RulesLike
 from hotdog_env.settings import Settings, check_actions, illegal_action
 
@@ -26,8 +27,9 @@ class BatchStep:
     and `truncated` by table. A table that finished already shows the start of its next game.
     """
 
-    def __init__(self, tables: int, players: int, width: int) -> None:
-        self.observations = np.empty((tables, players, width), np.float32)
+    def __init__(self, observations: NDArray[np.float32]) -> None:
+        tables, players, _ = observations.shape
+        self.observations = observations
         self.masks = np.empty((tables, players, NUM_ACTIONS), np.int8)
         self.rewards = np.zeros((tables, players), np.float32)
         self.replaced = np.zeros((tables, players), np.bool_)
@@ -72,6 +74,7 @@ class BatchEnv:
         self._shape = (self.num_tables, self.num_players, self._settings.width)
         self._actions = np.zeros(self._shape[:2], np.uint8)
         self._room = np.empty(self._shape, np.float32)
+        self._recycler = Recycler(self._shape)
         self._started = False
         self._pool: tuple[int, ThreadPoolExecutor] | None = None
 
@@ -80,7 +83,7 @@ class BatchEnv:
         if seed is not None:
             whole_number("seed", seed, 0)
         self._settings.set_start(options)
-        tables, step = self._tables, BatchStep(*self._shape)
+        tables, step = self._tables, BatchStep(self._recycler.empty())
         tables.seed(seed)
         tables.restart(tables.rows)
         steps.show_all(tables.games, tables.state, step.observations, step.masks)
@@ -95,7 +98,7 @@ class BatchEnv:
         """
         if not self._started:
             raise OutOfOrderError(NOT_RESET)
-        step = BatchStep(*self._shape) if out is None else self._reusable(out)
+        step = BatchStep(self._recycler.empty()) if out is None else self._reusable(out)
         np.copyto(self._actions, check_actions(actions, self._actions.shape), casting="unsafe")
         if self._settings.strict:
             self._refuse_illegal()

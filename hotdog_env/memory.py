@@ -1,11 +1,19 @@
-"""Refusing work that cannot fit in memory, before any of it is allocated."""
+"""Large allocations: refusing those that cannot fit, and reusing those that are done with."""
 
 import contextlib
+import math
+import weakref
+from collections import deque
 from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
 
 from hotdog_env.errors import HotDogError
 
 _ALWAYS_FITS = 64 * 2**20
+_REUSED_BY_MALLOC = 16 * 2**20
 _CONTAINER_LIMITS = ("/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes")
 
 
@@ -25,3 +33,27 @@ def check_fits(needed: int, what: str) -> None:
             f"{what} would need {needed / 2**30:,.1f} GiB of memory, "
             f"and {free / 2**30:,.1f} GiB is available"
         )
+
+
+class Recycler:
+    """Hands out float32 arrays of one shape, each of them the caller's own.
+
+    The system maps and zeroes a large block anew for each allocation, which costs more than a step
+    does. So a block is used again, once no array or view of it is left.
+    """
+
+    def __init__(self, shape: tuple[int, ...]) -> None:
+        self._shape, self._size = shape, math.prod(shape)
+        self._spare: deque[NDArray[np.float32]] = deque(maxlen=1)
+
+    def empty(self) -> NDArray[np.float32]:
+        if 4 * self._size < _REUSED_BY_MALLOC:
+            return np.empty(self._shape, np.float32)
+        block = self._spare.pop() if self._spare else np.empty(self._size, np.float32)
+        # With a memoryview in between, every later view holds on to `lent`, not just to `block`.
+        lent = np.frombuffer(block.data, np.float32)
+        weakref.finalize(lent, self._spare.append, block)
+        return lent.reshape(self._shape)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Recycler, (self._shape,)

@@ -85,6 +85,17 @@ def test_truncation_pays_nothing():
     assert truncated >= 16
 
 
+def test_a_large_result_is_reused_only_when_no_view_of_it_is_left():
+    batch, actions = BatchEnv(50_000), np.ones((50_000, 2), np.int64)
+    view = batch.reset(1).observations[:100, 0]
+    before, address = view.copy(), view.ctypes.data
+    later = [batch.step(actions).observations.ctypes.data for _ in range(3)]
+    assert address not in later
+    assert np.array_equal(view, before)
+    del view
+    assert batch.step(actions).observations.ctypes.data == address
+
+
 def test_stepping_into_an_earlier_result_allocates_no_arrays():
     batch, twin = BatchEnv(20_000), BatchEnv(20_000)
     step, _ = batch.reset(1), twin.reset(1)

@@ -2,6 +2,7 @@
 
 import contextlib
 import errno
+import gc
 import mimetypes
 import os
 import socket
@@ -42,6 +43,7 @@ def _warm_up() -> None:
 def serve(lobby: Lobby, listener: socket.socket, seed: int | None, browser: bool) -> None:
     mimetypes.add_type("text/javascript", ".js")  # Windows may have it wrong, which breaks modules
     _warm_up()
+    gc.freeze()  # a full collection would walk all of the compiler's objects while moves wait
     threading.Thread(target=lobby.solve_all, daemon=True).start()
     address = f"http://127.0.0.1:{listener.getsockname()[1]}/"
     print(f"Casino Hot Dog is at {address} (Ctrl-C stops it)", flush=True)

@@ -2,7 +2,7 @@
 
 python benchmarks/solver.py [solve exploit bounds]
 
-`bounds` may take half an hour. Run it all once before, so that compiling is not timed.
+`bounds` takes about ten minutes. Run it all once before, so that compiling is not timed.
 """
 
 import sys
@@ -17,7 +17,7 @@ PARTS = {
     "bounds": [
         "exploit('threshold:6', 'standard')",
         "exploit('trained', 'standard', gap=0.03)",
-        "exploit('optimal', 'standard', gap=0.03)",
+        "exploit('optimal', 'standard', gap=1)",  # the first bounds alone
     ],
 }
 

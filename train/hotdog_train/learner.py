@@ -9,7 +9,6 @@ import numpy as np
 import torch
 
 from hotdog_agents.network import Network
-from hotdog_agents.progress import cores
 from hotdog_env import layout
 from hotdog_env.engine.state import Array
 from hotdog_env.errors import HotDogError
@@ -31,7 +30,7 @@ def borrowed_torch(settings: TrainSettings) -> Iterator[None]:
         cause = str(error).splitlines()[0][:200]
         raise HotDogError(f"torch cannot use the device {settings.device!r}: {cause}") from None
     threads, generator = torch.get_num_threads(), np.random.get_state()
-    torch.set_num_threads(settings.threads or min(cores(), 4))
+    torch.set_num_threads(settings.threads)
     try:
         with torch.random.fork_rng(devices=[]):
             yield

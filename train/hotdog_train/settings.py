@@ -116,8 +116,8 @@ class TrainSettings:
         "track exploitability; by default for two players without refill, in longer runs")
     device: str = _setting("cpu", str, _of_type(str, "a name such as cpu or cuda"),
         "where torch computes")
-    threads: int | None = _whole(None, 1, 256,
-        "torch's threads; by default up to 4")
+    threads: int = _whole(1, 1, 256,
+        "torch's threads; more gain a little on idle cores, and lose a lot on busy ones")
     # fmt: on
 
     def __post_init__(self) -> None:

@@ -191,7 +191,7 @@ def _from_parts(tensors: dict[str, Array], metadata: dict[str, str], name: str) 
         inputs = len(biases)
     if inputs != NUM_ACTIONS:
         raise HotDogError(f"its last layer has {inputs} outputs instead of {NUM_ACTIONS}")
-    if metadata.get("checksum", checksum(tensors)) != checksum(tensors):
+    if "checksum" in metadata and metadata["checksum"] != checksum(tensors):
         raise HotDogError("its weights do not match their checksum")
     activation = one_of("activation", metadata["activation"], ACTIVATIONS)
     head = one_of("head", metadata["head"], HEADS)

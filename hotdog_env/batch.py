@@ -98,12 +98,13 @@ class BatchEnv:
         """
         if not self._started:
             raise OutOfOrderError(NOT_RESET)
-        step = BatchStep(self._recycler.empty()) if out is None else self._reusable(out)
+        if out is None:
+            step, room = BatchStep(self._recycler.empty()), self._room
+        else:
+            step, room = out, self._checked_room(out)
         np.copyto(self._actions, check_actions(actions, self._actions.shape), casting="unsafe")
         if self._settings.strict:
             self._refuse_illegal()
-
-        room = self._room if out is None or out._room is None else out._room
 
         def play(span: tuple[int, int]) -> NDArray[np.float32]:
             finished = steps.step_all(
@@ -127,7 +128,7 @@ class BatchEnv:
         step._finals = None
         return step
 
-    def _reusable(self, out: BatchStep) -> BatchStep:
+    def _checked_room(self, out: BatchStep) -> NDArray[np.float32]:
         """Kernels do not check bounds, so every array of `out` must be as this batch made it."""
         tables, players, _ = self._shape
         shapes = {
@@ -143,7 +144,7 @@ class BatchEnv:
                 raise HotDogError(f"out must be a result of this batch, with {name} of {shape}")
         if out._room is None:
             out._room = np.empty(self._shape, np.float32)
-        return out
+        return out._room
 
     def _refuse_illegal(self) -> None:
         index = steps.first_illegal(self._tables.games, self._tables.state, self._actions)

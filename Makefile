@@ -4,8 +4,7 @@ BIN := $(VENV)/bin
 INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt
 # RLlib pins an older Gymnasium, so it has an environment of its own.
 RLLIB := $(VENV)-rllib
-CORE_TESTS := agents batch engine_against_plain_rules one_seat pettingzoo records rules_files \
-	scenarios stored_formats training
+CORE_TESTS := tests/env tests/release tests/train tests/agents/test_agents.py
 DEMO_MINUTES ?= 1
 
 .PHONY: demo test lint check-wheel peers test-libraries test-adapters test-ray test-lower-bounds
@@ -39,7 +38,7 @@ test-ray: $(RLLIB)/.installed
 	tools/loopback_only.sh $(RLLIB)/bin/pytest tests/libraries/test_ray.py
 
 test-lower-bounds: $(RLLIB)/.installed
-	$(RLLIB)/bin/pytest $(CORE_TESTS:%=tests/test_%.py)
+	$(RLLIB)/bin/pytest $(CORE_TESTS)
 
 peers: $(VENV)/.installed
 	$(INSTALL) --group peers

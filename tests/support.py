@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 from hypothesis import strategies as st
 
-from hotdog_agents.network import Network
+from hotdog_agents.policies.network import Network
 from hotdog_env import BatchEnv, Rules, layout
 
 ROOT = Path(__file__).parent.parent
@@ -88,3 +88,10 @@ def run_script(script, flags, folder):
     done = subprocess.run(command, cwd=folder, capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
     return done.stdout
+
+
+def assert_sound(agent, observations, masks):
+    chances = agent.probabilities(observations, masks)
+    assert chances.min() >= 0
+    assert not (chances * (1 - masks)).any()
+    np.testing.assert_allclose(chances.sum(axis=1), 1, atol=1e-6)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hotdog_agents.loading import file_hash
+from hotdog_agents.policies.loading import file_hash
 from hotdog_agents.records.writing import game_line, header_line
 from hotdog_agents.versions import versions
 from hotdog_env.engine.state import Array

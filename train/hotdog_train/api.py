@@ -4,7 +4,7 @@ import dataclasses
 from pathlib import Path
 from typing import Any
 
-from hotdog_agents.loading import RUN_AGENT
+from hotdog_agents.policies.loading import RUN_AGENT
 from hotdog_agents.progress import Progress, silent
 from hotdog_env.errors import HotDogError, require_extra
 from hotdog_env.files import StrPath

@@ -16,8 +16,8 @@ from tensorboardX.proto.event_pb2 import Event
 from tensorboardX.proto.summary_pb2 import Summary
 from tensorboardX.record_writer import masked_crc32c
 
-from hotdog_agents.network import checksum
 from hotdog_agents.plots import learning_curve
+from hotdog_agents.policies.network import checksum
 from hotdog_agents.versions import versions
 from hotdog_env.engine.state import Array
 from hotdog_env.errors import HotDogError

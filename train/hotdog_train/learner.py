@@ -8,7 +8,7 @@ from collections.abc import Iterator
 import numpy as np
 import torch
 
-from hotdog_agents.network import Network
+from hotdog_agents.policies.network import Network
 from hotdog_env import layout
 from hotdog_env.engine.state import Array
 from hotdog_env.errors import HotDogError

@@ -4,8 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from hotdog_agents.loading import load_agent
-from hotdog_agents.network import Network
+from hotdog_agents.policies.loading import load_agent
+from hotdog_agents.policies.network import Network
 from hotdog_env.engine.state import NUM_ACTIONS, Array
 from hotdog_env.policy import has_memory, name_of
 from hotdog_train.settings import SELF, TrainSettings

@@ -12,8 +12,8 @@ from threadpoolctl import threadpool_limits
 
 from hotdog_agents.arena.lineup import LineUp
 from hotdog_agents.judge.exploit import estimate_exploitability
-from hotdog_agents.loading import RUN_AGENT, load_agent
-from hotdog_agents.network import Network
+from hotdog_agents.policies.loading import RUN_AGENT, load_agent
+from hotdog_agents.policies.network import Network
 from hotdog_agents.progress import Progress
 from hotdog_agents.solver.size import Size
 from hotdog_env.engine.state import Array

@@ -16,7 +16,7 @@ from hotdog_agents.arena.on_ray import ray_player
 from hotdog_agents.arena.results import BenchResult, Tallies
 from hotdog_agents.arena.statistics import Interval
 from hotdog_agents.judge.exploit import check_judgeable, exploit
-from hotdog_agents.loading import file_hash, prepare
+from hotdog_agents.policies.loading import file_hash, prepare
 from hotdog_agents.progress import Progress, silent
 from hotdog_agents.records.writing import header_line
 from hotdog_agents.solver.size import two_player_rules

@@ -17,7 +17,7 @@ from threadpoolctl import threadpool_limits
 
 from hotdog_agents.arena.lineup import LineUp
 from hotdog_agents.arena.tally import Tally
-from hotdog_agents.loading import load_agent
+from hotdog_agents.policies.loading import load_agent
 from hotdog_env.errors import HotDogError
 from hotdog_env.policy import AgentLike, AnyPolicy, name_of
 from hotdog_env.rules import Rules

@@ -9,8 +9,8 @@ mistakes. No bias can come of V being wrong, so long as each mean is taken over 
 
 import numpy as np
 
+from hotdog_agents.policies.optimal import part_of
 from hotdog_agents.solver.guide import guide_for
-from hotdog_agents.solver.optimal import part_of
 from hotdog_agents.solver.positions import Positions
 from hotdog_agents.solver.rounds import ALONE, BEATEN, FIRST, NOBODY, SECOND
 from hotdog_agents.solver.sides import MOVES

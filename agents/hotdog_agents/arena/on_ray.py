@@ -16,10 +16,10 @@ from threadpoolctl import threadpool_limits
 
 from hotdog_agents.arena.jobs import Contest, Job, Play, Played, in_order
 from hotdog_agents.cluster import ray_cluster
-from hotdog_agents.loading import module_of
+from hotdog_agents.policies.loading import module_of
+from hotdog_agents.policies.optimal import Optimal
 from hotdog_agents.solver import solution
 from hotdog_agents.solver.guide import guide_for
-from hotdog_agents.solver.optimal import Optimal
 from hotdog_agents.versions import versions
 from hotdog_env.errors import HotDogError
 from hotdog_env.files import write_atomically

@@ -13,9 +13,9 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from hotdog_agents.judge.graph import Examiner, Layer
+from hotdog_agents.policies.optimal import Optimal, part_of
 from hotdog_agents.progress import Progress, cores
 from hotdog_agents.reading import Reader, certain
-from hotdog_agents.solver.optimal import Optimal, part_of
 from hotdog_agents.solver.positions import read_positions
 from hotdog_agents.solver.rounds import ALONE, FIRST, NOBODY
 from hotdog_env.engine.state import DRAW, TAKE_DIE_0, Array

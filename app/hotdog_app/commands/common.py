@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from hotdog_agents.console import Bar, count
-from hotdog_agents.loading import BUILT_IN
+from hotdog_agents.policies.loading import BUILT_IN
 from hotdog_env.errors import HotDogError, real_number
 from hotdog_env.files import check_writable
 

@@ -4,7 +4,7 @@ import argparse
 import secrets
 
 from hotdog_agents.console import count, note
-from hotdog_agents.loading import load_agent, prepare, shipped_network
+from hotdog_agents.policies.loading import load_agent, prepare, shipped_network
 from hotdog_agents.records.appending import append, check_appendable
 from hotdog_agents.solver.size import two_player_rules
 from hotdog_agents.solver.solution import values_to_play_by

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from concurrent.futures import Future
 from typing import Any
 
-from hotdog_agents.loading import load_agent, shipped_network
+from hotdog_agents.policies.loading import load_agent, shipped_network
 from hotdog_agents.solver.guide import guide_for
 from hotdog_agents.solver.size import Size
 from hotdog_env.errors import HotDogError, brief

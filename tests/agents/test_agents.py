@@ -13,24 +13,17 @@ from sb3_contrib import MaskablePPO
 from stable_baselines3 import DQN, PPO
 
 from hotdog_agents import FunctionPolicy, bench, load_agent
-from hotdog_agents.loading import shipped_network
+from hotdog_agents.policies.loading import shipped_network
 from hotdog_env import Action, HotDogError, Rules
 from hotdog_env.sb3 import HotDogVecEnv
 from hotdog_train import save_agent
-from support import PRESETS, any_rules, positions, random_network
-from test_scenarios import alone, fists, start
+from scenarios import alone, fists, start
+from support import PRESETS, any_rules, assert_sound, positions, random_network
 
 
 def choice(name, story):
     agent = load_agent(name, story.settings.rules, story.settings.players)
     return Action(agent.probabilities(*story.show())[0].argmax())
-
-
-def assert_sound(agent, observations, masks):
-    chances = agent.probabilities(observations, masks)
-    assert chances.min() >= 0
-    assert not (chances * (1 - masks)).any()
-    np.testing.assert_allclose(chances.sum(axis=1), 1, atol=1e-6)
 
 
 @settings(max_examples=25)

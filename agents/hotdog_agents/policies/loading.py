@@ -10,11 +10,11 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-from hotdog_agents.baselines import Random, Threshold
-from hotdog_agents.network import load_network
-from hotdog_agents.odds import Odds
+from hotdog_agents.policies.baselines import Random, Threshold
+from hotdog_agents.policies.network import load_network
+from hotdog_agents.policies.odds import Odds
+from hotdog_agents.policies.optimal import Optimal
 from hotdog_agents.progress import Progress
-from hotdog_agents.solver.optimal import Optimal
 from hotdog_agents.solver.solution import SHIPPED, values_to_play_by
 from hotdog_env.errors import HotDogError, brief, require_extra, suggestion
 from hotdog_env.layout import SCORE_CAP
@@ -49,7 +49,7 @@ def load_agent(
     name, path = str(agent), agent_file(agent, game, players)
     if path is not None and path.suffix.lower() == ".zip":
         require_extra("train", "a Stable-Baselines3 .zip")
-        from hotdog_agents.sb3_zip import Sb3Agent
+        from hotdog_agents.policies.sb3_zip import Sb3Agent
 
         return Sb3Agent(path, game, players, allow_other_rules)
     if path is not None:

@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from hotdog_env import hotdog_v0, observation_fields
-from plain_rules import PlainGame
+from reference.plain_rules import PlainGame
 from support import any_rules, legal
 
 

@@ -7,18 +7,17 @@ import pytest
 from scipy.optimize import linprog
 
 from hotdog_agents import bench, explain, load_agent, solve
+from hotdog_agents.policies.optimal import part_of
 from hotdog_agents.solver import guide as guide_module
 from hotdog_agents.solver import solution
 from hotdog_agents.solver.anchors import Anchors
 from hotdog_agents.solver.guide import Guide, guide_for
 from hotdog_agents.solver.matrix import maximin, value_2x2
-from hotdog_agents.solver.optimal import part_of
 from hotdog_agents.solver.rounds import LOWER, UPPER, RoundSolver
 from hotdog_agents.solver.size import Size
 from hotdog_env import Action, BatchEnv, HotDogError, Rules
-from support import PRESETS, TINY, TINY_REFILL, legal, positions, standard_error
-from test_agents import assert_sound
-from test_scenarios import alone, fists, start
+from scenarios import alone, fists, start
+from support import PRESETS, TINY, TINY_REFILL, assert_sound, legal, positions, standard_error
 
 NO_REFILL = {
     (0, 0): 0.499565325,

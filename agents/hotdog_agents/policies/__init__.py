@@ -1,0 +1,1 @@
+"""Policies: the built-in agents, networks, and finding one by name."""

@@ -1,0 +1,43 @@
+"""Games played with stated dice and coins, to set up a position in a test."""
+
+import numpy as np
+
+from hotdog_env import Action, Rules
+from hotdog_env.settings import Settings
+from hotdog_env.story import Story
+
+STOP, DRAW, REFILL, DIE_0, DIE_1 = Action
+
+
+def start(coins, dice=(1, 4), roller=0, at=None, **rules):
+    """A game after its first opening of fists."""
+    story = Story.stated(Settings(len(coins), Rules(**rules)), roller, at or [0] * len(coins))
+    story.roll(dice)
+    story.open(coins)
+    return story
+
+
+def fists(story, *held):
+    """Each seat stops (None), draws a coin, or refills and draws one (a list of it)."""
+    story.answer([STOP if h is None else REFILL if isinstance(h, list) else DRAW for h in held])
+    story.open([h[0] if isinstance(h, list) else h for h in held])
+
+
+def alone(*coins, **rules):
+    """Seat 1 busts at once, and seat 0 draws these."""
+    story = start([coins[0], "poop"], **rules)
+    for coin in coins[1:]:
+        fists(story, coin, None)
+    return story
+
+
+def finish(story, die):
+    """Everyone stops, and first place takes the die. Returns the dogs' spaces."""
+    count = story.settings.players
+    fists(story, *[None] * count)
+    story.answer([die if seat == story.view().first else STOP for seat in range(count)])
+    return [player.position for player in story.view().players]
+
+
+def allowed(story, seat=0):
+    return set(np.flatnonzero(story.show()[1][seat]))

@@ -7,12 +7,11 @@ from hotdog_agents.arena.bench import bench
 from hotdog_agents.arena.results import AgentResult, BenchResult
 from hotdog_agents.arena.statistics import Interval, interquartile_mean
 from hotdog_agents.cluster import ray_cluster
-from hotdog_agents.judge.exploit import Exploitation, estimate_exploitability, exploit
+from hotdog_agents.judge import Exploitation, estimate_exploitability, exploit
 from hotdog_agents.policies.baselines import FunctionPolicy
 from hotdog_agents.policies.loading import load_agent
-from hotdog_agents.policies.optimal import Explanation, explain
 from hotdog_agents.records.reading import GameRecord, read_records
-from hotdog_agents.solver.solution import Solution, solve
+from hotdog_agents.solver import Explanation, Solution, explain, solve
 
 __all__ = [
     "AgentResult",

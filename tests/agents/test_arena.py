@@ -8,6 +8,7 @@ from hotdog_agents import bench, interquartile_mean, load_agent
 from hotdog_agents.arena import statistics
 from hotdog_agents.arena.lineup import LineUp
 from hotdog_agents.arena.tally import Tally, exact
+from hotdog_agents.solver import load_value_function
 from hotdog_env import HotDogError, Rules, observation_fields
 from support import LINE_UPS, TINY, TINY_REFILL, random_network, standard_error, tolerance
 
@@ -33,6 +34,8 @@ def test_intervals_cover_the_exact_chance_95_times_in_100(line_up, options):
         [load_agent(n, rules, len(chances)) for n in names(thresholds)],
         "luck" in options,
     )
+    if luck:
+        options = {"luck": load_value_function(Rules.load(rules))}
     seated = LineUp(Rules.load(rules), agents, names(thresholds), **options)
     trials, covered = 100 if luck else 400, 0
     for seed in range(trials):
@@ -82,7 +85,9 @@ def test_luck_has_mean_zero_with_mixing_truncation_and_deep_rounds(rules):
         random_network(rules),
         load_agent("threshold:40" if rules.refill else "random", rules),
     ]
-    tally, _ = LineUp(rules, agents, ["a", "b"], True, luck=True).play(0, 0, range(60_000))
+    tally, _ = LineUp(rules, agents, ["a", "b"], True, luck=load_value_function(rules)).play(
+        0, 0, range(60_000)
+    )
     plain, corrected = (statistics.scores(tally, 0, luck) for luck in (False, True))
     error = sum(math.sqrt(statistics.variance([part])) for part in (plain, corrected))
     assert corrected.total / 60_000 == pytest.approx(plain.total / 60_000, abs=4 * error)

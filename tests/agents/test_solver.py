@@ -7,14 +7,13 @@ import pytest
 from scipy.optimize import linprog
 
 from hotdog_agents import bench, explain, load_agent, solve
-from hotdog_agents.policies.optimal import part_of
-from hotdog_agents.solver import guide as guide_module
-from hotdog_agents.solver import solution
+from hotdog_agents.solver import ValueFunction, load_value_function, solution
+from hotdog_agents.solver import value_function as guide_module
 from hotdog_agents.solver.anchors import Anchors
-from hotdog_agents.solver.guide import Guide, guide_for
 from hotdog_agents.solver.matrix import maximin, value_2x2
+from hotdog_agents.solver.positions import part_of
 from hotdog_agents.solver.rounds import LOWER, UPPER, RoundSolver
-from hotdog_agents.solver.size import Size
+from hotdog_agents.solver.size import GameSize
 from hotdog_env import Action, BatchEnv, HotDogError, Rules
 from scenarios import alone, fists, start
 from support import PRESETS, TINY, TINY_REFILL, assert_sound, legal, positions, standard_error
@@ -88,7 +87,11 @@ def test_explanations_agree_between_the_seats_and_with_the_mask(rules):
 
 @pytest.mark.parametrize("rules", [Rules(), Rules(coins=[2, 2, 7], poops=2, doubler=False), TINY])
 def test_the_solvers_transitions_are_the_engines(rules):
-    guide, batch, random = guide_for(rules), BatchEnv(2000, rules=rules), np.random.default_rng(0)
+    guide, batch, random = (
+        load_value_function(rules),
+        BatchEnv(2000, rules=rules),
+        np.random.default_rng(0),
+    )
     moves, step = guide.sides.moves, batch.reset(seed=0)
     counted, expected = np.zeros((2, len(moves.to)))
     for _ in range(40):
@@ -113,7 +116,7 @@ def test_the_solvers_transitions_are_the_engines(rules):
 
 
 def test_a_rounds_bounds_nest_and_anchors_only_tighten_them():
-    solver, random = RoundSolver(Size.of(TINY_REFILL), 24), np.random.default_rng(0)
+    solver, random = RoundSolver(GameSize.of(TINY_REFILL), 24), np.random.default_rng(0)
     second, first = np.sort(random.random((2, 30)) * [[0.3], [0.3]] + [[0], [0.7]], axis=0)
     rounds = np.column_stack(
         [first, second, np.ones(30), np.zeros(30), random.uniform(0.3, 0.7, 30)]
@@ -238,7 +241,9 @@ def test_optimal_is_sensible_far_beyond_its_tables():
 
 
 def test_a_guide_with_little_memory_gives_the_same_values(monkeypatch):
-    roomy = Guide(TINY)
+    roomy = ValueFunction(TINY, solve(TINY).values)
     monkeypatch.setattr(guide_module, "ROWS_BYTES", 5000)
     numbers = np.random.default_rng(0).integers(100, size=300)
-    assert np.array_equal(Guide(TINY).openings(numbers), roomy.openings(numbers))
+    assert np.array_equal(
+        ValueFunction(TINY, solve(TINY).values).openings(numbers), roomy.openings(numbers)
+    )

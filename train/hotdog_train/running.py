@@ -11,11 +11,11 @@ from collections.abc import Iterator
 from threadpoolctl import threadpool_limits
 
 from hotdog_agents.arena.lineup import LineUp
-from hotdog_agents.judge.exploit import estimate_exploitability
+from hotdog_agents.judge import estimate_exploitability
 from hotdog_agents.policies.loading import RUN_AGENT, load_agent
 from hotdog_agents.policies.network import Network
 from hotdog_agents.progress import Progress
-from hotdog_agents.solver.size import Size
+from hotdog_agents.solver import GameSize
 from hotdog_env.engine.state import Array
 from hotdog_env.errors import HotDogError
 from hotdog_env.policy import has_memory, name_of
@@ -47,7 +47,7 @@ class _Yardstick:
     """Measures an agent, always on the same games, so that the curve shows learning, not luck."""
 
     def __init__(self, settings: TrainSettings) -> None:
-        rules, players, size = settings.rules, settings.num_players, Size.of(settings.rules)
+        rules, players, size = settings.rules, settings.num_players, GameSize.of(settings.rules)
         fixed = (load_agent(a, rules, players) for a in settings.opponents if a != SELF)
         # An agent with memory is busy remembering the games of the training.
         memoryless = (policy for policy in fixed if not has_memory(policy))

@@ -15,12 +15,11 @@ from hotdog_agents.arena.lineup import seat_orders
 from hotdog_agents.arena.on_ray import ray_player
 from hotdog_agents.arena.results import BenchResult, Tallies
 from hotdog_agents.arena.statistics import Interval
-from hotdog_agents.judge.exploit import check_judgeable, exploit
+from hotdog_agents.judge.exploitability import check_judgeable, exploit
 from hotdog_agents.policies.loading import file_hash, prepare
 from hotdog_agents.progress import Progress, silent
 from hotdog_agents.records.writing import header_line
-from hotdog_agents.solver.size import two_player_rules
-from hotdog_agents.solver.solution import values_to_play_by
+from hotdog_agents.solver import load_value_function, two_player_rules
 from hotdog_agents.versions import versions
 from hotdog_env.errors import HotDogError, brief, real_number, whole_number
 from hotdog_env.files import StrPath, atomic_writer, check_writable
@@ -72,11 +71,12 @@ def bench(
     seed = whole_number("seed", seed, 0)
     if record is not None:
         check_writable(record)
+    value_function = None
     if remove_luck or exploitability:
         purpose = "taking the luck out" if remove_luck else "exploitability"
-        values_to_play_by(two_player_rules(game, players, purpose), progress)
+        value_function = load_value_function(two_player_rules(game, players, purpose), progress)
     options = bool(fixed_seats), bool(remove_luck), record is not None, bool(allow_other_rules)
-    contest = Contest(entrants, game, players, seed, *options)
+    contest = Contest(entrants, game, players, seed, *options, value_function)
     prepare(entrants, game, players, progress)
     policies, names = contest.load(), [name_of(agent) for agent in entrants]
     for policy, name in zip(policies, names, strict=True) if exploitability else ():

@@ -18,6 +18,7 @@ from threadpoolctl import threadpool_limits
 from hotdog_agents.arena.lineup import LineUp
 from hotdog_agents.arena.tally import Tally
 from hotdog_agents.policies.loading import load_agent
+from hotdog_agents.solver import ValueFunction
 from hotdog_env.errors import HotDogError
 from hotdog_env.policy import AgentLike, AnyPolicy, name_of
 from hotdog_env.rules import Rules
@@ -47,6 +48,7 @@ class Contest:
     remove_luck: bool
     record: bool
     other_rules: bool
+    value_function: ValueFunction | None = None  # to take the luck out by
 
     def load(self) -> list[AnyPolicy]:
         game = self.rules, self.players
@@ -55,7 +57,8 @@ class Contest:
     def play(self, policies: Sequence[AnyPolicy], job: Job) -> Played:
         seated = [policies[member] for member in job.members]
         names = [name_of(self.agents[member]) for member in job.members]
-        line_up = LineUp(self.rules, seated, names, self.fixed_seats, self.remove_luck, self.record)
+        luck = self.value_function if self.remove_luck else None
+        line_up = LineUp(self.rules, seated, names, self.fixed_seats, luck, self.record)
         return line_up.play(self.seed, job.episode, job.deals)
 
 

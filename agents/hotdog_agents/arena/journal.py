@@ -10,7 +10,7 @@ from typing import BinaryIO
 
 from hotdog_agents.arena.jobs import Contest, Job
 from hotdog_agents.arena.tally import Tally
-from hotdog_agents.solver.solution import cache_folder
+from hotdog_agents.solver import cache_folder
 from hotdog_agents.versions import versions
 from hotdog_env.errors import HotDogError
 from hotdog_env.files import atomic_writer
@@ -30,6 +30,7 @@ class Journal:
         self._contest, self._hashes, self._scratch = contest, hashes, scratch
         self._folder = cache_folder() / "bench"
         self._shared = {**vars(contest), "agents": None, "rules": as_dict(contest.rules)}
+        del self._shared["value_function"]
         self._shared["versions"] = versions()
         try:
             with atomic_writer(self._folder / "README.txt") as file:

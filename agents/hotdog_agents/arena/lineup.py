@@ -9,6 +9,7 @@ import numpy as np
 from hotdog_agents.arena.luck import Luck
 from hotdog_agents.arena.tally import DECISIONS, REFILLS, STOP_SCORES, STOPS, UNIT, Tally, exact
 from hotdog_agents.records.writing import game_line
+from hotdog_agents.solver import ValueFunction
 from hotdog_env.engine import choosing, state
 from hotdog_env.engine.game import is_asked, is_deciding, score
 from hotdog_env.engine.jit import kernel
@@ -46,7 +47,7 @@ class LineUp:
         policies: Sequence[AnyPolicy],
         names: Sequence[str],
         fixed_seats: bool = False,
-        luck: bool = False,
+        luck: ValueFunction | None = None,
         record: bool = False,
     ) -> None:
         self._settings, self._policies, self._names = Settings(len(names), rules), policies, names
@@ -62,7 +63,7 @@ class LineUp:
         seating = Seating(tables, self._policies, self._names)
         seating.cast[:] = np.tile(self._orders, (len(deals), 1))
         seating.restart(tables.rows)
-        luck = Luck(tables) if self._luck else None
+        luck = Luck(tables, self._luck) if self._luck else None
         mixes = np.zeros((tables.count if luck else 0, players, NUM_ACTIONS))
         style, nanoseconds = np.zeros((players, 4), np.int64), np.zeros(players, np.int64)
         rows, history = tables.rows, []

@@ -9,22 +9,20 @@ mistakes. No bias can come of V being wrong, so long as each mean is taken over 
 
 import numpy as np
 
-from hotdog_agents.policies.optimal import part_of
-from hotdog_agents.solver.guide import guide_for
-from hotdog_agents.solver.positions import Positions
+from hotdog_agents.solver import ValueFunction
+from hotdog_agents.solver.positions import Positions, part_of
 from hotdog_agents.solver.rounds import ALONE, BEATEN, FIRST, NOBODY, SECOND
 from hotdog_agents.solver.sides import MOVES
 from hotdog_env.engine.state import TAKE_DIE_0, WON, Array
 from hotdog_env.engine.tables import Tables, show
-from hotdog_env.rules import without_round_limit
 
 
 class Luck:
     """`total[table]` is seat 0's luck so far. Call `before_step` and `after_step` around each."""
 
-    def __init__(self, tables: Tables) -> None:
+    def __init__(self, tables: Tables, value_function: ValueFunction) -> None:
         rules = tables.settings.rules
-        self._tables, self._guide = tables, guide_for(without_round_limit(rules))
+        self._tables, self._guide = tables, value_function
         self._both_bust = (rules.poops / tables.games["bag_size"][0]) ** 2
         self._fresh = np.full((rules.kennel, rules.kennel), np.nan)
         # Who rolls first is luck too, so the mean at the start is one half.

@@ -6,9 +6,7 @@ worker dies and Ray runs its task again, no game is lost or counted twice.
 
 import contextlib
 import dataclasses
-import os
 import pickle
-import tempfile
 from collections.abc import Iterator, Sequence
 from typing import Any
 
@@ -17,27 +15,18 @@ from threadpoolctl import threadpool_limits
 from hotdog_agents.arena.jobs import Contest, Job, Play, Played, in_order
 from hotdog_agents.cluster import ray_cluster
 from hotdog_agents.policies.loading import module_of
-from hotdog_agents.policies.optimal import Optimal
-from hotdog_agents.solver import solution
-from hotdog_agents.solver.guide import guide_for
 from hotdog_agents.versions import versions
 from hotdog_env.errors import HotDogError
-from hotdog_env.files import write_atomically
 from hotdog_env.policy import AnyPolicy, name_of
-from hotdog_env.rules import without_round_limit
 
 RETRIES = 5
-_opened: dict[int, tuple[Contest, list[AnyPolicy], object]] = {}  # in a worker: its last parcel
+_opened: dict[int, tuple[Contest, list[AnyPolicy]]] = {}  # in a worker: its last parcel
 
 
 def _parcel(contest: Contest, policies: Sequence[AnyPolicy]) -> bytes:
     """All that a worker needs, so that it reads none of this machine's files."""
     from ray import cloudpickle
 
-    rules, solved = without_round_limit(contest.rules), None
-    if contest.remove_luck or any(isinstance(policy, Optimal) for policy in policies):
-        values = guide_for(rules).values
-        solved = solution.file_name(rules), solution.to_bytes(rules, values, values)
     named = dataclasses.replace(contest, agents=[name_of(agent) for agent in contest.agents])
     modules = {module for agent in contest.agents if (module := module_of(agent))}
     own = [module for module in modules if "site-packages" not in (module.__file__ or "")]
@@ -49,24 +38,19 @@ def _parcel(contest: Contest, policies: Sequence[AnyPolicy]) -> bytes:
             agents = cloudpickle.dumps((named, list(policies)))
         except (pickle.PicklingError, TypeError) as error:
             raise HotDogError(f"Ray needs agents that can be pickled: {error}") from None
-    return pickle.dumps((versions()["casino-hotdog"], solved, agents))
+    return pickle.dumps((versions()["casino-hotdog"], agents))
 
 
-def _open(parcel: bytes) -> tuple[Contest, list[AnyPolicy], object]:
-    version, solved, agents = pickle.loads(parcel)
+def _open(parcel: bytes) -> tuple[Contest, list[AnyPolicy]]:
+    version, agents = pickle.loads(parcel)
     if version != (own := versions()["casino-hotdog"]):
         raise HotDogError(f"a Ray worker has casino-hotdog {own}, and this machine {version}")
-    cache = tempfile.TemporaryDirectory()
-    os.environ["HOTDOG_CACHE_DIR"] = cache.name  # play by the sender's values, not this node's
-    if solved:
-        write_atomically(os.path.join(cache.name, solved[0]), solved[1])
-    guide_for.cache_clear()
     threadpool_limits(1)
     try:
         contest, policies = pickle.loads(agents)
     except Exception as error:
         raise HotDogError(f"a Ray worker could not load the agents: {error}") from None
-    return contest, policies, cache
+    return contest, policies
 
 
 def _work(parcel: bytes, job: Job) -> Played | HotDogError:
@@ -74,7 +58,7 @@ def _work(parcel: bytes, job: Job) -> Played | HotDogError:
         if hash(parcel) not in _opened:
             _opened.clear()
             _opened[hash(parcel)] = _open(parcel)
-        contest, policies, _ = _opened[hash(parcel)]
+        contest, policies = _opened[hash(parcel)]
         return contest.play(policies, job)
     except HotDogError as error:
         return HotDogError(str(error))  # raised, Ray would bury it in a traceback

@@ -11,7 +11,7 @@ from hotdog_agents.judge.tree import ENDED, NODE, OPEN, ROUND
 from hotdog_agents.solver.race import Race
 from hotdog_agents.solver.rounds import ALONE, BEATEN, FIRST, SECOND
 from hotdog_agents.solver.sides import MOVES, sides_of
-from hotdog_agents.solver.size import Size
+from hotdog_agents.solver.size import GameSize
 from hotdog_env.engine import state
 from hotdog_env.engine.state import STOP, TABLE, TAKE_DIE_0, Array
 from hotdog_env.policy import Policy, ask
@@ -31,7 +31,7 @@ class Layer(NamedTuple):
 class Examiner:
     """Asks one agent about positions. The responder is "own", and the agent "other"."""
 
-    def __init__(self, size: Size, agent: Policy, name: str) -> None:
+    def __init__(self, size: GameSize, agent: Policy, name: str) -> None:
         self.size, self.race = size, Race(size.rules)
         self.sides = sides_of(size.rules, size.cap(size.deepest))
         self._edge = self.sides.first_hand + int(

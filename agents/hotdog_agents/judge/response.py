@@ -13,10 +13,11 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from hotdog_agents.judge.graph import Examiner, Layer
-from hotdog_agents.policies.optimal import Optimal, part_of
+from hotdog_agents.policies.optimal import Optimal
 from hotdog_agents.progress import Progress, cores
 from hotdog_agents.reading import Reader, certain
-from hotdog_agents.solver.positions import read_positions
+from hotdog_agents.solver import load_value_function
+from hotdog_agents.solver.positions import part_of, read_positions
 from hotdog_agents.solver.rounds import ALONE, FIRST, NOBODY
 from hotdog_env.engine.state import DRAW, TAKE_DIE_0, Array
 
@@ -132,7 +133,7 @@ class BestResponse:
             actions[drawing & (actions < 0) & (at.sides[:, 1] < sides.first_hand)] = DRAW
         out, unknown = certain(actions), actions < 0
         if unknown.any():
-            fallback = Optimal(self._rules, 2)
+            fallback = Optimal(load_value_function(self._rules))
             out[unknown] = fallback.probabilities(observations[unknown], masks[unknown])
         return out
 

@@ -15,7 +15,7 @@ from hotdog_agents.policies.network import load_network
 from hotdog_agents.policies.odds import Odds
 from hotdog_agents.policies.optimal import Optimal
 from hotdog_agents.progress import Progress
-from hotdog_agents.solver.solution import SHIPPED, values_to_play_by
+from hotdog_agents.solver import SHIPPED, load_value_function, two_player_rules
 from hotdog_env.errors import HotDogError, brief, require_extra, suggestion
 from hotdog_env.layout import SCORE_CAP
 from hotdog_env.policy import AgentLike, is_policy
@@ -62,7 +62,7 @@ def load_agent(
     if word == "odds":
         return Odds(game, players)
     if word == "optimal":
-        return Optimal(game, players)
+        return Optimal(load_value_function(two_player_rules(game, players, "the agent optimal")))
     if word is not None:
         return Threshold(_threshold(word), game, players)
     if match := _IMPORTED.fullmatch(name):
@@ -76,7 +76,7 @@ def load_agent(
 def prepare(agents: Sequence[AgentLike], rules: Rules, players: int, progress: Progress) -> None:
     """Do now, with a progress bar, the solving that loading these agents would do in silence."""
     if players == 2 and "optimal" in map(_built_in, agents):
-        values_to_play_by(without_round_limit(rules), progress)
+        load_value_function(rules, progress)
 
 
 def shipped_network(rules: Rules, players: int) -> Path | None:

@@ -45,3 +45,7 @@ def read_positions(
         first=reader.flags(observations, "first"),
         second=reader.flags(observations, "second"),
     )
+
+
+def part_of(at: Positions, rows: Array) -> Positions:
+    return Positions(*(field[rows] for field in at))

@@ -20,7 +20,7 @@ import numpy as np
 
 from hotdog_agents.solver.matrix import maximin, value_2x2
 from hotdog_agents.solver.sides import BUST, MOVES, Moves, Sides, sides_of
-from hotdog_agents.solver.size import Size
+from hotdog_agents.solver.size import GameSize
 from hotdog_env.engine.jit import allocating, inlined, kernel
 from hotdog_env.engine.state import DRAW, REFILL, STOP, Array
 
@@ -329,7 +329,7 @@ def solve_head(layers: Layers, tail: Tail, outcomes: Array, kept: Array) -> floa
 class RoundSolver:
     """The tables that rounds are solved on, and scratch space for each thread."""
 
-    def __init__(self, size: Size, horizon: int) -> None:
+    def __init__(self, size: GameSize, horizon: int) -> None:
         self.sides = sides_of(size.rules, size.cap(horizon))
         self.layers = unroll(self.sides, horizon)
         self.deepest = len(self.layers.first) - 2

@@ -27,7 +27,7 @@ def two_player_rules(rules: RulesLike, num_players: int, purpose: str) -> Rules:
 
 
 @dataclasses.dataclass(frozen=True)
-class Size:
+class GameSize:
     rules: Rules
     finite: bool  # no refill can happen, so a round has a longest length
     top: int  # the draws before a refill can happen, or in the longest round
@@ -36,7 +36,7 @@ class Size:
     rolls: int
 
     @classmethod
-    def of(cls, rules: Rules) -> "Size":
+    def of(cls, rules: Rules) -> "GameSize":
         by_depth = np.ones(1)
         for count in (*Counter(rules.coins).values(), int(rules.doubler)):
             by_depth = np.convolve(by_depth, np.ones(count + 1))

@@ -13,7 +13,7 @@ import safetensors.numpy
 from numpy.typing import NDArray
 
 from hotdog_agents.progress import Progress, silent
-from hotdog_agents.solver.size import Size, two_player_rules
+from hotdog_agents.solver.size import GameSize, two_player_rules
 from hotdog_agents.solver.sweeps import Sweeps
 from hotdog_env.engine.state import Array
 from hotdog_env.errors import HotDogError, brief, real_number, whole_number
@@ -22,7 +22,7 @@ from hotdog_env.rules import Rules, RulesLike, as_dict
 
 FORMAT_VERSION = 1
 SHIPPED = Path(__file__).parent.parent / "data"
-DEFAULT_GAP, DEFAULT_MINUTES = 0.01, 1.0
+SOLVE_GAP, SOLVE_MINUTES = 0.01, 1.0
 MAX_MINUTES = 7 * 24 * 60
 
 
@@ -53,8 +53,8 @@ def solve(
     num_players: int = 2,
     *,
     at: tuple[int, int] = (0, 0),
-    gap: float = DEFAULT_GAP,
-    minutes: float = DEFAULT_MINUTES,
+    gap: float = SOLVE_GAP,
+    minutes: float = SOLVE_MINUTES,
     cache: bool = True,
     progress: Progress = silent,
 ) -> Solution:
@@ -69,7 +69,7 @@ def solve(
     roller, other = (whole_number("each space of at", space, 0, game.kennel - 1) for space in at)
     gap = real_number("gap", gap, 0, 1)
     seconds = 60 * real_number("minutes", minutes, 0, MAX_MINUTES)
-    size, pair = Size.of(game), (roller, other)
+    size, pair = GameSize.of(game), (roller, other)
     size.check_solvable()
     bounds = _stored(game) if cache else None
     if bounds is None or bounds[1][pair] - bounds[0][pair] > gap:

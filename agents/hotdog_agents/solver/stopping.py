@@ -2,24 +2,23 @@
 
 import numpy as np
 
-from hotdog_agents.solver.guide import guide_for
 from hotdog_agents.solver.rounds import unroll
-from hotdog_agents.solver.size import Size
+from hotdog_agents.solver.size import GameSize
+from hotdog_agents.solver.value_function import ValueFunction
 from hotdog_env.engine.state import DRAW, REFILL, STOP, Array
-from hotdog_env.rules import Rules
 
 MAX_CELLS = 80  # along an axis; larger scores share cells
 
 
 def stop_chances(
-    rules: Rules, spaces: tuple[int, int], rival_stopped: bool
+    value_function: ValueFunction, spaces: tuple[int, int], rival_stopped: bool
 ) -> tuple[Array, Array, Array]:
     """The edges of cells of score and of lead, and how often the roller stops in each (or NaN).
 
     Hands are weighted by their chance of being drawn, up to the first refill.
     """
-    guide, top = guide_for(rules), Size.of(rules).top
-    layers, scores = unroll(guide.sides, top), guide.sides.scores
+    top = GameSize.of(value_function.rules).top
+    layers, scores = unroll(value_function.sides, top), value_function.sides.scores
     weights, pairs, reach = [], [], np.ones(2)
     for depth in range(1, len(layers.first) - 1):
         nodes = np.arange(*layers.first[depth : depth + 2])
@@ -35,11 +34,13 @@ def stop_chances(
     sides, weight = np.concatenate(pairs), np.concatenate(weights)
     stops = np.zeros(len(sides))
     for number, chance in zip(
-        guide.round_at(*spaces, guide.race.rolls), guide.race.chance, strict=True
+        value_function.round_at(*spaces, value_function.race.rolls),
+        value_function.race.chance,
+        strict=True,
     ):
         asked = np.column_stack([np.full(len(sides), number), sides])
-        stops += chance * guide.mixes(asked, np.ones(len(sides), np.bool_))[:, STOP]
-    own, other = scores[guide.sides.moves.level[sides]].T
+        stops += chance * value_function.mixes(asked, np.ones(len(sides), np.bool_))[:, STOP]
+    own, other = scores[value_function.sides.moves.level[sides]].T
     cell = -(-int(own.max()) // MAX_CELLS)
     edges = [np.arange(x.min(), x.max() + cell + 1, cell) - 0.5 for x in (own, own - other)]
     total, stopped = (

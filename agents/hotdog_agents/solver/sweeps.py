@@ -30,7 +30,7 @@ from hotdog_agents.solver.rounds import (
     RoundSolver,
     Tail,
 )
-from hotdog_agents.solver.size import Size
+from hotdog_agents.solver.size import GameSize
 from hotdog_env.engine.state import Array
 
 MAX_THREADS = 4  # each may hold the largest layers in memory
@@ -43,7 +43,7 @@ MAX_ANCHORS = 24  # for each bound
 class Sweeps:
     """`lower` and `upper` are indexed [roller's space, other's space], and only ever tighten."""
 
-    def __init__(self, size: Size, progress: Progress) -> None:
+    def __init__(self, size: GameSize, progress: Progress) -> None:
         self._size, self._progress = size, progress
         self._race = Race(size.rules)
         # A finite round ends one draw after the last number coin, on the poop.

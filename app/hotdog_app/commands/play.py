@@ -6,8 +6,7 @@ import secrets
 from hotdog_agents.console import count, note
 from hotdog_agents.policies.loading import load_agent, prepare, shipped_network
 from hotdog_agents.records.appending import append, check_appendable
-from hotdog_agents.solver.size import two_player_rules
-from hotdog_agents.solver.solution import values_to_play_by
+from hotdog_agents.solver import load_value_function, two_player_rules
 from hotdog_app.commands import common
 from hotdog_app.match import Match
 from hotdog_app.terminal.game import play
@@ -85,7 +84,7 @@ def _in_terminal(flags: argparse.Namespace, rules: Rules, rivals: list[str]) -> 
         check_appendable(flags.record)
     with common.working() as bar:
         if flags.hints:
-            values_to_play_by(two_player_rules(rules, players, "--hints"), bar)
+            load_value_function(two_player_rules(rules, players, "--hints"), bar)
         prepare(rivals, rules, players, bar)
         other_rules = flags.allow_other_rules
         policies = [

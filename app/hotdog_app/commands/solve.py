@@ -5,7 +5,7 @@ from pathlib import Path
 
 from hotdog_agents import solve
 from hotdog_agents.console import note
-from hotdog_agents.solver.solution import DEFAULT_GAP, DEFAULT_MINUTES
+from hotdog_agents.solver import SOLVE_GAP, SOLVE_MINUTES
 from hotdog_app.commands import common
 from hotdog_env.errors import HotDogError, one_of
 from hotdog_env.files import write_atomically
@@ -15,7 +15,7 @@ from hotdog_env.rules import as_dict, label
 def add_flags(parser: argparse.ArgumentParser) -> None:
     common.add_game(parser, "has no effect: solving involves no sampling")
     parser.add_argument("--at", default="0,0", metavar="ROLLER,OTHER", help="the dogs' spaces")
-    common.add_narrowing(parser, DEFAULT_GAP, DEFAULT_MINUTES)
+    common.add_narrowing(parser, SOLVE_GAP, SOLVE_MINUTES)
     parser.add_argument("--no-cache", action="store_true", help="use and keep no stored result")
     parser.add_argument(
         "--plot",

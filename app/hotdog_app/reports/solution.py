@@ -4,7 +4,7 @@ import numpy as np
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from hotdog_agents import Solution, plots
-from hotdog_agents.solver.stopping import stop_chances
+from hotdog_agents.solver import load_value_function, stop_chances
 from hotdog_env.rules import PRESETS, label
 
 
@@ -14,8 +14,9 @@ def draw(solution: Solution, kind: str) -> bytes:
     image = race.imshow(solution.values, origin="lower", cmap="RdBu", vmin=0, vmax=1, aspect="auto")
     race.set(title="The roller's chance to win", xlabel="other's space", ylabel="roller's space")
     page.colorbar(image, format=percent)
+    value_function = load_value_function(solution.rules)
     for axes, rival in zip(stops, ("is drawing", "has stopped"), strict=True):
-        scores, leads, chances = stop_chances(solution.rules, solution.at, rival == "has stopped")
+        scores, leads, chances = stop_chances(value_function, solution.at, rival == "has stopped")
         axes.set_facecolor("#d9d9d9")
         mesh = axes.pcolormesh(leads, scores, np.ma.masked_invalid(chances), cmap="viridis")
         mesh.set_clim(0, 1)

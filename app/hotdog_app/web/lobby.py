@@ -8,8 +8,7 @@ from concurrent.futures import Future
 from typing import Any
 
 from hotdog_agents.policies.loading import load_agent, shipped_network
-from hotdog_agents.solver.guide import guide_for
-from hotdog_agents.solver.size import Size
+from hotdog_agents.solver import GameSize, load_value_function
 from hotdog_env.errors import HotDogError, brief
 from hotdog_env.policy import AnyPolicy
 from hotdog_env.rules import MAX_PLAYERS, MIN_PLAYERS, PRESETS, Rules, label, without_round_limit
@@ -49,7 +48,7 @@ class Lobby:
         for name in (*self.locks, *BUILT_IN):
             with contextlib.suppress(HotDogError), warnings.catch_warnings(action="ignore"):
                 if name == "optimal" and players == 2:
-                    Size.of(rules).check_solvable()
+                    GameSize.of(rules).check_solvable()
                     found[name] = None  # made once the solver is ready
                 elif name != "trained" or shipped_network(rules, players):
                     found[name] = load_agent(name, rules, players, allow_other_rules=other_rules)
@@ -59,7 +58,7 @@ class Lobby:
         """Ready the solver for each set of rules. This runs beside the games, and holds up none."""
         for rules, done in self._solved.items():
             try:
-                guide_for(rules)
+                load_value_function(rules)
                 done.set_result(None)
             except HotDogError as error:
                 done.set_exception(error)

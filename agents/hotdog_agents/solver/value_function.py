@@ -1,36 +1,38 @@
 """The solution, opened at any position: what `optimal`, hints and luck correction all consult."""
 
-import functools
 import threading
 from collections.abc import Callable
 
 import numpy as np
 
+from hotdog_agents.progress import Progress, silent
 from hotdog_agents.reading import Reader
 from hotdog_agents.solver import lookahead, rounds
-from hotdog_agents.solver.positions import Positions, read_positions
+from hotdog_agents.solver.positions import Positions, part_of, read_positions
 from hotdog_agents.solver.race import Race, in_order
 from hotdog_agents.solver.rounds import ALONE, BEATEN, FIRST, MIDDLE, SECOND, RoundSolver
-from hotdog_agents.solver.size import Size
+from hotdog_agents.solver.sides import MOVES
+from hotdog_agents.solver.size import GameSize
 from hotdog_agents.solver.solution import values_to_play_by
-from hotdog_env.engine.state import DRAW, Array
+from hotdog_env.engine.state import DRAW, NUM_ACTIONS, STOP, TAKE_DIE_0, Array
 from hotdog_env.layout import SCORE_CAP
-from hotdog_env.rules import Rules
+from hotdog_env.rules import Rules, without_round_limit
 
 ROWS_BYTES = 256 * 2**20  # solved rounds are kept up to this; the presets' all fit
 EXTRA_DRAWS = 3  # how far past the first refill a round is solved for play
 _MAX_PAIRS = 1e6
 
 
-class Guide:
+class ValueFunction:
     """Rounds are solved when first met, and then kept. Values are the roller's chance to win."""
 
-    def __init__(self, rules: Rules) -> None:
-        size = Size.of(rules)
+    def __init__(self, rules: Rules, values: Array) -> None:
+        self.rules = rules
+        size = GameSize.of(rules)
         size.check_solvable()
         self.exact, self.race = size.finite, Race(rules)
         self.reader = Reader(rules, 2, "the solver")
-        self.values = values_to_play_by(rules)
+        self.values = values
         # `Race.after` tables: for this round's roller, and for the player who rolls next.
         self.after, self.after_waiting = self.race.after_rolling(self.values), self.race.blank(0)
         self.after_waiting[:-1, :-1] = self.values
@@ -54,6 +56,21 @@ class Guide:
         self._slot, self._used = np.full(len(outcomes), -1), 0
         self._memo = np.zeros(2**18, lookahead.MEMO)
         self._lock = threading.Lock()
+
+    def __reduce__(self) -> tuple[type, tuple[Rules, Array]]:
+        return ValueFunction, (self.rules, self.values)
+
+    def policy(self, at: Positions) -> Array:
+        """(n, 5): how often perfect play takes each action, for the observer."""
+        out = np.zeros((len(at.roll), NUM_ACTIONS))
+        drawing, picking = at.sides[:, 0] >= self.sides.first_hand, at.first[:, 0]
+        out[~drawing & ~picking, STOP] = 1
+        if drawing.any():
+            hands = part_of(at, drawing)
+            out[drawing, :MOVES] = self.mixes(self.asked(hands), hands.rolling)
+        if picking.any():
+            out[picking, TAKE_DIE_0 + self.picks(part_of(at, picking)).argmax(axis=1)] = 1
+        return out
 
     def read(self, observations: Array, lowered: bool = True) -> Positions:
         """Without `lowered`, the positions must lie within one draw of an exact one."""
@@ -144,6 +161,20 @@ class Guide:
         return book, chases + 2 * len(depth) * levels
 
 
-@functools.lru_cache(maxsize=4)
-def guide_for(rules: Rules) -> Guide:
-    return Guide(rules)
+_MAX_RECENT = 4
+_recent: dict[Rules, ValueFunction] = {}
+_recent_lock = threading.Lock()
+
+
+def load_value_function(rules: Rules, progress: Progress = silent) -> ValueFunction:
+    """The value function of these rules, from the shipped or cached values, or by solving."""
+    rules = without_round_limit(rules)
+    found = _recent.get(rules)
+    if found is None:
+        GameSize.of(rules).check_solvable()
+        found = ValueFunction(rules, values_to_play_by(rules, progress))
+    with _recent_lock:
+        _recent[rules] = found = _recent.pop(rules, found)
+        if len(_recent) > _MAX_RECENT:
+            del _recent[next(iter(_recent))]
+    return found

@@ -1,0 +1,71 @@
+"""Programs written for the first release keep working, and its seeds give the same games.
+
+The pinned files were written by pin.py from that release. Never remake them: the surface may grow,
+but nothing that is in them may go or change.
+"""
+
+import json
+
+import pytest
+
+from release import seeded_games, surface
+from support import SAMPLES
+
+
+def pinned(name):
+    return json.loads((SAMPLES / "v1" / "pinned" / f"{name}.json").read_text())
+
+
+@pytest.mark.parametrize("interface", seeded_games.INTERFACES, ids=lambda each: each.__name__)
+def test_a_seed_gives_the_same_games(interface):
+    assert seeded_games.digests(interface) == pinned("games")[interface.__name__]
+
+
+@pytest.mark.parametrize(
+    "module", [name for name, needs in surface.MODULES.items() if surface.is_installed(needs)]
+)
+def test_public_calls_still_fit(module):
+    current, faults = surface.signatures(module, inherited=True), []
+    for name, released in pinned(module).items():
+        now = current.get(name, "gone")
+        if isinstance(released, list) and isinstance(now, list):
+            faults += [f"{name}: {why}" for why in surface.broken_calls(released, now)]
+        elif now != released:
+            faults.append(f"{name} is {now}")
+    assert faults == []
+
+
+@pytest.mark.parametrize(
+    ("changed", "faults"),
+    [
+        (lambda a, b=1, d=0, *, e=0, c=2: None, []),
+        (lambda a=0, b=1, c=2: None, []),
+        (lambda a, b=1: None, ["c is gone"]),
+        (lambda a, d=0, b=1, *, c=2: None, ["b has moved"]),
+        (lambda a, *, b=1, c=2: None, ["b has moved"]),
+        (lambda a, b=5, *, c=2: None, ["b has another default"]),
+        (lambda a, b=1, *, c=2, d: None, ["d is new and required"]),
+    ],
+)
+def test_a_signature_may_grow_but_not_change(changed, faults):
+    released = surface.signature_of(lambda a, b=1, *, c=2: None)
+    assert list(surface.broken_calls(released, surface.signature_of(changed))) == faults
+
+
+def test_flags_keep_their_meaning():
+    released, current = pinned("flags"), surface.flags()
+    assert {flag: current.get(flag) for flag in released} == released
+    commands = {flag.partition(" -")[0] for flag in released}
+    new_in_old_commands = (
+        flag
+        for flag in current.keys() - released.keys()
+        if flag.partition(" -")[0].partition(" argument")[0] in commands
+    )
+    assert [flag for flag in new_in_old_commands if current[flag]["required"]] == []
+
+
+def test_routes_keep_their_replies(tmp_path):
+    current = surface.routes(tmp_path)
+    for route, released in pinned("routes").items():
+        assert current[route]["status"] == released["status"], route
+        assert set(released["keys"]) <= set(current[route]["keys"]), route

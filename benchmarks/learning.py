@@ -19,9 +19,9 @@ import torch
 from sb3_contrib import MaskablePPO
 from stable_baselines3.common.vec_env import DummyVecEnv
 
-from hotdog_agents import AgentResult, bench, estimate_exploitability, exploit, plots
+from hotdog_agents import AgentResult, bench, estimate_exploitability, exploit
 from hotdog_env.files import write_atomically
-from hotdog_train import save_agent, train
+from hotdog_train import charts, save_agent, train
 
 SEEDS = (1, 2, 3)  # the recipe was chosen on seed 100
 GAMES, SCREENING_GAMES = 100_000, 4_800
@@ -101,9 +101,9 @@ def score(row: Row, seed: int, folder: Path) -> dict[str, float]:
 
 
 def plot(out: Path) -> bytes:
-    page, (axes,) = plots.figure(7, 4)
+    page, (axes,) = charts.new_figure(7, 4)
     names = {"baseline": "MaskablePPO, default settings", "no-refill": "hotdog train"}
-    for row, colour in zip(ROWS, (plots.ORANGE, plots.BLUE), strict=False):
+    for row, colour in zip(ROWS, (charts.ORANGE, charts.BLUE), strict=False):
         for seed in row.seeds:
             curve = json.loads((out / f"{row.name}-{seed}" / "curve.json").read_text())
             judged = (at for at in curve if at["seconds"] and "exploitability" in at)
@@ -116,7 +116,7 @@ def plot(out: Path) -> bytes:
         axis.set_major_formatter("{x:g}")
     axes.grid(alpha=0.25, which="both")
     axes.legend()
-    return plots.to_bytes(page)
+    return charts.to_bytes(page)
 
 
 def main() -> None:

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 from hypothesis import strategies as st
 
-from hotdog_agents.policies.network import Network
+from hotdog_agents.policies import Network
 from hotdog_env import BatchEnv, Rules, layout
 
 ROOT = Path(__file__).parent.parent

@@ -1,15 +1,17 @@
 """Things that choose or judge moves: baselines, networks, the solver and the arena.
 
+- `load_agent` finds an agent by name, and `FunctionPolicy` makes one of a plain function.
+- `bench` plays agents against each other; `read_records` reads the games that it wrote down.
+- For two players, `solve` and `explain` give perfect play, and `exploit` how far an agent is off.
+
+Imports go one way: `benchmark`, `judge`, `arena`, `policies`, `solver`.
 Whatever `__all__` and the docs do not name is private, and may change.
 """
 
-from hotdog_agents.arena.bench import bench
-from hotdog_agents.arena.results import AgentResult, BenchResult
-from hotdog_agents.arena.statistics import Interval, interquartile_mean
-from hotdog_agents.cluster import ray_cluster
+from hotdog_agents.arena import AgentResult, BenchResult, Interval, interquartile_mean, ray_cluster
+from hotdog_agents.benchmark import bench
 from hotdog_agents.judge import Exploitation, estimate_exploitability, exploit
-from hotdog_agents.policies.baselines import FunctionPolicy
-from hotdog_agents.policies.loading import load_agent
+from hotdog_agents.policies import FunctionPolicy, load_agent
 from hotdog_agents.records.reading import GameRecord, read_records
 from hotdog_agents.solver import Explanation, Solution, explain, solve
 

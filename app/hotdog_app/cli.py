@@ -1,17 +1,27 @@
 """The entry point of `hotdog`."""
 
 import io
+import signal
 import sys
 from collections.abc import Sequence
 
 
 def main(argv: Sequence[str] | None = None) -> int:
+    """Run the command.
+
+    Args:
+        argv: Its arguments; by default, those of this process.
+
+    Returns:
+        The exit status: 0, 2 after bad input, or 130 after Ctrl-C.
+    """
     for stream in (sys.stdin, sys.stdout, sys.stderr):
+        # A name that the terminal's encoding lacks must not end the command.
         if isinstance(stream, io.TextIOWrapper) and stream.errors in ("strict", "surrogateescape"):
             stream.reconfigure(errors="replace")
     try:
-        from hotdog_agents.console import guarded
         from hotdog_app.commands import run
+        from hotdog_train.console import run_guarded
     except KeyboardInterrupt:  # loading takes long enough to be interrupted
-        return 130
-    return guarded(lambda: run(argv))
+        return 128 + signal.SIGINT
+    return run_guarded(lambda: run(argv))

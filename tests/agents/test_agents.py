@@ -13,7 +13,7 @@ from sb3_contrib import MaskablePPO
 from stable_baselines3 import DQN, PPO
 
 from hotdog_agents import FunctionPolicy, bench, load_agent
-from hotdog_agents.policies.loading import shipped_network
+from hotdog_agents.policies import save_network, shipped_network
 from hotdog_env import Action, HotDogError, Rules
 from hotdog_env.sb3 import HotDogVecEnv
 from hotdog_train import save_agent
@@ -100,7 +100,7 @@ def test_a_function_may_return_an_action_or_probabilities():
 
 @pytest.fixture
 def agent_file(tmp_path):
-    random_network("standard").save(tmp_path / "agent.safetensors")
+    save_network(random_network("standard"), tmp_path / "agent.safetensors")
     return tmp_path / "agent.safetensors"
 
 

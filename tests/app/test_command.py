@@ -9,6 +9,7 @@ import pytest
 from PIL import Image
 
 from hotdog_agents import read_records
+from hotdog_agents.policies import save_network
 from support import HOTDOG, TINY_FILE, random_network
 
 ANY_KEYS = "x\nd\ns\n2\n" * 300
@@ -37,7 +38,7 @@ def test_bench_prints_one_json_object_with_a_users_own_agents(hotdog, tmp_path):
 
 def test_names_stay_text_in_every_report(hotdog, tmp_path):
     name = "=1+[bold]<img src=x>$\\x$\x1b"
-    random_network("standard").save(tmp_path / name)
+    save_network(random_network("standard"), tmp_path / name)
     reports = ["--csv", "r.csv", "--html", "r.html"]
     status, out, _ = hotdog("bench", name, "odds", "random", "--games", 20, *reports)
     assert (status, "=1+[bold]<img src=x>" in out, "\x1b" in out) == (0, True, False)

@@ -6,9 +6,11 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from hotdog_agents import load_agent
-from hotdog_app.match import Match
+from hotdog_agents.policies import save_network
+from hotdog_app.play import Match
 from hotdog_app.web import games
-from hotdog_app.web.lobby import Lobby, Refusal
+from hotdog_app.web.lobby import Lobby
+from hotdog_app.web.refusal import Refusal
 from hotdog_env import Rules
 from serving import serving
 from support import SAMPLES, random_network
@@ -18,7 +20,7 @@ from support import SAMPLES, random_network
 def server(tmp_path_factory):
     folder = tmp_path_factory.mktemp("served")
     for name in ("mine", "secret"):
-        random_network("standard").save(folder / name)
+        save_network(random_network("standard"), folder / name)
     with serving(folder, "--against", "mine", "--seed", "918273645") as running:
         yield running
         out, err = running.stop()
@@ -140,14 +142,14 @@ def test_past_the_limit_only_a_finished_or_idle_game_makes_room(monkeypatch):
         return games.Game(Match(Rules(), ["odds"] * 2, [load_agent("odds")] * 2, 0, person=False))
 
     monkeypatch.setattr(games, "MAX_GAMES", 2)
-    held = games.Games()
+    held = games.GameStore()
     first, second = held.add(game()), held.add(game())
     with pytest.raises(Refusal, match="2 games are open"):
         held.add(game())
     second.move(0, None, skip=True)
     held.add(game())
     assert held.get(first.id) is first
-    first.used -= games.IDLE_SECONDS + 1
+    first.last_used -= games.IDLE_SECONDS + 1
     held.add(game())
     with pytest.raises(Refusal, match="does not hold"):
         held.get(first.id)
@@ -155,6 +157,6 @@ def test_past_the_limit_only_a_finished_or_idle_game_makes_room(monkeypatch):
 
 def test_games_go_on_while_the_solver_is_not_ready():
     lobby = Lobby(Rules(kennel=30), ["optimal"])
-    assert lobby.seat("custom", ["odds"], person=True)[0].kennel == 30
+    assert lobby.set_up("custom", ["odds"], person=True).rules.kennel == 30
     with pytest.raises(Refusal, match="still working"):
-        lobby.seat("custom", ["optimal"], person=True)
+        lobby.set_up("custom", ["optimal"], person=True)

@@ -8,6 +8,7 @@ import pytest
 import ray
 
 from hotdog_agents import bench, ray_cluster
+from hotdog_agents.policies import save_network
 from hotdog_env import HotDogError
 from support import TINY_REFILL, random_network, run_script
 
@@ -44,7 +45,7 @@ def test_a_tournament_equals_the_local_one_with_no_shared_disk_and_a_dying_worke
     agents = ["optimal", "mortal:Mortal", "net.safetensors"]
     options = {"games": 600, "batch_size": 100, "remove_luck": True}
     (tmp_path / "mortal.py").write_text(MINE)
-    random_network(rules).save("net.safetensors")
+    save_network(random_network(rules), "net.safetensors")
     local = bench(agents, rules, record="local.jsonl", **options)
 
     def take_the_files_away(*_):

@@ -15,9 +15,9 @@ from tensorboardX.proto.event_pb2 import Event
 from hotdog_agents import bench, exploit, load_agent
 from hotdog_env import HotDogError
 from hotdog_train import TrainSettings, train
-from hotdog_train.folder import RunFolder
-from hotdog_train.learner import Learner
-from hotdog_train.ppo import TablePPO, returns
+from hotdog_train.algorithms.learner import Learner
+from hotdog_train.algorithms.ppo import TablePPO, returns
+from hotdog_train.runs.folder import RunFolder
 from support import HOTDOG, TINY, TINY_FILE, positions
 
 SMALL = {

@@ -1,10 +1,15 @@
 """Training agents for Casino Hot Dog. Training needs the extra `[train]`.
 
-Whatever `__all__` and the docs do not name is private, and may change.
+- `train` runs PPO or DQN into a run folder, by its `TrainSettings`, and returns a `Run`.
+- `run_script` gives a training script of your own the flags of `hotdog train`.
+- `save_agent` and `TorchPolicy` bring a model that another library trained into the arena.
+
+Importing this package does not import torch. Whatever `__all__` and the docs do not name is
+private, and may change.
 """
 
 from hotdog_train.api import Run, save_agent, train
-from hotdog_train.flags import run_script
+from hotdog_train.console import run_script
 from hotdog_train.settings import TrainSettings
 from hotdog_train.torch_policy import TorchPolicy
 

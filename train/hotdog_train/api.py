@@ -1,10 +1,10 @@
-"""`train` and `save_agent`. Importing this module does not import torch."""
+"""`train` and `save_agent`. They import torch when they are called, not before."""
 
 import dataclasses
 from pathlib import Path
 from typing import Any
 
-from hotdog_agents.policies.loading import RUN_AGENT
+from hotdog_agents.policies import RUN_AGENT, save_network
 from hotdog_agents.progress import Progress, silent
 from hotdog_env.errors import HotDogError, require_extra
 from hotdog_env.files import StrPath
@@ -17,13 +17,27 @@ ADJUSTABLE = ("steps", "minutes", "learning_rate", "device", "threads")
 
 @dataclasses.dataclass(frozen=True)
 class Run:
+    """A training run, as `train` left it.
+
+    Attributes:
+        folder: The run folder. It is an agent too, wherever one is asked for.
+        agent: The latest agent file, in that folder.
+        settings: Those that it ran with.
+        steps: The learner's decisions, over the whole run and all its resumes.
+        seconds: The time spent training, likewise.
+        metrics: The rows of `metrics.csv`, one for each checkpoint. All have `steps`, `seconds`
+            and `win_rate`; `exploitability`, `loss`, `entropy` and `learning_rate` are there when
+            they were measured.
+        interrupted: Ctrl-C or SIGTERM stopped it early. It was saved, and can be resumed.
+    """
+
     folder: Path
-    agent: Path  # the latest agent file
+    agent: Path
     settings: TrainSettings
     steps: int
     seconds: float
     metrics: list[dict[str, float]] = dataclasses.field(repr=False)
-    interrupted: bool  # Ctrl-C or SIGTERM stopped it early; it was saved, and can be resumed
+    interrupted: bool
 
 
 def train(
@@ -34,39 +48,90 @@ def train(
     progress: Progress = silent,
     **settings: Any,
 ) -> Run:
-    """Train an agent into the run folder `out`. `settings` are the fields of `TrainSettings`.
+    """Train an agent: by default, two minutes of PPO by self-play.
 
-    They override those in the TOML file `config`. A resumed run keeps the settings that it has.
+    It saves a checkpoint and the agent as it goes. On Ctrl-C or SIGTERM it saves and returns.
+
+    Example:
+        run = train("runs/mine", rules="no-refill", minutes=5)
+        print(bench([run.agent, "odds"], "no-refill").agents[0].win_rate)
+
+    Args:
+        out: The run folder. For a new run it must be empty, or not exist.
+        resume: Go on from the folder's last checkpoint, with the settings that it has. Only
+            `steps`, `minutes`, `learning_rate`, `device` and `threads` may change.
+        config: A TOML file of settings.
+        progress: Called now and then as `progress(what, done, total)`.
+        **settings: Fields of `TrainSettings`. They override those in `config`.
+
+    Returns:
+        Where the agent is, and how the run went.
+
+    Raises:
+        HotDogError: A setting is unknown or out of range; the extra `[train]` is not installed; the
+            folder is taken, in use or cannot be written; there is no such run to resume; an
+            opponent fails; or the loss turns NaN. The last good checkpoint is always kept.
     """
     given = merged(read_settings_file(config) if config is not None else {}, settings)
     chosen = TrainSettings(**given)
     require_extra("train", "training")
-    from hotdog_train.folder import RunFolder, plain
-    from hotdog_train.running import run
+    from hotdog_train.runs import RunFolder, run_training
 
     folder = RunFolder(out)
     if resume:
-        stored = merged({}, folder.read_settings())
-        before, chosen = TrainSettings(**stored), TrainSettings(**merged(stored, given))
-        for name in NAMES:
-            if name not in ADJUSTABLE and plain(before)[name] != plain(chosen)[name]:
-                was, now = (getattr(each, name) for each in (before, chosen))
-                was, now = (label(was), label(now)) if name == "rules" else (was, now)
-                raise HotDogError(
-                    f"the run in {out} has {name} {was}, and cannot be resumed with {name} {now}"
-                )
+        chosen = _resumed_settings(folder.read_settings(), given, out)
     else:
         folder.check_free()
-    rows, interrupted = run(folder, chosen, resume, progress)
-    steps, seconds = int(rows[-1]["steps"]), rows[-1]["seconds"]
-    return Run(folder.path, folder.path / RUN_AGENT, chosen, steps, seconds, rows, interrupted)
+    metrics, interrupted = run_training(folder, chosen, resume, progress)
+    return Run(
+        folder=folder.path,
+        agent=folder.path / RUN_AGENT,
+        settings=chosen,
+        steps=int(metrics[-1]["steps"]),
+        seconds=metrics[-1]["seconds"],
+        metrics=metrics,
+        interrupted=interrupted,
+    )
 
 
 def save_agent(
     model: Any, path: StrPath, rules: RulesLike = "standard", num_players: int = 2
 ) -> None:
-    """Write a Stable-Baselines3 model's `MlpPolicy` as an agent file, which plays without torch."""
-    require_extra("train", "save_agent")
-    from hotdog_train.networks import export
+    """Write a Stable-Baselines3 model as an agent file, which plays without torch or pickles.
 
-    export(model.policy, Rules.load(rules), check_players(num_players)).save(path)
+    Args:
+        model: Such as a PPO, MaskablePPO or DQN. It must have an `MlpPolicy` with ReLU or Tanh,
+            and have been trained with `flat=True`.
+        path: The file to write, by custom with the ending `.safetensors`.
+        rules: Those that it was trained on: a preset's name, a rules file, or a `Rules`.
+        num_players: The number of seats that it was trained for.
+
+    Raises:
+        HotDogError: The extra `[train]` is not installed, the model is of another kind, its inputs
+            do not fit the rules and the players, or the file cannot be written.
+    """
+    require_extra("train", "save_agent")
+    from hotdog_train.algorithms import export
+
+    save_network(export(model.policy, Rules.load(rules), check_players(num_players)), path)
+
+
+def _resumed_settings(stored: dict[str, Any], given: dict[str, Any], out: StrPath) -> TrainSettings:
+    """The stored settings with the given ones over them, if only adjustable ones differ."""
+    from hotdog_train.runs import stored_form
+
+    stored = merged({}, stored)
+    before = TrainSettings(**stored)
+    after = TrainSettings(**merged(stored, given))
+    for name in NAMES:
+        if name not in ADJUSTABLE and stored_form(before)[name] != stored_form(after)[name]:
+            raise HotDogError(
+                f"the run in {out} has {_described(before, name)}, and cannot be resumed with "
+                f"{_described(after, name)}"
+            )
+    return after
+
+
+def _described(settings: TrainSettings, name: str) -> str:
+    value = label(settings.rules) if name == "rules" else getattr(settings, name)
+    return f"{name} {value}"

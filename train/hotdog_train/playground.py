@@ -9,7 +9,7 @@ from hotdog_env.engine.state import WON, Array
 from hotdog_env.engine.tables import Tables, show
 from hotdog_env.seating import OUTSIDER, Seating
 from hotdog_env.settings import Settings
-from hotdog_train.rivals import Rivals
+from hotdog_train.algorithms.rivals import Rivals
 from hotdog_train.settings import TrainSettings
 
 

@@ -61,6 +61,42 @@ def _algo(name: str, value: Any) -> str:
 
 @dataclasses.dataclass(frozen=True)
 class TrainSettings:
+    """Every setting of a training run. `train` takes them as keywords, and the command as flags.
+
+    Attributes:
+        rules: A preset's name, the path of a rules file, or a `Rules`. It is kept as a `Rules`.
+        num_players: 2 to 4.
+        algo: "ppo" or "dqn".
+        opponents: "self", or agents. Each rival's seat is drawn from them for each game.
+        steps: Stop after this many of the learner's decisions.
+        minutes: Or stop after this long. 2, if neither budget is given.
+        seed: With `steps`, one seed gives the same agent twice.
+        hidden: The widths of the network's hidden layers.
+        tables: The games that are played side by side.
+        rollout: The steps of each table between updates.
+        batch_size: The decisions in one gradient step.
+        epochs: The gradient passes for each decision.
+        learning_rate: At the start. It falls to nothing over the run.
+        averaging: The agent is a moving average of the weights, over about this share of the run.
+        shaping: The reward for each space of lead gained.
+        pool_share: How often a rival called "self" is a past self.
+        pool_size: How many past selves are kept. They are taken evenly over the run.
+        entropy: PPO: the entropy bonus at the start, in units of reward.
+        final_entropy: PPO: the same at the end. It falls geometrically.
+        magnet: PPO: the pull toward the averaged agent (magnetic mirror descent).
+        gae_lambda: PPO: how far advantages look past the next step.
+        critic_lambda: PPO: the same for the critic's targets.
+        clip_range: PPO: how far one update may move a probability.
+        exploration: DQN: the chance of a random legal move, once it has fallen from 1.
+        buffer_size: DQN: the decisions that are kept for replay.
+        judge: Track exploitability. None does so in longer two-player self-play without refill.
+        device: Where torch computes, such as "cpu" or "cuda".
+        threads: Torch's threads. More gain a little on idle cores, and lose a lot on busy ones.
+
+    Raises:
+        HotDogError: A setting is out of range, or both `steps` and `minutes` are given.
+    """
+
     # fmt: off
     rules: Rules = _setting("standard", str, lambda _, value: Rules.load(value),
         "a preset or a rules file")
@@ -131,8 +167,17 @@ class TrainSettings:
             object.__setattr__(self, "minutes", 2.0)
 
     def done(self, steps: int, seconds: float) -> float:
-        """The share of the budget that is spent."""
-        return min(steps / self.steps if self.steps else seconds / 60 / (self.minutes or 1), 1.0)
+        """Say how far a run has got.
+
+        Args:
+            steps: The learner's decisions so far.
+            seconds: The time spent training so far.
+
+        Returns:
+            The share of the budget that is spent, from 0 to 1.
+        """
+        spent = steps / self.steps if self.steps else seconds / 60 / (self.minutes or 1)
+        return min(spent, 1.0)
 
 
 NAMES = tuple(field.name for field in dataclasses.fields(TrainSettings))
@@ -148,6 +193,7 @@ def merged(base: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any
 
 
 def read_settings_file(path: StrPath) -> dict[str, Any]:
+    """The checked settings in a TOML file. A rules file that it names is looked for beside it."""
     settings = read_toml(path, (*NAMES, "players"), "settings file")
     if "players" in settings:  # as the flag is spelt
         settings["num_players"] = settings.pop("players")

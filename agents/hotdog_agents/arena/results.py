@@ -8,16 +8,45 @@ from typing import Any
 import numpy as np
 
 from hotdog_agents.arena import statistics
+from hotdog_agents.arena.contest import Contest
 from hotdog_agents.arena.statistics import Interval
-from hotdog_agents.arena.tally import DECISIONS, REFILLS, STOP_SCORES, STOPS, Tally
+from hotdog_agents.arena.tally import DECISIONS, REFILLS, STOP_SCORES, STOPS, Tallies
+from hotdog_agents.versions import versions
+from hotdog_env.policy import name_of
 from hotdog_env.rules import Rules, as_dict
 
-FORMAT, FORMAT_VERSION = "casino-hotdog-results", 1
-Tallies = dict[tuple[int, ...], Tally]  # by the agents that are in the line-up
+FORMAT = "casino-hotdog-results"
+FORMAT_VERSION = 1
+_NEGLIGIBLE = 1e-18  # a variance this small is rounding error
 
 
 @dataclasses.dataclass(frozen=True)
 class AgentResult:
+    """How one agent did, over all its line-ups.
+
+    Attributes:
+        name: As it was given, or a policy's own `name`.
+        win_rate: The share of its games that it won. With `remove_luck`, corrected for luck.
+        low: The lower end of the win rate's 95% interval.
+        high: The upper end.
+        games: How many it played.
+        wins: How many it won, as they fell.
+        truncated: How many reached the limit on rounds. These are nobody's win.
+        rating: Its Bradley-Terry strength on the Elo scale. The agents' mean is zero.
+        rating_low: The lower end of the rating's 95% interval.
+        rating_high: The upper end.
+        pairing_gain: The factor by which playing each seed in every seat order cut the win rate's
+            variance. None if no variance is left.
+        luck_gain: The further factor from `remove_luck`. None without it, or with no variance left.
+        bust_rate: The share of its rounds that ended in the poop.
+        stop_score: The mean score at which it stopped. None if it never did.
+        refills_per_game: How often it refilled its bag.
+        rounds_per_game: The mean length of its games.
+        microseconds_per_decision: The agent's own time. Comparing results ignores it.
+        sha256: Of its file of weights or its module, if it has one.
+        exploitability: If it was asked for. Here `low` and `high` are the judge's bounds.
+    """
+
     name: str
     win_rate: float
     low: float
@@ -28,19 +57,37 @@ class AgentResult:
     rating: float
     rating_low: float
     rating_high: float
-    pairing_gain: float | None  # how many unpaired games one of these games is worth
-    luck_gain: float | None  # the same, for taking the luck out
-    bust_rate: float  # of its rounds
-    stop_score: float | None  # the mean score at which it stopped
+    pairing_gain: float | None
+    luck_gain: float | None
+    bust_rate: float
+    stop_score: float | None
     refills_per_game: float
     rounds_per_game: float
     microseconds_per_decision: float = dataclasses.field(compare=False)
     sha256: str | None = None
-    exploitability: Interval | None = None  # here `low` and `high` are the judge's bounds
+    exploitability: Interval | None = None
 
 
 @dataclasses.dataclass(frozen=True)
 class BenchResult:
+    """What `bench` found, and all that is needed to find it again.
+
+    Attributes:
+        rules: The rules that were played.
+        num_players: The seats at a table.
+        seed: As given to `bench`.
+        fixed_seats: As given to `bench`.
+        remove_luck: As given to `bench`.
+        games: Of all the line-ups together.
+        truncated: How many of those reached the limit on rounds.
+        agents: The runs and then the other agents, each in the order given.
+        head_to_head: `[i][j]` is agent i's win rate at the tables that it shared with agent j. It
+            is None where they shared none, and where i is j.
+        interquartile_mean: Of the runs' win rates. None without runs.
+        runs: The names of the runs.
+        versions: Of Python and of the packages that bear on the result.
+    """
+
     rules: Rules
     num_players: int
     seed: int
@@ -49,80 +96,127 @@ class BenchResult:
     games: int
     truncated: int
     agents: list[AgentResult]
-    head_to_head: list[list[Interval | None]]  # [i][j]: i's win rate at the tables shared with j
+    head_to_head: list[list[Interval | None]]
     interquartile_mean: Interval | None
-    runs: list[str]  # the agents that it is taken over
+    runs: list[str]
     versions: dict[str, str]
 
     def to_dict(self) -> dict[str, Any]:
-        """The stored form, as `hotdog bench --json` prints it."""
+        """Give the stored form.
 
-        def plain(value: Any) -> Any:
-            if isinstance(value, Interval):
-                return value._asdict()
-            if isinstance(value, Rules):
-                return as_dict(value)
-            if dataclasses.is_dataclass(value):
-                return {name: plain(part) for name, part in vars(value).items()}
-            return [*map(plain, value)] if isinstance(value, list) else value
-
-        return {"format": FORMAT, "format_version": FORMAT_VERSION, **plain(self)}
+        Returns:
+            `format`, `format_version` and the attributes, as plain dicts, lists and numbers.
+        """
+        return {"format": FORMAT, "format_version": FORMAT_VERSION, **_plain(self)}
 
     def to_json(self) -> str:
+        """Give the stored form as text.
+
+        Returns:
+            `to_dict()` as JSON, which is what `hotdog bench --json` prints.
+        """
         return json.dumps(self.to_dict(), indent=2, allow_nan=False)
 
 
-def scores_of(
-    tallies: Tallies, agent: int, luck_free: bool, beside: int | None = None
-) -> list[statistics.Scores]:
-    return [
-        statistics.scores(tally, members.index(agent), luck_free)
-        for members, tally in tallies.items()
-        if agent in members and (beside is None or beside in members)
+def _plain(value: Any) -> Any:
+    if isinstance(value, Interval):
+        return value._asdict()
+    if isinstance(value, Rules):
+        return as_dict(value)
+    if dataclasses.is_dataclass(value):
+        return {name: _plain(part) for name, part in vars(value).items()}
+    if isinstance(value, list):
+        return [_plain(part) for part in value]
+    return value
+
+
+def summarise(
+    contest: Contest, hashes: Sequence[str | None], tallies: Tallies, num_runs: int
+) -> BenchResult:
+    """Work out a tournament's result.
+
+    Args:
+        contest: What was played.
+        hashes: Of each agent's file.
+        tallies: Of every line-up.
+        num_runs: How many of the agents, from the first, are training runs.
+
+    Returns:
+        The result, without exploitabilities.
+    """
+    names = [name_of(agent) for agent in contest.agents]
+    luck_free = contest.remove_luck
+    agents = [
+        _agent_result(tallies, agent, luck_free, names[agent], hashes[agent], rating)
+        for agent, rating in enumerate(statistics.ratings(len(names), tallies))
     ]
+    everyone = range(len(names))
+    head_to_head = [
+        [_win_rate_beside(tallies, own, other, luck_free) for other in everyone] for own in everyone
+    ]
+    mean_of_runs = None
+    if num_runs:
+        win_rates = [run.win_rate for run in agents[:num_runs]]
+        mean_of_runs = statistics.interquartile_mean(win_rates, contest.seed)
+    return BenchResult(
+        rules=contest.rules,
+        num_players=contest.players,
+        seed=contest.seed,
+        fixed_seats=contest.fixed_seats,
+        remove_luck=contest.remove_luck,
+        games=sum(tally.games for tally in tallies.values()),
+        truncated=sum(tally.truncated for tally in tallies.values()),
+        agents=agents,
+        head_to_head=head_to_head,
+        interquartile_mean=mean_of_runs,
+        runs=names[:num_runs],
+        versions=versions(),
+    )
 
 
-def _ratio(above: float, below: float) -> float | None:
-    return above / below if below > 1e-18 else None
+def _agent_result(
+    tallies: Tallies, agent: int, luck_free: bool, name: str, sha256: str | None, rating: Interval
+) -> AgentResult:
+    # The tally of each line-up that the agent is in, and its place there.
+    own = [(tally, members.index(agent)) for members, tally in tallies.items() if agent in members]
+    games = sum(tally.games for tally, _ in own)
+    rounds = sum(tally.rounds for tally, _ in own)
+    style = np.sum([tally.style[place] for tally, place in own], axis=0)
+    nanoseconds = sum(tally.nanoseconds[place] for tally, place in own)
+
+    scores = statistics.scores_of(tallies, agent, luck_free)
+    win_rate = statistics.win_rate(scores)
+    # The win rate's variance if every game had a seed of its own, and as the games were played.
+    binomial = (tally.wins[place] * (1 - tally.wins[place] / tally.games) for tally, place in own)
+    unpaired_variance = sum(binomial) / games**2
+    paired_variance = statistics.variance(statistics.scores_of(tallies, agent, luck_free=False))
+
+    return AgentResult(
+        name=name,
+        win_rate=win_rate.value,
+        low=win_rate.low,
+        high=win_rate.high,
+        games=games,
+        wins=sum(tally.wins[place] for tally, place in own),
+        truncated=sum(tally.truncated for tally, _ in own),
+        rating=rating.value,
+        rating_low=rating.low,
+        rating_high=rating.high,
+        pairing_gain=_ratio(unpaired_variance, paired_variance),
+        luck_gain=_ratio(paired_variance, statistics.variance(scores)) if luck_free else None,
+        bust_rate=1 - style[STOPS] / rounds,  # a round ends in a stop or in the poop
+        stop_score=_ratio(style[STOP_SCORES], style[STOPS]),
+        refills_per_game=style[REFILLS] / games,
+        rounds_per_game=rounds / games,
+        microseconds_per_decision=nanoseconds / 1000 / max(style[DECISIONS], 1),
+        sha256=sha256,
+    )
 
 
-def agent_results(
-    names: Sequence[str], hashes: Sequence[str | None], tallies: Tallies, luck_free: bool
-) -> list[AgentResult]:
-    results = []
-    for agent, rating in enumerate(statistics.ratings(len(names), tallies)):
-        own = [(tally, seats.index(agent)) for seats, tally in tallies.items() if agent in seats]
-        games, rounds = sum(t.games for t, _ in own), sum(t.rounds for t, _ in own)
-        style = np.sum([tally.style[place] for tally, place in own], axis=0)
-        scores, raw = scores_of(tallies, agent, luck_free), scores_of(tallies, agent, False)
-        unpaired = sum(t.wins[place] * (1 - t.wins[place] / t.games) for t, place in own) / games**2
-        paired, nanoseconds = statistics.variance(raw), sum(t.nanoseconds[p] for t, p in own)
-        results.append(
-            AgentResult(
-                names[agent],
-                *statistics.win_rate(scores),
-                games=games,
-                wins=sum(tally.wins[place] for tally, place in own),
-                truncated=sum(tally.truncated for tally, _ in own),
-                rating=rating.value,
-                rating_low=rating.low,
-                rating_high=rating.high,
-                pairing_gain=_ratio(unpaired, paired),
-                luck_gain=_ratio(paired, statistics.variance(scores)) if luck_free else None,
-                bust_rate=1 - style[STOPS] / rounds,  # a round ends in a stop or in the poop
-                stop_score=_ratio(style[STOP_SCORES], style[STOPS]),
-                refills_per_game=style[REFILLS] / games,
-                rounds_per_game=rounds / games,
-                microseconds_per_decision=nanoseconds / 1000 / max(style[DECISIONS], 1),
-                sha256=hashes[agent],
-            )
-        )
-    return results
+def _win_rate_beside(tallies: Tallies, own: int, other: int, luck_free: bool) -> Interval | None:
+    shared = statistics.scores_of(tallies, own, luck_free, beside=other)
+    return statistics.win_rate(shared) if shared and own != other else None
 
 
-def head_to_head(count: int, tallies: Tallies, luck_free: bool) -> list[list[Interval | None]]:
-    def meeting(own: int, other: int) -> Interval | None:
-        shared = scores_of(tallies, own, luck_free, other)
-        return statistics.win_rate(shared) if shared and own != other else None
-
-    return [[meeting(own, other) for other in range(count)] for own in range(count)]
+def _ratio(numerator: float, denominator: float) -> float | None:
+    return numerator / denominator if denominator > _NEGLIGIBLE else None

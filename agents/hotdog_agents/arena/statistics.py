@@ -19,18 +19,28 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import ndtri, softmax
 
-from hotdog_agents.arena.tally import UNIT, Tally
+from hotdog_agents.arena.tally import UNIT, Tallies, Tally
 from hotdog_env.engine.state import Array
 from hotdog_env.errors import HotDogError
 
-Z = float(ndtri(0.975))
-ELO = 400 / math.log(10)
+QUANTILES = (0.025, 0.975)  # the ends of a 95% interval
+Z = float(ndtri(QUANTILES[1]))
+ELO = 400 / math.log(10)  # rating points for each unit of log strength
 PRIOR_WINS = 0.5  # for each agent in each line-up, so that a clean sweep has a finite rating
+MAX_NEWTON_STEPS = 200  # far more than are needed: a step moves a rating by up to `ELO`
+NEWTON_TOLERANCE = 1e-10  # in log strength
 RESAMPLES = 10_000
+MAX_RUNS = 1000  # of an interquartile mean, which holds all its resamples in memory
 
 
 class Interval(NamedTuple):
-    """An estimate, and its 95% interval."""
+    """An estimate, and its 95% interval.
+
+    Attributes:
+        value: The estimate.
+        low: The lower end of the interval.
+        high: The upper end.
+    """
 
     value: float
     low: float
@@ -38,96 +48,187 @@ class Interval(NamedTuple):
 
 
 class Scores(NamedTuple):
-    """One agent's scores in one line-up."""
+    """One agent's scores in one line-up.
+
+    Attributes:
+        deals: How many scores there are.
+        total: Their sum.
+        squared_deviations: The sum of their squared deviations from their mean.
+    """
 
     deals: int
     total: float
-    spread: float  # the sum of squared deviations from their mean
+    squared_deviations: float
 
 
-def scores(tally: Tally, agent: int, luck_free: bool) -> Scores:
-    orders = tally.games // tally.deals
-    total, squares = tally.wins[agent], tally.products[agent, agent]
+def scores(tally: Tally, place: int, luck_free: bool) -> Scores:
+    """Read one agent's scores from a tally.
+
+    Args:
+        tally: Of one line-up.
+        place: The agent's place in the line-up.
+        luck_free: Use its wins with the luck taken out.
+
+    Returns:
+        Its scores.
+    """
     if luck_free:
-        total, squares = (part / UNIT for part in tally.luck_free[:, agent])
-    return Scores(tally.deals, total / orders, max(squares - total**2 / tally.deals, 0) / orders**2)
+        wins, squares = tally.luck_free[:, place] / UNIT
+    else:
+        wins = tally.wins[place]
+        squares = tally.products[place, place]
+    squared_deviations = max(squares - wins**2 / tally.deals, 0)
+    orders = tally.games_per_deal
+    return Scores(tally.deals, wins / orders, squared_deviations / orders**2)
 
 
-def variance(parts: Sequence[Scores]) -> float:
-    """Of the mean score over these line-ups, which are played on different deals."""
-    return sum(part.spread for part in parts) / sum(part.deals for part in parts) ** 2
+def scores_of(
+    tallies: Tallies, agent: int, luck_free: bool, beside: int | None = None
+) -> list[Scores]:
+    """Gather one agent's scores from a tournament.
 
+    Args:
+        tallies: Of every line-up.
+        agent: Its index among the tournament's agents.
+        luck_free: Use its wins with the luck taken out.
+        beside: Keep only the line-ups that this other agent is in too.
 
-def win_rate(parts: Sequence[Scores]) -> Interval:
-    deals, total = sum(part.deals for part in parts), sum(part.total for part in parts)
-    mean, added = total / deals, Z**2 / 2
-    centre = (total + added) / (deals + 2 * added)
-    spread = sum(part.spread for part in parts) + deals * (mean - centre) ** 2
-    spread += added * (centre**2 + (1 - centre) ** 2)
-    half = Z * math.sqrt(spread) / (deals + 2 * added)
-    mean, low, high = np.clip([mean, min(centre - half, mean), max(centre + half, mean)], 0, 1)
-    return Interval(float(mean), float(low), float(high))
-
-
-def luck_free_mean(tally: Tally, agent: int) -> tuple[float, float]:
-    """The mean, and its standard error."""
-    part = scores(tally, agent, luck_free=True)
-    return part.total / part.deals, math.sqrt(variance([part]))
-
-
-def ratings(count: int, line_ups: dict[tuple[int, ...], Tally]) -> list[Interval]:
-    """Elo-scale ratings with mean zero."""
-    strengths = np.zeros(count)
-    for _ in range(200):
-        slope, curvature, noise = (
-            np.zeros(count),
-            np.zeros((count, count)),
-            np.zeros((count, count)),
-        )
-        for members, tally in line_ups.items():
-            seated, block = list(members), np.ix_(members, members)
-            chances, counted = softmax(strengths[seated]), tally.wins.astype(float)
-            wins = counted + PRIOR_WINS
-            slope[seated] += wins - wins.sum() * chances
-            per_game = np.diag(chances) - np.outer(chances, chances)
-            curvature[block] += wins.sum() * per_game
-            spread = tally.products.astype(float) - np.outer(counted, counted) / tally.deals
-            residual = np.eye(len(members)) - chances[:, None]
-            orders = tally.games // tally.deals
-            noise[block] += (
-                residual @ (spread + PRIOR_WINS * orders * np.eye(len(members))) @ residual.T
-            )
-        # Adding a constant fixes the one free direction, the common offset.
-        inverse = np.linalg.inv(curvature + 1 / count) - 1 / count
-        step = inverse @ slope
-        strengths += step / max(1.0, float(np.abs(step).max()))
-        if np.abs(step).max() < 1e-10:
-            break
-    halves = Z * np.sqrt(np.maximum(np.diag(inverse @ noise @ inverse), 0))
+    Returns:
+        Its scores in each such line-up.
+    """
     return [
-        Interval(ELO * mean, ELO * (mean - half), ELO * (mean + half))
-        for mean, half in zip(strengths.tolist(), halves.tolist(), strict=True)
+        scores(tally, members.index(agent), luck_free)
+        for members, tally in tallies.items()
+        if agent in members and (beside is None or beside in members)
     ]
 
 
-def interquartile_mean(values: ArrayLike, seed: int = 0) -> Interval:
-    """The mean of the middle half of one score a training run, with a bootstrap interval.
+def variance(parts: Sequence[Scores]) -> float:
+    """The variance of the mean score over these line-ups, which are played on different deals."""
+    deals = sum(part.deals for part in parts)
+    return sum(part.squared_deviations for part in parts) / deals**2
 
-    Runs are resampled, as by Agarwal et al. (2021). With fewer than about ten, the interval is
-    narrower than it should be.
+
+def win_rate(parts: Sequence[Scores]) -> Interval:
+    """The mean score over these line-ups, with the interval that is described above."""
+    deals = sum(part.deals for part in parts)
+    total = sum(part.total for part in parts)
+    mean = total / deals
+
+    made_up = Z**2 / 2  # deals that score 0, and as many that score 1
+    all_deals = deals + 2 * made_up
+    centre = (total + made_up) / all_deals
+    deviations = sum(part.squared_deviations for part in parts) + deals * (mean - centre) ** 2
+    deviations += made_up * (centre**2 + (1 - centre) ** 2)
+    margin = Z * math.sqrt(deviations) / all_deals
+
+    # A mean of luck-free scores can stray outside 0 to 1, and outside its own interval.
+    low = min(centre - margin, mean)
+    high = max(centre + margin, mean)
+    return Interval(*np.clip([mean, low, high], 0, 1).tolist())
+
+
+def luck_free_mean(tally: Tally, place: int) -> tuple[float, float]:
+    """Estimate an agent's win rate with the luck taken out.
+
+    Args:
+        tally: Of a line-up that was played with a luck correction.
+        place: The agent's place in the line-up.
+
+    Returns:
+        The mean, and its standard error.
+    """
+    own = scores(tally, place, luck_free=True)
+    return own.total / own.deals, math.sqrt(variance([own]))
+
+
+def ratings(num_agents: int, tallies: Tallies) -> list[Interval]:
+    """Fit ratings by maximum likelihood, with Newton's method.
+
+    Args:
+        num_agents: In the tournament.
+        tallies: Of every line-up. The games count as they fell, with their luck.
+
+    Returns:
+        Each agent's rating on the Elo scale. Their mean is zero.
+    """
+    log_strengths = np.zeros(num_agents)
+    for _ in range(MAX_NEWTON_STEPS):
+        gradient, information, gradient_covariance = _likelihood_terms(log_strengths, tallies)
+        # A common offset changes no chance, so the matrix is singular. This is its pseudo-inverse.
+        inverse = np.linalg.inv(information + 1 / num_agents) - 1 / num_agents
+        step = inverse @ gradient
+        longest = float(np.abs(step).max())
+        log_strengths += step / max(1.0, longest)  # far from the optimum, a whole step overshoots
+        if longest < NEWTON_TOLERANCE:
+            break
+    variances = np.diag(inverse @ gradient_covariance @ inverse)
+    margins = Z * np.sqrt(np.maximum(variances, 0))
+    return [
+        Interval(ELO * mean, ELO * (mean - margin), ELO * (mean + margin))
+        for mean, margin in zip(log_strengths.tolist(), margins.tolist(), strict=True)
+    ]
+
+
+def _likelihood_terms(log_strengths: Array, tallies: Tallies) -> tuple[Array, Array, Array]:
+    """The log-likelihood's gradient, its negative Hessian, and the gradient's covariance.
+
+    They are shaped (agents,), (agents, agents) and (agents, agents).
+    """
+    num_agents = len(log_strengths)
+    gradient = np.zeros(num_agents)
+    information = np.zeros((num_agents, num_agents))
+    gradient_covariance = np.zeros((num_agents, num_agents))
+    for members, tally in tallies.items():
+        seated = list(members)
+        block = np.ix_(members, members)
+        identity = np.eye(len(members))
+        chances = softmax(log_strengths[seated])
+        counted_wins = tally.wins.astype(float)
+        wins = counted_wins + PRIOR_WINS
+
+        gradient[seated] += wins - wins.sum() * chances
+        information[block] += wins.sum() * (np.diag(chances) - np.outer(chances, chances))
+
+        # The gradient is `to_gradient @ wins`, so its covariance follows from that of the wins.
+        to_gradient = identity - chances[:, None]
+        wins_covariance = tally.products.astype(float)
+        wins_covariance -= np.outer(counted_wins, counted_wins) / tally.deals
+        wins_covariance += PRIOR_WINS * tally.games_per_deal * identity
+        gradient_covariance[block] += to_gradient @ wins_covariance @ to_gradient.T
+    return gradient, information, gradient_covariance
+
+
+def interquartile_mean(values: ArrayLike, seed: int = 0) -> Interval:
+    """Sum up several training runs by the mean of the middle half of their scores.
+
+    The interval is a bootstrap over the runs, as by Agarwal et al. (2021). With fewer than about
+    ten, it is narrower than it should be.
+
+    Args:
+        values: One score for each run, such as its win rate: 2 to 1,000 finite numbers.
+        seed: Of the resampling.
+
+    Returns:
+        The mean, and its 95% interval.
+
+    Raises:
+        HotDogError: `values` is no such list.
     """
     try:
         runs = np.asarray(values, np.float64)
     except (TypeError, ValueError):
         runs = np.empty(0)
-    if runs.ndim != 1 or not 2 <= len(runs) <= 1000 or not np.isfinite(runs).all():
-        raise HotDogError("the interquartile mean needs a list of 2 to 1,000 finite scores")
-
-    def middle(samples: Array) -> Array:
-        cut = len(runs) // 4
-        means: Array = np.sort(samples)[..., cut : len(runs) - cut].mean(axis=-1)
-        return means
-
+    if runs.ndim != 1 or not 2 <= len(runs) <= MAX_RUNS or not np.isfinite(runs).all():
+        raise HotDogError(f"the interquartile mean needs a list of 2 to {MAX_RUNS:,} finite scores")
     resampled = np.random.default_rng(seed).choice(runs, (RESAMPLES, len(runs)))
-    low, high = np.quantile(middle(resampled), [0.025, 0.975])
-    return Interval(float(middle(runs)), float(low), float(high))
+    low, high = np.quantile(_mean_of_middle_half(resampled), QUANTILES)
+    return Interval(float(_mean_of_middle_half(runs)), float(low), float(high))
+
+
+def _mean_of_middle_half(samples: Array) -> Array:
+    """Along the last axis."""
+    count = samples.shape[-1]
+    quarter = count // 4
+    means: Array = np.sort(samples)[..., quarter : count - quarter].mean(axis=-1)
+    return means

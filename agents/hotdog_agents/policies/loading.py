@@ -1,4 +1,4 @@
-"""`load_agent`: from an agent's name to a policy."""
+"""From an agent's name to a policy, and to the file that the name stands for."""
 
 import hashlib
 import importlib
@@ -10,20 +10,22 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
+from hotdog_agents.policies.agent_file import load_network
 from hotdog_agents.policies.baselines import Random, Threshold
-from hotdog_agents.policies.network import load_network
 from hotdog_agents.policies.odds import Odds
 from hotdog_agents.policies.optimal import Optimal
-from hotdog_agents.progress import Progress
-from hotdog_agents.solver import SHIPPED, load_value_function, two_player_rules
+from hotdog_agents.progress import Progress, silent
+from hotdog_agents.solver import SHIPPED, ValueFunction, load_value_function, two_player_rules
 from hotdog_env.errors import HotDogError, brief, require_extra, suggestion
 from hotdog_env.layout import SCORE_CAP
-from hotdog_env.policy import AgentLike, is_policy
+from hotdog_env.policy import AgentLike, AnyPolicy, is_policy
 from hotdog_env.rules import PRESETS, Rules, RulesLike, check_players, label, without_round_limit
 
 BUILT_IN = ("random", "threshold:N", "odds", "optimal", "trained")
 RUN_AGENT = "agent.safetensors"  # the latest agent in a run folder
-_IMPORTED = re.compile(r"(?P<module>[^\W\d][\w.]*?)(\.py)?:(?P<name>[^\W\d][\w.]*)")
+
+# package.module:name, where people may also write the module's file name, as in mine.py:name.
+_IMPORT_PATH = re.compile(r"(?P<module>[^\W\d][\w.]*?)(\.py)?:(?P<attribute>[^\W\d][\w.]*)")
 
 
 def load_agent(
@@ -33,88 +35,132 @@ def load_agent(
     *,
     allow_other_rules: bool = False,
 ) -> Any:
-    """The policy that a name or a path stands for. A policy is returned as it is.
+    """Load the policy that a name or a path stands for.
 
-    A Stable-Baselines3 `.zip` holds pickles, and `package.module:name` imports a module: both run
+    A Stable-Baselines3 `.zip` holds pickles, and `package.module:name` imports a module. Both run
     code, so load only what you trust.
+
+    Args:
+        agent: One of these.
+
+            - `"random"`: uniform over the legal actions.
+            - `"threshold:N"`: draws until its score is N or more.
+            - `"odds"`: weighs the dice, the rivals' scores and the chance of poop.
+            - `"optimal"`: the two-player solver. Rules that are new to it are solved first.
+            - `"trained"`: a shipped network, for the presets.
+            - The path of an agent file, a run folder or a Stable-Baselines3 `.zip`.
+            - `"package.module:name"`: a policy, or a factory that is called as
+              `name(rules=, num_players=)`. The current folder is searched too.
+            - A policy, which is returned as it is.
+        rules: A preset's name, the path of a rules file, or a `Rules`.
+        num_players: 2 to 4.
+        allow_other_rules: Let a network try rules that it was not trained on, if their
+            observations have the same layout.
+
+    Returns:
+        An object whose `probabilities(observations, masks)` maps float32 (n, features) and
+        int8 (n, 5) to (n, 5) probabilities. An agent with memory has `probabilities_at` instead.
+
+    Raises:
+        HotDogError: The agent is unknown or damaged, does not fit the rules or the number of
+            players, or needs an extra that is not installed.
     """
-    game, players = Rules.load(rules), check_players(num_players)
+    rules = Rules.load(rules)
+    players = check_players(num_players)
+    value_function = value_function_for([agent], rules, players)
+    return load_policy(agent, rules, players, value_function, allow_other_rules)
+
+
+def value_function_for(
+    agents: Sequence[AgentLike], rules: Rules, players: int, progress: Progress = silent
+) -> ValueFunction | None:
+    """Load the one value function that all the `optimal` among these agents are to share.
+
+    Args:
+        agents: The agents that are about to be loaded.
+        rules: The rules that they will play.
+        players: The number of seats.
+        progress: Told about the solving, if these rules are not solved yet.
+
+    Returns:
+        The value function, or None if no agent needs one.
+
+    Raises:
+        HotDogError: There are more than two players, or the rules are too large to solve.
+    """
+    if not any(_built_in_name(agent) == "optimal" for agent in agents):
+        return None
+    return load_value_function(two_player_rules(rules, players, "the agent optimal"), progress)
+
+
+def load_policy(
+    agent: AgentLike,
+    rules: Rules,
+    players: int,
+    value_function: ValueFunction | None,
+    allow_other_rules: bool = False,
+) -> AnyPolicy:
+    """Do what `load_agent` does, for a caller that holds the value function. This never solves.
+
+    Args:
+        agent: As for `load_agent`.
+        rules: The rules that it will play.
+        players: The number of seats.
+        value_function: What `optimal` plays by, as from `value_function_for`. No other agent
+            needs it.
+        allow_other_rules: As for `load_agent`.
+
+    Returns:
+        The policy.
+
+    Raises:
+        HotDogError: As for `load_agent`.
+    """
     if is_policy(agent):
-        return agent
+        return agent  # type: ignore[return-value]
     if not isinstance(agent, str | os.PathLike):
         raise HotDogError(
             f"{brief(agent)} is not an agent: give a name, a path, or an object with a method "
             "probabilities(observations, masks). FunctionPolicy wraps a plain function"
         )
-    name, path = str(agent), agent_file(agent, game, players)
-    if path is not None and path.suffix.lower() == ".zip":
-        require_extra("train", "a Stable-Baselines3 .zip")
-        from hotdog_agents.policies.sb3_zip import Sb3Agent
-
-        return Sb3Agent(path, game, players, allow_other_rules)
-    if path is not None:
-        network = load_network(path, name)
-        network.check_fits(game, players, allow_other_rules)
-        return network
-    word = _built_in(agent)
-    if word == "random":
-        return Random()
-    if word == "odds":
-        return Odds(game, players)
-    if word == "optimal":
-        return Optimal(load_value_function(two_player_rules(game, players, "the agent optimal")))
-    if word is not None:
-        return Threshold(_threshold(word), game, players)
-    if match := _IMPORTED.fullmatch(name):
-        return _imported(name, match["module"], match["name"], game, players)
+    name = str(agent)
+    if path := _weights_file(agent, rules, players):
+        return _from_weights(path, name, rules, players, allow_other_rules)
+    if built_in := _built_in_name(agent):
+        return _from_built_in_name(built_in, rules, players, value_function)
+    if import_path := _IMPORT_PATH.fullmatch(name):
+        return _from_import_path(import_path, rules, players)
     raise HotDogError(
         f"unknown agent {name!r}{suggestion(name, BUILT_IN)}: there is no such file or folder, and "
         f"the other agents are {', '.join(BUILT_IN)} and package.module:name"
     )
 
 
-def prepare(agents: Sequence[AgentLike], rules: Rules, players: int, progress: Progress) -> None:
-    """Do now, with a progress bar, the solving that loading these agents would do in silence."""
-    if players == 2 and "optimal" in map(_built_in, agents):
-        load_value_function(rules, progress)
-
-
 def shipped_network(rules: Rules, players: int) -> Path | None:
+    """The file of the agent `trained` for this game, or None if none is shipped."""
     preset = label(without_round_limit(rules))
     path = SHIPPED / f"trained-{preset}-{players}.safetensors"
     return path if preset in PRESETS and path.exists() else None
 
 
-def agent_file(agent: AgentLike, rules: Rules, players: int) -> Path | None:
-    """The file of weights that the name stands for, if it stands for one."""
-    if not isinstance(agent, str | os.PathLike):
-        return None
-    word = _built_in(agent)
-    if word == "trained":
-        if shipped := shipped_network(rules, players):
-            return shipped
-        raise HotDogError(
-            f"no trained agent is shipped for {players} players under the rules {label(rules)}: "
-            "there is one for each preset at two players, and for standard at three and four. "
-            "Use odds, or make one with hotdog train"
-        )
-    if word is not None or not str(agent) or not os.path.exists(agent):
-        return None
-    path = Path(agent)
-    if path.is_dir() and not (path / RUN_AGENT).exists():
-        raise HotDogError(f"the folder {path} holds no {RUN_AGENT}: it is not a run with an agent")
-    return path / RUN_AGENT if path.is_dir() else path
-
-
 def module_of(agent: AgentLike) -> ModuleType | None:
-    """The module that a loaded `package.module:name` came from."""
-    match = _IMPORTED.fullmatch(agent) if isinstance(agent, str) else None
-    return sys.modules.get(match["module"]) if match else None
+    """The module that a loaded `package.module:name` came from; None for any other agent."""
+    import_path = _IMPORT_PATH.fullmatch(agent) if isinstance(agent, str) else None
+    return sys.modules.get(import_path["module"]) if import_path else None
 
 
 def file_hash(agent: AgentLike, rules: Rules, players: int) -> str | None:
-    """The SHA-256 of a loaded agent's file, or of the module that it was imported from."""
-    path = agent_file(agent, rules, players)
+    """Identify a loaded agent by the file that it came from.
+
+    Args:
+        agent: The agent, as it was named.
+        rules: The rules that it was loaded for, which decide the file of `trained`.
+        players: The number of seats, likewise.
+
+    Returns:
+        The SHA-256 of its weights' file or of its module, in hexadecimal. None if it has neither.
+    """
+    path = _weights_file(agent, rules, players)
     if path is None and (source := getattr(module_of(agent), "__file__", None)):
         path = Path(source)
     if path is None or not path.is_file():
@@ -123,42 +169,97 @@ def file_hash(agent: AgentLike, rules: Rules, players: int) -> str | None:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
-def _built_in(agent: AgentLike) -> str | None:
-    word = agent.strip().lower() if isinstance(agent, str) else ""
-    return word if word in BUILT_IN or word.partition(":")[0] == "threshold" else None
+def _built_in_name(agent: AgentLike) -> str | None:
+    """The agent's name in lower case, if it is a built-in one. These come before any file."""
+    if not isinstance(agent, str):
+        return None
+    name = agent.strip().lower()
+    return name if name in BUILT_IN or name.partition(":")[0] == "threshold" else None
 
 
-def _threshold(word: str) -> int:
-    digits = word.partition(":")[2].strip()
+def _weights_file(agent: AgentLike, rules: Rules, players: int) -> Path | None:
+    """The agent file or zip that the name stands for, if it stands for one."""
+    if not isinstance(agent, str | os.PathLike):
+        return None
+    built_in = _built_in_name(agent)
+    if built_in == "trained":
+        if shipped := shipped_network(rules, players):
+            return shipped
+        raise HotDogError(
+            f"no trained agent is shipped for {players} players under the rules {label(rules)}: "
+            "there is one for each preset at two players, and for standard at three and four. "
+            "Use odds, or make one with hotdog train"
+        )
+    if built_in is not None or not os.path.exists(agent):
+        return None
+    path = Path(agent)
+    if not path.is_dir():
+        return path
+    if not (path / RUN_AGENT).exists():
+        raise HotDogError(f"the folder {path} holds no {RUN_AGENT}: it is not a run with an agent")
+    return path / RUN_AGENT
+
+
+def _from_weights(
+    path: Path, name: str, rules: Rules, players: int, allow_other_rules: bool
+) -> AnyPolicy:
+    if path.suffix.lower() == ".zip":
+        require_extra("train", "a Stable-Baselines3 .zip")
+        from hotdog_agents.policies.sb3_zip import Sb3Policy  # it imports torch
+
+        return Sb3Policy(path, rules, players, allow_other_rules)
+    network = load_network(path, name)
+    network.check_fits(rules, players, allow_other_rules)
+    return network
+
+
+def _from_built_in_name(
+    name: str, rules: Rules, players: int, value_function: ValueFunction | None
+) -> AnyPolicy:
+    if name == "random":
+        return Random()
+    if name == "odds":
+        return Odds(rules, players)
+    if name == "optimal":
+        assert value_function is not None, "value_function_for gives one for optimal"
+        return Optimal(value_function)
+    return Threshold(_target_score(name), rules, players)
+
+
+def _target_score(name: str) -> int:
+    """The N of `threshold:N`."""
+    digits = name.partition(":")[2].strip()
     if re.fullmatch(r"[0-9]{1,8}", digits) and int(digits) <= SCORE_CAP:
         return int(digits)
     raise HotDogError(
-        f"the agent {word!r} needs a whole score of up to {SCORE_CAP:,}, as in threshold:6"
+        f"the agent {name!r} needs a whole score of up to {SCORE_CAP:,}, as in threshold:6"
     )
 
 
-def _imported(name: str, module: str, attribute: str, rules: Rules, players: int) -> Any:
+def _from_import_path(import_path: re.Match[str], rules: Rules, players: int) -> AnyPolicy:
+    name = import_path.string
     if os.getcwd() not in sys.path and "" not in sys.path:
         sys.path.append(os.getcwd())  # a command, unlike a script, does not look there by itself
     try:
-        thing: Any = importlib.import_module(module)
-        for part in attribute.split("."):
-            thing = getattr(thing, part)
+        found: Any = importlib.import_module(import_path["module"])
+        for attribute in import_path["attribute"].split("."):
+            found = getattr(found, attribute)
     except Exception as error:
         raise HotDogError(
             f"cannot load the agent {name}: {type(error).__name__}: {error}"
         ) from error
-    if not is_policy(thing) and callable(thing):
+    if not is_policy(found) and callable(found):
         try:
-            thing = thing(rules=rules, num_players=players)
+            found = found(rules=rules, num_players=players)
         except Exception as error:
             raise HotDogError(
                 f"the agent {name}, called as a factory with rules= and num_players=, raised "
                 f"{type(error).__name__}: {error}. (To play a plain function of one observation, "
                 "wrap it in hotdog_agents.FunctionPolicy.)"
             ) from error
-    if not is_policy(thing):
+    if not is_policy(found):
         raise HotDogError(
-            f"the agent {name} gave {brief(thing)}, which has no probabilities(observations, masks)"
+            f"the agent {name} gave {brief(found)}, which has no probabilities(observations, masks)"
         )
-    return thing
+    policy: AnyPolicy = found
+    return policy

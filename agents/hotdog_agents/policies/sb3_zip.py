@@ -1,4 +1,4 @@
-"""A model saved by Stable-Baselines3 or sb3-contrib, as a policy."""
+"""A model saved by Stable-Baselines3 or sb3-contrib, as a policy. This module imports torch."""
 
 import warnings
 from pathlib import Path
@@ -18,74 +18,125 @@ from hotdog_env.errors import HotDogError
 from hotdog_env.rules import Rules, label
 from hotdog_env.settings import Settings
 
-BLOCK = 512  # always this many rows, so that rounding does not depend on the batch
+BLOCK_ROWS = 512  # torch always gets this many, so that rounding does not depend on the batch
 
 
-class Sb3Agent:
-    """A model that ignores masks has its masked moves replaced, as they were in its training."""
+class Sb3Policy:
+    """Plays a Stable-Baselines3 `.zip`.
 
-    def __init__(self, path: Path, rules: Rules, players: int, other_rules: bool) -> None:
+    A model that ignores masks has its masked moves replaced, as they were in its training.
+
+    Args:
+        path: The zip. It holds pickles, so loading it runs code, and warns of that.
+        rules: The rules that it is to play. A zip records none, so only its spaces are checked.
+        players: The number of seats.
+        allow_other_rules: Accept observations of the right length, whatever their bounds.
+
+    Raises:
+        HotDogError: The zip is damaged, its model is recurrent, or its spaces do not fit.
+    """
+
+    def __init__(self, path: Path, rules: Rules, players: int, allow_other_rules: bool) -> None:
         self.name = str(path)
-        warnings.warn(
-            f"{path} holds pickles, which run code: load only what you trust", stacklevel=1
-        )
-        try:
-            data: Any
-            data, weights, _ = load_from_zip_file(path, device="cpu")
-            space, actions = data["observation_space"], data["action_space"]
-            with torch.random.fork_rng(devices=[]):
-                self._policy = data["policy_class"](
-                    space, actions, lambda _: 0, **data["policy_kwargs"]
-                )
-            self._policy.load_state_dict(weights["policy"])
-        except Exception as error:
-            raise HotDogError(
-                f"{path} is damaged, or is not a Stable-Baselines3 model: {error}"
-            ) from error
-        self._policy.set_training_mode(False)
-        if hasattr(self._policy, "lstm_actor"):
+        self._model = _load_torch_policy(path)
+        if hasattr(self._model, "lstm_actor"):
             raise HotDogError(f"{path} is recurrent: wrap it in an agent with probabilities_at")
-        self._flat = not isinstance(space, gymnasium.spaces.Dict)
-        vector = space if self._flat else space.spaces.get("observation")
-        ours = [Settings(players, rules, features).vector_space() for features in layout.FEATURES]
-        fitting = [own for own in ours if own.shape == getattr(vector, "shape", None)]
-        if not fitting or actions != gymnasium.spaces.Discrete(NUM_ACTIONS):
-            raise HotDogError(
-                f"the spaces of the model {path} do not fit {players} players under the rules "
-                f"{label(rules)}"
-            )
-        if vector != fitting[0] and not other_rules:
-            raise HotDogError(
-                f"the model {path} was trained on other rules than {label(rules)}, as the bounds "
-                "of its observations show; --allow-other-rules lets it try them"
-            )
-        self._widths = fitting[0].shape[0], layout.width(rules, players)
-        # moved[legal actions as bits, action] is the action that the environment would play.
-        self._moved = np.array(
-            [[made_legal(bits, action) for action in range(NUM_ACTIONS)] for bits in range(32)]
+        self._takes_dict = isinstance(self._model.observation_space, gymnasium.spaces.Dict)
+        self._own_width = self._check_spaces(rules, players, allow_other_rules)
+        self._full_width = layout.width(rules, players)
+        # [the legal actions as bits, an action] is the action that the environment would play.
+        self._replacements = np.array(
+            [
+                [made_legal(legal_bits, action) for action in range(NUM_ACTIONS)]
+                for legal_bits in range(2**NUM_ACTIONS)
+            ]
         )
 
     def probabilities(self, observations: Array, masks: Array) -> Array:
-        observations, masks = checked(observations, masks, self._widths, f"the agent {self.name}")
-        weights = np.zeros((len(masks), NUM_ACTIONS))
-        for start in range(0, len(masks), BLOCK):
-            rows = np.minimum(np.arange(start, start + BLOCK), len(masks) - 1)
-            block = self._block(observations[rows, : self._widths[0]], masks[rows])
-            weights[start : start + BLOCK] = block[: len(masks) - start]
-        out, rows = np.zeros_like(weights), np.arange(len(masks))
-        moved = self._moved[masks @ 2 ** np.arange(NUM_ACTIONS)]
-        for action in range(NUM_ACTIONS):
-            out[rows, moved[:, action]] += weights[:, action]
-        return out
+        """Choose among the legal actions.
 
-    def _block(self, vectors: Array, masks: Array) -> Array:
-        policy = self._policy
-        shown = vectors if self._flat else {"observation": vectors, "action_mask": masks}
-        tensors, _ = policy.obs_to_tensor(shown)
+        Args:
+            observations: float32 (n, features). A model of basic features takes full ones too.
+            masks: int8 (n, 5), with 1 for a legal action.
+
+        Returns:
+            float64 (n, 5).
+
+        Raises:
+            HotDogError: An array has the wrong shape.
+        """
+        widths = self._own_width, self._full_width
+        observations, masks = checked(observations, masks, widths, f"the agent {self.name}")
+        count = len(masks)
+        chosen = np.zeros((count, NUM_ACTIONS))
+        for start in range(0, count, BLOCK_ROWS):
+            rows = np.minimum(np.arange(start, start + BLOCK_ROWS), count - 1)  # pad with the last
+            block = self._ask_model(observations[rows, : self._own_width], masks[rows])
+            chosen[start : start + BLOCK_ROWS] = block[: count - start]
+        return self._with_masked_moves_replaced(chosen, masks)
+
+    def _check_spaces(self, rules: Rules, players: int, allow_other_rules: bool) -> int:
+        """Return the length of the model's observation vector, once it is known to fit."""
+        space = self._model.observation_space
+        theirs = space.spaces.get("observation") if self._takes_dict else space
+        candidates = (Settings(players, rules, each).vector_space() for each in layout.FEATURES)
+        shape = getattr(theirs, "shape", None)
+        ours = next((candidate for candidate in candidates if candidate.shape == shape), None)
+        if ours is None or self._model.action_space != gymnasium.spaces.Discrete(NUM_ACTIONS):
+            raise HotDogError(
+                f"the spaces of the model {self.name} do not fit {players} players under the rules "
+                f"{label(rules)}"
+            )
+        if theirs != ours and not allow_other_rules:
+            raise HotDogError(
+                f"the model {self.name} was trained on other rules than {label(rules)}, as the "
+                "bounds of its observations show; --allow-other-rules lets it try them"
+            )
+        return ours.shape[0]
+
+    def _ask_model(self, vectors: Array, masks: Array) -> Array:
+        """(n, 5) probabilities, which may put weight on masked actions."""
+        model = self._model
+        shown = {"observation": vectors, "action_mask": masks} if self._takes_dict else vectors
+        tensors, _ = model.obs_to_tensor(shown)
         with torch.no_grad():
-            if hasattr(policy, "q_net"):
-                return certain(policy.q_net(tensors).argmax(dim=1).numpy())
-            masking = isinstance(policy, MaskableActorCriticPolicy)
-            spread = policy.get_distribution(tensors, *([masks.astype(bool)] if masking else []))
-            weights: Array = spread.distribution.probs.numpy()
-            return weights
+            if hasattr(model, "q_net"):
+                return certain(model.q_net(tensors).argmax(dim=1).numpy())
+            if isinstance(model, MaskableActorCriticPolicy):
+                distribution: Any = model.get_distribution(tensors, masks.astype(bool))
+            else:
+                distribution = model.get_distribution(tensors)
+            probabilities: Array = distribution.distribution.probs.numpy()
+            return probabilities
+
+    def _with_masked_moves_replaced(self, chosen: Array, masks: Array) -> Array:
+        """Move each masked action's probability to the action that would be played for it."""
+        legal_bits = masks @ 2 ** np.arange(NUM_ACTIONS)
+        replacements = self._replacements[legal_bits]
+        rows = np.arange(len(masks))
+        played = np.zeros_like(chosen)
+        for action in range(NUM_ACTIONS):
+            played[rows, replacements[:, action]] += chosen[:, action]
+        return played
+
+
+def _load_torch_policy(path: Path) -> Any:
+    """The zip's policy alone, so that the algorithm that trained it need not be known."""
+    warnings.warn(f"{path} holds pickles, which run code: load only what you trust", stacklevel=1)
+    try:
+        stored: Any
+        stored, weights, _ = load_from_zip_file(path, device="cpu")
+        with torch.random.fork_rng(devices=[]):  # making a network draws on torch's generator
+            model = stored["policy_class"](
+                stored["observation_space"],
+                stored["action_space"],
+                lambda _: 0,  # the learning rate's schedule
+                **stored["policy_kwargs"],
+            )
+        model.load_state_dict(weights["policy"])
+    except Exception as error:
+        raise HotDogError(
+            f"{path} is damaged, or is not a Stable-Baselines3 model: {error}"
+        ) from error
+    model.set_training_mode(False)
+    return model

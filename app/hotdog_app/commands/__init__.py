@@ -1,29 +1,9 @@
-"""One module for each command, with `add_flags(parser)` and `run(flags)`."""
+"""The commands of `hotdog`, one to a module.
 
-from collections.abc import Sequence
-from importlib.metadata import version
+Each module has `add_flags(parser)` and `run(flags)`, and its docstring is the command's help. It
+may import every other sub-package.
+"""
 
-from hotdog_agents.console import Parser
-from hotdog_app.commands import bench, exploit, play, replay, solve, train
+from hotdog_app.commands.dispatch import run
 
-
-def parser() -> Parser:
-    top = Parser(prog="hotdog", description="Casino Hot Dog: train, judge and play agents.")
-    top.add_argument("--version", action="version", version=version("casino-hotdog"))
-    commands = top.add_subparsers(title="commands", metavar="COMMAND")
-    for module in (play, train, bench, solve, exploit, replay):
-        name, about = module.__name__.rpartition(".")[2], module.__doc__ or ""
-        command = commands.add_parser(name, help=about.partition("\n")[0], description=about)
-        module.add_flags(command)
-        command.set_defaults(run=module.run)
-    return top
-
-
-def run(argv: Sequence[str] | None) -> int | None:
-    top = parser()
-    flags = top.parse_args(argv)
-    if not hasattr(flags, "run"):
-        top.print_help()
-        return None
-    status: int | None = flags.run(flags)
-    return status
+__all__ = ["run"]

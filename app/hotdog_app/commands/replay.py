@@ -2,54 +2,59 @@
 
 import argparse
 import dataclasses
-import itertools
+from collections.abc import Sequence
 
 from hotdog_agents import GameRecord, read_records
-from hotdog_agents.console import count, note
-from hotdog_app.commands import common
-from hotdog_app.terminal.screen import Screen, seat_names
+from hotdog_app.commands import outputs, shared_flags
+from hotdog_app.terminal import seat_names, show_replay
+from hotdog_env import Rules, Table
 from hotdog_env.errors import HotDogError, require_extra, whole_number
 from hotdog_env.files import write_atomically
+from hotdog_train.console import count, note
 
-MAX_GIF_FRAMES = 600
+MAX_GAME_NUMBER = 10**12
+MAX_GIF_FRAMES = 600  # they are all held in memory
 
 
 def add_flags(parser: argparse.ArgumentParser) -> None:
+    """Add the flags of `hotdog replay`."""
     parser.add_argument("file", metavar="FILE", help="a record from hotdog play or hotdog bench")
     parser.add_argument("--game", type=count, default=1, metavar="N", help="which, counting from 1")
     parser.add_argument("--gif", metavar="FILE", help="write an animation instead")
-    common.add_pause(parser)
-    common.add_json(parser)
-
-
-def _game(path: str, number: int) -> GameRecord:
-    held = 0
-    for held, game in enumerate(itertools.islice(read_records(path), number), 1):
-        if held == number:
-            return game
-    raise HotDogError(f"there is no game {number:,} in {path}, which holds {held:,}")
+    shared_flags.add_pause(parser)
+    shared_flags.add_json(parser)
 
 
 def run(flags: argparse.Namespace) -> None:
-    game = _game(flags.file, whole_number("--game", flags.game, 1, 10**12))
-    tables, names = game.tables(), seat_names(game.seats)
+    """Show the game: as a GIF, as JSON, as both, or else in the terminal."""
+    game = _find_game(flags.file, whole_number("--game", flags.game, 1, MAX_GAME_NUMBER))
+    tables = game.tables()
     if not tables:
         raise HotDogError(f"nothing happened in game {flags.game} of {flags.file}")
+    names = seat_names(game.seats)
     if flags.gif is not None:
         require_extra("render", "--gif")
-        common.check_outputs([flags.gif], [flags.file])
-        if len(tables) > MAX_GIF_FRAMES:
-            raise HotDogError(f"the game has {len(tables)} steps; a GIF holds {MAX_GIF_FRAMES}")
-        from hotdog_env.render.picture import gif
-
-        write_atomically(flags.gif, gif(tables, game.rules, names))
-        note(f"Wrote {flags.gif}")
+        outputs.check_files(written=[flags.gif], read=[flags.file])
+        _write_gif(flags.gif, tables, game.rules, names)
     if flags.json:
         events = [dataclasses.asdict(event) for table in tables for event in table.events]
-        common.print_json({"seats": game.seats, "winner": game.winner, "events": events})
+        outputs.print_json({"seats": game.seats, "winner": game.winner, "events": events})
     elif flags.gif is None:
-        screen = Screen(game.rules, names, flags.pause)
-        for table in tables:
-            screen.tell(table)
-        if tables[-1].phase != "over":
-            screen.say("The game was left unfinished here.")
+        show_replay(tables, game.rules, names, flags.pause)
+
+
+def _find_game(path: str, number: int) -> GameRecord:
+    games_read = 0
+    for games_read, game in enumerate(read_records(path), 1):
+        if games_read == number:
+            return game
+    raise HotDogError(f"there is no game {number:,} in {path}, which holds {games_read:,}")
+
+
+def _write_gif(path: str, tables: Sequence[Table], rules: Rules, names: Sequence[str]) -> None:
+    if len(tables) > MAX_GIF_FRAMES:
+        raise HotDogError(f"the game has {len(tables)} steps; a GIF holds {MAX_GIF_FRAMES}")
+    from hotdog_env.render.picture import gif
+
+    write_atomically(path, gif(tables, rules, names))
+    note(f"Wrote {path}")

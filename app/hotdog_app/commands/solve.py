@@ -3,19 +3,22 @@
 import argparse
 from pathlib import Path
 
-from hotdog_agents import solve
-from hotdog_agents.console import note
-from hotdog_agents.solver import SOLVE_GAP, SOLVE_MINUTES
-from hotdog_app.commands import common
+from hotdog_agents.solver import SOLVE_GAP, SOLVE_MINUTES, Solution, load_value_function, solve
+from hotdog_app.commands import outputs, shared_flags
+from hotdog_app.reports import draw_solution
 from hotdog_env.errors import HotDogError, one_of
 from hotdog_env.files import write_atomically
 from hotdog_env.rules import as_dict, label
+from hotdog_train.console import note
+
+PLOT_ENDINGS = (".png", ".svg", ".pdf")
 
 
 def add_flags(parser: argparse.ArgumentParser) -> None:
-    common.add_game(parser, "has no effect: solving involves no sampling")
+    """Add the flags of `hotdog solve`."""
+    shared_flags.add_game(parser, seed_help="has no effect: solving involves no sampling")
     parser.add_argument("--at", default="0,0", metavar="ROLLER,OTHER", help="the dogs' spaces")
-    common.add_narrowing(parser, SOLVE_GAP, SOLVE_MINUTES)
+    shared_flags.add_narrowing(parser, SOLVE_GAP, SOLVE_MINUTES)
     parser.add_argument("--no-cache", action="store_true", help="use and keep no stored result")
     parser.add_argument(
         "--plot",
@@ -24,40 +27,65 @@ def add_flags(parser: argparse.ArgumentParser) -> None:
         metavar="FILE",
         help="draw the chances, and when to stop, as PNG, SVG or PDF (default: solution.png)",
     )
-    common.add_json(parser)
+    shared_flags.add_json(parser)
 
 
 def run(flags: argparse.Namespace) -> None:
-    try:
-        roller, other = map(int, flags.at.split(","))
-    except ValueError:
-        raise HotDogError(f"--at takes two spaces, as in --at 10,14, not {flags.at!r}") from None
+    """Solve the game, print the roller's chance, and draw the plot if one is asked for."""
+    spaces = _spaces(flags.at)
+    plot_format = None
     if flags.plot is not None:
-        common.check_outputs([flags.plot], [flags.rules])
-        one_of("the ending of --plot", Path(flags.plot).suffix.lower(), (".png", ".svg", ".pdf"))
-    with common.working() as bar:
-        found = solve(
+        outputs.check_files(written=[flags.plot], read=[flags.rules])
+        ending = one_of("the ending of --plot", Path(flags.plot).suffix.lower(), PLOT_ENDINGS)
+        plot_format = ending.removeprefix(".")
+    with outputs.working() as progress:
+        solution = solve(
             flags.rules,
-            common.players(flags),
-            at=(roller, other),
+            shared_flags.players(flags),
+            at=spaces,
             gap=flags.gap,
             minutes=flags.minutes,
             cache=not flags.no_cache,
-            progress=bar,
+            progress=progress,
         )
     if flags.json:
-        bounds = {"value": found.value, "lower": found.lower, "upper": found.upper}
-        game = {"at": found.at, "rules": as_dict(found.rules)}
-        common.print_json({**bounds, "exact": found.exact, **game})
+        _print_json(solution)
     else:
-        print(f"Rules {label(found.rules)}; the roller on space {roller}, the other on {other}.")
-        proven = f"{found.value:.4f} (proven to lie from {found.lower:.5f} to {found.upper:.5f})"
-        chance = f"{found.value:.9f} (exact)" if found.exact else proven
-        print(f"With perfect play the roller's chance to win is {chance}.")
-    if found.upper - found.lower > flags.gap:
-        note(f"The bounds are still more than {flags.gap:g} apart. More --minutes may narrow them.")
-    if flags.plot is not None:
-        from hotdog_app.reports.solution import draw  # matplotlib is slow to load
-
-        write_atomically(flags.plot, draw(found, Path(flags.plot).suffix.lower()[1:]))
+        _print_words(solution)
+    outputs.note_if_bounds_are_wide(solution.lower, solution.upper, flags.gap)
+    if plot_format is not None:
+        picture = draw_solution(solution, load_value_function(solution.rules), plot_format)
+        write_atomically(flags.plot, picture)
         note(f"Wrote {flags.plot}")
+
+
+def _spaces(text: str) -> tuple[int, int]:
+    try:
+        roller, other = map(int, text.split(","))
+    except ValueError:
+        raise HotDogError(f"--at takes two spaces, as in --at 10,14, not {text!r}") from None
+    return roller, other
+
+
+def _print_json(solution: Solution) -> None:
+    outputs.print_json(
+        {
+            "value": solution.value,
+            "lower": solution.lower,
+            "upper": solution.upper,
+            "exact": solution.exact,
+            "at": solution.at,
+            "rules": as_dict(solution.rules),
+        }
+    )
+
+
+def _print_words(solution: Solution) -> None:
+    roller, other = solution.at
+    if solution.exact:
+        chance = f"{solution.value:.9f} (exact)"
+    else:
+        bounds = f"from {solution.lower:.5f} to {solution.upper:.5f}"
+        chance = f"{solution.value:.4f} (proven to lie {bounds})"
+    print(f"Rules {label(solution.rules)}; the roller on space {roller}, the other on {other}.")
+    print(f"With perfect play the roller's chance to win is {chance}.")

@@ -3,29 +3,42 @@
 from typing import NamedTuple
 
 from hotdog_agents import AgentResult, BenchResult, Interval
-from hotdog_agents.console import printable
 from hotdog_env.rules import label
+from hotdog_train.console import printable
+
+NARROW_INTERVAL = 0.004  # in one this narrow, tenths of a point would hide the width
+MISSING = "-"
 
 
 class Sheet(NamedTuple):
+    """A table with a row for each agent, whose name is the row's first cell."""
+
     title: str
     header: list[str]
     rows: list[list[str]]
 
 
-def interval(value: float, low: float, high: float) -> str:
-    digits = 1 if high - low > 0.004 else 2
+def format_rate(value: float, low: float, high: float) -> str:
+    """A share and its interval, such as "52.1% (51.2 to 53.0)"."""
+    digits = 1 if high - low > NARROW_INTERVAL else 2
     return f"{value:.{digits}%} ({100 * low:.{digits}f} to {100 * high:.{digits}f})"
 
 
-def ranked(result: BenchResult) -> list[int]:
-    """Best first in a tournament; as given in a line-up."""
-    order = range(len(result.agents))
-    tournament = len(order) > result.num_players
-    return sorted(order, key=lambda index: -result.agents[index].rating * tournament)
+def is_round_robin(result: BenchResult) -> bool:
+    """Whether there was more than one line-up."""
+    return len(result.agents) > result.num_players
+
+
+def display_order(result: BenchResult) -> list[int]:
+    """The agents' indices: the best first in a round robin, and as given in a line-up."""
+    order = list(range(len(result.agents)))
+    if is_round_robin(result):
+        order.sort(key=lambda index: result.agents[index].rating, reverse=True)
+    return order
 
 
 def summary(result: BenchResult) -> list[str]:
+    """The lines above the tables: what was played."""
     seats = "in the order given" if result.fixed_seats else "in every order"
     lines = [
         f"Rules {label(result.rules)}, {result.num_players} players, seed {result.seed}: "
@@ -34,44 +47,75 @@ def summary(result: BenchResult) -> list[str]:
     if result.remove_luck:
         lines.append("Win rates have the luck taken out; ratings use the games as they fell.")
     if result.interquartile_mean:
-        mean = interval(*result.interquartile_mean)
+        mean = format_rate(*result.interquartile_mean)
         lines.append(f"Interquartile mean of the {len(result.runs)} runs' win rates: {mean}.")
     return lines
 
 
 def provenance(result: BenchResult) -> list[str]:
-    hashes = {f"{printable(a.name)}: sha256 {a.sha256}": None for a in result.agents if a.sha256}
-    return [", ".join(f"{name} {number}" for name, number in result.versions.items()), *hashes]
+    """The lines below the tables: the versions, and the hash of each agent's file, once."""
+    versions = ", ".join(f"{name} {number}" for name, number in result.versions.items())
+    with_files = (agent for agent in result.agents if agent.sha256)
+    hashes = (f"{printable(agent.name)}: sha256 {agent.sha256}" for agent in with_files)
+    return [versions, *dict.fromkeys(hashes)]
 
 
-def _number(value: float | None, form: str, unit: str = "") -> str:
-    return "-" if value is None else f"{value:{form}}{unit}"
+def standings(result: BenchResult) -> Sheet:
+    """Each agent's win rate and rating."""
+    cells = [_standing_cells(agent, result.remove_luck) for agent in result.agents]
+    return _sheet("Standings", result, cells)
 
 
-def _exploitability(bounds: Interval | None) -> str:
-    if bounds is None:
-        return "-"
-    return f"{bounds.low:.4f}" + f" to {bounds.high:.4f}" * (bounds.low != bounds.high)
+def head_to_head(result: BenchResult, with_intervals: bool) -> Sheet:
+    """Each agent's win rate beside each other, and its interval if there is room for that."""
+
+    def cell(rate: Interval | None) -> str:
+        if rate is None:
+            return ""
+        return format_rate(*rate) if with_intervals else f"{rate.value:.1%}"
+
+    order = display_order(result)
+    cells = [
+        {f"{place}.": cell(rates[other]) for place, other in enumerate(order, 1)}
+        for rates in result.head_to_head
+    ]
+    title = "Head to head: the row's win rate at tables shared with the column"
+    return _sheet(title, result, cells)
 
 
-def _standing(agent: AgentResult, luck: bool) -> dict[str, str]:
-    rating = (round(part) for part in (agent.rating, agent.rating_low, agent.rating_high))
-    columns = {
-        "win rate (95%)": interval(agent.win_rate, agent.low, agent.high),
-        "rating (95%)": "{:+d} ({:+d} to {:+d})".format(*rating),
-        "pairing gain": _number(agent.pairing_gain, ".2f", "x"),
+def style(result: BenchResult) -> Sheet:
+    """How each agent plays."""
+    return _sheet("Style", result, [_style_cells(agent) for agent in result.agents])
+
+
+def _sheet(title: str, result: BenchResult, cells: list[dict[str, str]]) -> Sheet:
+    """`cells` has each agent's cells by their headings, in the order of `result.agents`."""
+    rows = [
+        [f"{place}. {printable(result.agents[index].name)}", *cells[index].values()]
+        for place, index in enumerate(display_order(result), 1)
+    ]
+    return Sheet(title, ["agent", *cells[0]], rows)
+
+
+def _standing_cells(agent: AgentResult, luck_removed: bool) -> dict[str, str]:
+    rating, low, high = map(round, (agent.rating, agent.rating_low, agent.rating_high))
+    cells = {
+        "win rate (95%)": format_rate(agent.win_rate, agent.low, agent.high),
+        "rating (95%)": f"{rating:+d} ({low:+d} to {high:+d})",
+        "pairing gain": _optional("{:.2f}x", agent.pairing_gain),
     }
-    if luck:
-        columns["luck gain"] = _number(agent.luck_gain, ",.0f", "x")
-    if agent.exploitability:
-        columns["exploitability"] = _exploitability(agent.exploitability)
-    return columns
+    if luck_removed:
+        cells["luck gain"] = _optional("{:,.0f}x", agent.luck_gain)
+    if bounds := agent.exploitability:
+        upper = "" if bounds.low == bounds.high else f" to {bounds.high:.4f}"
+        cells["exploitability"] = f"{bounds.low:.4f}{upper}"
+    return cells
 
 
-def _style(agent: AgentResult) -> dict[str, str]:
+def _style_cells(agent: AgentResult) -> dict[str, str]:
     return {
         "bust rate": f"{agent.bust_rate:.1%}",
-        "stops at": _number(agent.stop_score, ".1f"),
+        "stops at": _optional("{:.1f}", agent.stop_score),
         "refills /game": f"{agent.refills_per_game:.2f}",
         "rounds /game": f"{agent.rounds_per_game:.1f}",
         "truncated": f"{agent.truncated:,}",
@@ -79,24 +123,5 @@ def _style(agent: AgentResult) -> dict[str, str]:
     }
 
 
-def sheets(result: BenchResult, intervals: bool) -> list[Sheet]:
-    """`intervals` says whether there is room for them in the head-to-head table."""
-    order = ranked(result)
-    names = [f"{place}. {printable(result.agents[i].name)}" for place, i in enumerate(order, 1)]
-
-    def sheet(title: str, columns: list[dict[str, str]]) -> Sheet:
-        rows = [[name, *row.values()] for name, row in zip(names, columns, strict=True)]
-        return Sheet(title, ["agent", *columns[0]], rows)
-
-    def meetings(own: int) -> dict[str, str]:
-        rates = (result.head_to_head[own][other] for other in order)
-        return {
-            f"{place}.": "" if not rate else interval(*rate) if intervals else f"{rate.value:.1%}"
-            for place, rate in enumerate(rates, 1)
-        }
-
-    found = [sheet("Standings", [_standing(result.agents[i], result.remove_luck) for i in order])]
-    if len(order) > result.num_players:
-        title = "Head to head: the row's win rate at tables shared with the column"
-        found.append(sheet(title, [meetings(index) for index in order]))
-    return [*found, sheet("Style", [_style(result.agents[index]) for index in order])]
+def _optional(template: str, value: float | None) -> str:
+    return MISSING if value is None else template.format(value)

@@ -7,34 +7,45 @@ from typing import Any
 
 from hotdog_agents import BenchResult, Interval
 
-_SHARED = ("num_players", "seed", "fixed_seats", "remove_luck", "format_version")
-
-
-def _as_text(cell: Any) -> Any:
-    """A spreadsheet would run text that starts like a formula. An apostrophe keeps it text."""
-    if isinstance(cell, str) and (cell.lstrip().startswith(tuple("=+-@")) or cell[:1] in "\t\r\n"):
-        return f"'{cell}" if cell else cell
-    return cell
-
-
-def _columns(name: str, interval: Interval | None) -> dict[str, float | None]:
-    names = name, f"{name}_low", f"{name}_high"
-    return dict(zip(names, interval or [None] * 3, strict=True))
+# These are repeated in every row, so that rows from several files can be put together.
+_PLAIN_CONDITIONS = ("num_players", "seed", "fixed_seats", "remove_luck", "format_version")
+_JSON_CONDITIONS = ("rules", "versions")
+_FORMULA_SIGNS = ("=", "+", "-", "@")
+_CELL_BREAKS = ("\t", "\r", "\n")
 
 
 def to_csv(result: BenchResult) -> str:
-    """A row for each agent, in the order given. `against_k` is its win rate with row k."""
-    stored, rows = result.to_dict(), []
-    for index, (agent, meetings) in enumerate(zip(result.agents, result.head_to_head, strict=True)):
-        row = vars(agent) | _columns("exploitability", agent.exploitability)
-        for number, rate in enumerate(meetings, 1):
-            row |= _columns(f"against_{number}", rate)
-        of_runs = result.interquartile_mean if index < len(result.runs) else None
-        row |= _columns("interquartile_mean", of_runs) | {key: stored[key] for key in _SHARED}
-        row |= {key: json.dumps(stored[key]) for key in ("rules", "versions")}
-        rows.append({key: _as_text(cell) for key, cell in row.items()})
+    """A row for each agent, in the order given. `against_k` is its win rate beside row k."""
+    stored = result.to_dict()
+    conditions = {key: stored[key] for key in _PLAIN_CONDITIONS}
+    conditions |= {key: json.dumps(stored[key]) for key in _JSON_CONDITIONS}
+    rows = [_agent_columns(result, index) | conditions for index in range(len(result.agents))]
+
     text = io.StringIO()
     writer = csv.DictWriter(text, list(rows[0]))
     writer.writeheader()
-    writer.writerows(rows)
-    return text.getvalue().encode(errors="replace").decode()
+    writer.writerows({key: _kept_as_text(cell) for key, cell in row.items()} for row in rows)
+    return text.getvalue().encode(errors="replace").decode()  # a file's name may not be Unicode
+
+
+def _agent_columns(result: BenchResult, index: int) -> dict[str, Any]:
+    agent = result.agents[index]
+    columns = vars(agent) | _interval_columns("exploitability", agent.exploitability)
+    for number, rate in enumerate(result.head_to_head[index], 1):
+        columns |= _interval_columns(f"against_{number}", rate)
+    is_run = index < len(result.runs)
+    mean_of_runs = result.interquartile_mean if is_run else None
+    return columns | _interval_columns("interquartile_mean", mean_of_runs)
+
+
+def _interval_columns(name: str, interval: Interval | None) -> dict[str, float | None]:
+    value, low, high = interval or (None, None, None)
+    return {name: value, f"{name}_low": low, f"{name}_high": high}
+
+
+def _kept_as_text(cell: Any) -> Any:
+    """A spreadsheet would run text that starts like a formula. An apostrophe keeps it text."""
+    if not isinstance(cell, str):
+        return cell
+    is_risky = cell.lstrip().startswith(_FORMULA_SIGNS) or cell.startswith(_CELL_BREAKS)
+    return f"'{cell}" if is_risky else cell

@@ -1,134 +1,112 @@
 """A game at the terminal: the questions, the hints and the review."""
 
-from collections.abc import Iterator
-from typing import NamedTuple
+from collections.abc import Iterator, Sequence
 
-from hotdog_agents import Explanation, explain
-from hotdog_app.match import Match
+from hotdog_agents import Explanation
+from hotdog_app.play import Coach, Match, Turn
+from hotdog_app.terminal import wording
 from hotdog_app.terminal.keys import keys
 from hotdog_app.terminal.screen import Screen, seat_names
 from hotdog_env import Action, Rules, Table
-from hotdog_env.engine.game import landing
-from hotdog_env.engine.state import Array, pack
-from hotdog_env.render.text import coin_word, face_words
-from hotdog_env.rules import full_bag
-from hotdog_env.table import code_of
+from hotdog_env.engine.state import Array
 
-KEYS = {
+ACTION_KEYS = {
     "d": Action.DRAW,
     "r": Action.REFILL,
     "s": Action.STOP,
     "1": Action.TAKE_DIE_0,
     "2": Action.TAKE_DIE_1,
 }
-REVIEWED, NOTICEABLE = 5, 5e-4
+HELP_KEYS = ("h", "?")
+QUIT_KEY = "q"
+REVIEWED_DECISIONS = 5
 
 
-class Decision(NamedTuple):
-    cost: float  # in chance of winning
-    story: str
+def play_match(match: Match, coach: Coach | None, pause: float) -> None:
+    """Let the person play, until the game ends, they quit, or the input ends.
+
+    Args:
+        match: A new one, with the person in seat 0.
+        coach: If given, each choice shows its chance of winning, and a review follows the game.
+        pause: The seconds between the things that happen.
+
+    Raises:
+        HotDogError: An agent fails.
+    """
+    screen = Screen(match.rules, seat_names(match.names), pause)
+    screen.box(f"Casino Hot Dog (seed {match.seed})", wording.how_to_play(match.rules))
+    turns: list[Turn] = []  # those in which the person had a decision
+    with keys() as pressed:
+        _tell(screen, match.opening())
+        while (table := match.table()).phase != "over":
+            if not match.is_asked():
+                _tell(screen, match.step(Action.STOP).frames)
+                continue
+            observations, masks = match.show()
+            hint = coach.explain(observations[0]) if coach else None
+            action = _ask(screen, table, masks[0], hint, pressed)
+            if action is None:
+                screen.say("You leave the table. Goodbye!")
+                break
+            step = match.step(action)
+            turns.append(Turn(table, observations, step.actions))
+            _tell(screen, step.frames)
+    if coach and turns:
+        _review(screen, coach, turns)
 
 
-def how_to_play(rules: Rules) -> str:
-    lines = [
-        f"Race your dog to the kennel, on space {rules.kennel}.",
-        "Each round two dice are rolled, and everyone draws coins for them.",
-        f"Each bag holds: {' '.join(map(coin_word, full_bag(rules)))}",
-        "All choose at once, in secret: draw another coin, or stop.",
-        "Numbers add up to your score. The poop puts you out of the round.",
-        "x2 doubles your score, but you need a number before you may stop." * rules.doubler,
-        "With most coins out you may refill the bag, keeping your score." * rules.refill,
-        "The best score picks a die and moves; the second gets the other.",
-        "A bone jumps to the next bone space, or from the last to the kennel.",
-        "Ties go clockwise from the roller, who comes last.",
-    ]
-    return "\n".join(filter(None, lines))
+def show_replay(tables: Sequence[Table], rules: Rules, names: Sequence[str], pause: float) -> None:
+    """Tell a recorded game again.
+
+    Args:
+        tables: The table after each thing that happened. There is at least one.
+        rules: The game's.
+        names: Of the seats, as from `seat_names`.
+        pause: The seconds between the tables.
+    """
+    screen = Screen(rules, names, pause)
+    for table in tables:
+        screen.tell(table)
+    if tables[-1].phase != "over":
+        screen.say("The game was left unfinished here.")
 
 
-def _words(action: Action, table: Table) -> str:
-    if action < Action.TAKE_DIE_0:
-        return action.name.lower()
-    return f"take {face_words(table.dice[action - Action.TAKE_DIE_0])}"
-
-
-def _details(action: Action, table: Table, screen: Screen) -> str:
-    rules, own = screen.rules, table.players[0]
-    if action == Action.STOP:
-        return f"keep {own.score}"
-    if action == Action.DRAW:
-        return f"{own.poop_chance:.0%} chance of poop"
-    game = pack(rules, len(table.players))[0]
-    if action == Action.REFILL:
-        return f"put your coins back and draw: {rules.poops / game['bag_size']:.0%} chance of poop"
-
-    def goes(seat: int, die: int) -> str:
-        space = landing(game, table.players[seat].position, code_of(table.dice[die]))
-        return "the kennel" if space == rules.kennel else f"space {space}"
-
-    die = action - Action.TAKE_DIE_0
-    if table.second is None or goes(0, die) == "the kennel":
-        return f"you go to {goes(0, die)}"
-    return (
-        f"you go to {goes(0, die)}, {screen.names[table.second]} to {goes(table.second, 1 - die)}"
-    )
+def _tell(screen: Screen, frames: Sequence[Table]) -> None:
+    """Until the end there is no board here, as the next question shows one."""
+    for frame in frames:
+        screen.tell(frame, board=frame.phase == "over")
 
 
 def _ask(
     screen: Screen, table: Table, mask: Array, hint: Explanation | None, pressed: Iterator[str]
 ) -> Action | None:
     """The person's choice, or None if they leave."""
-    choices = {key: action for key, action in KEYS.items() if mask[action]}
+    choices = {key: action for key, action in ACTION_KEYS.items() if mask[action]}
     screen.board(table)
     for key, action in choices.items():
-        screen.say(f"  [{key}] {_words(action, table)} ({_details(action, table, screen)})")
+        consequences = wording.consequences(action, table, screen.rules, screen.names)
+        screen.say(f"  [{key}] {wording.action_words(action, table)} ({consequences})")
         if hint:
-            about, mix = "" if hint.exact else "about ", f"{hint.mix[action]:.0%} of the time"
-            screen.say(f"      wins {about}{hint.chances[action]:.1%}; perfect play: {mix}", "cyan")
+            about = "" if hint.exact else "about "
+            wins = f"wins {about}{hint.chances[action]:.1%}"
+            screen.say(f"      {wins}; perfect play: {hint.mix[action]:.0%} of the time", "cyan")
     while True:
         screen.say(f"Your move: {', '.join(choices)} (h for help, q to quit)", "bold")
-        key = next(pressed, "q")
-        if key in choices or key == "q":
-            return choices.get(key)
-        if key in "h?":
-            screen.box("How to play", how_to_play(screen.rules))
+        key = next(pressed, QUIT_KEY)
+        if key == QUIT_KEY:
+            return None
+        if key in choices:
+            return choices[key]
+        if key in HELP_KEYS:
+            screen.box("How to play", wording.how_to_play(screen.rules))
         else:
             screen.say(f"{key!a} is not one of your choices now.", "red")
 
 
-def _judged(action: Action, hint: Explanation, table: Table) -> Decision:
-    best, (own, rival) = max(hint.chances, key=hint.chances.__getitem__), table.players
-    scores = f"{own.score} against {rival.score if rival.status != 'bust' else 'bust'}"
-    chose, better = (f"{_words(a, table)} ({hint.chances[a]:.1%})" for a in (action, best))
-    story = f"round {table.round}, at {scores}: you chose to {chose}; better to {better}"
-    return Decision(hint.chances[best] - hint.chances[action], story)
-
-
-def _review(decisions: list[Decision], screen: Screen) -> None:
-    costly = sorted((d for d in decisions if d.cost >= NOTICEABLE), reverse=True)[:REVIEWED]
-    lines = [f"-{100 * decision.cost:.1f}  {decision.story}" for decision in costly]
-    words = "\n".join(lines) or "None: no decision of yours cost anything to speak of."
-    screen.box("Your costliest decisions, in points of winning chance", words)
-
-
-def play(match: Match, hints: bool, pause: float) -> None:
-    screen, decisions = Screen(match.rules, seat_names(match.names), pause), []
-    screen.box(f"Casino Hot Dog (seed {match.seed})", how_to_play(match.rules))
-    frames = match.opening()
-    with keys() as pressed:
-        while True:
-            for frame in frames:
-                screen.tell(frame, board=frame.phase == "over")
-            table, action = match.table(), Action.STOP
-            if table.phase == "over":
-                break
-            if match.is_asked():
-                observations, masks = match.show()
-                hint = explain(observations[0], match.rules) if hints else None
-                if (chosen := _ask(screen, table, masks[0], hint, pressed)) is None:
-                    screen.say("You leave the table. Goodbye!")
-                    break
-                action = chosen
-                decisions += [_judged(action, hint, table)] if hint else []
-            frames = match.step(action).frames
-    if decisions:
-        _review(decisions, screen)
+def _review(screen: Screen, coach: Coach, turns: Sequence[Turn]) -> None:
+    mistakes = coach.costliest(turns, REVIEWED_DECISIONS)
+    words = "\n".join(map(wording.mistake_words, mistakes))
+    screen.box(
+        "Your costliest decisions, in points of winning chance",
+        words or "None: no decision of yours cost anything to speak of.",
+    )

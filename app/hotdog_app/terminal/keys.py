@@ -5,8 +5,11 @@ import os
 import sys
 from collections.abc import Iterator
 
-_WORDS = ("draw", "stop", "refill", "quit", "help")
-_END_OF_INPUT = ("", "\x04", "\x1a")
+_WORDS = ("draw", "stop", "refill", "quit", "help")  # a piped line may spell a key out
+_CTRL_C = "\x03"
+_ESCAPE = b"\x1b"
+_END_OF_INPUT = ("", "\x04", "\x1a")  # a closed terminal, Ctrl-D, and Windows's Ctrl-Z
+_LONGEST_LINE = 4096  # that is read from a pipe at once
 
 if sys.platform == "win32":
     import msvcrt
@@ -17,7 +20,7 @@ if sys.platform == "win32":
 
     def _pressed() -> str:
         key = msvcrt.getwch()
-        if key == "\x03":
+        if key == _CTRL_C:
             raise KeyboardInterrupt
         return key
 
@@ -36,7 +39,7 @@ else:
 
     def _pressed() -> str:
         key = os.read(sys.stdin.fileno(), 1)
-        if key == b"\x1b":  # an arrow key goes on with a letter, which must not count as a move
+        if key == _ESCAPE:  # an arrow key goes on with a letter, which must not count as a move
             termios.tcflush(sys.stdin, termios.TCIFLUSH)
         return key.decode("latin-1")
 
@@ -47,14 +50,22 @@ def _typed() -> Iterator[str]:
 
 
 def _piped() -> Iterator[str]:
-    for line in iter(lambda: sys.stdin.readline(4096), "") if sys.stdin else ():
+    while sys.stdin is not None and (line := sys.stdin.readline(_LONGEST_LINE)):
         word = line.strip().lower()
-        yield from word[0] if word in _WORDS else word
+        if word in _WORDS:
+            yield word[0]
+        else:
+            yield from word
 
 
 @contextlib.contextmanager
 def keys() -> Iterator[Iterator[str]]:
-    """The keys in lower case, without white space. They end with the input."""
+    """Read keys for the length of a `with` block. At a terminal, they need no Enter.
+
+    Yields:
+        The keys in lower case, without white space. They end with the input.
+    """
     at_terminal = sys.stdin is not None and sys.stdin.isatty()
     with _unbuffered() if at_terminal else contextlib.nullcontext():
-        yield (key.lower() for key in (_typed() if at_terminal else _piped()) if not key.isspace())
+        pressed = _typed() if at_terminal else _piped()
+        yield (key.lower() for key in pressed if not key.isspace())

@@ -8,61 +8,89 @@ from rich.panel import Panel
 from rich.table import Table as Grid
 from rich.text import Text
 
-from hotdog_agents.console import console, printable
+from hotdog_env import Event, Player, Rules, Table
 from hotdog_env.render import text
-from hotdog_env.rules import Rules
-from hotdog_env.table import Player, Table
+from hotdog_train.console import plain_console, printable
 
-COLOURS = ("dark_orange", "dodger_blue1", "orchid", "spring_green3")
-LONGEST_NAME = 20
+SEAT_COLOURS = ("dark_orange", "dodger_blue1", "orchid", "spring_green3")
+COIN_STYLES = {"poop": "bold red", "doubler": "bold magenta"}
+NUMBER_STYLE = "yellow"
+LONGEST_NAME = 20  # so that the board fits in 80 columns
+ELLIPSIS = "..."
 
 
 def seat_names(names: Sequence[str]) -> list[str]:
-    """Short names that tell the seats apart."""
-    whole = [printable(name) for name in names]
-    short = [n if len(n) <= LONGEST_NAME else "..." + n[3 - LONGEST_NAME :] for n in whole]
-    return [f"{n} #{seat}" if short.count(n) > 1 else n for seat, n in enumerate(short)]
-
-
-def _coins(player: Player) -> Text:
-    styles = {"poop": "bold red", "doubler": "bold magenta"}
-    coins = (Text(f"({text.coin_word(c)})", styles.get(str(c), "yellow")) for c in player.coins)
-    return Text(" ").join(coins)
+    """Short, printable names that tell the seats apart."""
+    short = [_shortened(printable(name)) for name in names]
+    return [f"{name} #{seat}" if short.count(name) > 1 else name for seat, name in enumerate(short)]
 
 
 class Screen:
+    """Standard output, for one game.
+
+    Args:
+        rules: The game's.
+        names: Of the seats, as from `seat_names`.
+        pause: The seconds to wait after each `tell`. There is no wait without a terminal.
+    """
+
     def __init__(self, rules: Rules, names: Sequence[str], pause: float) -> None:
-        self.rules, self.names, self._console = rules, names, console()
+        self.rules = rules
+        self.names = names
+        self._console = plain_console()
         self._pause = pause if self._console.is_terminal else 0.0
 
-    def say(self, words: str | Text, style: str = "") -> None:
+    def say(self, words: str, style: str = "") -> None:
+        """Print a line, in a Rich style such as "bold red"."""
         self._console.print(words, style=style)
 
     def box(self, title: str, words: str) -> None:
+        """Print some lines in a frame."""
         self._console.print(Panel(Text(words), title=Text(title), expand=False))
 
     def tell(self, table: Table, board: bool = True) -> None:
-        """A sentence for each event; and the board, once the dogs have moved."""
+        """Print a sentence for each event and, with `board`, the board once the dogs have moved."""
         for event in table.events:
-            style = "" if event.seat is None else COLOURS[event.seat]
             if event.kind == "roll":
                 self.say("")
-            bold = event.kind in ("roll", "win", "truncated")
-            self.say(text.sentence(event, self.names), f"bold {style}" if bold else style)
+            self.say(text.sentence(event, self.names), _event_style(event))
         if board and any(event.kind in ("move", "truncated") for event in table.events):
             self.board(table)
         time.sleep(self._pause)
 
     def board(self, table: Table) -> None:
-        race, hands = Grid.grid(padding=(0, 2)), Grid.grid(padding=(0, 2))
-        for seat, (name, player) in enumerate(zip(self.names, table.players, strict=True)):
-            who, lane = Text(name, COLOURS[seat]), Text(text.track(self.rules, player.position))
-            lane.highlight_words(["@"], f"bold {COLOURS[seat]}")
+        """Print each dog's lane, and below them each player's score and coins."""
+        lanes = Grid.grid(padding=(0, 2))
+        hands = Grid.grid(padding=(0, 2))
+        for seat, player in enumerate(table.players):
+            name = Text(self.names[seat], SEAT_COLOURS[seat])
+            lane = Text(text.track(self.rules, player.position))
+            lane.highlight_words(["@"], f"bold {SEAT_COLOURS[seat]}")
             lane.highlight_words(["b", "K"], "bold")
-            race.add_row(who, lane, Text(f"{player.position}/{self.rules.kennel}"))
-            state = Text(text.status_words(player), "red" if player.status == "bust" else "")
-            hands.add_row(who, Text(f"score {player.score}"), state, _coins(player))
+            lanes.add_row(name, lane, Text(f"{player.position}/{self.rules.kennel}"))
+            status = Text(text.status_words(player), "red" if player.status == "bust" else "")
+            hands.add_row(name, Text(f"score {player.score}"), status, _coins(player))
         dice = " ".join(f"[{face}]" for face in table.dice)
         title = Text(f"Round {table.round}   dice {dice}   roller: {self.names[table.roller]}")
         key = Text("@ dog   b bone   K kennel", "dim")
-        self._console.print(Panel(Group(race, "", hands), title=title, subtitle=key, expand=False))
+        self._console.print(Panel(Group(lanes, "", hands), title=title, subtitle=key, expand=False))
+
+
+def _shortened(name: str) -> str:
+    """The end is kept, as that is where paths differ."""
+    if len(name) <= LONGEST_NAME:
+        return name
+    kept = LONGEST_NAME - len(ELLIPSIS)
+    return ELLIPSIS + name[-kept:]
+
+
+def _event_style(event: Event) -> str:
+    colour = "" if event.seat is None else SEAT_COLOURS[event.seat]
+    return f"bold {colour}" if event.kind in ("roll", "win", "truncated") else colour
+
+
+def _coins(player: Player) -> Text:
+    return Text(" ").join(
+        Text(f"({text.coin_word(coin)})", COIN_STYLES.get(str(coin), NUMBER_STYLE))
+        for coin in player.coins
+    )

@@ -1,1 +1,9 @@
-"""Play in the browser: a local server, and the page that it serves."""
+"""Playing in the browser: a server on loopback, and the page in `static/` that it serves.
+
+Importing this needs the extra `[web]`. It may import `play`, `hotdog_agents` and `hotdog_env`.
+"""
+
+from hotdog_app.web.lobby import Lobby
+from hotdog_app.web.server import listen, serve
+
+__all__ = ["Lobby", "listen", "serve"]

@@ -5,173 +5,223 @@ import dataclasses
 import secrets
 import threading
 import time
-from collections import Counter
 from collections.abc import Sequence
-from typing import Any
+from http import HTTPStatus
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from hotdog_agents import GameRecord
-from hotdog_app.match import Match, Step
-from hotdog_app.web.lobby import Refusal
-from hotdog_env import Action, Rules, Table
-from hotdog_env.engine.game import landing
-from hotdog_env.engine.state import Array, pack
+from hotdog_app.play import Coach, Match, Replay, Step, landings, left_in_bag
+from hotdog_app.web.refusal import Refusal
+from hotdog_env import Action, Table
+from hotdog_env.engine.state import Array
 from hotdog_env.errors import brief
 from hotdog_env.rules import as_dict, full_bag
-from hotdog_env.table import code_of
 
 MAX_GAMES = 200
 IDLE_SECONDS = 3600  # after which a game may be dropped to make room
 MAX_STEPS = 5000  # of one game; the presets' take about 50
-MAX_SKIPPED = 200  # steps in one request
+MAX_SKIPPED_STEPS = 200  # in one request, so that none holds a thread for long
+ID_BYTES = 16  # too many to guess
 
 
-class Replay:
-    """A recorded game that is stepped through as a `Match` is."""
+class Position(NamedTuple):
+    """What the seats saw before a step.
 
-    person = False
+    Attributes:
+        observations: float32 (seats, features).
+        masks: int8 (seats, 5).
+    """
 
-    def __init__(self, record: GameRecord, text: str) -> None:
-        self.rules, self.names, self._text = record.rules, list(record.seats), text
-        self._arrays, self._played = record.arrays(), 0
-        self._frames: list[list[Table]] = [[]]
-        for table in record.tables():
-            if table.events[0].kind != "roll":  # a new round follows from the same decision
-                self._frames.append([])
-            self._frames[-1].append(table)
+    observations: Array
+    masks: Array
 
-    @property
-    def ended(self) -> bool:
-        return self._played == len(self._frames) - 1
 
-    def opening(self) -> list[Table]:
-        return self._frames[0]
-
-    def is_asked(self) -> bool:
-        return False
-
-    def show(self) -> tuple[Array, Array]:
-        return self._arrays["observations"][self._played], self._arrays["masks"][self._played]
-
-    def step(self, action: int) -> Step:
-        self._played += 1
-        actions = self._arrays["actions"][self._played - 1].tolist()
-        return Step(actions, {}, self._frames[self._played])
-
-    def record(self, with_seed: bool) -> str:
-        return self._text
+def check_length(steps: int) -> None:
+    """Raise a `Refusal` if a game of this many steps is too long to hold."""
+    if steps > MAX_STEPS:
+        message = f"a game here has at most {MAX_STEPS:,} steps"
+        raise Refusal(message, "too_long", HTTPStatus.REQUEST_ENTITY_TOO_LARGE)
 
 
 class Game:
-    """Only steps that have been played are kept, so no reply can hold what is still to come."""
+    """A match or a replay, with its history, that several requests may use at once.
+
+    Only steps that have been played are kept, so no reply can hold what is still to come.
+
+    Args:
+        source: Not yet stepped.
+        agent_locks: Held during each step, as a user's agent may not expect two callers at once.
+
+    Attributes:
+        id: The secret by which a page names the game.
+        lock: Hold it to read several attributes that must agree.
+        steps: Those played so far.
+        positions: The one before each step and, unless the game is over, the present one.
+        coach: Made when advice is first asked for.
+        last_used: By `time.monotonic`.
+    """
 
     def __init__(self, source: Match | Replay, agent_locks: Sequence[threading.Lock] = ()) -> None:
-        self.id, self.source, self.lock = secrets.token_urlsafe(16), source, threading.RLock()
+        self.source = source
+        self.id = secrets.token_urlsafe(ID_BYTES)
+        self.lock = threading.RLock()
         self.steps: list[Step] = []
-        self.used, self._agent_locks = time.monotonic(), agent_locks
-        self.notes: list[dict[str, Any]] = []  # the coach's, one for each position so far
-        self._packed = pack(source.rules, len(source.names))
-        self._frames = [self._frame(table, {}, 0) for table in source.opening()]
-        self.positions: list[tuple[Array, Array]] = [] if self.over else [source.show()]
+        self.positions: list[Position] = []
+        self.coach: Coach | None = None
+        self.last_used = time.monotonic()
+        self._agent_locks = agent_locks
+        self._frames: list[dict[str, Any]] = []
+        self._add_frames(source.opening(), mixes={})
 
     @property
     def over(self) -> bool:
-        ended = isinstance(self.source, Replay) and self.source.ended
-        return ended or self._frames[-1]["phase"] == "over"
+        """Whether there is no further step."""
+        if isinstance(self.source, Replay) and self.source.ended:
+            return True
+        return bool(self._frames[-1]["phase"] == "over")
 
     @property
     def winner(self) -> int | None:
+        """The winner's seat, once there is one."""
         winner: int | None = self._frames[-1]["winner"]
         return winner
 
     def move(self, turn: object, action: object, skip: bool) -> None:
-        """Play a step or, with `skip`, up to the person's next decision. Stale moves do nothing."""
+        """Play a step, with the unchecked fields of a request.
+
+        Args:
+            turn: The number of steps that the page has seen. A move for another turn does nothing,
+                so one that is sent twice is played once.
+            action: The person's. It is ignored if they have no decision.
+            skip: Go on up to the person's next decision.
+
+        Raises:
+            Refusal: The turn is no number, the action is illegal, or the game is too long.
+            HotDogError: An agent fails.
+        """
         with self.lock:
-            if type(turn) is not int:
-                raise Refusal(400, "bad_request", "a move must say which turn it is for")
+            if type(turn) is not int:  # JSON's true would pass `isinstance`
+                raise Refusal("a move must say which turn it is for")
             if turn != len(self.steps) or self.over:
                 return
-            if self.source.is_asked() and (type(action) is not int or action not in self._legal()):
-                raise Refusal(400, "bad_request", f"{brief(action)} is not a legal action now")
-            self._step(
-                action if isinstance(action, int) and self.source.is_asked() else Action.STOP
-            )
-            for _ in range(MAX_SKIPPED * skip):
-                if self.over or self.source.is_asked():
-                    break
+            if not self.source.is_asked():
                 self._step(Action.STOP)
+            elif type(action) is int and action in self._legal_actions():
+                self._step(action)
+            else:
+                raise Refusal(f"{brief(action)} is not a legal action now")
+            if skip:
+                self._skip_to_decision()
 
     def view(self, since: int = 0) -> dict[str, Any]:
+        """All that the page draws from, without the first `since` frames, which it has."""
         with self.lock:
             source = self.source
-            mode = "replay" if isinstance(source, Replay) else "play" if source.person else "watch"
             return {
                 "id": self.id,
-                "mode": mode,
+                "mode": self._mode(),
                 "names": source.names,
                 "rules": {**as_dict(source.rules), "bag": full_bag(source.rules)},
                 "turn": len(self.steps),
                 "over": self.over,
-                "actions": self._legal() if source.is_asked() else [],
+                "actions": self._legal_actions() if source.is_asked() else [],
                 "frames": self._frames[since:],
             }
 
     def record(self) -> str:
+        """The game so far. The seed is left out until the end, as it foretells the coins."""
         with self.lock:
             return self.source.record(with_seed=self.over)
 
-    def _legal(self) -> list[int]:
-        legal: list[int] = np.flatnonzero(self.positions[-1][1][0]).tolist()
+    def _mode(self) -> str:
+        if isinstance(self.source, Replay):
+            return "replay"
+        return "play" if self.source.person else "watch"
+
+    def _legal_actions(self) -> list[int]:
+        legal: list[int] = np.flatnonzero(self.positions[-1].masks[0]).tolist()
         return legal
 
+    def _skip_to_decision(self) -> None:
+        for _ in range(MAX_SKIPPED_STEPS):
+            if self.over or self.source.is_asked():
+                return
+            self._step(Action.STOP)
+
     def _step(self, action: int) -> None:
-        if len(self.steps) >= MAX_STEPS:
-            raise Refusal(413, "too_long", f"a game here has at most {MAX_STEPS:,} steps")
+        check_length(len(self.steps) + 1)
         with contextlib.ExitStack() as stack:
-            for lock in self._agent_locks:  # a user's agent may not expect two callers at once
+            for lock in self._agent_locks:
                 stack.enter_context(lock)
             step = self.source.step(action)
         self.steps.append(step)
-        for index, table in enumerate(step.frames):
-            self._frames.append(self._frame(table, {} if index else step.mixes, len(self.steps)))
+        self._add_frames(step.frames, step.mixes)
+
+    def _add_frames(self, tables: Sequence[Table], mixes: dict[int, list[float]]) -> None:
+        """Keep what has just happened, and the position that it leads to."""
+        for index, table in enumerate(tables):
+            self._frames.append(self._frame(table, mixes if index == 0 else {}))
         if not self.over:
-            self.positions.append(self.source.show())
+            self.positions.append(Position(*self.source.show()))
 
-    def _frame(self, table: Table, mixes: dict[int, list[float]], turn: int) -> dict[str, Any]:
-        frame, rules = dataclasses.asdict(table), self.source.rules
-        for shown, player in zip(frame["players"], table.players, strict=True):
-            shown["bag"] = _left_in_bag(rules, player.coins)
-            codes = map(code_of, table.dice)
-            shown["landings"] = [landing(self._packed[0], player.position, face) for face in codes]
-        return {**frame, "mixes": mixes, "turn": turn}
-
-
-def _left_in_bag(rules: Rules, coins: Sequence[object]) -> list[object]:
-    return list((Counter[object](full_bag(rules)) - Counter(coins)).elements())
+    def _frame(self, table: Table, mixes: dict[int, list[float]]) -> dict[str, Any]:
+        """The table as JSON, with what the page would need the rules to work out."""
+        frame = dataclasses.asdict(table)
+        for seat, player in enumerate(frame["players"]):
+            player["bag"] = left_in_bag(self.source.rules, table.players[seat])
+            player["landings"] = landings(self.source.rules, table, seat)
+        return {**frame, "mixes": mixes, "turn": len(self.steps)}
 
 
-class Games:
+class GameStore:
+    """The server's games by their ids, up to `MAX_GAMES`."""
+
     def __init__(self) -> None:
         self._games: dict[str, Game] = {}
         self._lock = threading.Lock()
 
     def add(self, game: Game) -> Game:
+        """Hold a game. At the limit, the longest unused of the finished and idle ones makes room.
+
+        Args:
+            game: A new one.
+
+        Returns:
+            The same game.
+
+        Raises:
+            Refusal: All the games are in use.
+        """
         with self._lock:
             if len(self._games) >= MAX_GAMES:
-                stale = time.monotonic() - IDLE_SECONDS
-                spare = [old for old in self._games.values() if old.over or old.used < stale]
-                if not spare:
-                    raise Refusal(
-                        429, "too_many", f"{MAX_GAMES} games are open, which is the limit"
-                    )
-                del self._games[min(spare, key=lambda old: old.used).id]
+                self._drop_one()
             self._games[game.id] = game
         return game
 
-    def get(self, key: str) -> Game:
-        game = self._games.get(key)
+    def get(self, game_id: str) -> Game:
+        """Find a game, which counts as using it.
+
+        Args:
+            game_id: As the page sent it.
+
+        Returns:
+            The game.
+
+        Raises:
+            Refusal: There is none with this id.
+        """
+        game = self._games.get(game_id)
         if game is None:
-            raise Refusal(404, "no_game", "the server does not hold this game any more")
-        game.used = time.monotonic()
+            message = "the server does not hold this game any more"
+            raise Refusal(message, "no_game", HTTPStatus.NOT_FOUND)
+        game.last_used = time.monotonic()
         return game
+
+    def _drop_one(self) -> None:
+        idle_before = time.monotonic() - IDLE_SECONDS
+        spare = [game for game in self._games.values() if game.over or game.last_used < idle_before]
+        if not spare:
+            message = f"{MAX_GAMES} games are open, which is the limit"
+            raise Refusal(message, "too_many", HTTPStatus.TOO_MANY_REQUESTS)
+        del self._games[min(spare, key=lambda game: game.last_used).id]

@@ -5,84 +5,154 @@ import threading
 import warnings
 from collections.abc import Sequence
 from concurrent.futures import Future
-from typing import Any
+from http import HTTPStatus
+from typing import Any, Literal, NamedTuple
 
-from hotdog_agents.policies.loading import load_agent, shipped_network
-from hotdog_agents.solver import GameSize, load_value_function
+from hotdog_agents.policies import Optimal, load_agent, shipped_network
+from hotdog_agents.solver import GameSize, ValueFunction, load_value_function
+from hotdog_app.web.refusal import Refusal
 from hotdog_env.errors import HotDogError, brief
 from hotdog_env.policy import AnyPolicy
 from hotdog_env.rules import MAX_PLAYERS, MIN_PLAYERS, PRESETS, Rules, label, without_round_limit
 
-BUILT_IN = ("trained", "optimal", "odds", "threshold:10", "threshold:6", "random")
-PLAYERS = range(MIN_PLAYERS, MAX_PLAYERS + 1)
+ALWAYS_OFFERED = ("trained", "optimal", "odds", "threshold:10", "threshold:6", "random")
+PLAYER_COUNTS = range(MIN_PLAYERS, MAX_PLAYERS + 1)
+
+SolverStatus = Literal["ready", "pending", "none"]
+Offer = dict[str, AnyPolicy | None]  # by name; None for `optimal`, which waits for the solver
 
 
-class Refusal(HotDogError):
-    """A request that is turned down. The page translates `code`."""
+class SetUp(NamedTuple):
+    """A game that the page asked for, checked.
 
-    def __init__(self, status: int, code: str, message: str) -> None:
-        super().__init__(message)
-        self.status, self.code = status, code
+    Attributes:
+        rules: The chosen ones.
+        names: Of the agents, in the order of their seats.
+        policies: In the same order.
+        locks: Of those that are the user's own, always in one order so that games cannot deadlock.
+    """
+
+    rules: Rules
+    names: list[str]
+    policies: list[AnyPolicy]
+    locks: list[threading.Lock]
 
 
 class Lobby:
-    def __init__(self, rules: Rules, rivals: Sequence[str], other_rules: bool = False) -> None:
-        """`rules` and `rivals` are the set-up that the page starts with."""
-        self.rules = {name: Rules.load(name) for name in PRESETS}
-        chosen = label(rules) if label(rules) in PRESETS else "custom"
-        self.rules[chosen], self._start = rules, {"rules": chosen, "rivals": list(rivals)}
-        self._policies: dict[tuple[str, int], dict[str, AnyPolicy | None]] = {}
-        self._solved = {without_round_limit(game): Future[None]() for game in self.rules.values()}
-        self.locks = {name: threading.Lock() for name in rivals if name not in BUILT_IN}
-        for name in rivals:
-            if name != "optimal" or len(rivals) > 1:
-                load_agent(name, rules, len(rivals) + 1, allow_other_rules=other_rules)
-        for key, game in self.rules.items():
-            for players in PLAYERS:
-                self._policies[key, players] = self._fitting(game, players, other_rules)
+    """The rules and the agents on offer: the presets and built-in agents, and those given here.
 
-    def _fitting(
-        self, rules: Rules, players: int, other_rules: bool
-    ) -> dict[str, AnyPolicy | None]:
-        found: dict[str, AnyPolicy | None] = {}
-        for name in (*self.locks, *BUILT_IN):
+    Args:
+        rules: Those that the page starts with.
+        rivals: The agents that it starts with.
+        allow_other_rules: Offer networks under rules that they were not trained on.
+
+    Raises:
+        HotDogError: One of the rivals cannot play these rules.
+    """
+
+    def __init__(
+        self, rules: Rules, rivals: Sequence[str], allow_other_rules: bool = False
+    ) -> None:
+        start_key = label(rules) if label(rules) in PRESETS else "custom"
+        self._rules = {name: Rules.load(name) for name in PRESETS} | {start_key: rules}
+        self._start = {"rules": start_key, "rivals": list(rivals)}
+        self._allow_other_rules = allow_other_rules
+        self._locks = {name: threading.Lock() for name in rivals if name not in ALWAYS_OFFERED}
+        self._value_functions: dict[Rules, Future[ValueFunction]] = {
+            without_round_limit(each): Future() for each in self._rules.values()
+        }
+        if list(rivals) != ["optimal"]:  # that would hold the page up until the rules are solved
+            for name in rivals:  # say now why one cannot play, as the offers just leave it out
+                load_agent(name, rules, len(rivals) + 1, allow_other_rules=allow_other_rules)
+        self._offers = {
+            (key, players): self._offer(each, players)
+            for key, each in self._rules.items()
+            for players in PLAYER_COUNTS
+        }
+
+    def solve_all(self) -> None:
+        """Load each set of rules' value function. This runs beside the games, and holds up none."""
+        for rules, future in self._value_functions.items():
+            try:
+                future.set_result(load_value_function(rules))
+            except HotDogError as error:
+                future.set_exception(error)
+
+    def solver_status(self, rules: Rules) -> SolverStatus:
+        """How far `solve_all` is with these rules: "none" if it will not solve them."""
+        future = self._value_functions.get(without_round_limit(rules))
+        if future is None:
+            return "none"
+        if not future.done():
+            return "pending"
+        return "none" if future.exception() else "ready"
+
+    def value_function(self, rules: Rules) -> ValueFunction:
+        """Get the value function that the coach and `optimal` share under these rules.
+
+        Args:
+            rules: Any.
+
+        Returns:
+            The value function.
+
+        Raises:
+            Refusal: The solver's status is not "ready".
+        """
+        if self.solver_status(rules) != "ready":
+            message = "the solver is still working on these rules"
+            raise Refusal(message, "solving", HTTPStatus.SERVICE_UNAVAILABLE)
+        return self._value_functions[without_round_limit(rules)].result()
+
+    def options(self) -> dict[str, Any]:
+        """The agents on offer by rules and number of players, and the set-up to start with."""
+        agents = {
+            key: {players: list(self._offers[key, players]) for players in PLAYER_COUNTS}
+            for key in self._rules
+        }
+        return {"agents": agents, "start": self._start}
+
+    def set_up(self, rules_key: object, names: object, person: bool) -> SetUp:
+        """Check a page's choice.
+
+        Args:
+            rules_key: From the request: one of the keys in `options`.
+            names: From the request: a list of agents on offer.
+            person: Whether a person takes a seat too.
+
+        Returns:
+            What a match needs.
+
+        Raises:
+            Refusal: Something is not on offer, or `optimal` is not ready.
+        """
+        if not isinstance(rules_key, str) or rules_key not in self._rules:
+            raise Refusal(f"the rules {brief(rules_key)} are not on offer")
+        people = 1 if person else 0
+        if not isinstance(names, list) or len(names) + people not in PLAYER_COUNTS:
+            raise Refusal(f"a game has {MIN_PLAYERS} to {MAX_PLAYERS} seats")
+        rules = self._rules[rules_key]
+        offer = self._offers[rules_key, len(names) + people]
+        for name in names:
+            if not isinstance(name, str) or name not in offer:
+                raise Refusal(f"the agent {brief(name)} is not on offer here")
+        policies = [
+            Optimal(self.value_function(rules)) if (policy := offer[name]) is None else policy
+            for name in names
+        ]
+        locks = [lock for name, lock in self._locks.items() if name in names]
+        return SetUp(rules, names, policies, locks)
+
+    def _offer(self, rules: Rules, players: int) -> Offer:
+        """The agents that can play this game."""
+        offer: Offer = {}
+        for name in (*self._locks, *ALWAYS_OFFERED):
             with contextlib.suppress(HotDogError), warnings.catch_warnings(action="ignore"):
                 if name == "optimal" and players == 2:
                     GameSize.of(rules).check_solvable()
-                    found[name] = None  # made once the solver is ready
+                    offer[name] = None
                 elif name != "trained" or shipped_network(rules, players):
-                    found[name] = load_agent(name, rules, players, allow_other_rules=other_rules)
-        return found
-
-    def solve_all(self) -> None:
-        """Ready the solver for each set of rules. This runs beside the games, and holds up none."""
-        for rules, done in self._solved.items():
-            try:
-                load_value_function(rules)
-                done.set_result(None)
-            except HotDogError as error:
-                done.set_exception(error)
-
-    def solver(self, rules: Rules) -> str:
-        """`ready`, `pending`, or `none` for rules that it will not solve."""
-        done = self._solved.get(without_round_limit(rules))
-        if done is not None and not done.done():
-            return "pending"
-        return "none" if done is None or done.exception() else "ready"
-
-    def options(self) -> dict[str, Any]:
-        agents = {key: {n: list(self._policies[key, n]) for n in PLAYERS} for key in self.rules}
-        return {"agents": agents, "start": self._start}
-
-    def seat(self, key: object, agents: object, person: bool) -> tuple[Rules, list[AnyPolicy]]:
-        if not isinstance(key, str) or key not in self.rules:
-            raise Refusal(400, "bad_request", f"the rules {brief(key)} are not on offer")
-        if not isinstance(agents, list) or len(agents) + person not in PLAYERS:
-            raise Refusal(400, "bad_request", "a game has 2 to 4 seats")
-        rules, offered = self.rules[key], self._policies[key, len(agents) + person]
-        for name in agents:
-            if not isinstance(name, str) or name not in offered:
-                raise Refusal(400, "bad_request", f"the agent {brief(name)} is not on offer here")
-        if "optimal" in agents and self.solver(rules) != "ready":
-            raise Refusal(503, "solving", "the solver is still working on these rules")
-        return rules, [offered[name] or load_agent(name, rules) for name in agents]
+                    offer[name] = load_agent(
+                        name, rules, players, allow_other_rules=self._allow_other_rules
+                    )
+        return offer

@@ -1,188 +1,168 @@
-"""The server's routes. They serve this package's own page, and are not a public interface."""
+"""The server's routes, which serve this package's own page."""
 
 import itertools
-import json
 import secrets
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Iterator
+from http import HTTPStatus
 from pathlib import Path
 from typing import Any
 
 import anyio
 from starlette.applications import Starlette
 from starlette.concurrency import run_in_threadpool
-from starlette.datastructures import Headers, MutableHeaders
 from starlette.middleware import Middleware
 from starlette.requests import ClientDisconnect, Request
-from starlette.responses import JSONResponse, Response
+from starlette.responses import Response
 from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
-from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from hotdog_agents.records.reading import records_in
-from hotdog_app.match import Match
-from hotdog_app.web.coach import coach
-from hotdog_app.web.games import MAX_STEPS, Game, Games, Replay
-from hotdog_app.web.lobby import Lobby, Refusal
+from hotdog_app.play import Match, Replay
+from hotdog_app.web.advice import advice
+from hotdog_app.web.games import Game, GameStore, check_length
+from hotdog_app.web.guards import (
+    OwnPageOnly,
+    error_reply,
+    json_reply,
+    query_number,
+    read_body,
+    read_json_object,
+)
+from hotdog_app.web.lobby import Lobby
+from hotdog_app.web.refusal import Refusal
 from hotdog_env.errors import HotDogError
 from hotdog_env.files import encoding_of
 
 STATIC = Path(__file__).parent / "static"
-MAX_UPLOAD, MAX_REQUEST = 2**20, 4096
-_HEADERS = {
-    "content-security-policy": "default-src 'self'; frame-ancestors 'none'; base-uri 'none'",
-    "x-content-type-options": "nosniff",
-    "cache-control": "no-store",
-}
+MAX_UPLOAD_BYTES = 2**20
+SEED_BITS = 63
+
+Handler = Callable[[Request], Awaitable[Response]]
 
 
-def _json(content: Any, status: int = 200) -> Response:
-    # Escaped to ASCII, since a name in an upload may hold half of a surrogate pair.
-    return Response(json.dumps(content), status, media_type=JSONResponse.media_type)
+def make_app(lobby: Lobby, seed: int | None = None) -> Starlette:
+    """Make the web application.
+
+    Args:
+        lobby: What the page may choose from.
+        seed: The games take this seed and those after it, in turn. By default, secret random ones.
+
+    Returns:
+        The page at `/`, and its routes under `/api`.
+    """
+    api = _Api(lobby, seed)
+    return Starlette(
+        routes=[
+            _route("GET", "/api/options", api.options),
+            _route("POST", "/api/games", api.start_game),
+            _route("POST", "/api/replays", api.start_replay),
+            _route("GET", "/api/games/{game}", api.show_game),
+            _route("POST", "/api/games/{game}/moves", api.move),
+            _route("GET", "/api/games/{game}/coach", api.ask_coach),
+            _route("GET", "/api/games/{game}/record", api.download_record),
+            Mount("/", StaticFiles(directory=STATIC, html=True)),
+        ],
+        middleware=[Middleware(OwnPageOnly)],
+    )
 
 
-class OwnPageOnly:
-    """Turns away another site's page, whether it calls here or has renamed this address."""
+class _Api:
+    """The handlers. Whatever may wait for a lock or an agent runs in a thread."""
 
-    def __init__(self, app: ASGIApp) -> None:
-        self._app = app
+    def __init__(self, lobby: Lobby, seed: int | None) -> None:
+        self._lobby = lobby
+        self._games = GameStore()
+        self._seeds = _random_seeds() if seed is None else itertools.count(seed)
+        # The coach queues by itself, so that it can never take the threads that moves need.
+        self._coach_queue = anyio.CapacityLimiter(1)
 
-    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        async def with_headers(message: Message) -> None:
-            if message["type"] == "http.response.start":
-                MutableHeaders(scope=message).update(_HEADERS)
-            await send(message)
+    async def options(self, request: Request) -> Response:
+        return json_reply({**self._lobby.options(), "max_upload": MAX_UPLOAD_BYTES})
 
-        headers, app = Headers(scope=scope), self._app
-        host = headers.get("host", "").lower()
-        local = host.partition(":")[0] in ("127.0.0.1", "localhost")
-        if not local or headers.get("origin", f"http://{host}") != f"http://{host}":
-            app = _json({"code": "forbidden", "error": "only this server's page may call it"}, 403)
-        await app(scope, receive, with_headers)
+    async def start_game(self, request: Request) -> Response:
+        fields = await read_json_object(request)
+        person = not fields.get("watch")
+
+        def start() -> dict[str, Any]:
+            chosen = self._lobby.set_up(fields.get("rules"), fields.get("agents"), person)
+            match = Match(chosen.rules, chosen.names, chosen.policies, next(self._seeds), person)
+            return self._games.add(Game(match, chosen.locks)).view()
+
+        return json_reply(await run_in_threadpool(start))
+
+    async def start_replay(self, request: Request) -> Response:
+        upload = await read_body(request, MAX_UPLOAD_BYTES)
+        number = query_number(request, "game", default=1)
+        game = await run_in_threadpool(_uploaded_game, upload, number)
+        return json_reply(self._games.add(game).view())
+
+    async def show_game(self, request: Request) -> Response:
+        return json_reply(await run_in_threadpool(self._game_of(request).view))
+
+    async def move(self, request: Request) -> Response:
+        game = self._game_of(request)
+        fields = await read_json_object(request)
+        since = query_number(request, "since", default=0)
+
+        def play() -> dict[str, Any]:
+            game.move(fields.get("turn"), fields.get("action"), bool(fields.get("skip")))
+            return game.view(since)
+
+        return json_reply(await run_in_threadpool(play))
+
+    async def ask_coach(self, request: Request) -> Response:
+        game = self._game_of(request)
+        rules = game.source.rules
+        status = self._lobby.solver_status(rules) if len(game.source.names) == 2 else "none"
+        if status != "ready":
+            return json_reply({"solver": status})
+        found = await anyio.to_thread.run_sync(
+            advice, game, self._lobby.value_function(rules), limiter=self._coach_queue
+        )
+        return json_reply({"solver": status, **found})
+
+    async def download_record(self, request: Request) -> Response:
+        text = await run_in_threadpool(self._game_of(request).record)
+        headers = {"content-disposition": 'attachment; filename="hotdog-game.jsonl"'}
+        return Response(text, headers=headers, media_type="application/jsonl")
+
+    def _game_of(self, request: Request) -> Game:
+        return self._games.get(request.path_params["game"])
 
 
-async def _body(request: Request, limit: int) -> bytes:
-    body = b""
-    async for chunk in request.stream():
-        body += chunk
-        if len(body) > limit:
-            raise Refusal(413, "too_large", f"the limit is {limit // 1024:,} KiB")
-    return body
+def _random_seeds() -> Iterator[int]:
+    """Not a generator, which two threads could not advance at once."""
+    return map(secrets.randbits, itertools.repeat(SEED_BITS))
 
 
-async def _fields(request: Request) -> dict[str, Any]:
-    body = await _body(request, MAX_REQUEST)
+def _route(method: str, path: str, handler: Handler) -> Route:
+    """A route that turns the handler's errors into replies."""
+
+    async def guarded(request: Request) -> Response:
+        try:
+            return await handler(request)
+        except Refusal as refusal:
+            return error_reply(refusal)
+        except HotDogError as error:  # the request was checked, so an agent is at fault
+            return error_reply(Refusal(str(error), "bad_agent", HTTPStatus.INTERNAL_SERVER_ERROR))
+        except ClientDisconnect:
+            return Response(status_code=HTTPStatus.BAD_REQUEST.value)
+
+    return Route(path, guarded, methods=[method])
+
+
+def _uploaded_game(upload: bytes, number: int) -> Game:
+    """The game with this number in a record file, counting from 1."""
     try:
-        fields = json.loads(body)
-    except (ValueError, RecursionError):
-        fields = None
-    if not isinstance(fields, dict):
-        raise Refusal(400, "bad_request", "the request is not a JSON object")
-    return fields
-
-
-def _number(request: Request, name: str, default: int) -> int:
-    text = request.query_params.get(name, str(default))
-    if not (text.isascii() and text.isdigit() and len(text) < 9):
-        raise Refusal(400, "bad_request", f"{name} must be a whole number")
-    return int(text)
-
-
-def _uploaded(data: bytes, number: int) -> Game:
-    try:
-        record = next(itertools.islice(records_in(data), max(number - 1, 0), None), None)
-        if record is None or not number:
+        record = next(itertools.islice(records_in(upload), max(number - 1, 0), None), None)
+        if record is None or number == 0:
             raise HotDogError(f"it has no game {number}")
-        if record.length > MAX_STEPS:
-            raise Refusal(413, "too_long", f"a game here has at most {MAX_STEPS:,} steps")
-        replay = Replay(record, data.decode(encoding_of(data)))
+        check_length(record.length)
+        replay = Replay(record, upload.decode(encoding_of(upload)))
         if not replay.opening():
             raise HotDogError("nothing happened in that game")
         return Game(replay)
     except Refusal:
         raise
     except (HotDogError, UnicodeError) as error:
-        raise Refusal(400, "bad_record", str(error)) from None
-
-
-def make_app(lobby: Lobby, seed: int | None = None) -> Starlette:
-    """With a `seed`, the games take that seed and those after it, in turn."""
-    games, solving = Games(), anyio.CapacityLimiter(1)
-    seeds = iter(lambda: secrets.randbits(63), None) if seed is None else itertools.count(seed)
-
-    def game_of(request: Request) -> Game:
-        return games.get(request.path_params["game"])
-
-    async def options(request: Request) -> Response:
-        return _json({**lobby.options(), "max_upload": MAX_UPLOAD})
-
-    async def create(request: Request) -> Response:
-        fields = await _fields(request)
-        agents, person = fields.get("agents"), not fields.get("watch")
-
-        def begin() -> dict[str, Any]:
-            rules, policies = lobby.seat(fields.get("rules"), agents, person)
-            assert isinstance(agents, list)
-            locks = [lock for name, lock in lobby.locks.items() if name in agents]
-            return games.add(
-                Game(Match(rules, agents, policies, next(seeds), person), locks)
-            ).view()
-
-        return _json(await run_in_threadpool(begin))
-
-    async def upload(request: Request) -> Response:
-        data, number = await _body(request, MAX_UPLOAD), _number(request, "game", 1)
-        return _json(games.add(await run_in_threadpool(_uploaded, data, number)).view())
-
-    async def show(request: Request) -> Response:
-        return _json(await run_in_threadpool(game_of(request).view))
-
-    async def move(request: Request) -> Response:
-        game, fields, since = game_of(request), await _fields(request), _number(request, "since", 0)
-
-        def play() -> dict[str, Any]:
-            game.move(fields.get("turn"), fields.get("action"), bool(fields.get("skip")))
-            return game.view(since)
-
-        return _json(await run_in_threadpool(play))
-
-    async def advise(request: Request) -> Response:
-        game = game_of(request)
-        solver = lobby.solver(game.source.rules) if len(game.source.names) == 2 else "none"
-        if solver != "ready":
-            return _json({"solver": solver})
-        # The coach queues by itself, so that it can never take the threads that moves need.
-        return _json(
-            {"solver": solver, **await anyio.to_thread.run_sync(coach, game, limiter=solving)}
-        )
-
-    async def download(request: Request) -> Response:
-        saved = {"content-disposition": 'attachment; filename="hotdog-game.jsonl"'}
-        text = await run_in_threadpool(game_of(request).record)
-        return Response(text, headers=saved, media_type="application/jsonl")
-
-    def route(method: str, path: str, handler: Callable[[Request], Awaitable[Response]]) -> Route:
-        async def guarded(request: Request) -> Response:
-            try:
-                return await handler(request)
-            except Refusal as refusal:
-                return _json({"code": refusal.code, "error": str(refusal)}, refusal.status)
-            except HotDogError as error:
-                return _json({"code": "bad_agent", "error": str(error)}, 500)
-            except ClientDisconnect:
-                return Response(status_code=400)
-
-        return Route(f"/api{path}", guarded, methods=[method])
-
-    return Starlette(
-        routes=[
-            route("GET", "/options", options),
-            route("POST", "/games", create),
-            route("POST", "/replays", upload),
-            route("GET", "/games/{game}", show),
-            route("POST", "/games/{game}/moves", move),
-            route("GET", "/games/{game}/coach", advise),
-            route("GET", "/games/{game}/record", download),
-            Mount("/", StaticFiles(directory=STATIC, html=True)),
-        ],
-        middleware=[Middleware(OwnPageOnly)],
-    )
+        raise Refusal(str(error), "bad_record") from None

@@ -11,43 +11,55 @@ import webbrowser
 
 import uvicorn
 
-from hotdog_agents import explain, load_agent
-from hotdog_app.match import Match
+from hotdog_agents.policies import load_policy
+from hotdog_agents.solver import load_value_function
+from hotdog_app.play import Coach, Match
 from hotdog_app.web.games import Game
 from hotdog_app.web.lobby import Lobby
 from hotdog_app.web.routes import make_app
-from hotdog_env import Rules
-from hotdog_env.errors import HotDogError
+from hotdog_env import HotDogError, Rules
+
+LOOPBACK = "127.0.0.1"
 
 
 def listen(port: int) -> socket.socket:
+    """Take the port. This comes before the slow start, so that a busy one is reported at once.
+
+    Args:
+        port: On loopback; 0 takes a free one.
+
+    Returns:
+        The listening socket.
+
+    Raises:
+        HotDogError: The port cannot be had.
+    """
     try:
-        listener = socket.create_server(("127.0.0.1", port))
+        listener = socket.create_server((LOOPBACK, port))
     except OSError as error:
-        busy = error.errno == errno.EADDRINUSE
-        cause = "it is busy" if busy else os.strerror(error.errno or 0)
+        cause = "it is busy" if error.errno == errno.EADDRINUSE else os.strerror(error.errno or 0)
         raise HotDogError(f"cannot listen on port {port}: {cause}. Choose another --port") from None
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     return listener
 
 
-def _warm_up() -> None:
-    """Play a game unseen, so that no move has to wait for code to be compiled or loaded."""
-    for names in (["optimal", "trained"], ["odds", "threshold:6"]):
-        game = Game(Match(Rules(), names, [load_agent(name) for name in names], 0, person=False))
-        game.move(0, None, skip=True)
-        explain(game.positions[0][0][0])
-        game.record()
+def serve(lobby: Lobby, listener: socket.socket, seed: int | None, open_browser: bool) -> None:
+    """Print the page's address, and serve it until Ctrl-C.
 
-
-def serve(lobby: Lobby, listener: socket.socket, seed: int | None, browser: bool) -> None:
+    Args:
+        lobby: What the page may choose from.
+        listener: From `listen`.
+        seed: Of the first game; by default, each game has a random one.
+        open_browser: Also open the page.
+    """
     mimetypes.add_type("text/javascript", ".js")  # Windows may have it wrong, which breaks modules
     _warm_up()
     gc.freeze()  # a full collection would walk all of the compiler's objects while moves wait
     threading.Thread(target=lobby.solve_all, daemon=True).start()
-    address = f"http://127.0.0.1:{listener.getsockname()[1]}/"
+    _, port = listener.getsockname()
+    address = f"http://{LOOPBACK}:{port}/"
     print(f"Casino Hot Dog is at {address} (Ctrl-C stops it)", flush=True)
-    if browser:
+    if open_browser:
         threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()
     settings = uvicorn.Config(
         make_app(lobby, seed), log_level="warning", lifespan="off", ws="none", proxy_headers=False
@@ -55,3 +67,15 @@ def serve(lobby: Lobby, listener: socket.socket, seed: int | None, browser: bool
     with contextlib.suppress(KeyboardInterrupt):
         uvicorn.Server(settings).run([listener])
     print("The server has stopped.")
+
+
+def _warm_up() -> None:
+    """Play games unseen, so that no move has to wait for code to be compiled or loaded."""
+    rules = Rules()
+    value_function = load_value_function(rules)
+    for names in (["optimal", "trained"], ["odds", "threshold:6"]):
+        policies = [load_policy(name, rules, len(names), value_function) for name in names]
+        game = Game(Match(rules, names, policies, seed=0, person=False))
+        game.move(turn=0, action=None, skip=True)
+        Coach(value_function).explain(game.positions[0].observations[0])
+        game.record()

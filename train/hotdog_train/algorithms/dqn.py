@@ -5,15 +5,14 @@ from typing import Any
 
 import numpy as np
 import torch
-from stable_baselines3 import DQN
 from stable_baselines3.common.logger import Logger
-from stable_baselines3.common.type_aliases import TrainFreq, TrainFrequencyUnit
 from torch import Tensor
 
 from hotdog_env.engine.state import Array
 from hotdog_env.sb3 import HotDogVecEnv
-from hotdog_train.networks import Scaled, blend, export
-from hotdog_train.rivals import Rivals
+from hotdog_train.algorithms.networks import Scaled, blend, export
+from hotdog_train.algorithms.rivals import Rivals
+from hotdog_train.algorithms.sb3_internals import DQNWithoutSchedules
 from hotdog_train.settings import TrainSettings
 
 EXPLORING = 0.15  # the share of the run over which exploration falls from 1
@@ -25,7 +24,7 @@ def best_legal(values: Tensor, masks: Tensor) -> Tensor:
     return values.masked_fill(masks == 0, -torch.inf).argmax(dim=1)
 
 
-class MaskedDQN(DQN):
+class MaskedDQN(DQNWithoutSchedules):
     """Double DQN on the dict observation, so that the replay buffer holds the masks."""
 
     def __init__(self, settings: TrainSettings) -> None:
@@ -49,18 +48,13 @@ class MaskedDQN(DQN):
         self.average = copy.deepcopy(self.policy).requires_grad_(False)
 
     def begin(self, seed: int) -> None:
-        assert self.env is not None
-        self.env.seed(seed)
-        self._callback = self._setup_learn(1, reset_num_timesteps=False)[1]
+        self.start_collecting(seed)
 
     def iterate(self, done: float) -> dict[str, float]:
         """Play one rollout and learn from the buffer, with `done` of the run's budget spent."""
-        assert self.env is not None
-        assert self.replay_buffer is not None
         settings = self.settings
         self.exploration_rate = max(settings.exploration, 1 - done / EXPLORING)
-        length = TrainFreq(settings.rollout, TrainFrequencyUnit.STEP)
-        self.collect_rollouts(self.env, self._callback, length, self.replay_buffer)
+        self.collect(settings.rollout)
         decisions = REPLAYS * settings.epochs * settings.tables * settings.rollout
         losses = [self._update() for _ in range(-(-decisions // settings.batch_size))]
         self.rivals.present = export(self.policy, settings.rules, settings.num_players)
@@ -88,9 +82,6 @@ class MaskedDQN(DQN):
             best = best_legal(self.q_net(following), following["action_mask"])
             onward: Tensor = self.q_net_target(following).gather(1, best[:, None])
             return rewards + (1 - ended) * onward
-
-    def _on_step(self) -> None:
-        """The stock schedules count steps. Here `iterate` and `_update` move them."""
 
     def _update(self) -> float:
         assert self.replay_buffer is not None

@@ -4,8 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from hotdog_agents.policies.loading import load_agent
-from hotdog_agents.policies.network import Network
+from hotdog_agents.policies import Network, load_agent
 from hotdog_env.engine.state import NUM_ACTIONS, Array
 from hotdog_env.policy import has_memory, name_of
 from hotdog_train.settings import SELF, TrainSettings

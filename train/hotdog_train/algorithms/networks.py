@@ -9,7 +9,7 @@ import torch
 from stable_baselines3.common.torch_layers import BaseFeaturesExtractor, FlattenExtractor
 from torch import nn
 
-from hotdog_agents.policies.network import Network
+from hotdog_agents.policies import Network
 from hotdog_env import layout
 from hotdog_env.errors import HotDogError
 from hotdog_env.rules import Rules

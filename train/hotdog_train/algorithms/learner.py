@@ -8,14 +8,14 @@ from collections.abc import Iterator
 import numpy as np
 import torch
 
-from hotdog_agents.policies.network import Network
+from hotdog_agents.policies import Network
 from hotdog_env import layout
 from hotdog_env.engine.state import Array
 from hotdog_env.errors import HotDogError
 from hotdog_env.memory import check_fits
-from hotdog_train.dqn import MaskedDQN
-from hotdog_train.networks import blend, export
-from hotdog_train.ppo import TablePPO
+from hotdog_train.algorithms.dqn import MaskedDQN
+from hotdog_train.algorithms.networks import blend, export
+from hotdog_train.algorithms.ppo import TablePPO
 from hotdog_train.settings import TrainSettings
 
 WARM_UP = 0.01  # the share of the run over which the learning rate rises

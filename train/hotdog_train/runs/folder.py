@@ -16,14 +16,14 @@ from tensorboardX.proto.event_pb2 import Event
 from tensorboardX.proto.summary_pb2 import Summary
 from tensorboardX.record_writer import masked_crc32c
 
-from hotdog_agents.plots import learning_curve
-from hotdog_agents.policies.network import checksum
+from hotdog_agents.policies import checksum
 from hotdog_agents.versions import versions
 from hotdog_env.engine.state import Array
 from hotdog_env.errors import HotDogError
 from hotdog_env.files import StrPath, check_writable, read_bytes, write_atomically
 from hotdog_env.policy import name_of
 from hotdog_env.rules import as_dict, from_dict
+from hotdog_train.runs.plots import learning_curve
 from hotdog_train.settings import TrainSettings
 
 FORMAT_VERSION = 1
@@ -33,7 +33,7 @@ COLUMNS = ("steps", "seconds", "win_rate", "exploitability", "loss", "entropy", 
 Row = dict[str, float]
 
 
-def plain(settings: TrainSettings) -> dict[str, Any]:
+def stored_form(settings: TrainSettings) -> dict[str, Any]:
     """The settings as the folder stores them."""
     opponents = [name_of(agent) for agent in settings.opponents]
     return {**vars(settings), "rules": as_dict(settings.rules), "opponents": opponents}
@@ -72,7 +72,11 @@ class RunFolder:
         for leftover in self.path.rglob(".*.tmp"):
             leftover.unlink()
         used = versions("torch", "stable-baselines3", "sb3-contrib")
-        stored = {"format_version": FORMAT_VERSION, "settings": plain(settings), "versions": used}
+        stored = {
+            "format_version": FORMAT_VERSION,
+            "settings": stored_form(settings),
+            "versions": used,
+        }
         write_atomically(self.path / SETTINGS, json.dumps(stored, indent=2) + "\n")
 
     def read_settings(self) -> dict[str, Any]:

@@ -10,17 +10,16 @@ from collections.abc import Iterator
 
 from threadpoolctl import threadpool_limits
 
-from hotdog_agents.arena.lineup import LineUp
+from hotdog_agents.arena import LineUp
 from hotdog_agents.judge import estimate_exploitability
-from hotdog_agents.policies.loading import RUN_AGENT, load_agent
-from hotdog_agents.policies.network import Network
+from hotdog_agents.policies import RUN_AGENT, Network, load_agent, save_network
 from hotdog_agents.progress import Progress
 from hotdog_agents.solver import GameSize
 from hotdog_env.engine.state import Array
 from hotdog_env.errors import HotDogError
 from hotdog_env.policy import has_memory, name_of
-from hotdog_train.folder import BEST, Row, RunFolder
-from hotdog_train.learner import Learner, borrowed_torch
+from hotdog_train.algorithms import Learner, borrowed_torch
+from hotdog_train.runs.folder import BEST, Row, RunFolder
 from hotdog_train.settings import SELF, TrainSettings
 
 MARKS = (0.0125, 0.025, *(k / 20 for k in range(1, 21)))  # shares of the budget at which to save
@@ -101,14 +100,14 @@ class _Saver:
     def publish(self) -> None:
         """Write all that follows from the latest checkpoint."""
         agent = self.learner.agent()
-        agent.save(self.folder.path / RUN_AGENT)
+        save_network(agent, self.folder.path / RUN_AGENT)
         strengths = [_strength(row, self.yardstick.judged) for row in self.rows]
         if strengths[-1] >= max(strengths):
-            agent.save(self.folder.path / BEST)
+            save_network(agent, self.folder.path / BEST)
         self.folder.write_metrics(self.rows)
 
 
-def run(
+def run_training(
     folder: RunFolder, settings: TrainSettings, resume: bool, progress: Progress
 ) -> tuple[list[Row], bool]:
     """Train until the budget is spent. Returns the metrics, and whether a signal cut it short."""

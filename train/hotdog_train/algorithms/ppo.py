@@ -12,13 +12,13 @@ from typing import Any
 import gymnasium
 import numpy as np
 import torch
-from sb3_contrib import MaskablePPO
 from torch import Tensor, nn
 
 from hotdog_env.engine.state import NUM_ACTIONS, Array
-from hotdog_train.networks import Scaled
+from hotdog_train.algorithms.networks import Scaled
+from hotdog_train.algorithms.rivals import Rivals
+from hotdog_train.algorithms.sb3_internals import MaskablePPOWithoutEnv
 from hotdog_train.playground import Playground
-from hotdog_train.rivals import Rivals
 from hotdog_train.settings import TrainSettings
 
 MASKED = -1e9  # added to the logits of illegal actions
@@ -39,14 +39,15 @@ def returns(values: Array, rewards: Array, ended: Array, decay: float) -> Array:
     return out
 
 
-class TablePPO(MaskablePPO):
+class TablePPO(MaskablePPOWithoutEnv):
     def __init__(self, settings: TrainSettings) -> None:
         players = settings.num_players
         scaling = {"rules": settings.rules, "players": players}
+        self.settings, self.rivals = settings, Rivals(settings, learner_plays_itself=True)
+        self._playground = Playground(settings, self.rivals)
         super().__init__(
-            "MlpPolicy",
-            None,  # type: ignore[arg-type]
-            n_steps=1,
+            self._playground.settings.vector_space(),
+            gymnasium.spaces.Discrete(NUM_ACTIONS),
             device=settings.device,
             policy_kwargs={
                 "net_arch": list(settings.hidden),
@@ -54,13 +55,7 @@ class TablePPO(MaskablePPO):
                 "features_extractor_class": Scaled,
                 "features_extractor_kwargs": scaling,
             },
-            _init_setup_model=False,
         )
-        self.settings, self.rivals = settings, Rivals(settings, learner_plays_itself=True)
-        self._playground = Playground(settings, self.rivals)
-        self.observation_space = self._playground.settings.vector_space()
-        self.action_space, self.n_envs = gymnasium.spaces.Discrete(NUM_ACTIONS), 1
-        self._setup_model()
         self.policy.value_net = nn.Linear(settings.hidden[-1], players, device=self.device)
         self.policy.init_weights(self.policy.value_net, gain=0.1)
         self.average = copy.deepcopy(self.policy).requires_grad_(False)

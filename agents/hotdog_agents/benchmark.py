@@ -1,0 +1,113 @@
+"""`bench`: the arena's tournament, and on request the judge's verdict on each agent."""
+
+import dataclasses
+from collections.abc import Sequence
+
+from hotdog_agents.arena import DEFAULT_BATCH_SIZE, BenchResult, Interval, Tournament
+from hotdog_agents.judge import check_judgeable, exploit
+from hotdog_agents.progress import Progress, silent
+from hotdog_agents.solver import two_player_rules
+from hotdog_env.files import StrPath
+from hotdog_env.policy import AgentLike
+from hotdog_env.rules import RulesLike
+
+
+def bench(
+    agents: Sequence[AgentLike],
+    rules: RulesLike = "standard",
+    num_players: int = 2,
+    *,
+    games: int | None = None,
+    precision: float | None = None,
+    seed: int = 0,
+    fixed_seats: bool = False,
+    remove_luck: bool = False,
+    exploitability: bool = False,
+    runs: Sequence[AgentLike] = (),
+    record: StrPath | None = None,
+    workers: int | None = None,
+    ray: bool = False,
+    batch_size: int = DEFAULT_BATCH_SIZE,
+    resume: bool = True,
+    allow_other_rules: bool = False,
+    progress: Progress = silent,
+) -> BenchResult:
+    """Play agents against each other, and give their win rates and ratings with 95% intervals.
+
+    As many agents as players make one line-up; more make a round robin of every line-up. Each
+    seed's dice and coins are played in every order of the seats. The result depends on `seed`, and
+    not on `workers`, `ray` or `batch_size`.
+
+    Example:
+        >>> result = bench(["odds", "threshold:6"], games=2000)
+        >>> result.agents[0].low > 0.5
+        True
+
+    Args:
+        agents: A list of up to 64 names, paths or policies, as `load_agent` takes them.
+        rules: A preset's name, the path of a rules file, or a `Rules`.
+        num_players: The seats at a table, 2 to 4.
+        games: For each line-up, rounded up to fill all seat orders. 10,000 unless this or
+            `precision` is given.
+        precision: Instead, play until no win rate's interval reaches farther than this from it.
+        seed: Of the dice, the coins and the agents' mixing.
+        fixed_seats: Keep the agents in the order given.
+        remove_luck: For two players: correct the win rates for luck, by the solver's values. The
+            means stay the same, and the intervals shrink.
+        exploitability: For two players: also judge each agent, as `exploit` does.
+        runs: Two or more training seeds of one method. Each meets every line-up of `agents`, and
+            none meets another. The result then has their interquartile mean.
+        record: A file to write every game to, as JSON Lines. `read_records` reads it.
+        workers: The processes to play in; by default, just this one. A script that asks for more
+            must call `bench` under `if __name__ == "__main__":`. With `ray`, a private Ray's cores.
+        ray: Play on Ray: see `ray_cluster`.
+        batch_size: The games that are played at once.
+        resume: Go on from the line-ups that an unfinished run has left in the cache folder.
+        allow_other_rules: Let networks try rules that they were not trained on.
+        progress: Called now and then as `progress(what, done, total)`.
+
+    Returns:
+        The results, with the `runs` first and then the `agents`, each in the order given.
+
+    Raises:
+        HotDogError: An argument is out of range, an agent cannot be loaded or judged, an agent
+            raises or returns no distribution over the legal actions, or `record` cannot be written.
+    """
+    if exploitability:
+        two_player_rules(rules, num_players, "exploitability")
+    tournament = Tournament(
+        agents,
+        rules,
+        num_players,
+        games=games,
+        precision=precision,
+        seed=seed,
+        fixed_seats=fixed_seats,
+        remove_luck=remove_luck,
+        runs=runs,
+        record=record,
+        workers=workers,
+        ray=ray,
+        batch_size=batch_size,
+        resume=resume,
+        allow_other_rules=allow_other_rules,
+        progress=progress,
+    )
+    if exploitability:  # refuse before the games, not after them
+        for policy, name in zip(tournament.policies, tournament.names, strict=True):
+            check_judgeable(policy, name, tournament.rules)
+    with tournament.played() as result:
+        if exploitability:
+            return _with_exploitability(result, tournament, progress)
+        return result
+
+
+def _with_exploitability(
+    result: BenchResult, tournament: Tournament, progress: Progress
+) -> BenchResult:
+    judged = []
+    for agent, policy in zip(result.agents, tournament.policies, strict=True):
+        found = exploit(policy, tournament.rules, progress=progress)
+        bounds = Interval(found.exploitability, found.lower, found.upper)
+        judged.append(dataclasses.replace(agent, exploitability=bounds))
+    return dataclasses.replace(result, agents=judged)

@@ -1,0 +1,148 @@
+"""Agent files: a `Network` stored as safetensors, which run no code when they are opened.
+
+The tensors are `layers.N.weight` (outputs, inputs) and `layers.N.bias`, as torch lays them out.
+The rest is in the header's metadata. docs/formats.md describes it.
+"""
+
+import hashlib
+import json
+import math
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+import safetensors.numpy
+
+from hotdog_agents.policies.network import ACTIVATIONS, HEADS, Network, layout_of
+from hotdog_env.engine.state import NUM_ACTIONS, Array
+from hotdog_env.errors import HotDogError, brief, one_of
+from hotdog_env.files import StrPath, read_bytes, write_atomically
+from hotdog_env.layout import FEATURES, width
+from hotdog_env.rules import as_dict, check_players, from_dict
+
+FORMAT = "casino-hotdog-agent"
+FORMAT_VERSION = 1
+MAX_FILE_BYTES = 256 * 2**20
+_HEADER_START = 8  # a safetensors file begins with its header's length, in this many bytes
+
+
+def save_network(network: Network, path: StrPath) -> None:
+    """Write an agent file, atomically. Equal networks give equal bytes.
+
+    Args:
+        network: What to store.
+        path: Where. A file that is there is replaced.
+
+    Raises:
+        HotDogError: The file cannot be written.
+    """
+    tensors = {}
+    for depth, (weights, biases) in enumerate(network.layers):
+        tensors[f"layers.{depth}.weight"] = np.ascontiguousarray(weights.T, np.float32)
+        tensors[f"layers.{depth}.bias"] = np.ascontiguousarray(biases, np.float32)
+    layout = layout_of(network.rules, network.num_players, network.features)
+    metadata = {
+        "format": FORMAT,
+        "format_version": str(FORMAT_VERSION),
+        "rules": json.dumps(as_dict(network.rules)),
+        "num_players": str(network.num_players),
+        "observation_layout": json.dumps(layout),
+        "activation": network.activation,
+        "head": network.head,
+        "checksum": checksum(tensors),
+    }
+    write_atomically(path, _with_sorted_header(safetensors.numpy.save(tensors, metadata)))
+
+
+def load_network(path: StrPath, name: str) -> Network:
+    """Read an agent file.
+
+    Args:
+        path: The file.
+        name: What results are to call the network.
+
+    Returns:
+        The network, for the rules that the file names.
+
+    Raises:
+        HotDogError: The file is unreadable, too large, damaged, no agent, or of a later format.
+    """
+    data = read_bytes(path, MAX_FILE_BYTES, "the agent file")
+    try:
+        tensors = safetensors.numpy.load(data)
+    except (safetensors.SafetensorError, KeyError, TypeError, ValueError) as error:
+        raise HotDogError(f"{path} is damaged, or is not an agent file: {error}") from None
+    metadata = _header(data).get("__metadata__") or {}
+    if metadata.get("format") != FORMAT:
+        raise HotDogError(f"{path} is a safetensors file, but not a Casino Hot Dog agent")
+    if metadata.get("format_version") != str(FORMAT_VERSION):
+        raise HotDogError(
+            f"{path} has the agent format version {brief(metadata.get('format_version'))}, and "
+            f"this release reads version {FORMAT_VERSION}: upgrade casino-hotdog"
+        )
+    try:
+        return _checked_network(tensors, metadata, name)
+    except KeyError as error:
+        raise HotDogError(f"the agent file {path} is damaged: it lacks {error}") from None
+    except (TypeError, ValueError) as error:
+        raise HotDogError(f"the agent file {path} is damaged: {error}") from None
+
+
+def checksum(tensors: Mapping[str, Array]) -> str:
+    """The SHA-256 of the tensors' names and bytes, in hexadecimal.
+
+    Safetensors notices a file that is cut short, but not one whose numbers have changed.
+    """
+    digest = hashlib.sha256()
+    for name in sorted(tensors):
+        digest.update(name.encode() + tensors[name].tobytes())
+    return digest.hexdigest()
+
+
+def _header_end(data: bytes) -> int:
+    return _HEADER_START + int.from_bytes(data[:_HEADER_START], "little")
+
+
+def _header(data: bytes) -> dict[str, Any]:
+    header: dict[str, Any] = json.loads(data[_HEADER_START : _header_end(data)])
+    return header
+
+
+def _with_sorted_header(data: bytes) -> bytes:
+    """Safetensors writes its header's keys in any order, so equal agents would hash differently."""
+    end = _header_end(data)
+    header = json.dumps(_header(data), sort_keys=True, separators=(",", ":")).encode()
+    return data[:_HEADER_START] + header.ljust(end - _HEADER_START) + data[end:]
+
+
+def _checked_network(tensors: dict[str, Array], metadata: dict[str, str], name: str) -> Network:
+    rules = from_dict(json.loads(metadata["rules"]))
+    players = check_players(int(metadata["num_players"]))
+    layout = json.loads(metadata["observation_layout"])
+    features = one_of("features", layout["features"], FEATURES)
+    if layout != layout_of(rules, players, features):
+        raise HotDogError("its observation layout is not that of v0 for its rules")
+    layers = _checked_layers(tensors, width(rules, players, features))
+    if "checksum" in metadata and metadata["checksum"] != checksum(tensors):
+        raise HotDogError("its weights do not match their checksum")
+    activation = one_of("activation", metadata["activation"], ACTIVATIONS)
+    head = one_of("head", metadata["head"], HEADS)
+    return Network(layers, rules, players, features, activation, head, name)
+
+
+def _checked_layers(tensors: dict[str, Array], inputs: int) -> list[tuple[Array, Array]]:
+    """The layers as `Network` holds them. Its kernel checks no bounds, so shapes must chain."""
+    layers = []
+    # Two tensors to a layer. Rounding up makes a missing one show as missing.
+    for depth in range(max(1, math.ceil(len(tensors) / 2))):
+        weights = tensors[f"layers.{depth}.weight"]
+        biases = tensors[f"layers.{depth}.bias"]
+        if biases.ndim != 1 or weights.shape != (len(biases), inputs):
+            raise HotDogError(f"the weights of layer {depth} have the wrong shape")
+        if not (np.isfinite(weights).all() and np.isfinite(biases).all()):
+            raise HotDogError(f"the weights of layer {depth} are not all finite")
+        layers.append((np.ascontiguousarray(weights.T, np.float32), biases.astype(np.float32)))
+        inputs = len(biases)
+    if inputs != NUM_ACTIONS:
+        raise HotDogError(f"its last layer has {inputs} outputs instead of {NUM_ACTIONS}")
+    return layers

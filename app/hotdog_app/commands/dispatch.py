@@ -1,0 +1,50 @@
+"""From a command line to the command that it names."""
+
+from collections.abc import Sequence
+from importlib.metadata import version
+
+from hotdog_app.commands import bench, exploit, play, replay, solve, train
+from hotdog_train.console import Parser
+
+COMMANDS = {
+    "play": play,
+    "train": train,
+    "bench": bench,
+    "solve": solve,
+    "exploit": exploit,
+    "replay": replay,
+}
+
+
+def run(argv: Sequence[str] | None) -> int | None:
+    """Run the command that the arguments name. Without one, print the help.
+
+    Args:
+        argv: The arguments; None for those of this process.
+
+    Returns:
+        The exit status, or None for success.
+
+    Raises:
+        HotDogError: The input is bad.
+    """
+    parser = _parser()
+    flags = parser.parse_args(argv)
+    if not hasattr(flags, "run"):
+        parser.print_help()
+        return None
+    status: int | None = flags.run(flags)
+    return status
+
+
+def _parser() -> Parser:
+    parser = Parser(prog="hotdog", description="Casino Hot Dog: train, judge and play agents.")
+    parser.add_argument("--version", action="version", version=version("casino-hotdog"))
+    subparsers = parser.add_subparsers(title="commands", metavar="COMMAND")
+    for name, module in COMMANDS.items():
+        description = module.__doc__ or ""
+        first_line = description.partition("\n")[0]
+        subparser = subparsers.add_parser(name, help=first_line, description=description)
+        module.add_flags(subparser)
+        subparser.set_defaults(run=module.run)
+    return parser

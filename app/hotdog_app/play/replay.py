@@ -1,0 +1,61 @@
+"""A recorded game, behind the same methods as a live one."""
+
+from hotdog_agents import GameRecord
+from hotdog_app.match import Step
+from hotdog_env import Table
+from hotdog_env.engine.state import Array
+
+
+class Replay:
+    """A recorded game that is stepped through as a `Match` is.
+
+    Args:
+        record: The game.
+        text: The file that it came from, to be handed back by `record`.
+
+    Raises:
+        HotDogError: The recorded game breaks its rules.
+    """
+
+    person = False
+
+    def __init__(self, record: GameRecord, text: str) -> None:
+        self.rules = record.rules
+        self.names = list(record.seats)
+        self._text = text
+        self._arrays = record.arrays()
+        self._steps_played = 0
+        # The frames of the opening, and then those of each step.
+        self._frames: list[list[Table]] = [[]]
+        for table in record.tables():
+            if table.events[0].kind != "roll":  # a new round follows from the same decision
+                self._frames.append([])
+            self._frames[-1].append(table)
+
+    @property
+    def ended(self) -> bool:
+        """Whether the record has no more steps. Its game may be unfinished."""
+        return self._steps_played == len(self._frames) - 1
+
+    def opening(self) -> list[Table]:
+        """What happened before the first decision."""
+        return self._frames[0]
+
+    def is_asked(self) -> bool:
+        """Never: whoever watches has no decisions."""
+        return False
+
+    def show(self) -> tuple[Array, Array]:
+        """Every seat's observation, float32 (seats, features), and mask, int8 (seats, 5)."""
+        step = self._steps_played
+        return self._arrays["observations"][step], self._arrays["masks"][step]
+
+    def step(self, action: int) -> Step:
+        """Play the next recorded step, whatever `action` is. A record holds no agent's mix."""
+        actions = self._arrays["actions"][self._steps_played].tolist()
+        self._steps_played += 1
+        return Step(actions, {}, self._frames[self._steps_played])
+
+    def record(self, with_seed: bool) -> str:
+        """The file as it was given. It has no secret to keep, so `with_seed` changes nothing."""
+        return self._text

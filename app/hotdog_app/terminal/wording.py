@@ -1,0 +1,85 @@
+"""The terminal's words for the rules, for the choices, and for a review."""
+
+from collections.abc import Sequence
+
+from hotdog_app.play import Decision, landings
+from hotdog_env import Action, Rules, Table
+from hotdog_env.render.text import coin_word, face_words
+from hotdog_env.rules import full_bag
+
+
+def how_to_play(rules: Rules) -> str:
+    """These rules in a few lines."""
+    lines = [
+        f"Race your dog to the kennel, on space {rules.kennel}.",
+        "Each round two dice are rolled, and everyone draws coins for them.",
+        f"Each bag holds: {' '.join(map(coin_word, full_bag(rules)))}",
+        "All choose at once, in secret: draw another coin, or stop.",
+        "Numbers add up to your score. The poop puts you out of the round.",
+    ]
+    if rules.doubler:
+        lines.append("x2 doubles your score, but you need a number before you may stop.")
+    if rules.refill:
+        lines.append("With most coins out you may refill the bag, keeping your score.")
+    lines += [
+        "The best score picks a die and moves; the second gets the other.",
+        "A bone jumps to the next bone space, or from the last to the kennel.",
+        "Ties go clockwise from the roller, who comes last.",
+    ]
+    return "\n".join(lines)
+
+
+def action_words(action: Action, table: Table) -> str:
+    """The action as a verb, such as "stop", or "take" and the die's face."""
+    if action < Action.TAKE_DIE_0:
+        return action.name.lower()
+    return f"take {face_words(table.dice[action - Action.TAKE_DIE_0])}"
+
+
+def consequences(action: Action, table: Table, rules: Rules, names: Sequence[str]) -> str:
+    """Say what an action would mean for the person in seat 0.
+
+    Args:
+        action: A legal one.
+        table: Before the action.
+        rules: The game's.
+        names: Of the seats.
+
+    Returns:
+        A phrase, such as "13% chance of poop".
+    """
+    person = table.players[0]
+    if action == Action.STOP:
+        return f"keep {person.score}"
+    if action == Action.DRAW:
+        return f"{person.poop_chance:.0%} chance of poop"
+    if action == Action.REFILL:
+        poop_chance = rules.poops / len(full_bag(rules))
+        return f"put your coins back and draw: {poop_chance:.0%} chance of poop"
+    die = action - Action.TAKE_DIE_0
+    own_space = landings(rules, table, 0)[die]
+    own_move = f"you go to {_space_words(own_space, rules)}"
+    if table.second is None or own_space == rules.kennel:
+        return own_move
+    seconds_space = landings(rules, table, table.second)[1 - die]
+    return f"{own_move}, {names[table.second]} to {_space_words(seconds_space, rules)}"
+
+
+def mistake_words(decision: Decision) -> str:
+    """One line of a review: the cost in points, the position, and what would have been better."""
+    table = decision.table
+    person, rival = table.players
+    rivals_score = "bust" if rival.status == "bust" else rival.score
+
+    def with_chance(action: Action) -> str:
+        return f"{action_words(action, table)} ({decision.chances[action]:.1%})"
+
+    return (
+        f"-{100 * decision.cost:.1f}  round {table.round}, at {person.score} against "
+        f"{rivals_score}: you chose to {with_chance(decision.action)}; "
+        f"better to {with_chance(decision.best)}"
+    )
+
+
+def _space_words(space: int, rules: Rules) -> str:
+    return "the kennel" if space == rules.kennel else f"space {space}"

@@ -1,0 +1,36 @@
+"""The style that the project's charts share. They are drawn without a screen, straight to bytes."""
+
+import io
+
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+BLUE = "#2a6fb0"
+ORANGE = "#d9730d"
+GREY = "#8a8a8a"
+DOTS_PER_INCH = 110
+
+
+def new_figure(width: float, height: float, panels: int = 1) -> tuple[Figure, list[Axes]]:
+    """Start a figure.
+
+    Args:
+        width: In inches.
+        height: In inches.
+        panels: How many charts stand side by side.
+
+    Returns:
+        The figure, and each panel's axes from the left.
+    """
+    figure = Figure(figsize=(width, height), dpi=DOTS_PER_INCH, layout="constrained")
+    all_axes = [figure.add_subplot(1, panels, index + 1) for index in range(panels)]
+    for axes in all_axes:
+        axes.spines[["top", "right"]].set_visible(False)
+    return figure, all_axes
+
+
+def to_bytes(figure: Figure, file_format: str = "png") -> bytes:
+    """The figure as the contents of a "png", "svg" or "pdf" file."""
+    file = io.BytesIO()
+    figure.savefig(file, format=file_format)
+    return file.getvalue()

@@ -1,0 +1,34 @@
+"""Parsing a command line."""
+
+import argparse
+from typing import NoReturn
+
+from hotdog_env.errors import HotDogError
+
+
+class Parser(argparse.ArgumentParser):
+    """A parser whose complaints are one line, like those about any other bad input."""
+
+    def error(self, message: str) -> NoReturn:
+        """Raise a `HotDogError`, where argparse would print its usage and exit."""
+        raise HotDogError(f"{message} (see {self.prog} --help)")
+
+
+def count(text: str) -> int:
+    """Read a whole number as people type one. argparse quotes this function's name in its errors.
+
+    Args:
+        text: Such as 100000, 100_000 or 1e5.
+
+    Returns:
+        The number.
+
+    Raises:
+        ValueError: It is no whole number.
+    """
+    try:
+        return int(text)
+    except ValueError:
+        if "e" in text.lower() and float(text).is_integer():
+            return int(float(text))
+        raise

@@ -16,16 +16,24 @@ if args.record is None:
     args.record = "odds-games.jsonl"
     bench(["odds", "threshold:8"], games=50, record=args.record)
 
+
+def final_reward(winner: int | None, seat: int, players: int) -> float:
+    if winner is None:
+        return 0.0
+    return 1.0 if seat == winner else -1 / (players - 1)
+
+
 columns = defaultdict(list)
 for game in read_records(args.record):
-    arrays, players = game.arrays(), len(game.seats)
+    arrays = game.arrays()  # each is indexed (step, seat, ...)
+    players = len(game.seats)
     for seat in range(players):
         asked = arrays["masks"][:, seat, 1:].any(axis=1)  # an idle seat may only pass, with STOP
         last = np.arange(asked.sum()) == asked.sum() - 1
         for name, array in arrays.items():
             columns[name].append(array[asked, seat])
-        payoff = 0 if game.winner is None else 1 if game.winner == seat else -1 / (players - 1)
-        columns["rewards"].append(np.float32(payoff) * last)
+        reward = final_reward(game.winner, seat, players)
+        columns["rewards"].append(np.where(last, reward, 0).astype(np.float32))
         columns["terminals"].append(last & (game.winner is not None))
         columns["timeouts"].append(last & (game.winner is None))
 

@@ -28,6 +28,5 @@ if __name__ == "__main__":
 
     # The judge asks about every position. For the full game, write a batched `probabilities`.
     small = Rules(coins=[1, 2, 3], refill=False, kennel=5, bones=[3])
-    print(
-        f"exploitability on a small board: {exploit(careful(small, 2), small).exploitability:.4f}"
-    )
+    verdict = exploit(careful(small, 2), small)
+    print(f"exploitability on a small board: {verdict.exploitability:.4f}")

@@ -12,20 +12,24 @@ parser.add_argument("--games", type=int, default=10)
 parser.add_argument("--playouts", type=int, default=20, help="for each legal action")
 args = parser.parse_args()
 
-env, scratch = hotdog_v0.parallel_env(), hotdog_v0.parallel_env()
-habit, random = load_agent("threshold:8"), np.random.default_rng(0)
+env = hotdog_v0.parallel_env()
+scratch = hotdog_v0.parallel_env()  # where the playouts happen
+base_policy = load_agent("threshold:8")  # the rival, and both seats in a playout
+random = np.random.default_rng(0)
 
 
-def by_habit(seen: dict) -> dict[str, int]:
-    observations, masks = zip(*(view.values() for view in seen.values()), strict=True)
-    return dict(zip(seen, habit.probabilities(observations, masks).argmax(axis=1), strict=True))
+def base_actions(seen: dict) -> dict[str, int]:
+    observations = [view["observation"] for view in seen.values()]
+    masks = [view["action_mask"] for view in seen.values()]
+    actions = base_policy.probabilities(observations, masks).argmax(axis=1)
+    return dict(zip(seen, actions, strict=True))
 
 
 def playout(action: int, seed: int) -> float:
     seen, _ = scratch.restore(env.snapshot(), seed=seed)  # the seed gives fresh dice and coins
-    seen, rewards, *_ = scratch.step({**by_habit(seen), "player_0": action})
+    seen, rewards, *_ = scratch.step({**base_actions(seen), "player_0": action})
     while scratch.agents:
-        seen, rewards, *_ = scratch.step(by_habit(seen))
+        seen, rewards, *_ = scratch.step(base_actions(seen))
     return rewards["player_0"]
 
 
@@ -38,7 +42,7 @@ for game in range(args.games):
         best = legal[0]
         if len(legal) > 1:
             best = legal[np.argmax([sum(playout(move, seed) for seed in seeds) for move in legal])]
-        seen, rewards, *_ = env.step({**by_habit(seen), "player_0": best})
+        seen, rewards, *_ = env.step({**base_actions(seen), "player_0": best})
     wins += rewards["player_0"] > 0
 
-print(f"The search won {wins} of {args.games} games against {habit.name}")
+print(f"The search won {wins} of {args.games} games against {base_policy.name}")

@@ -8,17 +8,20 @@ import pytest
 
 from support import ROOT, TINY_FILE, run_script
 
-BRIEFLY = ["--out", "run", "--steps", "2000", "--tables", "64", "--rules", TINY_FILE]
+TRAINING = ["--out", "run", "--rules", TINY_FILE, "--steps", "60000", "--tables", "256"]
+TRAINING += ["--rollout", "4", "--batch-size", "256", "--hidden", "32", "--learning-rate", "0.01"]
+# By script: its flags, a pattern for a number that it prints, and the least that it may be. The
+# floors on wins lie between what the script's agent gets, and what one that had no skill would.
 SCRIPTS = {
-    "examples/aec_loop.py": ([], "wins"),
-    "examples/batch_loop.py": ([], "seat 0 won"),
-    "examples/gymnasium_loop.py": ([], "won"),
-    "examples/own_agent.py": ([], "exploitability"),
-    "examples/tree_search.py": (["--games", "1", "--playouts", "2"], "won"),
-    "examples/offline_arrays.py": ([], "decisions"),
-    "train/train_ppo.py": (BRIEFLY, "against threshold:6"),
-    "train/train_self_play.py": (BRIEFLY, "against optimal"),
-    "train/train_dqn.py": (BRIEFLY, "rated"),
+    "examples/aec_loop.py": ([], r"to (\d+)\.\n.* reaches the kennel first", 18),
+    "examples/batch_loop.py": ([], r"seat 0 won (\S+)%", 60),
+    "examples/gymnasium_loop.py": ([], r"won (\d+) of 100", 10),
+    "examples/own_agent.py": ([], r"(?s)careful: wins (\S+)%.*exploitability.*: 0\.\d+", 50),
+    "examples/tree_search.py": (["--games", "24", "--playouts", "4"], r"won (\d+) of", 8),
+    "examples/offline_arrays.py": ([], r"Wrote (\S+) decisions", 1000),
+    "train/train_ppo.py": (TRAINING, r"against threshold:6: wins (\S+)%", 55),
+    "train/train_self_play.py": (TRAINING, r"against optimal: wins (\S+)%", 40),
+    "train/train_dqn.py": (TRAINING, r"agent.safetensors: wins (\S+)%", 55),
 }
 
 
@@ -32,9 +35,10 @@ def test_every_script_is_listed():
 
 
 @pytest.mark.parametrize("script", SCRIPTS)
-def test_a_script_runs(script, tmp_path):
-    flags, expected = SCRIPTS[script]
-    assert expected in run_script(script, flags, tmp_path)
+def test_a_script_prints_a_sensible_result(script, tmp_path):
+    flags, pattern, least = SCRIPTS[script]
+    number = re.search(pattern, run_script(script, flags, tmp_path))[1]
+    assert float(number.replace(",", "")) >= least
 
 
 def test_the_readmes_code_runs(capsys):

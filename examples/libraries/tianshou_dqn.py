@@ -24,10 +24,11 @@ np.random.seed(0)
 
 envs = DummyVectorEnv([lambda: tianshou_env(opponents=["threshold:6"], shaping=0.05)] * 16)
 envs.seed(0)
-seen, actions = tianshou_env().observation_space["obs"], envs.action_space[0]
+observation_space = tianshou_env().observation_space["obs"]
+action_space = envs.action_space[0]
 
-net = Net(state_shape=seen.shape, action_shape=actions.n, hidden_sizes=[128, 128])
-policy = DiscreteQLearningPolicy(model=net, action_space=actions, eps_training=0.2)
+net = Net(state_shape=observation_space.shape, action_shape=action_space.n, hidden_sizes=[128, 128])
+policy = DiscreteQLearningPolicy(model=net, action_space=action_space, eps_training=0.2)
 dqn = DQN(policy=policy, optim=AdamOptimizerFactory(lr=1e-3), gamma=0.95, target_update_freq=50)
 collector = Collector(dqn, envs, VectorReplayBuffer(100_000, len(envs)), exploration_noise=True)
 dqn.run_training(

@@ -24,56 +24,82 @@ args = parser.parse_args()
 print(vars(args))
 torch.manual_seed(args.seed)
 
-batch = BatchEnv(args.tables, num_players=2)
-step = batch.reset(seed=args.seed)
-width = step.observations.shape[-1]
-actor, critic = (
-    nn.Sequential(nn.Linear(width, 64), nn.ReLU(), nn.Linear(64, 64), nn.ReLU(), nn.Linear(64, out))
-    for out in (5, 1)
-)
+NUM_ACTIONS = 5
+MASKED_LOGIT = -1e9  # finite, so that the entropy is not NaN
+
+env = BatchEnv(args.tables, num_players=2)
+step = env.reset(seed=args.seed)
+tables, seats, features = step.observations.shape
+
+
+def perceptron(outputs: int) -> nn.Sequential:
+    hidden = 64
+    return nn.Sequential(
+        nn.Linear(features, hidden),
+        nn.ReLU(),
+        nn.Linear(hidden, hidden),
+        nn.ReLU(),
+        nn.Linear(hidden, outputs),
+    )
+
+
+actor = perceptron(NUM_ACTIONS)
+critic = perceptron(1)
 optimiser = torch.optim.Adam([*actor.parameters(), *critic.parameters()])
 
 
 def policy(observations: torch.Tensor, masks: torch.Tensor) -> Categorical:
-    return Categorical(logits=actor(observations).masked_fill(masks == 0, -1e9))
+    return Categorical(logits=actor(observations).masked_fill(masks == 0, MASKED_LOGIT))
 
+
+# One rollout, by step, table and seat. There is one more observation, to bootstrap from.
+shape = (args.rollout, tables, seats)
+observations = torch.zeros(args.rollout + 1, tables, seats, features)
+masks = torch.zeros(*shape, NUM_ACTIONS)
+actions = torch.zeros(shape, dtype=torch.int64)
+log_probs = torch.zeros(shape)
+rewards = torch.zeros(shape)
+continues = torch.zeros(args.rollout, tables, 1)  # 0 where the step ended a game
 
 updates = max(args.steps // (args.tables * args.rollout), 1)
 for update in range(updates):
     optimiser.param_groups[0]["lr"] = args.learning_rate * (1 - update / updates)
 
     # Play. Every seat is the same policy; an idle one has a single legal move, and so no gradient.
-    rows, rewards, going_on = [], [], []
     with torch.no_grad():
-        for _ in range(args.rollout):
-            observations, masks = torch.from_numpy(step.observations), torch.from_numpy(step.masks)
-            spread = policy(observations, masks)
-            actions = spread.sample()
-            rows.append((observations, masks, actions, spread.log_prob(actions)))
-            step = batch.step(actions.numpy())
-            rewards.append(torch.from_numpy(step.rewards))
-            going_on.append(torch.from_numpy(~(step.terminated | step.truncated))[:, None])
-        columns = [torch.stack(column) for column in zip(*rows, strict=True)]
-        values = critic(torch.cat([columns[0], torch.from_numpy(step.observations)[None]]))[..., 0]
+        for t in range(args.rollout):
+            observations[t] = torch.from_numpy(step.observations)
+            masks[t] = torch.from_numpy(step.masks)
+            distribution = policy(observations[t], masks[t])
+            actions[t] = distribution.sample()
+            log_probs[t] = distribution.log_prob(actions[t])
+            step = env.step(actions[t].numpy())
+            rewards[t] = torch.from_numpy(step.rewards)
+            continues[t, :, 0] = torch.from_numpy(~(step.terminated | step.truncated))
+        observations[-1] = torch.from_numpy(step.observations)
+        values = critic(observations).squeeze(-1)
 
-    # Advantages, undiscounted.
-    advantages, ahead = torch.zeros_like(values[:-1]), 0
+    # Generalised advantage estimation, undiscounted.
+    advantages = torch.zeros(shape)
+    next_advantage = 0
     for t in reversed(range(args.rollout)):
-        onward = values[t + 1] + args.gae_lambda * ahead
-        ahead = advantages[t] = rewards[t] + going_on[t] * onward - values[t]
-    columns = [column.flatten(0, 2) for column in (*columns, advantages, advantages + values[:-1])]
+        onward = values[t + 1] + args.gae_lambda * next_advantage
+        advantages[t] = rewards[t] + continues[t] * onward - values[t]
+        next_advantage = advantages[t]
+    returns = advantages + values[:-1]
 
-    # Learn.
-    for some in torch.randperm(len(columns[0])).chunk(args.minibatches):
-        observations, masks, actions, old_logs, gains, returns = (c[some] for c in columns)
-        spread = policy(observations, masks)
-        ratios = (spread.log_prob(actions) - old_logs).exp()
-        surrogate = torch.minimum(
-            ratios * gains, ratios.clamp(1 - args.clip, 1 + args.clip) * gains
-        )
-        errors = (critic(observations)[:, 0] - returns).square()
+    # Learn. A minibatch indexes the first three axes, and so has a row for each decision.
+    for shuffled in torch.randperm(actions.numel()).chunk(args.minibatches):
+        rows = torch.unravel_index(shuffled, shape)
+        seen = observations[rows]
+        distribution = policy(seen, masks[rows])
+        ratio = (distribution.log_prob(actions[rows]) - log_probs[rows]).exp()
+        clipped_ratio = ratio.clamp(1 - args.clip, 1 + args.clip)
+        policy_loss = -torch.minimum(ratio * advantages[rows], clipped_ratio * advantages[rows])
+        value_loss = (critic(seen).squeeze(-1) - returns[rows]).square()
+        loss = (value_loss + policy_loss - args.entropy * distribution.entropy()).mean()
         optimiser.zero_grad()
-        (errors - surrogate - args.entropy * spread.entropy()).mean().backward()
+        loss.backward()
         optimiser.step()
 
 print(f"wins {bench([TorchPolicy(actor), 'random']).agents[0].win_rate:.1%} against random")

@@ -21,7 +21,8 @@ torch.manual_seed(0)
 
 game = hotdog_v0.parallel_env(shaping=0.05)
 env = PettingZooWrapper(game, return_state=True, use_mask=True, categorical_actions=True, seed=0)
-features, players = game.state_space.shape[0], game.max_num_agents
+features = game.state_space.shape[0]
+players = game.max_num_agents
 
 logits = MLP(features, 5, num_cells=[64, 64])  # a layer acts on each seat's row alike
 actor = ProbabilisticActor(

@@ -34,7 +34,8 @@ def test_scripted_agents_play_any_rules(rules, players):
 
 
 def test_random_is_uniform():
-    assert load_agent("random").probabilities(None, [[1, 1, 1, 0, 0]])[0, 2] == pytest.approx(1 / 3)
+    found = load_agent("random").probabilities(None, [[1, 1, 1, 0, 0]])
+    assert found[0] == pytest.approx([1 / 3, 1 / 3, 1 / 3, 0, 0])
 
 
 def test_threshold_counts_the_doubler_and_refills_when_it_may():
@@ -94,8 +95,10 @@ def test_observations_of_another_game_are_refused():
 
 def test_a_function_may_return_an_action_or_probabilities():
     observations, masks = positions("standard", tables=2)
-    assert_sound(FunctionPolicy(lambda _, mask: mask.argmax()), observations, masks)
-    assert_sound(FunctionPolicy(lambda _, mask: mask / mask.sum()), observations, masks)
+    first_legal = FunctionPolicy(lambda _, mask: mask.argmax()).probabilities(observations, masks)
+    assert np.array_equal(first_legal, np.eye(5)[masks.argmax(axis=1)])
+    uniform = FunctionPolicy(lambda _, mask: mask / mask.sum()).probabilities(observations, masks)
+    np.testing.assert_allclose(uniform, masks / masks.sum(axis=1, keepdims=True))
 
 
 @pytest.fixture
@@ -175,6 +178,18 @@ def test_a_zip_that_ignores_masks_still_plays_legally(tmp_path, algorithm):
         assert_sound(load_agent(tmp_path / "model.zip"), *positions("standard"))
     with pytest.warns(UserWarning, match="pickles"), pytest.raises(HotDogError, match="3 players"):
         load_agent(tmp_path / "model.zip", num_players=3)
+
+
+@pytest.mark.filterwarnings("ignore:.*holds pickles")
+def test_a_zips_masked_moves_are_replaced_as_in_its_training(tmp_path):
+    model = PPO("MlpPolicy", gymnasium.make("HotDog-v0", flat=True), seed=0)
+    model.policy.action_net.weight.data.zero_()
+    model.policy.action_net.bias.data = torch.tensor([0.05, 0.1, 0.15, 0.3, 0.4]).log()
+    model.save(tmp_path / "model.zip")
+    masks = [[1, 1, 0, 0, 0], [1, 1, 1, 0, 0], [0, 0, 0, 1, 1]]
+    found = load_agent(tmp_path / "model.zip").probabilities(positions("standard")[0][:3], masks)
+    expected = [[0.75, 0.25, 0, 0, 0], [0.75, 0.1, 0.15, 0, 0], [0, 0, 0, 0.6, 0.4]]
+    np.testing.assert_allclose(found, expected, atol=1e-6)
 
 
 @pytest.mark.parametrize(

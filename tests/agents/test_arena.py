@@ -1,14 +1,17 @@
 import dataclasses
+import io
 import math
+import pickle
 
 import numpy as np
 import pytest
 
 from hotdog_agents import bench, interquartile_mean, load_agent
 from hotdog_agents.arena import statistics
+from hotdog_agents.arena.contest import Contest
 from hotdog_agents.arena.lineup import LineUp
 from hotdog_agents.arena.tally import Tally, exact
-from hotdog_agents.solver import load_value_function
+from hotdog_agents.solver import ValueFunction, load_value_function
 from hotdog_env import HotDogError, Rules, observation_fields
 from support import LINE_UPS, TINY, TINY_REFILL, random_network, standard_error, tolerance
 
@@ -113,6 +116,32 @@ def test_the_batch_size_and_the_workers_change_nothing(tmp_path):
     assert bench(agents, TINY, games=400, seed=4, remove_luck=True).agents != run("d")[0].agents
 
 
+def test_every_optimal_seat_and_the_luck_correction_share_one_value_function(monkeypatch):
+    def all_held_by(thing):
+        found = {}
+
+        class Finder(pickle.Pickler):
+            def reducer_override(self, part):
+                if isinstance(part, ValueFunction):
+                    found[id(part)] = part
+                return NotImplemented
+
+        Finder(io.BytesIO()).dump(thing)
+        return list(found.values())
+
+    def play(contest, policies, job):
+        in_a_worker = pickle.loads(pickle.dumps(contest))
+        assert all_held_by(policies) == [contest.value_function]
+        assert all_held_by(in_a_worker.load_policies()) == [in_a_worker.value_function]
+        assert in_a_worker.value_function is not contest.value_function
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(Contest, "play", play)
+    for remove_luck in (False, True):
+        with pytest.raises(KeyboardInterrupt):
+            bench(["optimal", "Optimal"], TINY, games=2, remove_luck=remove_luck)
+
+
 def test_precision_picks_the_number_of_games():
     result = bench(["odds", "threshold:8"], precision=0.005)
     assert 0.0045 < max((a.high - a.low) / 2 for a in result.agents) <= 0.005
@@ -165,6 +194,18 @@ def test_the_interquartile_mean_ignores_outliers():
 def test_exploitability_on_request():
     agent = bench(["threshold:6", "random"], TINY, games=10, exploitability=True).agents[0]
     assert agent.exploitability == pytest.approx([0.200356479] * 3, abs=1e-8)
+
+
+def test_the_games_are_kept_if_judging_is_interrupted():
+    def interrupt_the_judge(what, done, total):
+        if what != "Playing":
+            raise KeyboardInterrupt
+
+    request = {"agents": names([2, 6]), "rules": TINY, "games": 10, "exploitability": True}
+    with pytest.raises(KeyboardInterrupt):
+        bench(**request, progress=interrupt_the_judge)
+    with pytest.warns(UserWarning, match="going on from 1 line-ups"):
+        bench(**request)
 
 
 class Faulty:
@@ -264,6 +305,7 @@ def test_a_rerun_goes_on_from_the_finished_line_ups(cache, tmp_path, monkeypatch
         (["odds"] * 2, {"games": 0}, "games"),
         (["odds"] * 2, {"games": 5, "precision": 0.1}, "not both"),
         (["odds"] * 3, {"num_players": 3, "remove_luck": True}, "two players"),
+        (["odds"] * 3, {"num_players": 3, "exploitability": True}, "two players"),
         (["odds"] * 2, {"record": "."}, "is a folder"),
     ],
 )

@@ -1,4 +1,4 @@
-"""Each library's example, briefly. A missing library is a failure here, not a skip."""
+"""Each library's example learns. A missing library is a failure here, not a skip."""
 
 import re
 
@@ -8,27 +8,29 @@ import pytest
 
 import hotdog_env.openspiel  # noqa: F401
 from hotdog_env import hotdog_v0
+from libraries.learning import assert_learned
 from support import ROOT, run_script
 
-BRIEFLY = {
-    "sb3_ppo": ["--steps", "100"],
-    "sb3_maskable_subproc": ["--steps", "100"],
-    "supersuit_shared_policy": ["--steps", "100"],
-    "torchrl_mappo": ["--steps", "500"],
-    "tianshou_dqn": ["--steps", "600"],
-    "torch_ppo": ["--steps", "100"],
+# Just enough to learn.
+STEPS = {
+    "sb3_ppo": 100_000,
+    "sb3_maskable_subproc": 16_000,
+    "supersuit_shared_policy": 100_000,
+    "torchrl_mappo": 6_000,
+    "tianshou_dqn": 24_000,
+    "torch_ppo": 300_000,
 }
 
 
 def test_every_example_is_run():
     found = {path.stem for path in (ROOT / "examples" / "libraries").glob("*.py")}
-    assert found == {*BRIEFLY, "openspiel_check", "rllib_ppo", "ray_sweep"}
+    assert found == {*STEPS, "openspiel_check", "rllib_ppo", "ray_sweep"}
 
 
-@pytest.mark.parametrize("name", BRIEFLY)
-def test_a_training_example_ends_in_the_arena(name, tmp_path):
-    out = run_script(f"examples/libraries/{name}.py", BRIEFLY[name], tmp_path)
-    assert re.search(r"wins \d+\.\d% against random", out)
+@pytest.mark.parametrize("name", STEPS)
+def test_a_training_example_learns(name, tmp_path):
+    out = run_script(f"examples/libraries/{name}.py", ["--steps", str(STEPS[name])], tmp_path)
+    assert_learned(out)
     if name.startswith("supersuit"):
         assert int(re.search(r"start (\d+) different", out)[1]) > 48
 

@@ -2,14 +2,15 @@
 
 import dataclasses
 import json
-import re
 
 import pytest
 import ray
 
 from hotdog_agents import bench, ray_cluster
+from hotdog_agents.arena.cluster import keep_imported_ray_on_loopback
 from hotdog_agents.policies import save_network
 from hotdog_env import HotDogError
+from libraries.learning import assert_learned
 from support import TINY_REFILL, random_network, run_script
 
 MINE = """
@@ -66,6 +67,24 @@ def test_a_tournament_equals_the_local_one_with_no_shared_disk_and_a_dying_worke
     assert printed["agents"][0]["wins"] == bench(["odds", "random"], games=50).agents[0].wins
 
 
+def test_a_ray_that_was_imported_earlier_is_still_kept_on_loopback(monkeypatch):
+    """This fails if Ray's private switch moves. Its probe is mocked, so nothing is sent."""
+    monkeypatch.setattr(
+        "ray._private.services.node_ip_address_from_perspective", lambda _: "probed"
+    )
+    monkeypatch.setattr("ray._private.ray_constants.ENABLE_RAY_CLUSTER", True)
+    assert ray._private.services.get_node_ip_address() == "probed"
+    keep_imported_ray_on_loopback()
+    assert ray._private.services.get_node_ip_address() in ("127.0.0.1", "::1")
+
+
+def test_a_ray_without_that_switch_is_not_started(monkeypatch):
+    monkeypatch.delattr("ray._private.ray_constants.ENABLE_RAY_CLUSTER")
+    monkeypatch.setattr(ray, "init", lambda *_, **__: pytest.fail("Ray was started"))
+    with pytest.raises(HotDogError, match="cannot be kept on loopback"), ray_cluster():
+        pass
+
+
 def test_an_address_that_ray_cannot_use_is_named(monkeypatch):
     def refuse(address, **options):
         assert "resources" not in options  # a cluster has its own
@@ -80,10 +99,9 @@ def test_an_address_that_ray_cannot_use_is_named(monkeypatch):
 @pytest.mark.parametrize(
     ("name", "flags"),
     [
-        ("rllib_ppo", ["--steps", "500", "--runners", "1"]),
-        ("ray_sweep", ["--steps", "100", "--seeds", "2", "--entropies", "0.1"]),
+        ("rllib_ppo", ["--steps", "10000", "--runners", "1"]),
+        ("ray_sweep", ["--steps", "200000", "--seeds", "2", "--entropies", "0.1"]),
     ],
 )
-def test_an_example_ends_in_the_arena(name, flags, tmp_path):
-    out = run_script(f"examples/libraries/{name}.py", flags, tmp_path)
-    assert re.search(r"wins \d+\.\d% against random", out)
+def test_an_example_learns(name, flags, tmp_path):
+    assert_learned(run_script(f"examples/libraries/{name}.py", flags, tmp_path))

@@ -1,76 +1,93 @@
-"""The one way in which the project compiles a function."""
+"""The decorators that compile a function, and the only module that touches Numba's private parts.
 
-import hashlib
-import sys
+Those parts are the dispatcher's cache object, the compiler's flags, and the option `_nrt`.
+`tests/env/test_compile_cache.py` fails if any of them stops working, and `pyproject.toml` has an
+upper bound on Numba for their sake.
+"""
+
+import contextlib
+import types
 from collections.abc import Callable
-from pathlib import Path
-from types import ModuleType
 from typing import Any, TypeVar, cast
 
 import numba
+from numba.core.caching import FunctionCache, NullCache
 from numba.core.compiler import Compiler
 
-F = TypeVar("F", bound=Callable[..., Any])
+from hotdog_env.engine.fingerprint import fingerprint
 
-# Modules whose constants are compiled into kernels elsewhere.
-_CONSTANTS = ("hotdog_env.engine.state", "hotdog_env.layout", __name__)
-_fingerprints: dict[str, str] = {}
+Function = TypeVar("Function", bound=Callable[..., Any])
 
 
-def _source(module: str) -> bytes:
-    try:
-        return Path(sys.modules[module].__file__ or "").read_bytes()
-    except (KeyError, OSError):
-        return b""
+class _FingerprintedCache:
+    """Numba's cache on disk, with a file of its own for each fingerprint.
+
+    Numba notices a change in a function's own file, but not in a function or constant that it
+    takes from another. It names cache files after `__qualname__`, so the fingerprint goes there.
+    """
+
+    cache_path = None  # Numba's statistics ask for this
+
+    def __init__(self, dispatcher: Any) -> None:
+        self._dispatcher = dispatcher
+
+    def load_overload(self, signature: Any, target_context: Any) -> Any:
+        """The stored machine code for these argument types, or None."""
+        try:
+            return self._cache_for(signature).load_overload(signature, target_context)
+        except Exception:  # unpickling a damaged file can raise anything
+            with contextlib.suppress(OSError):
+                self._cache_for(signature).flush()
+            return None
+
+    def save_overload(self, signature: Any, compiled: Any) -> None:
+        with contextlib.suppress(OSError):  # a full disk only means compiling again next time
+            self._cache_for(signature).save_overload(signature, compiled)
+
+    def flush(self) -> None:
+        """An entry cannot go stale, so there is nothing to drop."""
+
+    def _cache_for(self, signature: Any) -> Any:
+        function = self._dispatcher.py_func
+        renamed = types.FunctionType(
+            function.__code__, function.__globals__, closure=function.__closure__
+        )
+        renamed.__qualname__ = f"{function.__name__}_{fingerprint(self._dispatcher, signature)}"
+        try:
+            return FunctionCache(renamed)
+        except RuntimeError:  # neither the install nor the user's cache folder can be written to
+            return NullCache()
 
 
-def _fingerprint(function: Callable[..., Any]) -> str:
-    """A hash of the function's module and of every compiled module that it uses."""
-    module = function.__module__
-    if module not in _fingerprints:
-        used = {
-            value.__name__ if isinstance(value, ModuleType) else getattr(value, "__module__", "")
-            for value in function.__globals__.values()
-        }
-        digest = hashlib.sha256(b"".join(map(_source, (module, *_CONSTANTS))))
-        for name in sorted(used & _fingerprints.keys()):
-            digest.update(_fingerprints[name].encode())
-        _fingerprints[module] = digest.hexdigest()[:12]
-    return _fingerprints[module]
-
-
-def _compile(function: F, **options: object) -> F:
-    # Numba drops cached code when the function's own file changes, but not when a file that it
-    # calls into does. It names cache files after `__qualname__`, so the fingerprint goes there.
-    function.__qualname__ += f"_{_fingerprint(function)}"
-    settings = {"nogil": True, "error_model": "numpy", **options}
-    try:
-        return cast(F, numba.njit(cache=True, **settings)(function))
-    except RuntimeError:  # neither the install nor the user's cache folder can be written to
-        return cast(F, numba.njit(**settings)(function))
-
-
-def kernel(function: F) -> F:
-    """Compile a function that allocates nothing. It then needs no reference counting."""
-    return _compile(function, _nrt=False)
-
-
-def inlined(function: F) -> F:
-    """A kernel that is small or hot enough to be merged into its callers."""
-    return _compile(function, _nrt=False, forceinline=True)
-
-
-def allocating(function: F) -> F:
-    """Compile a function that creates arrays."""
-    return _compile(function, _nrt=True)
-
-
-class _Unaliased(Compiler):  # type: ignore[misc]
+class _UnaliasedCompiler(Compiler):  # type: ignore[misc]
     def define_pipelines(self) -> Any:
         self.state.flags.noalias = True
         return super().define_pipelines()
 
 
-def unaliased(function: F) -> F:
-    """A kernel whose arrays never overlap, so a write to one spares rereading another."""
-    return _compile(function, _nrt=False, pipeline_class=_Unaliased)
+def _compile(function: Function, **options: object) -> Function:
+    dispatcher = numba.njit(nogil=True, error_model="numpy", **options)(function)
+    if dispatcher is not function:  # NUMBA_DISABLE_JIT gives the function back
+        dispatcher._cache = _FingerprintedCache(dispatcher)
+        dispatcher.compile_options = options  # for the fingerprint
+    return cast(Function, dispatcher)
+
+
+def kernel(function: Function) -> Function:
+    """Compile a function that allocates nothing, and so needs no reference counting."""
+    return _compile(function, _nrt=False)
+
+
+def inlined(function: Function) -> Function:
+    """Compile a kernel that is small or hot enough to be merged into its callers."""
+    return _compile(function, _nrt=False, forceinline=True)
+
+
+def allocating(function: Function) -> Function:
+    """Compile a function that creates arrays or lists."""
+    return _compile(function, _nrt=True)
+
+
+def unaliased(function: Function) -> Function:
+    """Compile a kernel whose arrays never overlap, so a write to one spares rereading another."""
+    return _compile(function, _nrt=False, pipeline_class=_UnaliasedCompiler)

@@ -20,7 +20,7 @@ from sb3_contrib import MaskablePPO
 from stable_baselines3.common.vec_env import DummyVecEnv
 
 from hotdog_agents import AgentResult, bench, estimate_exploitability, exploit
-from hotdog_env.files import write_atomically
+from hotdog_env.support import write_atomically
 from hotdog_train import charts, save_agent, train
 
 SEEDS = (1, 2, 3)  # the recipe was chosen on seed 100

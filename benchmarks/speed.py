@@ -17,7 +17,7 @@ import numba
 import numpy as np
 
 from hotdog_env import BatchEnv, hotdog_v0
-from hotdog_env.engine.state import Array
+from hotdog_env.support import Array
 from timing import Work, describe_machine, fresh_process, rates, verdict
 
 os.environ["JAX_PLATFORMS"] = "cpu"

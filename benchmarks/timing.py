@@ -9,8 +9,7 @@ from collections.abc import Callable, Mapping
 
 import psutil
 
-from hotdog_agents.progress import cores
-from hotdog_agents.versions import versions
+from hotdog_env.support import cores, versions
 
 Work = Callable[[], int]  # does a little work, and says how many units that was
 

@@ -1,5 +1,12 @@
 """Casino Hot Dog: the game, and its reinforcement-learning interfaces.
 
+`help(hotdog_v0)` describes the observations, actions and rewards, which all the interfaces share:
+
+    hotdog_v0.env(), hotdog_v0.parallel_env()      PettingZoo
+    BatchEnv(num_tables=4096)                      many tables at once, as arrays
+    gymnasium.make("hotdog_env:HotDog-v0")         one seat against opponents; also `make_vec`
+    hotdog_env.sb3, .tianshou, .openspiel          other libraries
+
 Whatever `__all__` and the docs do not name is private, and may change.
 """
 
@@ -7,13 +14,11 @@ import gymnasium
 import pettingzoo
 
 from hotdog_env import hotdog_v0
-from hotdog_env.batch import BatchEnv, BatchStep
-from hotdog_env.engine.state import Action
-from hotdog_env.errors import HotDogError
-from hotdog_env.layout import observation_fields
-from hotdog_env.policy import MemoryPolicy, Policy
-from hotdog_env.rules import Rules
-from hotdog_env.table import Event, Player, Table
+from hotdog_env.adapters import BatchEnv, BatchStep
+from hotdog_env.game import Action, Event, Player, Rules, Table
+from hotdog_env.observation import observation_fields
+from hotdog_env.rollout import MemoryPolicy, Policy
+from hotdog_env.support import HotDogError
 
 __all__ = [
     "Action",
@@ -32,8 +37,8 @@ __all__ = [
 
 gymnasium.register(
     "HotDog-v0",
-    entry_point="hotdog_env.gym:HotDogEnv",
-    vector_entry_point="hotdog_env.gym_vector:HotDogVectorEnv",
+    entry_point="hotdog_env.adapters:HotDogEnv",
+    vector_entry_point="hotdog_env.adapters:HotDogVectorEnv",
 )
 pettingzoo.register("aec", "hotdog_v0", "hotdog_env.hotdog_v0:env")
 pettingzoo.register("parallel", "hotdog_v0", "hotdog_env.hotdog_v0:parallel_env")

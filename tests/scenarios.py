@@ -3,15 +3,29 @@
 import numpy as np
 
 from hotdog_env import Action, Rules
-from hotdog_env.settings import Settings
-from hotdog_env.story import Story
+from hotdog_env.engine import Narrator, events_of
+from hotdog_env.observation import Layout, observe_table
 
 STOP, DRAW, REFILL, DIE_0, DIE_1 = Action
 
 
+class Scenario(Narrator):
+    """A narrator that also shows what the seats see."""
+
+    layout: Layout
+
+    @property
+    def events(self):
+        return events_of(self.frames)
+
+    def show(self):
+        return observe_table(self.layout, self.tables)
+
+
 def start(coins, dice=(1, 4), roller=0, at=None, **rules):
     """A game after its first opening of fists."""
-    story = Story.stated(Settings(len(coins), Rules(**rules)), roller, at or [0] * len(coins))
+    story = Scenario.of_new_game(Rules(**rules), roller, at or [0] * len(coins))
+    story.layout = Layout(Rules(**rules), len(coins))
     story.roll(dice)
     story.open(coins)
     return story
@@ -33,7 +47,7 @@ def alone(*coins, **rules):
 
 def finish(story, die):
     """Everyone stops, and first place takes the die. Returns the dogs' spaces."""
-    count = story.settings.players
+    count = story.layout.num_players
     fists(story, *[None] * count)
     story.answer([die if seat == story.view().first else STOP for seat in range(count)])
     return [player.position for player in story.view().players]

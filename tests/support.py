@@ -9,7 +9,8 @@ import numpy as np
 from hypothesis import strategies as st
 
 from hotdog_agents.policies import Network
-from hotdog_env import BatchEnv, Rules, layout
+from hotdog_env import BatchEnv, Rules
+from hotdog_env.observation import Layout
 
 ROOT = Path(__file__).parent.parent
 SAMPLES = ROOT / "tests" / "samples"
@@ -60,7 +61,7 @@ def positions(rules, players=2, tables=64, steps=40):
 
 def random_network(rules, players=2, seed=0, hidden=16):
     rules, random = Rules.load(rules), np.random.default_rng(seed)
-    shapes = [(layout.width(rules, players), hidden), (hidden, 5)]
+    shapes = [(Layout(rules, players).width, hidden), (hidden, 5)]
     layers = [(random.normal(0, 0.5, s).astype("f4"), np.zeros(s[1], "f4")) for s in shapes]
     return Network(layers, rules, players)
 

@@ -4,8 +4,8 @@ import tempfile
 from pathlib import Path
 
 from hotdog_agents import bench, read_records
-from hotdog_env.files import write_atomically
-from hotdog_env.render.picture import gif
+from hotdog_env.render import gif
+from hotdog_env.support import write_atomically
 
 with tempfile.TemporaryDirectory() as folder:
     record = Path(folder) / "games.jsonl"

@@ -7,8 +7,8 @@ import argparse
 import time
 
 from hotdog_agents.solver.solution import SHIPPED, file_name, solve, to_bytes
-from hotdog_env.files import write_atomically
-from hotdog_env.rules import PRESETS
+from hotdog_env.game import PRESETS
+from hotdog_env.support import write_atomically
 
 
 def main() -> None:

@@ -12,8 +12,8 @@ from hotdog_agents.arena import AgentResult, BenchResult, Interval, interquartil
 from hotdog_agents.benchmark import bench
 from hotdog_agents.judge import Exploitation, estimate_exploitability, exploit
 from hotdog_agents.policies import FunctionPolicy, load_agent
-from hotdog_agents.records.reading import GameRecord, read_records
 from hotdog_agents.solver import Explanation, Solution, explain, solve
+from hotdog_env.records import GameRecord, read_records
 
 __all__ = [
     "AgentResult",

@@ -5,11 +5,10 @@ from collections.abc import Sequence
 
 from hotdog_agents.arena import DEFAULT_BATCH_SIZE, BenchResult, Interval, Tournament
 from hotdog_agents.judge import check_judgeable, exploit
-from hotdog_agents.progress import Progress, silent
 from hotdog_agents.solver import two_player_rules
-from hotdog_env.files import StrPath
-from hotdog_env.policy import AgentLike
-from hotdog_env.rules import RulesLike
+from hotdog_env.game import RulesLike
+from hotdog_env.rollout import AgentLike
+from hotdog_env.support import Progress, StrPath, silent
 
 
 def bench(

@@ -1,22 +1,41 @@
 """Counter-based chance: every random event is a hash of where in the game it happens.
 
-The address of an event is (seed, table, episode, round, stream, seat, draw number). Nothing is
+The address of an event is (seed, table, episode, round, purpose, seat, draw number). Nothing is
 consumed, so no decision changes the luck of any other event, and two policies meet the same dice
 and the same first coins. The hash is SplitMix64's (Steele, Lea and Flood, 2014), chained.
 """
 
+import hashlib
+import secrets
+
 import numpy as np
 
-from hotdog_env.engine.game import bag_size, begin, in_bag, open_fists, roll, seats
-from hotdog_env.engine.jit import inlined, kernel
-from hotdog_env.engine.state import DRAWING, NOBODY, OPENING, PICKING, ROLLING, Record
+from hotdog_env.engine.jit import allocating, inlined, kernel
+from hotdog_env.engine.rules import bag_size, begin, in_bag, open_fists, roll, seats
+from hotdog_env.engine.state import DRAWING, NO_SEAT, OPENING, PICKING, ROLLING, Record
+from hotdog_env.support import Array, whole_number
 
-DICE, COINS, DECISIONS, PICKS, FIRST_ROLLER, LEARNER_SEAT = range(6)
-KINDS_AT_ONCE = 7  # divides MAX_KINDS - 1
+# What a random number is for. Their values are part of what a seed means.
+FOR_DICE, FOR_COINS, FOR_DECISIONS, FOR_PICKS, FOR_FIRST_ROLLER, FOR_LEARNER_SEAT = range(6)
+# A log is a list of (what, index, value). A roll is DIE for dice 0 and 1 with their faces, and
+# an opening is COIN for each seat that draws with its kind, and then OPENED.
+DIE, COIN, OPENED = range(3)
+Log = list[tuple[int, int, int]]
+_KINDS_AT_ONCE = 7  # a fixed count unrolls without a branch; it divides MAX_KINDS - 1
+
+
+def seed_bits(seed: object) -> int:
+    """A user's seed as 64 bits. None takes new entropy."""
+    if seed is None:
+        return secrets.randbits(64)
+    number = whole_number("seed", seed, 0)
+    if number < 2**64:
+        return number
+    return int.from_bytes(hashlib.sha256(hex(number).encode()).digest()[:8])
 
 
 @inlined
-def mix(key: np.uint64, counter: int) -> np.uint64:
+def _hash(key: np.uint64, counter: int) -> np.uint64:
     bits = key + (np.uint64(counter) + np.uint64(1)) * np.uint64(0x9E3779B97F4A7C15)
     bits = (bits ^ (bits >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
     bits = (bits ^ (bits >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
@@ -24,73 +43,96 @@ def mix(key: np.uint64, counter: int) -> np.uint64:
 
 
 @inlined
-def _bits(table: Record, stream: int, number: int, draws: int) -> np.uint64:
-    return mix(mix(table.key, table.round), stream << 40 | number << 32 | draws)
+def _random_bits(table: Record, purpose: int, index: int, draws: int) -> np.uint64:
+    """64 bits for one event of this round. `index` is the seat, or the die."""
+    address = purpose << 40 | index << 32 | draws
+    return _hash(_hash(table.key, table.round), address)
 
 
 @inlined
-def _below(bits: np.uint64, count: int) -> int:
+def _uniform_below(bits: np.uint64, count: int) -> int:
+    """A whole number from 0 to `count - 1`: the top 48 bits as a fraction, times `count`."""
     return int(np.int64((bits >> np.uint64(16)) * np.uint64(count) >> np.uint64(48)))
 
 
 @inlined
-def any_seat(game: Record, table: Record, stream: int) -> int:
+def random_seat(game: Record, table: Record, purpose: int) -> int:
     """A seat that is fixed for the episode."""
-    return _below(mix(mix(table.key, 0), stream), game.players)
+    return _uniform_below(_hash(_hash(table.key, 0), purpose), game.num_players)
 
 
 @inlined
-def face(game: Record, table: Record, die: int) -> int:
-    return int(game.faces[die, _below(_bits(table, DICE, die, 0), game.sides[die])])
+def _random_face(game: Record, table: Record, die: int) -> int:
+    side = _uniform_below(_random_bits(table, FOR_DICE, die, 0), game.num_faces[die])
+    return int(game.faces[die, side])
 
 
 @inlined
-def coin(game: Record, table: Record, number: int) -> int:
-    """The kind of the next coin from a seat's bag."""
-    seat = table.seats[number]
-    place = _below(_bits(table, COINS, number, seat.draws), bag_size(game, seat))
+def _random_coin(game: Record, table: Record, seat: int) -> int:
+    """The next coin's kind: pick a place in the bag, and count the kinds that lie before it."""
+    player = table.players[seat]
+    bits = _random_bits(table, FOR_COINS, seat, player.draws)
+    place = _uniform_below(bits, bag_size(game, player))
     kind = 0
-    for group in range(0, game.kinds - 1, KINDS_AT_ONCE):  # a fixed count unrolls without a branch
-        for passed in range(KINDS_AT_ONCE):
-            place -= in_bag(game, seat, int(np.uint64(group + passed)))
+    for group in range(0, game.kinds - 1, _KINDS_AT_ONCE):
+        for offset in range(_KINDS_AT_ONCE):
+            place -= in_bag(game, player, int(np.uint64(group + offset)))
             kind += place >= 0
     return kind
 
 
 @inlined
-def policy_luck(table: Record, number: int) -> float:
-    """A number in [0, 1) with which to sample the seat's next move."""
-    stream = PICKS if table.phase == PICKING else DECISIONS
-    return float(_bits(table, stream, number, table.seats[number].draws) >> np.uint64(11)) / 2.0**53
+def policy_uniform(table: Record, seat: int) -> float:
+    """A number in [0, 1) with which to sample the seat's next action."""
+    purpose = FOR_PICKS if table.phase == PICKING else FOR_DECISIONS
+    bits = _random_bits(table, purpose, seat, table.players[seat].draws)
+    return float(bits >> np.uint64(11)) / 2.0**53  # as many bits as a float64 holds
 
 
-@inlined
-def happen(game: Record, table: Record) -> None:
-    """Play the one chance event that the table waits for."""
-    if table.phase == ROLLING:
-        roll(game, table, face(game, table, 0), face(game, table, 1))
-        return
-    for number in seats(game):
-        if table.seats[number].status == DRAWING:
-            table.seats[number].fist = coin(game, table, number)
-    open_fists(game, table)
-
-
-@inlined
-def settle(game: Record, table: Record) -> None:
-    """Play chance until someone is asked or the game is over."""
+def _play_chance(game: Record, table: Record, log: Log | None) -> None:
+    """Throw dice and draw coins until someone is asked or the game is over."""
     while table.phase == ROLLING or table.phase == OPENING:
-        happen(game, table)
+        if table.phase == ROLLING:
+            roll(game, table, _random_face(game, table, 0), _random_face(game, table, 1))
+            if log is not None:
+                log.append((DIE, 0, int(np.int64(table.dice[0]))))
+                log.append((DIE, 1, int(np.int64(table.dice[1]))))
+        for seat in seats(game):
+            player = table.players[seat]
+            if player.status == DRAWING:
+                player.fist = _random_coin(game, table, seat)
+                if log is not None:
+                    log.append((COIN, seat, int(np.int64(player.fist))))
+        open_fists(game, table)
+        if log is not None:
+            log.append((OPENED, 0, 0))
+
+
+# One loop, compiled twice. With `log=None` the compiler drops the logging altogether.
+play_chance = inlined(_play_chance)
+play_chance_logged = allocating(_play_chance)
 
 
 @inlined
-def rekey(table: Record, episode: int) -> None:
+def set_episode(table: Record, episode: int) -> None:
+    """Take the chance from here on from this episode of the table's stream."""
     table.episode = episode
-    table.key = mix(table.stream, episode)
+    table.key = _hash(table.stream, episode)
 
 
 @kernel
-def begin_episode(game: Record, table: Record, episode: int) -> None:
-    rekey(table, episode)
-    chosen = game.first_roller
-    begin(game, table, any_seat(game, table, FIRST_ROLLER) if chosen == NOBODY else chosen)
+def begin_next_episode(game: Record, table: Record) -> None:
+    """Start the table's next game, up to its first roll."""
+    set_episode(table, table.episode + 1)
+    roller = table.start_roller
+    if roller == NO_SEAT:
+        roller = random_seat(game, table, FOR_FIRST_ROLLER)
+    begin(game, table, roller)
+
+
+@kernel
+def seed_tables(tables: Array, seeds: Array, numbers: Array, first_episode: int) -> None:
+    """Give each table its stream, from (n,) uint64 seeds and (n,) int64 table numbers."""
+    for row in range(len(tables)):
+        tables[row].stream = _hash(_hash(seeds[row], 0), numbers[row])
+        tables[row].episode = first_episode - 1

@@ -1,218 +1,97 @@
-"""The kernels that the interfaces call: whole steps of one table or of many."""
+"""Whole steps: the players answer, chance plays up to the next decision, and rewards are paid.
+
+In the kernels over many tables, `actions` (uint8), `rewards` (float) and `replaced` (bool) are
+(tables, seats), and `rows` says which tables to step.
+"""
 
 import numpy as np
 
-from hotdog_env.engine import chance
-from hotdog_env.engine.game import answer, is_asked, legal_actions, seats
+from hotdog_env.engine.chance import begin_next_episode, play_chance
 from hotdog_env.engine.jit import inlined, kernel, unaliased
-from hotdog_env.engine.observe import (
-    is_usual,
-    observe,
-    observe_all,
-    payoff,
-    show_span,
-    show_table,
-    write_mask,
-)
-from hotdog_env.engine.state import (
-    DRAW,
-    NUM_ACTIONS,
-    REFILL,
-    STOP,
-    TAKE_DIE_0,
-    TRUNCATED,
-    WON,
-    Array,
-    Record,
-)
+from hotdog_env.engine.rules import allows, answer, legal_actions, seats
+from hotdog_env.engine.state import WON, Record, pack_game
+from hotdog_env.game import DRAW, REFILL, STOP, TAKE_DIE_0, Rules
+from hotdog_env.support import Array
 
-BLOCK = 64  # tables that are stepped and then shown: short loops beat one long one
+_PRESET_KINDS = int(pack_game(Rules(), 2)["kinds"][0])
 
 
 @inlined
-def is_over(table: Record) -> bool:
-    return bool(table.phase >= WON)
+def payoff(game: Record, table: Record, seat: int) -> float:
+    """All that a seat has been paid since level dogs. A step's reward is the change in this."""
+    per_rival = game.reciprocal[game.num_players - 1]
+    if table.phase == WON:
+        return 1.0 if table.winner == seat else float(-per_rival)
+    if game.shaping == 0:
+        return 0.0
+    total_lead = np.int64(0)
+    position = np.int64(table.players[seat].position)
+    for rival in seats(game):
+        total_lead += position - np.int64(table.players[rival].position)
+    return float(game.shaping * total_lead * per_rival)
 
 
 @inlined
 def made_legal(legal: int, action: int) -> int:
     """The action itself if it is legal; else DRAW for REFILL, or the lowest legal action."""
-    if legal >> action & 1:
+    if allows(legal, action):
         return int(action)
-    if action == REFILL and legal >> DRAW & 1:
+    if action == REFILL and allows(legal, DRAW):
         return DRAW
-    return STOP if legal >> STOP & 1 else DRAW if legal >> DRAW & 1 else TAKE_DIE_0
+    if allows(legal, STOP):
+        return STOP
+    return DRAW if allows(legal, DRAW) else TAKE_DIE_0
 
 
 @inlined
-def _step(game: Record, table: Record, actions: Array, rewards: Array, replaced: Array) -> None:
-    """One engine step. `actions` is left holding what was played."""
-    for number in seats(game):
-        played = made_legal(legal_actions(game, table, number), actions[number])
-        replaced[number] = played != actions[number]
-        actions[number] = played
-        rewards[number] = -payoff(game, table, number)
-    answer(game, table, actions)
-    chance.settle(game, table)
-    for number in seats(game):
-        rewards[number] += payoff(game, table, number)
-
-
-@unaliased
-def _step_span(
-    games: Array, tables: Array, rows: range, actions: Array, rewards: Array, replaced: Array
+def step_table(
+    game: Record, table: Record, actions: Array, rewards: Array, replaced: Array
 ) -> None:
-    game = games[0]
-    if is_usual(game) and game.shaping == 0:  # the same loop, compiled for this case alone
-        for row in rows:
-            _step(game, tables[row], actions[row], rewards[row], replaced[row])
-        return
-    for row in rows:
-        _step(game, tables[row], actions[row], rewards[row], replaced[row])
+    """Step one table. The arrays are (seats,), and `actions` is left holding what was played."""
+    for seat in seats(game):
+        played = made_legal(legal_actions(game, table, seat), actions[seat])
+        replaced[seat] = played != actions[seat]
+        actions[seat] = played
+        rewards[seat] = -payoff(game, table, seat)
+    answer(game, table, actions)
+    play_chance(game, table, None)
+    for seat in seats(game):
+        rewards[seat] += payoff(game, table, seat)
 
 
 @inlined
-def _restart(game: Record, table: Record) -> None:
-    chance.begin_episode(game, table, table.episode + 1)
-    chance.settle(game, table)
-
-
-@kernel
-def seed_tables(tables: Array, seeds: Array, numbers: Array) -> None:
-    """Give each table its stream, so that its next restart begins episode 0."""
-    for row in range(len(tables)):
-        tables[row].stream = chance.mix(chance.mix(seeds[row], 0), numbers[row])
-        tables[row].episode = -1
-
-
-@kernel
-def restart_rows(games: Array, tables: Array, rows: Array) -> None:
-    for row in rows:
-        _restart(games[0], tables[row])
+def restart_table(game: Record, table: Record) -> None:
+    """Start the table's next game, and play up to its first decision."""
+    begin_next_episode(game, table)
+    play_chance(game, table, None)
 
 
 @kernel
 def step_rows(
     games: Array, tables: Array, rows: Array, actions: Array, rewards: Array, replaced: Array
 ) -> None:
-    """Step these tables. One that finishes stays finished."""
+    """Step the tables in an array of rows. One that finishes stays finished."""
     for row in rows:
-        _step(games[0], tables[row], actions[row], rewards[row], replaced[row])
+        step_table(games[0], tables[row], actions[row], rewards[row], replaced[row])
 
 
-@kernel
-def show_all(games: Array, tables: Array, observations: Array, masks: Array) -> None:
-    show_span(games, tables, range(np.uint64(0), np.uint64(len(tables))), observations, masks)
-
-
-@kernel
-def show_seats(
-    games: Array, tables: Array, rows: Array, numbers: Array, observations: Array, masks: Array
+@unaliased
+def step_span(
+    games: Array, tables: Array, rows: range, actions: Array, rewards: Array, replaced: Array
 ) -> None:
-    for index in range(len(rows)):
-        observe(games[0], tables[rows[index]], numbers[index], observations, index)
-        write_mask(games[0], tables[rows[index]], numbers[index], masks[index])
-
-
-@kernel
-def step_all(
-    games: Array,
-    tables: Array,
-    start: int,
-    stop: int,
-    actions: Array,
-    observations: Array,
-    masks: Array,
-    rewards: Array,
-    replaced: Array,
-    terminated: Array,
-    truncated: Array,
-    finals: Array,
-) -> int:
-    """Step a span of tables, restart those that finish, and return how many did.
-
-    Their last observations are packed into `finals` from `start` on, which keeps the memory that
-    is touched small.
-    """
-    game, finished = games[0], 0
-    for first in range(start, stop, BLOCK):
-        rows = range(np.uint64(first), np.uint64(min(first + BLOCK, stop)))
-        _step_span(games, tables, rows, actions, rewards, replaced)
-        for row in rows:
-            table = tables[row]
-            terminated[row], truncated[row] = table.phase == WON, table.phase == TRUNCATED
-            if is_over(table):
-                observe_all(game, table, finals[start + finished])
-                finished += 1
-                _restart(game, table)
-        show_span(games, tables, rows, observations, masks)
-    return finished
-
-
-@kernel
-def first_illegal(games: Array, tables: Array, actions: Array) -> int:
-    """The flat index of the first masked action, or -1."""
+    """Step the tables in a range of rows, which is faster than an array of them."""
     game = games[0]
-    for row in range(len(tables)):
-        for number in seats(game):
-            if not legal_actions(game, tables[row], number) >> actions[row, number] & 1:
-                return int(row * game.players + number)
-    return -1
-
-
-@inlined
-def _summary(game: Record, table: Record) -> int:
-    """One bit for each seat that is asked, or the negated phase once the game is over."""
-    if is_over(table):
-        return -int(np.int64(table.phase))
-    asked = 0
-    for number in seats(game):
-        asked |= is_asked(table, number) << number
-    return asked
-
-
-NOW, BEFORE = range(2)  # the rows of a single game's `tables`
+    if game.num_players == 2 and game.kinds == _PRESET_KINDS and game.shaping == 0:
+        # The same loop as below. In here the compiler knows the counts, and unrolls over them.
+        for row in rows:
+            step_table(game, tables[row], actions[row], rewards[row], replaced[row])
+        return
+    for row in rows:
+        step_table(game, tables[row], actions[row], rewards[row], replaced[row])
 
 
 @kernel
-def begin_one(games: Array, source: Array, tables: Array) -> None:
-    """Start the next episode of `source[0]` as a single game."""
-    chance.begin_episode(games[0], source[0], source[0].episode + 1)
-    tables[BEFORE] = tables[NOW] = source[0]
-    chance.settle(games[0], tables[NOW])
-
-
-@kernel
-def show_one(games: Array, tables: Array, observations: Array, masks: Array) -> int:
-    show_table(games[0], tables[NOW], observations, masks)
-    return _summary(games[0], tables[NOW])
-
-
-@kernel
-def step_one(
-    games: Array,
-    tables: Array,
-    actions: Array,
-    observations: Array,
-    masks: Array,
-    rewards: Array,
-    replaced: Array,
-) -> int:
-    """Step a single game, and keep the table as it was, from which the step can be retold."""
-    tables[BEFORE] = tables[NOW]
-    _step(games[0], tables[NOW], actions, rewards, replaced)
-    return show_one(games, tables, observations, masks)
-
-
-@inlined
-def sampled(table: Record, number: int, weights: Array, legal: int) -> int:
-    """A legal action in proportion to its weight, by the table's own stream for policies."""
-    total = 0.0
-    for action in range(NUM_ACTIONS):
-        total += weights[action] * (legal >> action & 1)
-    left, chosen = chance.policy_luck(table, number) * total, 0
-    for action in range(NUM_ACTIONS):
-        weight = weights[action] * (legal >> action & 1)
-        chosen = action if (weight > 0) & (left >= 0) else chosen
-        left -= weight
-    return chosen
+def restart_rows(games: Array, tables: Array, rows: Array) -> None:
+    """Start the next game at each of these tables."""
+    for row in rows:
+        restart_table(games[0], tables[row])

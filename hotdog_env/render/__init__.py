@@ -1,53 +1,29 @@
-"""Showing a table: as text, as a picture, or in a window."""
+"""Showing a table: as text, as a picture, or in a window. Pygame is loaded only for a picture.
 
-from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+May import `game` and `support`.
+"""
 
-import gymnasium
-import numpy as np
-from numpy.typing import NDArray
+from hotdog_env.render.renderer import RENDER_FPS, RENDER_MODES, Renderer, gif
+from hotdog_env.render.text import (
+    YOU,
+    coin_word,
+    face_words,
+    one_line,
+    sentence,
+    status_words,
+    track,
+)
 
-from hotdog_env.errors import one_of, require_extra
-from hotdog_env.render import text
-from hotdog_env.rules import MAX_PLAYERS, Rules
-from hotdog_env.table import Table
-
-if TYPE_CHECKING:
-    from hotdog_env.render.window import Window
-
-RENDER_MODES = ["human", "rgb_array", "ansi"]
-RENDER_FPS = 2
-SEAT_NAMES = tuple(f"player_{seat}" for seat in range(MAX_PLAYERS))
-
-
-class Renderer:
-    """An environment's `render`, in the mode that it was made with."""
-
-    def __init__(self, mode: str | None, rules: Rules, names: Sequence[str] = SEAT_NAMES) -> None:
-        if mode is not None and one_of("render_mode", mode, RENDER_MODES) != "ansi":
-            require_extra("render", f"render_mode={mode!r}")
-        self._mode, self._rules, self._names = mode, rules, tuple(names)
-        self._window: Window | None = None
-
-    def render(self, table: Table) -> str | NDArray[np.uint8] | None:
-        if self._mode is None:
-            gymnasium.logger.warn("render() was called on an environment with no render_mode")
-            return None
-        if self._mode == "ansi":
-            return text.board(table, self._rules, self._names)
-        from hotdog_env.render import picture, window
-
-        pixels = picture.picture(table, self._rules, self._names)
-        if self._mode == "rgb_array":
-            return pixels
-        self._window = self._window or window.Window(RENDER_FPS)
-        self._window.show(pixels)
-        return None
-
-    def close(self) -> None:
-        if self._window is not None:
-            self._window.close()
-            self._window = None
-
-    def __getstate__(self) -> dict[str, Any]:
-        return {**self.__dict__, "_window": None}
+__all__ = [
+    "RENDER_FPS",
+    "RENDER_MODES",
+    "YOU",
+    "Renderer",
+    "coin_word",
+    "face_words",
+    "gif",
+    "one_line",
+    "sentence",
+    "status_words",
+    "track",
+]

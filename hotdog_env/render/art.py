@@ -1,4 +1,7 @@
-"""The pieces, drawn from plain shapes. Each takes its centre and its size."""
+"""The pieces, drawn from plain shapes.
+
+Each is drawn around (0, 0) and is about 1 across. `Pen.at` says where that is, and how large.
+"""
 
 import functools
 import math
@@ -6,18 +9,25 @@ from collections.abc import Sequence
 
 import pygame
 
-from hotdog_env.rules import Face
-from hotdog_env.table import Coin
+from hotdog_env.game import Coin, Face
 
 Colour = tuple[int, int, int]
 Point = tuple[float, float]
 
-INK, PAPER, WHITE = (50, 38, 32), (250, 243, 224), (255, 255, 255)
-GOLD, DARK_GOLD, BROWN = (247, 203, 77), (176, 126, 26), (116, 72, 36)
-RED, SKIN, GREY = (196, 60, 48), (240, 196, 156), (132, 122, 112)
+INK = (50, 38, 32)
+PAPER = (250, 243, 224)
+WHITE = (255, 255, 255)
+GOLD = (247, 203, 77)
+DARK_GOLD = (176, 126, 26)
+BROWN = (116, 72, 36)
+RED = (196, 60, 48)
+SKIN = (240, 196, 156)
+GREY = (132, 122, 112)
 # Four hues that stay apart under the common kinds of colour blindness.
 SEAT_COLOURS = ((226, 112, 32), (48, 128, 204), (204, 121, 167), (0, 146, 108))
 OVERSAMPLE = 2  # drawn large and shrunk, for smooth edges
+_SMALLEST_FONT = 6  # pixels
+_LONGEST_TEXT = 300  # letters; no more could fit, and measuring them takes time
 
 _PIPS = {
     1: [(0, 0)],
@@ -38,9 +48,12 @@ class Pen:
     """Draws on a surface, with an origin and a unit of its own."""
 
     def __init__(self, surface: pygame.Surface, origin: Point = (0, 0), unit: float = OVERSAMPLE):
-        self.surface, self._origin, self._unit = surface, origin, unit
+        self.surface = surface
+        self._origin = origin
+        self._unit = unit
 
     def at(self, centre: Point, size: float) -> "Pen":
+        """A pen whose origin is this point, and whose unit is this size."""
         return Pen(self.surface, self._point(centre), self._unit * size)
 
     def _point(self, point: Point) -> Point:
@@ -53,16 +66,24 @@ class Pen:
         )
 
     def disc(self, colour: Colour, centre: Point, radius: float) -> None:
+        """A filled circle."""
         pygame.draw.circle(self.surface, colour, self._point(centre), radius * self._unit)
 
     def oval(self, colour: Colour, centre: Point, width: float, height: float) -> None:
+        """A filled ellipse."""
         pygame.draw.ellipse(self.surface, colour, self._rect(centre, width, height))
 
-    def box(self, colour: Colour, centre: Point, width: float, height: float, bend: float) -> None:
+    def box(
+        self, colour: Colour, centre: Point, width: float, height: float, corner_radius: float
+    ) -> None:
+        """A filled rectangle with rounded corners."""
         rect = self._rect(centre, width, height)
-        pygame.draw.rect(self.surface, colour, rect, border_radius=round(bend * self._unit))
+        pygame.draw.rect(
+            self.surface, colour, rect, border_radius=round(corner_radius * self._unit)
+        )
 
     def shape(self, colour: Colour, points: Sequence[Point]) -> None:
+        """A filled polygon."""
         pygame.draw.polygon(self.surface, colour, [self._point(point) for point in points])
 
     def write(
@@ -78,8 +99,8 @@ class Pen:
         if not pygame.font.get_init():
             pygame.font.init()
             _font.cache_clear()
-        font = _font(max(6, round(size * self._unit)))
-        words = "".join(letter if letter.isprintable() else " " for letter in words[:300])
+        font = _font(max(_SMALLEST_FONT, round(size * self._unit)))
+        words = "".join(letter if letter.isprintable() else " " for letter in words[:_LONGEST_TEXT])
         while len(words) > 4 and font.size(words)[0] > room * self._unit:
             words = words[:-4] + "..."
         image = font.render(words, True, colour)
@@ -104,6 +125,7 @@ def dog(pen: Pen, seat: int) -> None:
 
 
 def bone(pen: Pen) -> None:
+    """A bone with a dark outline."""
     for colour, rim in ((BROWN, 0.04), (WHITE, 0.0)):
         pen.box(colour, (0, 0), 0.66, 0.18 + 2 * rim, 0)
         for x in (-0.33, 0.33):
@@ -112,6 +134,7 @@ def bone(pen: Pen) -> None:
 
 
 def kennel(pen: Pen) -> None:
+    """A kennel with a red roof."""
     pen.box((222, 170, 108), (0, 0.2), 0.76, 0.6, 0.02)
     pen.shape(RED, [(-0.52, -0.04), (0, -0.5), (0.52, -0.04)])
     pen.disc(INK, (0, 0.22), 0.17)
@@ -119,6 +142,7 @@ def kennel(pen: Pen) -> None:
 
 
 def die(pen: Pen, face: Face) -> None:
+    """A die that shows this face; above six, as a numeral."""
     pen.box(INK, (0, 0), 1, 1, 0.2)
     pen.box(WHITE, (0, 0), 0.92, 0.92, 0.17)
     if face == "bone":
@@ -131,6 +155,7 @@ def die(pen: Pen, face: Face) -> None:
 
 
 def coin(pen: Pen, kind: Coin) -> None:
+    """A coin, face up."""
     pen.disc(DARK_GOLD, (0, 0), 0.5)
     pen.disc(GOLD if isinstance(kind, int) else WHITE, (0, 0), 0.43)
     if kind == "poop":
@@ -145,6 +170,7 @@ def coin(pen: Pen, kind: Coin) -> None:
 
 
 def fist(pen: Pen, cuff: Colour) -> None:
+    """A closed fist, with a cuff in its seat's colour."""
     crease = (190, 138, 100)
     pen.box(cuff, (0, 0.4), 0.56, 0.22, 0.04)
     pen.box(crease, (0, 0.02), 0.8, 0.62, 0.2)
@@ -157,6 +183,7 @@ def fist(pen: Pen, cuff: Colour) -> None:
 
 
 def bag(pen: Pen, cloth: Colour) -> None:
+    """A tied bag in its seat's colour."""
     pen.shape(cloth, [(-0.22, -0.46), (0.22, -0.46), (0.08, -0.2), (-0.08, -0.2)])
     pen.oval(cloth, (0, 0.12), 0.8, 0.72)
     pen.box(GOLD, (0, -0.24), 0.3, 0.08, 0.04)

@@ -2,22 +2,24 @@
 
 from collections.abc import Sequence
 
-from hotdog_env.rules import Face, Rules
-from hotdog_env.table import Coin, Event, Player, Table
+from hotdog_env.game import Coin, Event, Face, Player, Rules, Table
 
 YOU = "You"  # a seat of this name is spoken to in the second person
 TRACK_CELLS = 40  # a longer track is drawn to scale
 
 
 def coin_word(coin: Coin) -> str:
+    """A coin in a few letters."""
     return {"doubler": "x2", "poop": "poop"}.get(str(coin), str(coin))
 
 
 def face_words(face: Face | None) -> str:
+    """A face of a die, as the object of a sentence."""
     return "the bone" if face == "bone" else f"the {face}"
 
 
 def status_words(player: Player) -> str:
+    """A player's status, with the risk of drawing on."""
     if player.status == "drawing":
         return f"drawing, {player.poop_chance:.0%} poop"
     return player.status
@@ -69,6 +71,7 @@ def track(rules: Rules, position: int) -> str:
 
 
 def board(table: Table, rules: Rules, names: Sequence[str]) -> str:
+    """The whole table: the dice, the dogs, the coins, and the latest events."""
     seats = list(zip(names, table.players, strict=False))
     width = max(len(name) for name, _ in seats)
     dice = " ".join(f"[{face}]" for face in table.dice)

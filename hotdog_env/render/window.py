@@ -6,8 +6,11 @@ from numpy.typing import NDArray
 
 
 class Window:
+    """A window that opens with its first frame."""
+
     def __init__(self, frames_a_second: int) -> None:
-        self._rate, self._clock = frames_a_second, pygame.time.Clock()
+        self._rate = frames_a_second
+        self._clock = pygame.time.Clock()
         self._dismissed = False
 
     def show(self, pixels: NDArray[np.uint8]) -> None:
@@ -27,5 +30,6 @@ class Window:
             self.close()
 
     def close(self) -> None:
+        """Close it for good."""
         self._dismissed = True
         pygame.display.quit()

@@ -22,7 +22,7 @@ from support import PRESETS, any_rules, assert_sound, positions, random_network
 
 
 def choice(name, story):
-    agent = load_agent(name, story.settings.rules, story.settings.players)
+    agent = load_agent(name, story.layout.rules, story.layout.num_players)
     return Action(agent.probabilities(*story.show())[0].argmax())
 
 

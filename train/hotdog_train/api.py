@@ -5,10 +5,8 @@ from pathlib import Path
 from typing import Any
 
 from hotdog_agents.policies import RUN_AGENT, save_network
-from hotdog_agents.progress import Progress, silent
-from hotdog_env.errors import HotDogError, require_extra
-from hotdog_env.files import StrPath
-from hotdog_env.rules import Rules, RulesLike, check_players, label
+from hotdog_env.game import Rules, RulesLike, check_players, label
+from hotdog_env.support import HotDogError, Progress, StrPath, require_extra, silent
 from hotdog_train.settings import NAMES, TrainSettings, merged, read_settings_file
 
 # What a resumed run may change: how long it goes on, how fast, and on what hardware.

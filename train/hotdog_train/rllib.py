@@ -3,8 +3,8 @@
 from typing import Any
 
 from hotdog_env import hotdog_v0
-from hotdog_env.engine.state import NUM_ACTIONS
-from hotdog_env.errors import require_extra
+from hotdog_env.game import NUM_ACTIONS
+from hotdog_env.support import require_extra
 
 require_extra("rllib", "hotdog_train.rllib")
 

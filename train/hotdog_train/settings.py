@@ -6,10 +6,18 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
-from hotdog_env.errors import HotDogError, brief, one_of, real_number, suggestion, whole_number
-from hotdog_env.files import StrPath, read_toml
-from hotdog_env.policy import AgentLike, is_policy
-from hotdog_env.rules import Rules, check_players
+from hotdog_env.game import Rules, check_players
+from hotdog_env.rollout import AgentLike, is_policy
+from hotdog_env.support import (
+    HotDogError,
+    StrPath,
+    brief,
+    one_of,
+    read_toml,
+    real_number,
+    suggestion,
+    whole_number,
+)
 
 SELF = "self"
 Check = Callable[[str, Any], Any]

@@ -3,8 +3,8 @@
 from collections.abc import Callable
 from typing import Any
 
-from hotdog_env.engine.state import NUM_ACTIONS, Array
-from hotdog_env.errors import require_extra
+from hotdog_env.game import NUM_ACTIONS
+from hotdog_env.support import Array, require_extra
 
 
 class TorchPolicy:

@@ -9,7 +9,7 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
-from hotdog_env.errors import HotDogError, require_extra
+from hotdog_env.support import HotDogError, require_extra
 
 _LOCAL = "local"  # the address at which Ray starts an instance of its own
 _NO_USAGE_STATISTICS = {"RAY_USAGE_STATS_ENABLED": "0"}

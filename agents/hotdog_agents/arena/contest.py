@@ -9,8 +9,8 @@ from hotdog_agents.arena.lineup import LineUp
 from hotdog_agents.arena.tally import Tally
 from hotdog_agents.policies import load_policy
 from hotdog_agents.solver import ValueFunction
-from hotdog_env.policy import AgentLike, AnyPolicy, name_of
-from hotdog_env.rules import Rules
+from hotdog_env.game import Rules
+from hotdog_env.rollout import AgentLike, AnyPolicy, name_of
 
 JOBS_PER_WORKER = 2  # one under way and one waiting, so that no worker stands idle
 

@@ -11,11 +11,9 @@ from typing import BinaryIO
 from hotdog_agents.arena.contest import Contest, Job, JobResult
 from hotdog_agents.arena.tally import Tally
 from hotdog_agents.solver import cache_folder
-from hotdog_agents.versions import versions
-from hotdog_env.errors import HotDogError
-from hotdog_env.files import atomic_writer, write_atomically
-from hotdog_env.policy import is_policy
-from hotdog_env.rules import as_dict
+from hotdog_env.game import as_dict
+from hotdog_env.rollout import is_policy
+from hotdog_env.support import HotDogError, atomic_writer, versions, write_atomically
 
 _README = "Line-ups of unfinished runs of hotdog bench. Safe to delete.\n"
 _NAME_DIGITS = 32  # of an entry's hash, in hexadecimal

@@ -13,15 +13,17 @@ from hotdog_agents.solver import ValueFunction
 from hotdog_agents.solver.positions import Positions, part_of
 from hotdog_agents.solver.rounds import ALONE, BEATEN, FIRST, NOBODY, SECOND
 from hotdog_agents.solver.sides import MOVES
-from hotdog_env.engine.state import TAKE_DIE_0, WON, Array
-from hotdog_env.engine.tables import Tables, show
+from hotdog_env.engine import WON
+from hotdog_env.game import TAKE_DIE_0
+from hotdog_env.rollout import TableBatch
+from hotdog_env.support import Array
 
 
 class Luck:
     """`total[table]` is seat 0's luck so far. Call `before_step` and `after_step` around each."""
 
-    def __init__(self, tables: Tables, value_function: ValueFunction) -> None:
-        rules = tables.settings.rules
+    def __init__(self, tables: TableBatch, value_function: ValueFunction) -> None:
+        rules = tables.layout.rules
         self._tables, self._guide = tables, value_function
         self._both_bust = (rules.poops / tables.games["bag_size"][0]) ** 2
         self._fresh = np.full((rules.kennel, rules.kennel), np.nan)
@@ -31,7 +33,7 @@ class Luck:
     def before_step(self, rows: Array, mixes: Array, actions: Array) -> None:
         """`mixes[table, seat]` holds the probabilities that `actions` were sampled from."""
         guide, at = self._guide, self._read(rows, lowered=True)
-        self._rounds = self._tables.state["round"][rows]
+        self._rounds = self._tables.records["round"][rows]
         self._opening = ~at.picking & at.exact
         self._before = part_of(at, self._opening)
         games = np.nan_to_num(guide.matrices(guide.asked(self._before)))
@@ -47,7 +49,7 @@ class Luck:
         self.total[picker[0]] += taken - (chances * mixes[picker][:, TAKE_DIE_0:]).sum(axis=1)
 
     def after_step(self, rows: Array) -> None:
-        state, guide = self._tables.state, self._guide
+        state, guide = self._tables.records, self._guide
         running = state["phase"][rows] < WON
         same_round = running & (state["round"][rows] == self._rounds)
         went_on = rows[self._opening & same_round]
@@ -65,7 +67,7 @@ class Luck:
         self.total[begun] += self._value(at) - np.where(rolling, fresh, 1 - fresh)
 
     def _read(self, rows: Array, lowered: bool = False) -> Positions:
-        observations, _ = show(self._tables.settings, self._tables.state, rows, np.zeros_like(rows))
+        observations, _ = self._tables.observe(rows, np.zeros_like(rows))
         return self._guide.read(observations, lowered)
 
     def _value(self, at: Positions) -> Array:

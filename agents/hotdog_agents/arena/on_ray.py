@@ -16,9 +16,8 @@ from threadpoolctl import threadpool_limits
 from hotdog_agents.arena.cluster import ray_cluster
 from hotdog_agents.arena.contest import Contest, Job, JobResult, PlayJobs, results_in_order
 from hotdog_agents.policies import module_of
-from hotdog_agents.versions import versions
-from hotdog_env.errors import HotDogError
-from hotdog_env.policy import AnyPolicy, name_of
+from hotdog_env.rollout import AnyPolicy, name_of
+from hotdog_env.support import HotDogError, versions
 
 MAX_RETRIES = 5  # of a job whose worker has died
 

@@ -11,9 +11,9 @@ from hotdog_agents.arena import statistics
 from hotdog_agents.arena.contest import Contest
 from hotdog_agents.arena.statistics import Interval
 from hotdog_agents.arena.tally import DECISIONS, REFILLS, STOP_SCORES, STOPS, Tallies
-from hotdog_agents.versions import versions
-from hotdog_env.policy import name_of
-from hotdog_env.rules import Rules, as_dict
+from hotdog_env.game import Rules, as_dict
+from hotdog_env.rollout import name_of
+from hotdog_env.support import versions
 
 FORMAT = "casino-hotdog-results"
 FORMAT_VERSION = 1

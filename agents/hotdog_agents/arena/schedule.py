@@ -9,8 +9,7 @@ from hotdog_agents.arena import statistics
 from hotdog_agents.arena.contest import Job, JobResult, PlayJobs
 from hotdog_agents.arena.journal import Journal
 from hotdog_agents.arena.tally import Tallies
-from hotdog_agents.progress import Progress
-from hotdog_env.errors import HotDogError
+from hotdog_env.support import HotDogError, Progress
 
 MAX_AGENTS = 64
 MAX_LINE_UPS = 5000

@@ -14,13 +14,20 @@ from hotdog_agents.arena.results import BenchResult, summarise
 from hotdog_agents.arena.schedule import Schedule, list_line_ups
 from hotdog_agents.arena.workers import in_this_process, in_worker_processes
 from hotdog_agents.policies import file_hash, value_function_for
-from hotdog_agents.progress import Progress
-from hotdog_agents.records.writing import header_line
 from hotdog_agents.solver import ValueFunction, load_value_function, two_player_rules
-from hotdog_env.errors import HotDogError, brief, real_number, whole_number
-from hotdog_env.files import StrPath, atomic_writer, check_writable
-from hotdog_env.policy import AgentLike, name_of
-from hotdog_env.rules import Rules, RulesLike, check_players
+from hotdog_env.game import Rules, RulesLike, check_players
+from hotdog_env.records import header_line
+from hotdog_env.rollout import AgentLike, name_of
+from hotdog_env.support import (
+    HotDogError,
+    Progress,
+    StrPath,
+    atomic_writer,
+    brief,
+    check_writable,
+    real_number,
+    whole_number,
+)
 
 DEFAULT_GAMES = 10_000  # gives a win rate to within about one point
 MAX_GAMES = 10**10

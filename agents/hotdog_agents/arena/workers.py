@@ -14,8 +14,8 @@ from concurrent.futures.process import BrokenProcessPool
 from threadpoolctl import threadpool_limits
 
 from hotdog_agents.arena.contest import Contest, Job, JobResult, PlayJobs, results_in_order
-from hotdog_env.errors import HotDogError
-from hotdog_env.policy import AnyPolicy
+from hotdog_env.rollout import AnyPolicy
+from hotdog_env.support import HotDogError
 
 _STDOUT, _STDERR = 1, 2  # file descriptors
 

@@ -12,10 +12,11 @@ from hotdog_agents.solver.race import Race
 from hotdog_agents.solver.rounds import ALONE, BEATEN, FIRST, SECOND
 from hotdog_agents.solver.sides import MOVES, sides_of
 from hotdog_agents.solver.size import GameSize
-from hotdog_env.engine import state
-from hotdog_env.engine.state import STOP, TABLE, TAKE_DIE_0, Array
-from hotdog_env.policy import Policy, ask
-from hotdog_env.settings import Settings
+from hotdog_env.engine import NO_SEAT, compose_picks, new_tables
+from hotdog_env.game import STOP, TAKE_DIE_0
+from hotdog_env.observation import Layout
+from hotdog_env.rollout import Policy, ask
+from hotdog_env.support import Array
 
 BATCH = 8192  # rows in one call to the agent
 MAX_OPEN = 120_000  # nodes of one layer, with refill; this bounds the memory
@@ -37,7 +38,7 @@ class Examiner:
         self._edge = self.sides.first_hand + int(
             np.sum(self.sides.seats["points"][self.sides.first_hand :] <= self.sides.cap)
         )
-        self._agent, self._name, self._settings = agent, name, Settings(2, size.rules)
+        self._agent, self._name, self._settings = agent, name, Layout(size.rules, 2)
         safe = getattr(agent, "thread_safe", False)
         self._turn = contextlib.nullcontext() if safe else threading.Lock()
 
@@ -49,10 +50,11 @@ class Examiner:
 
     def outcomes(self, rounds: Array, picks: Array) -> Array:
         """(rounds, 5) from `Race.picks`: the responder picks well, and the agent as it does."""
-        tables = np.zeros((len(rounds), 2), TABLE)
-        tables["phase"], tables["winner"], tables["second"] = state.PICKING, -1, [1, -1]
-        tables["roller"], tables["dice"] = rounds["rolling"][:, None], rounds["dice"][:, None]
-        tables["seats"]["position"][..., :2] = rounds["spaces"][:, None, ::-1]
+        twice = rounds.repeat(2)
+        seconds = np.tile([1, NO_SEAT], len(rounds))
+        tables = compose_picks(
+            twice["spaces"][:, ::-1], twice["rolling"], twice["dice"], 0, seconds
+        )
         mixes = self._ask(tables.ravel())[:, TAKE_DIE_0:].reshape(-1, 2, 2)
         outcomes = np.zeros((len(rounds), 5))
         outcomes[:, [FIRST, ALONE]] = picks[:, [FIRST, ALONE]].max(axis=2)
@@ -104,7 +106,7 @@ class Examiner:
         policy = np.zeros((len(nodes), MOVES))
         policy[:, STOP] = 1
         asked = np.flatnonzero((nodes["edges"] == OPEN) & (nodes["other"] >= self.sides.first_hand))
-        tables = np.zeros(min(len(asked), BATCH), TABLE)
+        tables = new_tables(min(len(asked), BATCH))
         for start in range(0, len(asked), BATCH):
             part = asked[start : start + BATCH]
             tree.compose(self.sides.seats, rounds, nodes.take(part), tables)

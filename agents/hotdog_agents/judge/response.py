@@ -14,12 +14,13 @@ from threadpoolctl import threadpool_limits
 
 from hotdog_agents.judge.graph import Examiner, Layer
 from hotdog_agents.policies.optimal import Optimal
-from hotdog_agents.progress import Progress, cores
-from hotdog_agents.reading import Reader, certain
 from hotdog_agents.solver import load_value_function
 from hotdog_agents.solver.positions import part_of, read_positions
 from hotdog_agents.solver.rounds import ALONE, FIRST, NOBODY
-from hotdog_env.engine.state import DRAW, TAKE_DIE_0, Array
+from hotdog_env.game import DRAW, TAKE_DIE_0
+from hotdog_env.observation import Layout, ObservationReader
+from hotdog_env.rollout import one_hot
+from hotdog_env.support import Array, Progress, cores
 
 MAX_THREADS = 2  # each holds the graph of a pair of positions
 ROUNDING = 1e-12
@@ -101,7 +102,7 @@ class BestResponse:
 
     def __init__(self, response: Response) -> None:
         self._response, self._rules = response, response.examiner.size.rules
-        self._reader = Reader(self._rules, 2, self.name)
+        self._reader = ObservationReader(Layout(self._rules, 2), self.name)
         self._sides = len(response.examiner.sides.seats)
         self._book = functools.lru_cache(maxsize=1024)(self._decisions_at)
 
@@ -131,7 +132,7 @@ class BestResponse:
         if examiner.size.finite:
             # The one way off a whole graph is to draw on from a won round, to go bust on purpose.
             actions[drawing & (actions < 0) & (at.sides[:, 1] < sides.first_hand)] = DRAW
-        out, unknown = certain(actions), actions < 0
+        out, unknown = one_hot(actions), actions < 0
         if unknown.any():
             fallback = Optimal(load_value_function(self._rules))
             out[unknown] = fallback.probabilities(observations[unknown], masks[unknown])

@@ -10,9 +10,17 @@ import numpy as np
 
 from hotdog_agents.solver.rounds import ALONE, BEATEN, FIRST, NOBODY, SECOND
 from hotdog_agents.solver.sides import BUST, MOVES, Moves
-from hotdog_env.engine import state
-from hotdog_env.engine.jit import allocating, inlined, kernel
-from hotdog_env.engine.state import DRAW, STOP, Array, Record
+from hotdog_env.engine import (
+    MAX_KINDS,
+    Record,
+    allocating,
+    compose_decision,
+    compose_seat,
+    inlined,
+    kernel,
+)
+from hotdog_env.game import DRAW, STOP
+from hotdog_env.support import Array
 
 NODE = np.dtype(
     [
@@ -61,11 +69,9 @@ def compose(seats: Array, rounds: Array, nodes: Array, tables: Array) -> None:
     for index in range(len(nodes)):
         node, table = nodes[index], tables[index]
         played = rounds[node.round]
-        table.seats[0], table.seats[1] = seats[node.other], seats[node.own]
-        table.seats[0].position, table.seats[1].position = played.spaces[1], played.spaces[0]
-        table.dice[0], table.dice[1] = played.dice[0], played.dice[1]
-        table.roller, table.phase = played.rolling, state.DECIDING
-        table.first = table.second = table.winner = state.NOBODY
+        compose_decision(table, played.rolling, played.dice[0], played.dice[1])
+        compose_seat(table, 0, seats[node.other], played.spaces[1])
+        compose_seat(table, 1, seats[node.own], played.spaces[0])
 
 
 @allocating
@@ -189,7 +195,7 @@ def back_up(
 ) -> Array:
     """(nodes, 2): each node's value and its chance of ending in NOBODY. Moves go in `chosen`."""
     values = np.empty((len(nodes), 2))
-    sums = np.empty((2 * state.MAX_KINDS + 1, 2))
+    sums = np.empty((2 * MAX_KINDS + 1, 2))
     for index in range(len(nodes)):
         node = nodes[index]
         ends, chosen[index] = outcomes[node.round], STOP

@@ -14,11 +14,17 @@ import numpy as np
 import safetensors.numpy
 
 from hotdog_agents.policies.network import ACTIVATIONS, HEADS, Network, layout_of
-from hotdog_env.engine.state import NUM_ACTIONS, Array
-from hotdog_env.errors import HotDogError, brief, one_of
-from hotdog_env.files import StrPath, read_bytes, write_atomically
-from hotdog_env.layout import FEATURES, width
-from hotdog_env.rules import as_dict, check_players, from_dict
+from hotdog_env.game import NUM_ACTIONS, as_dict, check_players, from_dict
+from hotdog_env.observation import FEATURES, Layout
+from hotdog_env.support import (
+    Array,
+    HotDogError,
+    StrPath,
+    brief,
+    one_of,
+    read_bytes,
+    write_atomically,
+)
 
 FORMAT = "casino-hotdog-agent"
 FORMAT_VERSION = 1
@@ -122,7 +128,7 @@ def _checked_network(tensors: dict[str, Array], metadata: dict[str, str], name: 
     features = one_of("features", layout["features"], FEATURES)
     if layout != layout_of(rules, players, features):
         raise HotDogError("its observation layout is not that of v0 for its rules")
-    layers = _checked_layers(tensors, width(rules, players, features))
+    layers = _checked_layers(tensors, Layout(rules, players, features).width)
     if "checksum" in metadata and metadata["checksum"] != checksum(tensors):
         raise HotDogError("its weights do not match their checksum")
     activation = one_of("activation", metadata["activation"], ACTIVATIONS)

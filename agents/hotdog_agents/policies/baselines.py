@@ -5,14 +5,11 @@ from typing import Any
 
 import numpy as np
 
-from hotdog_agents.reading import Reader, certain
-from hotdog_env.engine.game import landing
-from hotdog_env.engine.jit import inlined, kernel
-from hotdog_env.engine.state import BONE, DRAW, NUM_ACTIONS, REFILL, STOP, TAKE_DIE_0, Array, Record
-from hotdog_env.errors import HotDogError, brief
-from hotdog_env.layout import score_scale
-from hotdog_env.rules import Rules
-from hotdog_env.settings import check_action
+from hotdog_env.engine import NO_SEAT, Record, inlined, kernel, landing, new_tables
+from hotdog_env.game import DRAW, NUM_ACTIONS, REFILL, STOP, TAKE_DIE_0, TAKE_DIE_1, check_action
+from hotdog_env.observation import Layout, ObservationReader, read_race, read_score
+from hotdog_env.rollout import one_hot
+from hotdog_env.support import Array, HotDogError, brief
 
 
 class Random:
@@ -22,45 +19,45 @@ class Random:
     thread_safe = True
 
     def probabilities(self, observations: Array, masks: Array) -> Array:
+        """As `Policy.probabilities`."""
         legal = np.asarray(masks, np.float64)
-        shares: Array = legal / (legal @ np.ones((NUM_ACTIONS, 1)))
+        counts = legal @ np.ones((NUM_ACTIONS, 1))  # faster than a sum along so short an axis
+        shares: Array = legal / counts
         return shares
 
 
 @inlined
-def _farthest_die(game: Record, seen: Array, at: tuple[int, int, int]) -> int:
-    """The die that moves the picker farthest; on a tie, that which leaves second place less."""
-    pips, position, second = at
-    own = rival = merit = 0
-    for place in range(game.players):
-        space = min(max(int(seen[position + place] * game.kennel + 0.5), 0), game.kennel)
-        own = space if place == 0 else own
-        rival = space + 1 if seen[second + place] > 0.5 else rival
-    for die in range(2):
-        face = max(int(seen[pips + die] / game.per_pip + 0.5), BONE)
-        # What a die would give the rival is what taking it denies them.
-        denied = landing(game, rival - 1, face) if rival else 0
-        merit = landing(game, own, face) * (game.kennel + 1) + denied - merit
-    return int(merit > 0)
+def _die_merit(game: Record, table: Record, die: int) -> tuple[int, int]:
+    """How far a die takes the picker; then how far it would have taken second place."""
+    own = landing(game, table.players[0].position, table.dice[die])
+    if table.second == NO_SEAT:
+        return own, 0
+    return own, landing(game, table.players[table.second].position, table.dice[die])
 
 
 @kernel
 def _threshold_actions(
     games: Array,
+    layouts: Array,
     observations: Array,
     masks: Array,
-    at: tuple[int, int, int],
-    score: int,
-    enough: float,
-    out: Array,
+    target: int,
+    scratch: Array,
+    actions: Array,
 ) -> None:
-    for row in range(len(out)):
-        if masks[row, TAKE_DIE_0]:
-            out[row] = TAKE_DIE_0 + _farthest_die(games[0], observations[row], at)
+    """Fill in (n,) `actions`. `scratch` holds one table."""
+    game = games[0]
+    table = scratch[0]
+    for row in range(len(actions)):
+        mask = masks[row]
+        if mask[TAKE_DIE_0]:
+            read_race(game, layouts[0], observations[row], table)
+            prefers_die_1 = _die_merit(game, table, 1) > _die_merit(game, table, 0)
+            actions[row] = TAKE_DIE_1 if prefers_die_1 else TAKE_DIE_0
         else:
-            done = (observations[row, score] >= enough) | (masks[row, DRAW] == 0)
-            going_on = REFILL if masks[row, REFILL] else DRAW
-            out[row] = STOP if done & (masks[row, STOP] != 0) else going_on
+            done = (read_score(layouts[0], observations[row], 0) >= target) | (mask[DRAW] == 0)
+            going_on = REFILL if mask[REFILL] else DRAW
+            actions[row] = STOP if done & (mask[STOP] != 0) else going_on
 
 
 class Threshold:
@@ -68,40 +65,54 @@ class Threshold:
 
     thread_safe = True
 
-    def __init__(self, target: int, rules: Rules, players: int) -> None:
+    def __init__(self, target: int, layout: Layout) -> None:
         self.name = f"threshold:{target}"
-        self._reader = Reader(rules, players, self.name)
-        self._enough = target / score_scale(rules)
+        self._target = target
+        self._reader = ObservationReader(layout, self.name)
 
     def probabilities(self, observations: Array, masks: Array) -> Array:
+        """As `Policy.probabilities`."""
         observations, masks = self._reader.check(observations, masks)
-        at, actions = self._reader.at, np.empty(len(masks), np.int64)
-        fields = at["pips"].start, at["position"].start, at["second"].start
+        layout = self._reader.layout
+        actions = np.empty(len(masks), np.int64)
         _threshold_actions(
-            self._reader.games,
-            observations,
-            masks,
-            fields,
-            at["score"].start,
-            self._enough,
-            actions,
+            layout.games, layout.packed, observations, masks, self._target, new_tables(1), actions
         )
-        return certain(actions)
+        return one_hot(actions)
 
 
 class FunctionPolicy:
-    """A policy from `function(observation, mask)`, which returns an action or five probabilities.
+    """A policy made from a plain function. It is far slower than a batched one.
 
-    It is called once for each row, so it is far slower than a batched policy.
+    Attributes:
+        name: The function's, which results show.
     """
 
     def __init__(self, function: Callable[[Array, Array], Any]) -> None:
+        """Wrap a function.
+
+        Args:
+            function: Is called as `function(observation, mask)` for each decision, with a vector
+                and five flags. It returns an action, or five probabilities.
+
+        Raises:
+            HotDogError: If it cannot be called.
+        """
         if not callable(function):
             raise HotDogError(f"FunctionPolicy takes a function, not {brief(function)}")
         self._function = function
         self.name = getattr(function, "__name__", "function")
 
     def probabilities(self, observations: Array, masks: Array) -> Array:
+        """Call the function for each row.
+
+        Args:
+            observations: (n, features) vectors.
+            masks: (n, 5): 1 for each legal action.
+
+        Returns:
+            (n, 5) probabilities.
+        """
         answers = np.zeros((len(masks), NUM_ACTIONS))
         for row, (observation, mask) in enumerate(zip(observations, masks, strict=True)):
             answer = self._function(observation, mask)

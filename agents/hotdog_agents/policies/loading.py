@@ -14,12 +14,19 @@ from hotdog_agents.policies.agent_file import load_network
 from hotdog_agents.policies.baselines import Random, Threshold
 from hotdog_agents.policies.odds import Odds
 from hotdog_agents.policies.optimal import Optimal
-from hotdog_agents.progress import Progress, silent
 from hotdog_agents.solver import SHIPPED, ValueFunction, load_value_function, two_player_rules
-from hotdog_env.errors import HotDogError, brief, require_extra, suggestion
-from hotdog_env.layout import SCORE_CAP
-from hotdog_env.policy import AgentLike, AnyPolicy, is_policy
-from hotdog_env.rules import PRESETS, Rules, RulesLike, check_players, label, without_round_limit
+from hotdog_env.game import (
+    PRESETS,
+    SCORE_CAP,
+    Rules,
+    RulesLike,
+    check_players,
+    label,
+    without_round_limit,
+)
+from hotdog_env.observation import Layout
+from hotdog_env.rollout import AgentLike, AnyPolicy, is_policy
+from hotdog_env.support import HotDogError, Progress, brief, require_extra, silent, suggestion
 
 BUILT_IN = ("random", "threshold:N", "odds", "optimal", "trained")
 RUN_AGENT = "agent.safetensors"  # the latest agent in a run folder
@@ -219,11 +226,11 @@ def _from_built_in_name(
     if name == "random":
         return Random()
     if name == "odds":
-        return Odds(rules, players)
+        return Odds(Layout(rules, players))
     if name == "optimal":
         assert value_function is not None, "value_function_for gives one for optimal"
         return Optimal(value_function)
-    return Threshold(_target_score(name), rules, players)
+    return Threshold(_target_score(name), Layout(rules, players))
 
 
 def _target_score(name: str) -> int:

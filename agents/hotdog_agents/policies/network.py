@@ -6,12 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from hotdog_agents.reading import certain, checked
-from hotdog_env.engine.jit import allocating
-from hotdog_env.engine.state import NUM_ACTIONS, Array
-from hotdog_env.errors import HotDogError
-from hotdog_env.layout import observation_fields, width
-from hotdog_env.rules import Rules, label, without_round_limit
+from hotdog_env.engine import allocating
+from hotdog_env.game import NUM_ACTIONS, Rules, label, without_round_limit
+from hotdog_env.observation import Layout, check_batch, observation_fields
+from hotdog_env.rollout import one_hot
+from hotdog_env.support import Array, HotDogError
 
 ACTIVATIONS = ("relu", "tanh")
 HEADS = ("softmax", "greedy")
@@ -99,12 +98,12 @@ class Network:
             HotDogError: An array has the wrong shape.
         """
         first_weights, _ = self.layers[0]
-        widths = len(first_weights), width(self.rules, self.num_players)
-        observations, masks = checked(observations, masks, widths, f"the agent {self.name}")
+        widths = len(first_weights), Layout(self.rules, self.num_players).width
+        observations, masks = check_batch(observations, masks, widths, f"the agent {self.name}")
         # Transposed to (5, n), because NumPy reduces along the long axis far faster.
         logits = np.where(masks.T, self._forward(observations).T, -np.inf).astype(float, order="C")
         if self.head == "greedy":
-            return certain(logits.argmax(axis=0))
+            return one_hot(logits.argmax(axis=0))
         weights = np.exp(logits - logits.max(axis=0))
         return np.ascontiguousarray((weights / weights.sum(axis=0)).T)
 

@@ -3,211 +3,243 @@
 It values first and second place by the spaces that the dice would gain it on its rivals, guesses
 from each rival's score and bag how likely it is to stay ahead of them, and draws when the next
 coin, poop included, is worth more on average than stopping.
+
+Its moves are released: a seed must go on giving the same ones. In the kernels it sits in seat 0.
 """
 
 from typing import NamedTuple
 
 import numpy as np
 
-from hotdog_agents.reading import Reader, certain
-from hotdog_env.engine.game import enough_to_refill, landing
-from hotdog_env.engine.jit import inlined, kernel
-from hotdog_env.engine.state import (
-    BONE,
+from hotdog_env.engine import (
     DOUBLER,
-    DRAW,
-    FIRST_NUMBER,
-    MAX_KINDS,
+    DRAWING,
+    NO_SEAT,
     POOP,
-    REFILL,
-    STOP,
-    TAKE_DIE_0,
-    Array,
     Record,
+    enough_to_refill,
+    inlined,
+    kernel,
+    landing,
+    new_tables,
+    score,
+    wins_tie,
 )
-from hotdog_env.rules import Rules
+from hotdog_env.game import DRAW, REFILL, STOP, TAKE_DIE_0, TAKE_DIE_1
+from hotdog_env.observation import Layout, ObservationReader, read_players, read_race
+from hotdog_env.rollout import one_hot
+from hotdog_env.support import Array
 
 KENNEL_BONUS = 12.0  # reaching the kennel counts as this many more spaces
 DOUBLER_HELP = 1.35  # how much faster a score grows while the doubler may yet come
+NEGLIGIBLE = 1e-3  # a chance of surviving so many draws that more of them need not be counted
+
+# What it makes of a player.
+_OUTLOOK_DTYPE = np.dtype(
+    [
+        ("score", "i8"),
+        ("on_table", "i8"),
+        ("drawing", "?"),
+        ("wins_tie", "?"),  # against seat 0
+        ("pace", "f8"),  # the score that they gain with a typical coin
+    ],
+    align=True,
+)
+
+
+class _Prizes(NamedTuple):
+    """What each place is worth over going bust, in spaces."""
+
+    first: float
+    second: float
 
 
 @inlined
 def _gain(game: Record, position: int, face: int) -> float:
+    """The spaces that a die gains a dog."""
     space = landing(game, position, face)
-    return float(space - position + KENNEL_BONUS * (space == game.kennel))
+    bonus = KENNEL_BONUS if space == game.kennel else 0.0
+    return float(space - position + bonus)
 
 
 @inlined
-def _pick_merit(game: Record, own: int, rival: int, faces: Array, die: int) -> float:
-    """What first place gains on second place by taking this die."""
-    mine = _gain(game, own, faces[die])
-    if rival < 0 or landing(game, own, faces[die]) == game.kennel:
-        return mine
-    return float(mine - _gain(game, rival, faces[1 - die]) / (game.players - 1))
+def _die_merit(game: Record, table: Record, die: int) -> float:
+    """What first place gains on the field by taking this die."""
+    position = table.players[0].position
+    own_gain = _gain(game, position, table.dice[die])
+    if table.second == NO_SEAT or landing(game, position, table.dice[die]) == game.kennel:
+        return own_gain
+    rival_gain = _gain(game, table.players[table.second].position, table.dice[1 - die])
+    return float(own_gain - rival_gain / (game.num_players - 1))
 
 
 @inlined
-def _prizes(game: Record, positions: Array, faces: Array) -> tuple[float, float]:
-    """What first and second place are worth, over going bust."""
-    own, leader = positions[0], positions[1]
-    for position in positions[2:]:
-        leader = max(leader, position)
-    best = max(_gain(game, own, faces[0]), _gain(game, own, faces[1]))
-    least = min(_gain(game, own, faces[0]), _gain(game, own, faces[1]))
-    theirs = _gain(game, leader, faces[0]), _gain(game, leader, faces[1])
-    if max(landing(game, leader, faces[0]), landing(game, leader, faces[1])) == game.kennel:
-        least *= (game.players - 2) / (game.players - 1)  # if the leader is first, it is all over
-    return best + abs(theirs[0] - theirs[1]) / (game.players - 1), least
+def _prizes(game: Record, table: Record) -> _Prizes:
+    """First place gets the better die and denies it to the leading rival; second gets the worse."""
+    rivals = game.num_players - 1
+    own = table.players[0].position
+    leader = table.players[1].position
+    for seat in range(2, game.num_players):
+        leader = max(leader, table.players[seat].position)
+    face_0, face_1 = table.dice
+    better = max(_gain(game, own, face_0), _gain(game, own, face_1))
+    worse = min(_gain(game, own, face_0), _gain(game, own, face_1))
+    denied = abs(_gain(game, leader, face_0) - _gain(game, leader, face_1))
+    if max(landing(game, leader, face_0), landing(game, leader, face_1)) == game.kennel:
+        worse *= (rivals - 1) / rivals  # if the leader is first, it is all over
+    return _Prizes(better + denied / rivals, worse)
 
 
 @inlined
-def _passes(game: Record, gap: float, drawn: int, pace: float) -> float:
-    """The chance that a rival who is drawing makes up `gap` points before the poop."""
-    draws, chance = max(gap / pace + 0.5, 1.0) if gap > 0 else 0.0, 1.0
-    while draws > 0 and chance > 1e-3:
-        drawn = 0 if enough_to_refill(game, drawn) else drawn
-        chance *= 1 - min(draws, 1.0) * game.bag[POOP] / (game.bag_size - drawn)
-        drawn = min(drawn + 1, game.bag_size - game.bag[POOP])
+def _chance_to_gain(game: Record, points: float, on_table: int, pace: float) -> float:
+    """The chance that a player who is drawing gains this many points before the poop."""
+    draws = max(points / pace + 0.5, 1.0) if points > 0 else 0.0  # the last may be a part of one
+    survival = 1.0
+    while draws > 0 and survival > NEGLIGIBLE:
+        if enough_to_refill(game, on_table):
+            on_table = 0
+        survival *= 1 - min(draws, 1.0) * game.bag[POOP] / (game.bag_size - on_table)
+        on_table = min(on_table + 1, game.bag_size - game.bag[POOP])
         draws -= 1
-    return chance
+    return survival
 
 
 @inlined
-def _worth(game: Record, score: int, rivals: Array, prizes: tuple[float, float]) -> float:
-    """The worth of stopping at a score, against rivals who draw until they are ahead."""
-    none, one = 1.0, 0.0
+def _chance_to_pass(game: Record, rival: Record, own_score: int) -> float:
+    """The chance that a rival ends above this score, if they draw on until they do."""
+    needed = own_score - rival.score + (0 if rival.wins_tie else 1)
+    if rival.drawing:
+        return _chance_to_gain(game, needed, rival.on_table, rival.pace)
+    return 1.0 if needed <= 0 and rival.score > 0 else 0.0
+
+
+@inlined
+def _value_of_stopping(game: Record, own_score: int, rivals: Array, prizes: _Prizes) -> float:
+    none_ahead = 1.0
+    one_ahead = 0.0
     for rival in rivals:
-        gap = score - rival.score + (0 if rival.wins_ties else 1)
-        if rival.drawing:
-            ahead = _passes(game, gap, rival.drawn, rival.pace)
-        else:
-            ahead = 1.0 if gap <= 0 and rival.score > 0 else 0.0
-        none, one = none * (1 - ahead), one * (1 - ahead) + none * ahead
-    return none * prizes[0] + one * prizes[1]
+        passes = _chance_to_pass(game, rival, own_score)
+        one_ahead = one_ahead * (1 - passes) + none_ahead * passes
+        none_ahead = none_ahead * (1 - passes)
+    return none_ahead * prizes.first + one_ahead * prizes.second
 
 
 @inlined
-def _chase(
-    game: Record, score: int, seat: Record, rivals: Array, prizes: tuple[float, float], drawn: int
+def _value_of_score(
+    game: Record, own_score: int, on_table: int, pace: float, rivals: Array, prizes: _Prizes
 ) -> float:
-    """The worth of a score: stopping there, or pressing on to pass one of the rivals."""
-    best = _worth(game, score, rivals, prizes)
+    """The better of stopping at a score, and pressing on to pass one of the rivals."""
+    best = _value_of_stopping(game, own_score, rivals, prizes)
     for rival in rivals:
-        target = rival.score + rival.wins_ties
-        if target > score:
-            there = _worth(game, target + int(seat.pace / 2), rivals, prizes)
-            best = max(best, there * _passes(game, target - score, drawn, seat.pace))
+        target = rival.score + rival.wins_tie
+        if target > own_score:
+            overshoot = int(pace / 2)
+            once_there = _value_of_stopping(game, target + overshoot, rivals, prizes)
+            best = max(best, once_there * _chance_to_gain(game, target - own_score, on_table, pace))
     return best
 
 
-SEAT = np.dtype(
-    [(name, "i8") for name in ("score", "drawn", "drawing", "doubled", "wins_ties")]
-    + [("pace", "f8"), ("hand", "i8", MAX_KINDS)]
-)
-
-
-class _Fields(NamedTuple):
-    """Where each of these starts in an observation."""
-
-    roller: int
-    pips: int
-    bone: int
-    position: int
-    drawing: int
-    score: int
-    doubled: int
-    doubler_on_table: int
-    second: int
-    coins_on_table: int
+@inlined
+def _value_of_drawing(
+    game: Record, player: Record, outlooks: Array, prizes: _Prizes, refilling: bool
+) -> float:
+    """The mean of `_value_of_score` over the next coin. The poop is worth nothing."""
+    own = outlooks[0]
+    on_table = 0 if refilling else own.on_table
+    total = 0.0
+    for kind in range(DOUBLER, game.kinds):
+        count = np.int64(game.bag[kind]) - (0 if refilling else np.int64(player.hand[kind]))
+        if kind == DOUBLER:
+            gain = 0 if player.doubled else own.score
+        else:
+            gain = np.int64(game.value[kind]) * (2 if player.doubled else 1)
+        if count > 0:
+            after = own.score + gain
+            total += count * _value_of_score(
+                game, after, on_table + 1, own.pace, outlooks[1:], prizes
+            )
+    return float(total / (game.bag_size - on_table))
 
 
 @inlined
-def _whole(value: float) -> int:
-    return max(int(value + 0.5), 0)
+def _size_up(game: Record, table: Record, mean_coin: float, outlooks: Array) -> None:
+    """Fill in an outlook for each seat."""
+    for seat in range(game.num_players):
+        player = table.players[seat]
+        outlook = outlooks[seat]
+        outlook.score = score(player)
+        outlook.on_table = player.on_table
+        outlook.drawing = player.status == DRAWING
+        outlook.wins_tie = wins_tie(game.num_players, table.roller, seat, 0)
+        undoubled_boost = DOUBLER_HELP if game.bag[DOUBLER] else 1.0
+        outlook.pace = mean_coin * (2.0 if player.doubled else undoubled_boost)
 
 
 @inlined
-def _read_race(game: Record, seen: Array, at: _Fields, positions: Array, faces: Array) -> int:
-    """Fill in the dogs and the dice, and return second place's position, or -1."""
-    second = -1
-    for place in range(game.players):
-        positions[place] = min(_whole(seen[at.position + place] * game.kennel), game.kennel)
-        second = positions[place] if place and seen[at.second + place] > 0.5 else second
-    for die in range(2):
-        pips = _whole(seen[at.pips + die] / game.per_pip)
-        faces[die] = BONE if seen[at.bone + die] > 0.5 else pips
-    return second
-
-
-@inlined
-def _read_seats(game: Record, seen: Array, at: _Fields, coin: float, seats: Array) -> None:
-    numbers, after_roller = game.kinds - FIRST_NUMBER, False
-    for place in range(game.players):
-        seat = seats[place]
-        seat.score = int(seen[at.score + place] / game.per_point)
-        seat.drawing = seen[at.drawing + place] > 0.5
-        seat.doubled = seen[at.doubled + place] > 0.5
-        seat.pace = coin * (2.0 if seat.doubled else DOUBLER_HELP if game.bag[DOUBLER] else 1.0)
-        seat.wins_ties, after_roller = after_roller, after_roller or seen[at.roller + place] > 0.5
-        seat.drawn = seat.hand[DOUBLER] = seen[at.doubler_on_table + place] > 0.5
-        for kind in range(FIRST_NUMBER, game.kinds):
-            share = seen[at.coins_on_table + place * numbers + kind - FIRST_NUMBER]
-            seat.hand[kind] = _whole(share * game.bag[kind])
-            seat.drawn += seat.hand[kind]
-
-
-@inlined
-def _draw_or_stop(game: Record, mask: Array, seats: Array, prizes: tuple[float, float]) -> int:
-    own, rivals, chosen = seats[0], seats[1:], STOP
-    best = _worth(game, own.score, rivals, prizes) if mask[STOP] else -1.0
-    for action in range(DRAW, REFILL + 1 if mask[REFILL] else REFILL):
-        drawn, mean = own.drawn * (action == DRAW), 0.0
-        for kind in range(DOUBLER, game.kinds):
-            count = game.bag[kind] - own.hand[kind] * (action == DRAW)
-            gain = game.value[kind] * (1 + own.doubled)
-            gain = own.score * (1 - own.doubled) if kind < FIRST_NUMBER else gain
-            if count > 0:
-                mean += count * _chase(game, own.score + gain, own, rivals, prizes, drawn + 1)
-        if mean / (game.bag_size - drawn) > best:
-            best, chosen = mean / (game.bag_size - drawn), action
+def _draw_or_stop(game: Record, table: Record, mask: Array, outlooks: Array) -> int:
+    prizes = _prizes(game, table)
+    chosen = STOP
+    best = _value_of_stopping(game, outlooks[0].score, outlooks[1:], prizes) if mask[STOP] else -1.0
+    for action in (DRAW, REFILL):
+        if mask[action]:
+            value = _value_of_drawing(game, table.players[0], outlooks, prizes, action == REFILL)
+            if value > best:
+                best = value
+                chosen = action
     return chosen
 
 
 @kernel
 def _decide(
     games: Array,
+    layouts: Array,
     observations: Array,
     masks: Array,
-    at: _Fields,
-    coin: float,
-    scratch: tuple[Array, Array, Array],
+    mean_coin: float,
+    tables: Array,
+    outlooks: Array,
     actions: Array,
 ) -> None:
-    game, (seats, positions, faces) = games[0], scratch
+    """Fill in (n,) `actions`. `tables` (one) and `outlooks` (one a seat) are scratch."""
+    game = games[0]
+    table = tables[0]
     for row in range(len(masks)):
-        second = _read_race(game, observations[row], at, positions, faces)
+        read_race(game, layouts[0], observations[row], table)
         if masks[row, TAKE_DIE_0]:
-            first_die = _pick_merit(game, positions[0], second, faces, 0)
-            other_die = _pick_merit(game, positions[0], second, faces, 1)
-            actions[row] = TAKE_DIE_0 + (other_die > first_die)
+            prefers_die_1 = _die_merit(game, table, 1) > _die_merit(game, table, 0)
+            actions[row] = TAKE_DIE_1 if prefers_die_1 else TAKE_DIE_0
         elif masks[row, DRAW]:
-            _read_seats(game, observations[row], at, coin, seats)
-            actions[row] = _draw_or_stop(game, masks[row], seats, _prizes(game, positions, faces))
+            read_players(game, layouts[0], observations[row], table)
+            _size_up(game, table, mean_coin, outlooks)
+            actions[row] = _draw_or_stop(game, table, masks[row], outlooks)
+        else:
+            actions[row] = STOP
 
 
 class Odds:
+    """The agent `odds`, for one game."""
+
     name = "odds"
     thread_safe = True
 
-    def __init__(self, rules: Rules, players: int) -> None:
-        self._reader = Reader(rules, players, self.name)
-        self._coin = float(np.mean(rules.coins))
-        self._at = _Fields(*(self._reader.at[name].start for name in _Fields._fields))
+    def __init__(self, layout: Layout) -> None:
+        self._reader = ObservationReader(layout, self.name)
+        self._mean_coin = float(np.mean(layout.rules.coins))
 
     def probabilities(self, observations: Array, masks: Array) -> Array:
-        read = self._reader
-        observations, masks = read.check(observations, masks)
-        scratch = np.empty(read.players, SEAT), np.empty(read.players, int), np.empty(2, int)
-        actions = np.full(len(masks), STOP)
-        _decide(read.games, observations, masks, self._at, self._coin, scratch, actions)
-        return certain(actions)
+        """As `Policy.probabilities`."""
+        observations, masks = self._reader.check(observations, masks)
+        layout = self._reader.layout
+        outlooks = np.empty(layout.num_players, _OUTLOOK_DTYPE)
+        actions = np.empty(len(masks), np.int64)
+        _decide(
+            layout.games,
+            layout.packed,
+            observations,
+            masks,
+            self._mean_coin,
+            new_tables(1),
+            outlooks,
+            actions,
+        )
+        return one_hot(actions)

@@ -1,7 +1,7 @@
 """The agent `optimal`."""
 
 from hotdog_agents.solver import ValueFunction
-from hotdog_env.engine.state import Array
+from hotdog_env.support import Array
 
 
 class Optimal:

@@ -10,13 +10,11 @@ import torch
 from sb3_contrib.common.maskable.policies import MaskableActorCriticPolicy
 from stable_baselines3.common.save_util import load_from_zip_file
 
-from hotdog_agents.reading import certain, checked
-from hotdog_env import layout
-from hotdog_env.engine.state import NUM_ACTIONS, Array
-from hotdog_env.engine.steps import made_legal
-from hotdog_env.errors import HotDogError
-from hotdog_env.rules import Rules, label
-from hotdog_env.settings import Settings
+from hotdog_env.engine import made_legal
+from hotdog_env.game import NUM_ACTIONS, Rules, label
+from hotdog_env.observation import FEATURES, Layout, check_batch
+from hotdog_env.rollout import one_hot
+from hotdog_env.support import Array, HotDogError
 
 BLOCK_ROWS = 512  # torch always gets this many, so that rounding does not depend on the batch
 
@@ -43,7 +41,7 @@ class Sb3Policy:
             raise HotDogError(f"{path} is recurrent: wrap it in an agent with probabilities_at")
         self._takes_dict = isinstance(self._model.observation_space, gymnasium.spaces.Dict)
         self._own_width = self._check_spaces(rules, players, allow_other_rules)
-        self._full_width = layout.width(rules, players)
+        self._full_width = Layout(rules, players).width
         # [the legal actions as bits, an action] is the action that the environment would play.
         self._replacements = np.array(
             [
@@ -66,7 +64,7 @@ class Sb3Policy:
             HotDogError: An array has the wrong shape.
         """
         widths = self._own_width, self._full_width
-        observations, masks = checked(observations, masks, widths, f"the agent {self.name}")
+        observations, masks = check_batch(observations, masks, widths, f"the agent {self.name}")
         count = len(masks)
         chosen = np.zeros((count, NUM_ACTIONS))
         for start in range(0, count, BLOCK_ROWS):
@@ -79,7 +77,7 @@ class Sb3Policy:
         """Return the length of the model's observation vector, once it is known to fit."""
         space = self._model.observation_space
         theirs = space.spaces.get("observation") if self._takes_dict else space
-        candidates = (Settings(players, rules, each).vector_space() for each in layout.FEATURES)
+        candidates = (Layout(rules, players, each).vector_space() for each in FEATURES)
         shape = getattr(theirs, "shape", None)
         ours = next((candidate for candidate in candidates if candidate.shape == shape), None)
         if ours is None or self._model.action_space != gymnasium.spaces.Discrete(NUM_ACTIONS):
@@ -101,7 +99,7 @@ class Sb3Policy:
         tensors, _ = model.obs_to_tensor(shown)
         with torch.no_grad():
             if hasattr(model, "q_net"):
-                return certain(model.q_net(tensors).argmax(dim=1).numpy())
+                return one_hot(model.q_net(tensors).argmax(dim=1).numpy())
             if isinstance(model, MaskableActorCriticPolicy):
                 distribution: Any = model.get_distribution(tensors, masks.astype(bool))
             else:

@@ -13,7 +13,7 @@ import numpy as np
 from hotdog_agents.solver import rounds
 from hotdog_agents.solver.race import in_order
 from hotdog_agents.solver.rounds import ALONE, BEATEN, NOBODY, UPPER, Hint, RoundSolver
-from hotdog_env.engine.state import Array
+from hotdog_env.support import Array
 
 # Rough shares of the five endings, deep in a round. They only choose among valid bounds.
 DEEP_ENDINGS = np.array([0.18, 0.18, 0.29, 0.29, 0.06])

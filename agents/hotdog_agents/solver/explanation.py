@@ -7,9 +7,8 @@ import numpy as np
 from hotdog_agents.solver.sides import MOVES
 from hotdog_agents.solver.size import two_player_rules
 from hotdog_agents.solver.value_function import ValueFunction, load_value_function
-from hotdog_env.engine.state import NUM_ACTIONS, STOP, TAKE_DIE_0, Action
-from hotdog_env.errors import HotDogError
-from hotdog_env.rules import RulesLike
+from hotdog_env.game import NUM_ACTIONS, STOP, TAKE_DIE_0, Action, RulesLike
+from hotdog_env.support import HotDogError
 
 
 @dataclasses.dataclass(frozen=True)

@@ -13,8 +13,9 @@ from hotdog_agents.solver import rounds
 from hotdog_agents.solver.matrix import maximin
 from hotdog_agents.solver.rounds import ALONE, BEATEN, NOBODY
 from hotdog_agents.solver.sides import BUST, MOVES, Moves
-from hotdog_env.engine.jit import allocating, inlined, kernel
-from hotdog_env.engine.state import DRAW, MAX_KINDS, STOP, Array
+from hotdog_env.engine import MAX_KINDS, allocating, inlined, kernel
+from hotdog_env.game import DRAW, STOP
+from hotdog_env.support import Array
 
 MAX_BRANCHES = 2 * MAX_KINDS + 1
 MEMO = np.dtype([("key", "i8"), ("value", "f8")])

@@ -6,8 +6,8 @@ rows that equalise three. There are at most 13 such candidates. Each is scored b
 guarantees, so a degenerate or ill-conditioned one can only lose, never mislead.
 """
 
-from hotdog_env.engine.jit import inlined, kernel
-from hotdog_env.engine.state import Array
+from hotdog_env.engine import inlined, kernel
+from hotdog_env.support import Array
 
 Mix = tuple[float, float, float]
 

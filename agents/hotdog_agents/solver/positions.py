@@ -4,10 +4,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hotdog_agents.reading import Reader
 from hotdog_agents.solver.race import Race
 from hotdog_agents.solver.sides import BUST, Sides
-from hotdog_env.engine.state import Array
+from hotdog_env.engine import DOUBLER, DRAWING, STOPPED
+from hotdog_env.observation import ObservationReader
+from hotdog_env.support import Array
 
 
 class Positions(NamedTuple):
@@ -24,26 +25,23 @@ class Positions(NamedTuple):
 
 
 def read_positions(
-    reader: Reader, race: Race, sides: Sides, observations: Array, most: int
+    reader: ObservationReader, race: Race, sides: Sides, observations: Array, most: int
 ) -> Positions:
     """`most` is the highest score that is taken as it is."""
-    scores, doubled = reader.scores(observations), reader.flags(observations, "doubled")
-    excess = np.maximum(scores.max(axis=1, keepdims=True) - most, 0)
-    scores = np.maximum(scores - (excess + excess % 2), np.minimum(scores, 2))
-    doubler = reader.flags(observations, "doubler_on_table")[..., None]
-    coins = np.concatenate([doubler, reader.coins(observations)], axis=2)
-    hands = sides.hand(coins, doubled, scores >> doubled)
-    resting = np.where(reader.flags(observations, "stopped"), sides.stopped(scores), BUST)
-    faces = np.minimum(reader.faces(observations), len(race.roll_of) - 1)
+    seen = reader.read(observations)
+    excess = np.maximum(seen.scores.max(axis=1, keepdims=True) - most, 0)
+    scores = np.maximum(seen.scores - (excess + excess % 2), np.minimum(seen.scores, 2))
+    hands = sides.hand(seen.hands[..., DOUBLER:], seen.doubled, scores >> seen.doubled)
+    resting = np.where(seen.status == STOPPED, sides.stopped(scores), BUST)
     return Positions(
-        rolling=reader.flags(observations, "roller")[:, 0],
-        spaces=np.minimum(reader.positions(observations), race.kennel - 1),
-        roll=race.roll_of[faces[:, 0], faces[:, 1]],
-        sides=np.where(reader.flags(observations, "drawing"), hands, resting),
+        rolling=seen.roller == 0,
+        spaces=np.minimum(seen.positions, race.kennel - 1),
+        roll=race.roll_of[seen.dice[:, 0], seen.dice[:, 1]],
+        sides=np.where(seen.status == DRAWING, hands, resting),
         exact=excess[:, 0] == 0,
-        picking=reader.flags(observations, "picking")[:, 0],
-        first=reader.flags(observations, "first"),
-        second=reader.flags(observations, "second"),
+        picking=seen.picking,
+        first=seen.first[:, None] == [0, 1],
+        second=seen.second[:, None] == [0, 1],
     )
 
 

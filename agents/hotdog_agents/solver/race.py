@@ -7,10 +7,9 @@ from collections.abc import Iterator
 import numpy as np
 
 from hotdog_agents.solver.rounds import ALONE, BEATEN, FIRST, NOBODY, SECOND
-from hotdog_env.engine.game import landing
-from hotdog_env.engine.state import Array, pack
-from hotdog_env.rules import MAX_VALUE, Rules
-from hotdog_env.table import code_of
+from hotdog_env.engine import code_of, landing, pack_game
+from hotdog_env.game import MAX_VALUE, Rules
+from hotdog_env.support import Array
 
 # Rough shares of FIRST, SECOND, ALONE, BEATEN and NOBODY in good play. They only steer where work
 # is spent; no bound depends on them.
@@ -29,7 +28,7 @@ class Race:
         self.rolls = np.arange(len(self.faces))
         self.roll_of = np.zeros((MAX_VALUE + 1, MAX_VALUE + 1), np.int64)
         self.roll_of[tuple(self.faces.T)] = self.rolls
-        game = pack(rules, 2)[0]
+        game = pack_game(rules, 2)[0]
         by_face = np.zeros((self.kennel, MAX_VALUE + 1), np.int64)
         for space, face in itertools.product(range(self.kennel), {*dice[0], *dice[1]}):
             by_face[space, face] = landing(game, space, face)

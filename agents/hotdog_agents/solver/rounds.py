@@ -21,8 +21,9 @@ import numpy as np
 from hotdog_agents.solver.matrix import maximin, value_2x2
 from hotdog_agents.solver.sides import BUST, MOVES, Moves, Sides, sides_of
 from hotdog_agents.solver.size import GameSize
-from hotdog_env.engine.jit import allocating, inlined, kernel
-from hotdog_env.engine.state import DRAW, REFILL, STOP, Array
+from hotdog_env.engine import allocating, inlined, kernel
+from hotdog_env.game import DRAW, REFILL, STOP
+from hotdog_env.support import Array
 
 # How a round can end for a player: first, second, the sole survivor, bust while the other is the
 # sole survivor, or both bust.

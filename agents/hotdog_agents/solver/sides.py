@@ -10,11 +10,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hotdog_env.engine import game as engine
-from hotdog_env.engine import state
-from hotdog_env.engine.jit import allocating
-from hotdog_env.engine.state import DOUBLER, DRAW, POOP, REFILL, SEAT, STOP, Array, pack
-from hotdog_env.rules import Rules
+from hotdog_env import engine
+from hotdog_env.engine import DOUBLER, POOP, allocating, pack_game
+from hotdog_env.game import DRAW, REFILL, STOP, Rules
+from hotdog_env.support import Array
 
 BUST = 0  # then come the stopped sides, where a side's number is its level; then the hands
 MOVES = 3  # STOP, DRAW, REFILL
@@ -67,7 +66,7 @@ class Sides:
     """The sides of a game. A hand of more than `cap` points is an *edge*: it can only stop."""
 
     def __init__(self, rules: Rules, cap: int) -> None:
-        self.cap, self._games = cap, pack(rules, 2)
+        self.cap, self._games = cap, pack_game(rules, 2)
         bag = self._games["bag"][0, DOUBLER : self._games["kinds"][0]].astype(np.int64)
         self._radix = np.cumprod([1, *(bag[:-1] + 1)])
         self._span = cap + max(rules.coins) + 1
@@ -79,9 +78,8 @@ class Sides:
         self._by_key = np.argsort(keys)
         self._keys = keys[self._by_key]
 
-        self.seats = np.zeros(first + len(hands), SEAT)  # a seat record for each side
-        self.seats["status"][:first] = [state.BUST] + [state.STOPPED] * (first - 1)
-        self.seats["points"][:first] = self.scores
+        self.seats = engine.new_players(first + len(hands))  # a seat record for each side
+        self.seats[:first] = engine.resting_players(self.scores)
         self.seats[first:] = hands
         level = np.concatenate([np.arange(first), np.searchsorted(self.scores, scores)])
 
@@ -121,16 +119,16 @@ class Sides:
         return sides
 
     def _enumerate(self) -> Array:
-        found = [np.zeros(1, SEAT)]
+        found = [engine.new_players(1)]
         known = self._keys_of(found[0])
         while len(found[-1]):
             after, chance = _successors(self._games, found[-1][found[-1]["points"] <= self.cap])
-            after = after[(chance > 0) & (after["status"] == state.DRAWING)]
+            after = after[(chance > 0) & (after["status"] == engine.DRAWING)]
             keys, where = np.unique(self._keys_of(after), return_index=True)
             new = ~np.isin(keys, known, assume_unique=True)
             found.append(after[where[new]])
             known = np.concatenate([known, keys[new]])
-        hands = np.zeros(len(known), SEAT)
+        hands = engine.new_players(len(known))
         np.concatenate(found, out=hands)
         # Only the doubler leaves the points as they were: it joins the table, or follows a refill.
         doubler = hands["hand"][:, DOUBLER].astype(np.int64)

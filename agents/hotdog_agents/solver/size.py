@@ -6,10 +6,9 @@ from collections import Counter
 
 import numpy as np
 
-from hotdog_env.engine.game import enough_to_refill
-from hotdog_env.engine.state import pack
-from hotdog_env.errors import HotDogError
-from hotdog_env.rules import Rules, RulesLike, check_players, without_round_limit
+from hotdog_env.engine import enough_to_refill, pack_game
+from hotdog_env.game import Rules, RulesLike, check_players, without_round_limit
+from hotdog_env.support import HotDogError
 
 MAX_SECONDS = 3600
 MAX_BYTES = 4 * 2**30
@@ -40,7 +39,7 @@ class GameSize:
         by_depth = np.ones(1)
         for count in (*Counter(rules.coins).values(), int(rules.doubler)):
             by_depth = np.convolve(by_depth, np.ones(count + 1))
-        game = pack(rules, 2)[0]
+        game = pack_game(rules, 2)[0]
         refills = [depth for depth in range(len(by_depth)) if enough_to_refill(game, depth)]
         top = min(refills, default=len(by_depth) - 1)
         rolls = math.prod(len(set(die)) for die in rules.dice)

@@ -12,13 +12,19 @@ import platformdirs
 import safetensors.numpy
 from numpy.typing import NDArray
 
-from hotdog_agents.progress import Progress, silent
 from hotdog_agents.solver.size import GameSize, two_player_rules
 from hotdog_agents.solver.sweeps import Sweeps
-from hotdog_env.engine.state import Array
-from hotdog_env.errors import HotDogError, brief, real_number, whole_number
-from hotdog_env.files import write_atomically
-from hotdog_env.rules import Rules, RulesLike, as_dict
+from hotdog_env.game import Rules, RulesLike, as_dict
+from hotdog_env.support import (
+    Array,
+    HotDogError,
+    Progress,
+    brief,
+    real_number,
+    silent,
+    whole_number,
+    write_atomically,
+)
 
 FORMAT_VERSION = 1
 SHIPPED = Path(__file__).parent.parent / "data"

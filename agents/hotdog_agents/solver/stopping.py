@@ -5,7 +5,8 @@ import numpy as np
 from hotdog_agents.solver.rounds import unroll
 from hotdog_agents.solver.size import GameSize
 from hotdog_agents.solver.value_function import ValueFunction
-from hotdog_env.engine.state import DRAW, REFILL, STOP, Array
+from hotdog_env.game import DRAW, REFILL, STOP
+from hotdog_env.support import Array
 
 MAX_CELLS = 80  # along an axis; larger scores share cells
 

@@ -16,7 +16,6 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 
-from hotdog_agents.progress import Progress, cores
 from hotdog_agents.solver.anchors import Anchors, deepest_kept
 from hotdog_agents.solver.race import Race, in_order
 from hotdog_agents.solver.rounds import (
@@ -31,7 +30,7 @@ from hotdog_agents.solver.rounds import (
     Tail,
 )
 from hotdog_agents.solver.size import GameSize
-from hotdog_env.engine.state import Array
+from hotdog_env.support import Array, Progress, cores
 
 MAX_THREADS = 4  # each may hold the largest layers in memory
 ROUNDING = 1e-12  # what the bounds allow for floating-point error

@@ -5,8 +5,6 @@ from collections.abc import Callable
 
 import numpy as np
 
-from hotdog_agents.progress import Progress, silent
-from hotdog_agents.reading import Reader
 from hotdog_agents.solver import lookahead, rounds
 from hotdog_agents.solver.positions import Positions, part_of, read_positions
 from hotdog_agents.solver.race import Race, in_order
@@ -14,9 +12,17 @@ from hotdog_agents.solver.rounds import ALONE, BEATEN, FIRST, MIDDLE, SECOND, Ro
 from hotdog_agents.solver.sides import MOVES
 from hotdog_agents.solver.size import GameSize
 from hotdog_agents.solver.solution import values_to_play_by
-from hotdog_env.engine.state import DRAW, NUM_ACTIONS, STOP, TAKE_DIE_0, Array
-from hotdog_env.layout import SCORE_CAP
-from hotdog_env.rules import Rules, without_round_limit
+from hotdog_env.game import (
+    DRAW,
+    NUM_ACTIONS,
+    SCORE_CAP,
+    STOP,
+    TAKE_DIE_0,
+    Rules,
+    without_round_limit,
+)
+from hotdog_env.observation import Layout, ObservationReader
+from hotdog_env.support import Array, Progress, silent
 
 ROWS_BYTES = 256 * 2**20  # solved rounds are kept up to this; the presets' all fit
 EXTRA_DRAWS = 3  # how far past the first refill a round is solved for play
@@ -31,7 +37,7 @@ class ValueFunction:
         size = GameSize.of(rules)
         size.check_solvable()
         self.exact, self.race = size.finite, Race(rules)
-        self.reader = Reader(rules, 2, "the solver")
+        self.reader = ObservationReader(Layout(rules, 2), "the solver")
         self.values = values
         # `Race.after` tables: for this round's roller, and for the player who rolls next.
         self.after, self.after_waiting = self.race.after_rolling(self.values), self.race.blank(0)

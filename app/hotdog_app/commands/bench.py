@@ -9,7 +9,7 @@ from hotdog_agents import BenchResult, bench
 from hotdog_agents.arena import DEFAULT_BATCH_SIZE, DEFAULT_GAMES
 from hotdog_app.commands import outputs, shared_flags
 from hotdog_app.reports import print_results, to_csv, to_html
-from hotdog_env.files import write_atomically
+from hotdog_env.support import write_atomically
 from hotdog_train.console import count, note
 
 

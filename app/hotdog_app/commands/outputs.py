@@ -7,8 +7,7 @@ import sys
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from hotdog_env.errors import HotDogError
-from hotdog_env.files import check_writable
+from hotdog_env.support import HotDogError, check_writable
 from hotdog_train.console import ProgressBar, note
 
 

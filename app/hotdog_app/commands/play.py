@@ -4,13 +4,13 @@ import argparse
 import secrets
 
 from hotdog_agents.policies import load_policy, shipped_network, value_function_for
-from hotdog_agents.records.appending import append, check_appendable
 from hotdog_agents.solver import ValueFunction, load_value_function, two_player_rules
 from hotdog_app.commands import outputs, shared_flags
 from hotdog_app.play import Coach, Match
 from hotdog_app.terminal import play_match
-from hotdog_env.errors import HotDogError, require_extra, whole_number
-from hotdog_env.rules import Rules, check_players
+from hotdog_env.game import Rules, check_players
+from hotdog_env.records import append_to_record, check_appendable
+from hotdog_env.support import HotDogError, require_extra, whole_number
 from hotdog_train.console import count, note
 
 DEFAULT_PORT = 8244
@@ -114,5 +114,5 @@ def _in_terminal(flags: argparse.Namespace, rules: Rules, rivals: list[str]) -> 
         play_match(match, coach, flags.pause)
     finally:  # an interrupted game is recorded too
         if flags.record is not None:
-            append(flags.record, match.record())
+            append_to_record(flags.record, match.record())
             note(f"The game is in {flags.record}")

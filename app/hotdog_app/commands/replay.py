@@ -8,8 +8,7 @@ from hotdog_agents import GameRecord, read_records
 from hotdog_app.commands import outputs, shared_flags
 from hotdog_app.terminal import seat_names, show_replay
 from hotdog_env import Rules, Table
-from hotdog_env.errors import HotDogError, require_extra, whole_number
-from hotdog_env.files import write_atomically
+from hotdog_env.support import HotDogError, require_extra, whole_number, write_atomically
 from hotdog_train.console import count, note
 
 MAX_GAME_NUMBER = 10**12
@@ -54,7 +53,7 @@ def _find_game(path: str, number: int) -> GameRecord:
 def _write_gif(path: str, tables: Sequence[Table], rules: Rules, names: Sequence[str]) -> None:
     if len(tables) > MAX_GIF_FRAMES:
         raise HotDogError(f"the game has {len(tables)} steps; a GIF holds {MAX_GIF_FRAMES}")
-    from hotdog_env.render.picture import gif
+    from hotdog_env.render import gif
 
     write_atomically(path, gif(tables, rules, names))
     note(f"Wrote {path}")

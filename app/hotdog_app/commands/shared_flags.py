@@ -3,7 +3,7 @@
 import argparse
 
 from hotdog_agents.policies import BUILT_IN
-from hotdog_env.errors import real_number
+from hotdog_env.support import real_number
 from hotdog_train.console import count
 
 AGENT_HELP = (

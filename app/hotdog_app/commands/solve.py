@@ -6,9 +6,8 @@ from pathlib import Path
 from hotdog_agents.solver import SOLVE_GAP, SOLVE_MINUTES, Solution, load_value_function, solve
 from hotdog_app.commands import outputs, shared_flags
 from hotdog_app.reports import draw_solution
-from hotdog_env.errors import HotDogError, one_of
-from hotdog_env.files import write_atomically
-from hotdog_env.rules import as_dict, label
+from hotdog_env.game import as_dict, label
+from hotdog_env.support import HotDogError, one_of, write_atomically
 from hotdog_train.console import note
 
 PLOT_ENDINGS = (".png", ".svg", ".pdf")

@@ -8,7 +8,7 @@ from rich.table import Table as Grid
 from hotdog_agents import AgentResult, bench
 from hotdog_app.commands import outputs, shared_flags
 from hotdog_app.reports import format_rate
-from hotdog_env.rules import PRESETS, as_dict, label
+from hotdog_env.game import PRESETS, as_dict, label
 from hotdog_train import Run, train
 from hotdog_train.console import (
     INTERRUPTED,

@@ -3,8 +3,8 @@
 Nothing here prints or knows of HTTP. It may import `hotdog_agents` and `hotdog_env`.
 """
 
-from hotdog_app.match import Match, Step
 from hotdog_app.play.coach import Coach, Decision, Turn
+from hotdog_app.play.match import Match, Step
 from hotdog_app.play.outlook import landings, left_in_bag
 from hotdog_app.play.replay import Replay
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from hotdog_agents.solver import Explanation, ValueFunction, explain_position
 from hotdog_env import Action, Table
-from hotdog_env.engine.state import Array
+from hotdog_env.support import Array
 
 PUPIL = 0  # the seat that is coached
 RIVAL = 1

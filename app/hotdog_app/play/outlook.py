@@ -4,10 +4,8 @@ import functools
 from collections import Counter
 
 from hotdog_env import Player, Rules, Table
-from hotdog_env.engine.game import landing
-from hotdog_env.engine.state import pack
-from hotdog_env.rules import full_bag
-from hotdog_env.table import code_of
+from hotdog_env.engine import code_of, landing
+from hotdog_env.game import full_bag
 
 _pack = functools.lru_cache(maxsize=16)(pack)
 

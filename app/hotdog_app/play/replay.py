@@ -1,9 +1,9 @@
 """A recorded game, behind the same methods as a live one."""
 
 from hotdog_agents import GameRecord
-from hotdog_app.match import Step
+from hotdog_app.play.match import Step
 from hotdog_env import Table
-from hotdog_env.engine.state import Array
+from hotdog_env.support import Array
 
 
 class Replay:

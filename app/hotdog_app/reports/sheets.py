@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from hotdog_agents import AgentResult, BenchResult, Interval
-from hotdog_env.rules import label
+from hotdog_env.game import label
 from hotdog_train.console import printable
 
 NARROW_INTERVAL = 0.004  # in one this narrow, tenths of a point would hide the width

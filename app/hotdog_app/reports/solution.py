@@ -3,7 +3,7 @@
 import numpy as np
 
 from hotdog_agents.solver import Solution, ValueFunction, stop_chances
-from hotdog_env.rules import PRESETS, label
+from hotdog_env.game import PRESETS, label
 
 UNREACHED_COLOUR = "#d9d9d9"
 

@@ -8,7 +8,7 @@ from hotdog_app.terminal import wording
 from hotdog_app.terminal.keys import keys
 from hotdog_app.terminal.screen import Screen, seat_names
 from hotdog_env import Action, Rules, Table
-from hotdog_env.engine.state import Array
+from hotdog_env.support import Array
 
 ACTION_KEYS = {
     "d": Action.DRAW,

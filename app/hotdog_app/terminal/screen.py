@@ -8,8 +8,7 @@ from rich.panel import Panel
 from rich.table import Table as Grid
 from rich.text import Text
 
-from hotdog_env import Event, Player, Rules, Table
-from hotdog_env.render import text
+from hotdog_env import Event, Player, Rules, Table, render
 from hotdog_train.console import plain_console, printable
 
 SEAT_COLOURS = ("dark_orange", "dodger_blue1", "orchid", "spring_green3")
@@ -53,7 +52,7 @@ class Screen:
         for event in table.events:
             if event.kind == "roll":
                 self.say("")
-            self.say(text.sentence(event, self.names), _event_style(event))
+            self.say(render.sentence(event, self.names), _event_style(event))
         if board and any(event.kind in ("move", "truncated") for event in table.events):
             self.board(table)
         time.sleep(self._pause)
@@ -64,11 +63,11 @@ class Screen:
         hands = Grid.grid(padding=(0, 2))
         for seat, player in enumerate(table.players):
             name = Text(self.names[seat], SEAT_COLOURS[seat])
-            lane = Text(text.track(self.rules, player.position))
+            lane = Text(render.track(self.rules, player.position))
             lane.highlight_words(["@"], f"bold {SEAT_COLOURS[seat]}")
             lane.highlight_words(["b", "K"], "bold")
             lanes.add_row(name, lane, Text(f"{player.position}/{self.rules.kennel}"))
-            status = Text(text.status_words(player), "red" if player.status == "bust" else "")
+            status = Text(render.status_words(player), "red" if player.status == "bust" else "")
             hands.add_row(name, Text(f"score {player.score}"), status, _coins(player))
         dice = " ".join(f"[{face}]" for face in table.dice)
         title = Text(f"Round {table.round}   dice {dice}   roller: {self.names[table.roller]}")
@@ -91,6 +90,6 @@ def _event_style(event: Event) -> str:
 
 def _coins(player: Player) -> Text:
     return Text(" ").join(
-        Text(f"({text.coin_word(coin)})", COIN_STYLES.get(str(coin), NUMBER_STYLE))
+        Text(f"({render.coin_word(coin)})", COIN_STYLES.get(str(coin), NUMBER_STYLE))
         for coin in player.coins
     )

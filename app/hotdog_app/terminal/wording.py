@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from hotdog_app.play import Decision, landings
 from hotdog_env import Action, Rules, Table
-from hotdog_env.render.text import coin_word, face_words
-from hotdog_env.rules import full_bag
+from hotdog_env.game import full_bag
+from hotdog_env.render import coin_word, face_words
 
 
 def how_to_play(rules: Rules) -> str:

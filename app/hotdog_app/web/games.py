@@ -14,9 +14,8 @@ import numpy as np
 from hotdog_app.play import Coach, Match, Replay, Step, landings, left_in_bag
 from hotdog_app.web.refusal import Refusal
 from hotdog_env import Action, Table
-from hotdog_env.engine.state import Array
-from hotdog_env.errors import brief
-from hotdog_env.rules import as_dict, full_bag
+from hotdog_env.game import as_dict, full_bag
+from hotdog_env.support import Array, brief
 
 MAX_GAMES = 200
 IDLE_SECONDS = 3600  # after which a game may be dropped to make room

@@ -11,9 +11,9 @@ from typing import Any, Literal, NamedTuple
 from hotdog_agents.policies import Optimal, load_agent, shipped_network
 from hotdog_agents.solver import GameSize, ValueFunction, load_value_function
 from hotdog_app.web.refusal import Refusal
-from hotdog_env.errors import HotDogError, brief
-from hotdog_env.policy import AnyPolicy
-from hotdog_env.rules import MAX_PLAYERS, MIN_PLAYERS, PRESETS, Rules, label, without_round_limit
+from hotdog_env.game import MAX_PLAYERS, MIN_PLAYERS, PRESETS, Rules, label, without_round_limit
+from hotdog_env.rollout import AnyPolicy
+from hotdog_env.support import HotDogError, brief
 
 ALWAYS_OFFERED = ("trained", "optimal", "odds", "threshold:10", "threshold:6", "random")
 PLAYER_COUNTS = range(MIN_PLAYERS, MAX_PLAYERS + 1)

@@ -16,7 +16,6 @@ from starlette.responses import Response
 from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 
-from hotdog_agents.records.reading import records_in
 from hotdog_app.play import Match, Replay
 from hotdog_app.web.advice import advice
 from hotdog_app.web.games import Game, GameStore, check_length
@@ -30,8 +29,8 @@ from hotdog_app.web.guards import (
 )
 from hotdog_app.web.lobby import Lobby
 from hotdog_app.web.refusal import Refusal
-from hotdog_env.errors import HotDogError
-from hotdog_env.files import encoding_of
+from hotdog_env.records import records_in
+from hotdog_env.support import HotDogError, encoding_of
 
 STATIC = Path(__file__).parent / "static"
 MAX_UPLOAD_BYTES = 2**20

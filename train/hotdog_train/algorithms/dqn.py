@@ -8,8 +8,8 @@ import torch
 from stable_baselines3.common.logger import Logger
 from torch import Tensor
 
-from hotdog_env.engine.state import Array
 from hotdog_env.sb3 import HotDogVecEnv
+from hotdog_env.support import Array
 from hotdog_train.algorithms.networks import Scaled, blend, export
 from hotdog_train.algorithms.rivals import Rivals
 from hotdog_train.algorithms.sb3_internals import DQNWithoutSchedules

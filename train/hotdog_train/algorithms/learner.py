@@ -9,10 +9,8 @@ import numpy as np
 import torch
 
 from hotdog_agents.policies import Network
-from hotdog_env import layout
-from hotdog_env.engine.state import Array
-from hotdog_env.errors import HotDogError
-from hotdog_env.memory import check_fits
+from hotdog_env.observation import Layout
+from hotdog_env.support import Array, HotDogError, check_fits
 from hotdog_train.algorithms.dqn import MaskedDQN
 from hotdog_train.algorithms.networks import blend, export
 from hotdog_train.algorithms.ppo import TablePPO
@@ -43,7 +41,7 @@ class Learner:
     def __init__(self, settings: TrainSettings) -> None:
         kept = settings.tables * settings.rollout * settings.num_players
         kept = settings.buffer_size if settings.algo == "dqn" else kept
-        check_fits(16 * kept * layout.width(settings.rules, settings.num_players), "this run")
+        check_fits(16 * kept * Layout(settings.rules, settings.num_players).width, "this run")
         self.settings = settings
         torch.manual_seed(settings.seed)
         self.model = TablePPO(settings) if settings.algo == "ppo" else MaskedDQN(settings)

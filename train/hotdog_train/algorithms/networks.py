@@ -10,9 +10,9 @@ from stable_baselines3.common.torch_layers import BaseFeaturesExtractor, Flatten
 from torch import nn
 
 from hotdog_agents.policies import Network
-from hotdog_env import layout
-from hotdog_env.errors import HotDogError
-from hotdog_env.rules import Rules
+from hotdog_env.game import Rules
+from hotdog_env.observation import FEATURES, Layout
+from hotdog_env.support import HotDogError
 
 # Centre and spread of the fields that are not flags. Inputs of like size are learnt faster.
 _TYPICAL = {
@@ -33,8 +33,8 @@ class Scaled(BaseFeaturesExtractor):
     stretch: torch.Tensor
 
     def __init__(self, space: gymnasium.Space[Any], rules: Rules, players: int) -> None:
-        super().__init__(space, layout.width(rules, players))
-        fields = layout.fields(rules, players, "full")
+        super().__init__(space, Layout(rules, players).width)
+        fields = Layout(rules, players, "full").fields
         typical = [
             _TYPICAL.get(field.name, (0.25, 1.0)) for field in fields for _ in range(field.size)
         ]
@@ -62,7 +62,7 @@ def export(policy: Any, rules: Rules, players: int) -> Network:
     if isinstance(extractor, Scaled):
         weights = layers[0][0] * _array(extractor.stretch)[:, None]
         layers[0] = weights, layers[0][1] - _array(extractor.centre) @ weights
-    features = {layout.width(rules, players, name): name for name in layout.FEATURES}
+    features = {Layout(rules, players, name).width: name for name in FEATURES}
     if len(layers[0][0]) not in features:
         raise HotDogError(f"the model's inputs do not fit these rules and {players} players")
     return Network(

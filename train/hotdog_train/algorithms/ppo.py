@@ -14,11 +14,12 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from hotdog_env.engine.state import NUM_ACTIONS, Array
+from hotdog_env.game import NUM_ACTIONS
+from hotdog_env.support import Array
 from hotdog_train.algorithms.networks import Scaled
+from hotdog_train.algorithms.playground import Playground
 from hotdog_train.algorithms.rivals import Rivals
 from hotdog_train.algorithms.sb3_internals import MaskablePPOWithoutEnv
-from hotdog_train.playground import Playground
 from hotdog_train.settings import TrainSettings
 
 MASKED = -1e9  # added to the logits of illegal actions
@@ -46,7 +47,7 @@ class TablePPO(MaskablePPOWithoutEnv):
         self.settings, self.rivals = settings, Rivals(settings, learner_plays_itself=True)
         self._playground = Playground(settings, self.rivals)
         super().__init__(
-            self._playground.settings.vector_space(),
+            self._playground.layout.vector_space(),
             gymnasium.spaces.Discrete(NUM_ACTIONS),
             device=settings.device,
             policy_kwargs={

@@ -5,8 +5,9 @@ from typing import Any
 import numpy as np
 
 from hotdog_agents.policies import Network, load_agent
-from hotdog_env.engine.state import NUM_ACTIONS, Array
-from hotdog_env.policy import has_memory, name_of
+from hotdog_env.game import NUM_ACTIONS
+from hotdog_env.rollout import has_memory, name_of
+from hotdog_env.support import Array
 from hotdog_train.settings import SELF, TrainSettings
 
 

@@ -9,7 +9,7 @@ from typing import Any
 
 from numba.core import event
 
-from hotdog_env.errors import HotDogError
+from hotdog_env.support import HotDogError
 from hotdog_train.console.output import note
 
 BAD_INPUT = 2  # as argparse exits

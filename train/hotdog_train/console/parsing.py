@@ -3,7 +3,7 @@
 import argparse
 from typing import NoReturn
 
-from hotdog_env.errors import HotDogError
+from hotdog_env.support import HotDogError
 
 
 class Parser(argparse.ArgumentParser):

@@ -17,12 +17,17 @@ from tensorboardX.proto.summary_pb2 import Summary
 from tensorboardX.record_writer import masked_crc32c
 
 from hotdog_agents.policies import checksum
-from hotdog_agents.versions import versions
-from hotdog_env.engine.state import Array
-from hotdog_env.errors import HotDogError
-from hotdog_env.files import StrPath, check_writable, read_bytes, write_atomically
-from hotdog_env.policy import name_of
-from hotdog_env.rules import as_dict, from_dict
+from hotdog_env.game import as_dict, from_dict
+from hotdog_env.rollout import name_of
+from hotdog_env.support import (
+    Array,
+    HotDogError,
+    StrPath,
+    check_writable,
+    read_bytes,
+    versions,
+    write_atomically,
+)
 from hotdog_train.runs.plots import learning_curve
 from hotdog_train.settings import TrainSettings
 

@@ -13,11 +13,9 @@ from threadpoolctl import threadpool_limits
 from hotdog_agents.arena import LineUp
 from hotdog_agents.judge import estimate_exploitability
 from hotdog_agents.policies import RUN_AGENT, Network, load_agent, save_network
-from hotdog_agents.progress import Progress
 from hotdog_agents.solver import GameSize
-from hotdog_env.engine.state import Array
-from hotdog_env.errors import HotDogError
-from hotdog_env.policy import has_memory, name_of
+from hotdog_env.rollout import has_memory, name_of
+from hotdog_env.support import Array, HotDogError, Progress
 from hotdog_train.algorithms import Learner, borrowed_torch
 from hotdog_train.runs.folder import BEST, Row, RunFolder
 from hotdog_train.settings import SELF, TrainSettings

@@ -1,0 +1,108 @@
+"""One game between agents and, in seat 0, perhaps a person."""
+
+import itertools
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from hotdog_agents.policies import file_hash
+from hotdog_env.game import DRAW, Rules, Table
+from hotdog_env.observation import Layout, observe_table
+from hotdog_env.records import header_line
+from hotdog_env.render import YOU
+from hotdog_env.rollout import EXTERNAL, AnyPolicy, Recorder, Runner, TableBatch
+from hotdog_env.support import Array, versions
+
+_table_numbers = itertools.count()  # so that an agent with memory can tell matches apart
+
+
+class Step(NamedTuple):
+    """A step that has been played, and so is no longer secret."""
+
+    actions: list[int]  # by seat
+    mixes: dict[int, list[float]]  # the probabilities that the agents had, by seat
+    frames: list[Table]  # the table after each opening of fists and each die pick that followed
+
+
+class Match:
+    """A game that is played a step at a time.
+
+    Attributes:
+        rules: The game.
+        seed: Decides its dice and coins, and the agents' mixing.
+        person: Whether a person sits in seat 0.
+        names: What each seat is called.
+    """
+
+    def __init__(
+        self,
+        rules: Rules,
+        agents: Sequence[str],
+        policies: Sequence[AnyPolicy],
+        seed: int,
+        person: bool = True,
+    ) -> None:
+        """`agents` are the names of `policies`, which fill the other seats in order."""
+        self.rules = rules
+        self.seed = seed
+        self.person = person
+        self.names = [YOU, *agents] if person else list(agents)
+        self._agents = list(agents)
+        self._tables = TableBatch(1, Layout(rules, len(self.names)))
+        self._tables.seed(seed)
+        self._runner = Runner(
+            self._tables,
+            policies,
+            agents,
+            first_table=next(_table_numbers),
+            keep_probabilities=True,
+        )
+        seating = list(range(len(agents)))
+        self._runner.seat(self._tables.rows, [EXTERNAL, *seating] if person else seating)
+        self._whole_game = Recorder(self._runner, new_games=True)
+        self._runner.restart(self._tables.rows)
+        self._opening = self._whole_game.frames()
+
+    def opening(self) -> list[Table]:
+        """What happened before the first decision."""
+        return self._opening
+
+    def table(self) -> Table:
+        """The table as it is now."""
+        return self._tables.view(0)
+
+    def show(self) -> tuple[Array, Array]:
+        """Every seat's observation and mask: (seats, width) and (seats, 5)."""
+        return observe_table(self._tables.layout, self._tables.records)
+
+    def is_asked(self) -> bool:
+        """Has the person a decision to make?"""
+        _, seats = self._runner.external_decisions(self._tables.rows)
+        return len(seats) > 0
+
+    def step(self, action: int) -> Step:
+        """Play the person's action, if they are asked, together with the agents'."""
+        runner = self._runner
+        rows = self._tables.rows
+        _, masks = self.show()
+        agent_seats = range(len(self.names) - len(self._agents), len(self.names))
+        asked = [seat for seat in agent_seats if masks[seat, DRAW:].any()]
+        this_step = Recorder(runner, new_games=False)
+        runner.submit(*runner.external_decisions(rows), action)
+        runner.step(rows, [self._whole_game, this_step])
+        mixes = {seat: runner.probabilities(rows)[0, seat].tolist() for seat in asked}
+        return Step(runner.played(rows)[0].tolist(), mixes, this_step.frames())
+
+    def record(self, with_seed: bool = True) -> str:
+        """The game so far, with its header."""
+        num_players = len(self.names)
+        agents = [
+            {"name": name, "sha256": file_hash(name, self.rules, num_players)}
+            for name in self._agents
+        ]
+        details = {
+            "seed": self.seed if with_seed else None,
+            "agents": agents,
+            "versions": versions(),
+        }
+        header = header_line(self.rules, num_players, details)
+        return header + self._whole_game.game_lines([self.names])

@@ -1,0 +1,220 @@
+"""`BatchEnv`: many tables, stepped at once."""
+
+import itertools
+import os
+from collections.abc import Mapping
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from hotdog_env.adapters.arguments import NOT_RESET, check_seed, raises_on_illegal
+from hotdog_env.adapters.batch_kernels import first_illegal, step_and_observe
+from hotdog_env.game import NUM_ACTIONS, Rules, RulesLike, check_actions, illegal_action
+from hotdog_env.observation import Layout, observe_table, write_all
+from hotdog_env.rollout import TableBatch
+from hotdog_env.support import ArrayPool, HotDogError, OutOfOrderError, whole_number
+
+MAX_THREADS = 256
+
+
+class BatchStep:
+    """What `BatchEnv.reset` and `BatchEnv.step` return.
+
+    Attributes:
+        observations: (tables, seats, features) float32. A table that finished in this step
+            already shows the start of its next game.
+        masks: (tables, seats, 5) int8: 1 for each legal action.
+        rewards: (tables, seats) float32.
+        replaced: (tables, seats) bool: whose action was masked, and so replaced.
+        terminated: (tables,) bool: where the game was won in this step.
+        truncated: (tables,) bool: where it ran out of rounds.
+    """
+
+    def __init__(self, observations: NDArray[np.float32]) -> None:
+        """A `BatchEnv` makes these, around the array that it writes `observations` into."""
+        num_tables, num_players, _ = observations.shape
+        self.observations = observations
+        self.masks = np.empty((num_tables, num_players, NUM_ACTIONS), np.int8)
+        self.rewards = np.zeros((num_tables, num_players), np.float32)
+        self.replaced = np.zeros((num_tables, num_players), np.bool_)
+        self.terminated = np.zeros(num_tables, np.bool_)
+        self.truncated = np.zeros(num_tables, np.bool_)
+        self._packed_finals: list[NDArray[np.float32]] = []  # of the finished tables alone
+        self._finals_buffer: NDArray[np.float32] | None = None  # where those lie, once it is reused
+        self._finals: NDArray[np.float32] | None = None
+
+    @property
+    def final_observations(self) -> NDArray[np.float32]:
+        """Shaped like `observations`: the end of the game at tables that finished, else zeros."""
+        if self._finals is None:
+            self._finals = np.zeros(self.observations.shape, np.float32)
+            if self._packed_finals:
+                self._finals[self.terminated | self.truncated] = np.concatenate(self._packed_finals)
+        return self._finals
+
+
+class BatchEnv:
+    """Tables that step together, with every seat played from outside. It is the fastest interface.
+
+    A step is one opening of fists, or one die pick, at each table. A table whose game ends starts
+    its next at once. `help(hotdog_v0)` describes the observations, actions and rewards.
+
+    Attributes:
+        num_tables: How many games are played side by side.
+        num_players: The seats at each.
+        rules: Their `Rules`.
+    """
+
+    def __init__(
+        self,
+        num_tables: int = 4096,
+        num_players: int = 2,
+        rules: RulesLike = "standard",
+        threads: int = 1,
+        features: str = "full",
+        shaping: float = 0.0,
+        on_illegal: str = "replace",
+    ) -> None:
+        """Make the tables. Call `reset` to start their games.
+
+        Args:
+            num_tables: How many games to play side by side.
+            num_players: 2 to 4.
+            rules: A preset, the path of a rules file, or a `Rules`.
+            threads: How many share a step: 1 to 256. The games do not depend on it.
+            features: `"full"`, or `"basic"` to leave out the fields that follow from the others.
+            shaping: An extra reward for each space of lead gained, taken back when the game is won.
+            on_illegal: `"replace"` plays a legal action for a masked one; `"raise"` refuses it.
+
+        Raises:
+            HotDogError: If an argument is not valid, or the tables would not fit in memory.
+        """
+        layout = Layout(Rules.load(rules), num_players, features)
+        self._strict = raises_on_illegal(on_illegal)
+        threads = whole_number("threads", threads, 1, MAX_THREADS)
+        self._tables = TableBatch(num_tables, layout, shaping)
+        self.num_tables = self._tables.count
+        self.num_players = layout.num_players
+        self.rules = layout.rules
+        threads = min(threads, self.num_tables)
+        edges = [self.num_tables * part // threads for part in range(threads + 1)]
+        self._spans = list(itertools.pairwise(edges))  # each thread's tables
+        self._shape = (self.num_tables, self.num_players, layout.width)
+        self._actions = np.zeros(self._shape[:2], np.uint8)
+        self._finals_buffer = np.empty(self._shape, np.float32)
+        self._observation_pool = ArrayPool(self._shape)
+        self._started = False
+        self._executor: ThreadPoolExecutor | None = None
+        self._executor_process = 0
+
+    def reset(self, seed: int | None = None, options: Mapping[str, Any] | None = None) -> BatchStep:
+        """Start a game at every table.
+
+        Args:
+            seed: Decides all dice and coins. None goes on from the last seed, if there was one.
+            options: `first_roller` (a seat) and `positions` (a space for each seat). They hold for
+                every restart until the next `reset`.
+
+        Returns:
+            The first observations and masks.
+
+        Raises:
+            HotDogError: If the seed or an option is not valid.
+        """
+        seed = check_seed(seed)
+        tables = self._tables
+        tables.set_start(options)
+        tables.seed(seed)
+        tables.restart(tables.rows)
+        step = BatchStep(self._observation_pool.empty())
+        write_all(tables.games, tables.layout.packed, tables.records, step.observations, step.masks)
+        self._started = True
+        return step
+
+    def step(self, actions: ArrayLike, out: BatchStep | None = None) -> BatchStep:
+        """Play one action for each seat at each table.
+
+        Args:
+            actions: (tables, seats) integers. A seat with nothing to decide passes with `STOP`.
+            out: An earlier result to overwrite, so that no array is allocated.
+
+        Returns:
+            `out`, or else a result with fresh arrays.
+
+        Raises:
+            HotDogError: If `actions` or `out` does not fit, an action is masked under
+                `on_illegal="raise"`, or `reset` has not been called. The games are then unchanged.
+        """
+        if not self._started:
+            raise OutOfOrderError(NOT_RESET)
+        if out is None:
+            step = BatchStep(self._observation_pool.empty())
+            finals_buffer = self._finals_buffer
+        else:
+            step = out
+            finals_buffer = self._check_reusable(out)
+        np.copyto(self._actions, check_actions(actions, self._actions.shape), casting="unsafe")
+        if self._strict:
+            self._refuse_illegal()
+
+        def play(span: tuple[int, int]) -> NDArray[np.float32]:
+            start, stop = span
+            finished = step_and_observe(
+                self._tables.games,
+                self._tables.layout.packed,
+                self._tables.records,
+                start,
+                stop,
+                self._actions,
+                step.observations,
+                step.masks,
+                step.rewards,
+                step.replaced,
+                step.terminated,
+                step.truncated,
+                finals_buffer,
+            )
+            finals = finals_buffer[start : start + finished]
+            return finals.copy() if out is None else finals
+
+        others = [self._workers().submit(play, span) for span in self._spans[1:]]
+        step._packed_finals = [play(self._spans[0]), *(other.result() for other in others)]
+        step._finals = None
+        return step
+
+    def _check_reusable(self, out: BatchStep) -> NDArray[np.float32]:
+        """Make sure that a kernel can write into `out`, and return its buffer for finals."""
+        by_seat = (self.num_tables, self.num_players)
+        shapes = {
+            "observations": self._shape,
+            "masks": (*by_seat, NUM_ACTIONS),
+            "rewards": by_seat,
+            "replaced": by_seat,
+            "terminated": (self.num_tables,),
+            "truncated": (self.num_tables,),
+        }
+        for name, shape in shapes.items():
+            if getattr(getattr(out, name, None), "shape", None) != shape:
+                raise HotDogError(f"out must be a result of this batch, with {name} of {shape}")
+        if out._finals_buffer is None:
+            out._finals_buffer = np.empty(self._shape, np.float32)
+        return out._finals_buffer
+
+    def _refuse_illegal(self) -> None:
+        tables = self._tables
+        row, seat = first_illegal(tables.games, tables.records, self._actions)
+        if row >= 0:
+            _, masks = observe_table(tables.layout, tables.records, row)
+            action = int(self._actions[row, seat])
+            raise illegal_action(f"seat {seat} at table {row}", action, masks[seat])
+
+    def _workers(self) -> ThreadPoolExecutor:
+        if self._executor is None or self._executor_process != os.getpid():  # a fork has no threads
+            self._executor = ThreadPoolExecutor(len(self._spans) - 1)
+            self._executor_process = os.getpid()
+        return self._executor
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {**self.__dict__, "_executor": None}

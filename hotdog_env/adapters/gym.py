@@ -1,0 +1,131 @@
+"""The Gymnasium environment `HotDog-v0`: one seat, against opponents."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import gymnasium
+import numpy as np
+from numpy.typing import NDArray
+
+from hotdog_env.adapters.arguments import GAME_OVER, check_seed
+from hotdog_env.adapters.one_seat import OneSeatTables, row_of
+from hotdog_env.game import NUM_ACTIONS, RulesLike, Table, check_action
+from hotdog_env.render import RENDER_FPS, RENDER_MODES, Renderer
+from hotdog_env.rollout import AgentLike
+from hotdog_env.support import OutOfOrderError
+
+
+class HotDogEnv(gymnasium.Env[Any, Any]):
+    """A step is one decision of the learner's, and all that follows until its next.
+
+    `help(hotdog_env.hotdog_v0)` describes the observations, actions and rewards.
+    """
+
+    metadata = {"render_modes": RENDER_MODES, "render_fps": RENDER_FPS}  # noqa: RUF012
+
+    def __init__(
+        self,
+        opponents: Sequence[AgentLike] | None = None,
+        rules: RulesLike = "standard",
+        seat: int | None = None,
+        render_mode: str | None = None,
+        features: str = "full",
+        shaping: float = 0.0,
+        on_illegal: str = "replace",
+        flat: bool = False,
+    ) -> None:
+        """Make the environment. Call `reset` to start a game.
+
+        Args:
+            opponents: 1 to 3 agents, by name or as policies, seated clockwise from the learner.
+                They set the number of players. The default is `["threshold:6"]`.
+            rules: A preset, the path of a rules file, or a `Rules`.
+            seat: The learner's. None draws it anew for each game.
+            render_mode: `"ansi"`; or with the extra `[render]`, `"rgb_array"` or `"human"`.
+            features: `"full"`, or `"basic"` to leave out the fields that follow from the others.
+            shaping: An extra reward for each space of lead gained, taken back when the game is won.
+            on_illegal: `"replace"` plays a legal action for a masked one; `"raise"` refuses it.
+            flat: Whether an observation is the vector alone, without the mask.
+
+        Raises:
+            HotDogError: If an argument is not valid, or an opponent cannot be loaded.
+        """
+        self._core = OneSeatTables(
+            1, opponents, rules, seat, features, shaping, on_illegal, flat, keep_events=True
+        )
+        self.rules = self._core.layout.rules
+        self.num_players = self._core.layout.num_players
+        self.observation_space = self._core.observation_space
+        self.action_space = gymnasium.spaces.Discrete(NUM_ACTIONS)
+        self.render_mode = render_mode
+        self._renderer = Renderer(render_mode, self.rules)
+        self._over = False
+
+    def reset(
+        self, *, seed: int | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[Any, dict[str, Any]]:
+        """Start a game, and play up to the learner's first decision.
+
+        Args:
+            seed: Decides all dice and coins. None goes on from the last seed, if there was one.
+            options: `first_roller` (a seat) and `positions` (a space for each seat).
+
+        Returns:
+            The observation, and an info with `seat`, `replaced` and `action_mask`.
+
+        Raises:
+            HotDogError: If the seed or an option is not valid.
+        """
+        seed = check_seed(seed)
+        self._core.reset(seed, options)
+        super().reset(seed=seed)
+        self._over = False
+        return self._show(replaced=False)
+
+    def step(self, action: Any) -> tuple[Any, float, bool, bool, dict[str, Any]]:
+        """Play the learner's action, and on until its next decision or the end.
+
+        Args:
+            action: An `Action` or its number.
+
+        Returns:
+            The observation, all that the seat has earned meanwhile, terminated, truncated and info.
+
+        Raises:
+            HotDogError: If it is no action, or is masked under `on_illegal="raise"`, or no game is
+                running, or an opponent fails.
+        """
+        if self._over:
+            raise OutOfOrderError(GAME_OVER)
+        rewards, terminated, truncated, replaced = self._core.step([check_action(action)])
+        self._over = bool(terminated[0] or truncated[0])
+        observation, info = self._show(replaced[0])
+        return observation, float(rewards[0]), bool(terminated[0]), bool(truncated[0]), info
+
+    def action_masks(self) -> NDArray[np.bool_]:
+        """(5,) the legal actions, as MaskablePPO asks for them."""
+        mask: NDArray[np.bool_] = self._core.observe()[1][0].astype(np.bool_)
+        return mask
+
+    def table(self) -> Table:
+        """The table as a spectator sees it, frozen, with the events since the last step."""
+        return self._core.table()
+
+    def render(self) -> Any:
+        """Text for `"ansi"`, (height, width, 3) pixels for `"rgb_array"`, and otherwise None."""
+        return self._renderer.render(self.table())
+
+    def close(self) -> None:
+        """Close the window, if there is one."""
+        self._renderer.close()
+
+    def _show(self, replaced: bool) -> tuple[Any, dict[str, Any]]:
+        if self.render_mode == "human":
+            self.render()
+        observations, masks = self._core.observe()
+        info = {
+            "seat": int(self._core.seats[0]),
+            "replaced": int(replaced),
+            "action_mask": masks[0],
+        }
+        return row_of(observations, 0), info

@@ -1,0 +1,159 @@
+"""The native batched form of `HotDog-v0`, which `gymnasium.make_vec` gives."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import gymnasium
+import numpy as np
+from gymnasium.vector import AutoresetMode, VectorEnv
+from gymnasium.vector.utils import batch_space
+from numpy.typing import NDArray
+
+from hotdog_env.adapters.one_seat import OneSeatTables, row_of
+from hotdog_env.game import NUM_ACTIONS, RulesLike
+from hotdog_env.render import RENDER_FPS, Renderer
+from hotdog_env.rollout import AgentLike
+from hotdog_env.support import Array, HotDogError, one_of
+
+
+class HotDogVectorEnv(VectorEnv[Any, Any, Any]):
+    """`HotDogEnv` at many tables at once. A table whose game ends starts its next by itself."""
+
+    metadata = {  # noqa: RUF012
+        "render_modes": ["ansi", "rgb_array"],
+        "render_fps": RENDER_FPS,
+        "autoreset_mode": AutoresetMode.NEXT_STEP,
+    }
+
+    def __init__(
+        self,
+        num_envs: int = 1,
+        opponents: Sequence[AgentLike] | None = None,
+        rules: RulesLike = "standard",
+        seat: int | None = None,
+        render_mode: str | None = None,
+        features: str = "full",
+        shaping: float = 0.0,
+        on_illegal: str = "replace",
+        flat: bool = False,
+        autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
+    ) -> None:
+        """Make the tables. Call `reset` to start their games.
+
+        Args:
+            num_envs: How many games to play side by side.
+            opponents: 1 to 3 agents, by name or as policies, seated clockwise from the learner.
+                They set the number of players. The default is `["threshold:6"]`.
+            rules: A preset, the path of a rules file, or a `Rules`.
+            seat: The learner's. None draws it anew for each game.
+            render_mode: `"ansi"`, or with the extra `[render]`, `"rgb_array"`.
+            features: `"full"`, or `"basic"` to leave out the fields that follow from the others.
+            shaping: An extra reward for each space of lead gained, taken back when the game is won.
+            on_illegal: `"replace"` plays a legal action for a masked one; `"raise"` refuses it.
+            flat: Whether an observation is the vector alone, without the mask.
+            autoreset_mode: `NEXT_STEP` or `SAME_STEP`, as Gymnasium defines them.
+
+        Raises:
+            HotDogError: If an argument is not valid, or an opponent cannot be loaded.
+        """
+        mode = getattr(autoreset_mode, "value", autoreset_mode)
+        mode = AutoresetMode(one_of("autoreset_mode", mode, ("NextStep", "SameStep")))
+        self.metadata = {**self.metadata, "autoreset_mode": mode}
+        if render_mode is not None:
+            one_of("a vector environment's render_mode", render_mode, self.metadata["render_modes"])
+        self._core = OneSeatTables(
+            num_envs, opponents, rules, seat, features, shaping, on_illegal, flat
+        )
+        self.rules = self._core.layout.rules
+        self.num_players = self._core.layout.num_players
+        self.num_envs = len(self._core.rows)
+        self.single_observation_space = self._core.observation_space
+        self.single_action_space = gymnasium.spaces.Discrete(NUM_ACTIONS)
+        self.observation_space = batch_space(self.single_observation_space, self.num_envs)
+        self.action_space = batch_space(self.single_action_space, self.num_envs)
+        self.render_mode = render_mode
+        self._renderer = Renderer(render_mode, self.rules)
+        self._finished = np.zeros(self.num_envs, np.bool_)
+
+    def reset(
+        self,
+        *,
+        seed: int | list[int | None] | None = None,
+        options: dict[str, Any] | None = None,
+    ) -> tuple[Any, dict[str, Any]]:
+        """Start a game at every table.
+
+        Args:
+            seed: One for the batch, or a list with one for each table.
+            options: `first_roller` (a seat) and `positions` (a space for each seat). They hold for
+                every restart until the next `reset`.
+
+        Returns:
+            The observations, and infos with `seat`, `replaced` and `action_mask`.
+
+        Raises:
+            HotDogError: If a seed or an option is not valid.
+        """
+        if isinstance(options, dict) and "reset_mask" in options:
+            raise HotDogError("reset_mask is not supported: finished tables restart by themselves")
+        self._core.reset(seed, options)
+        super().reset(seed=int(seed) if isinstance(seed, int | np.integer) else None)
+        self._finished[:] = False
+        return self._show(np.zeros(self.num_envs, np.bool_))
+
+    def step(self, actions: Any) -> tuple[Any, Array, Array, Array, dict[str, Any]]:
+        """Play the learner's action at each table, and on until its next decision or the end.
+
+        Args:
+            actions: (num_envs,) integers.
+
+        Returns:
+            The observations, rewards, terminations, truncations and infos.
+
+        Raises:
+            HotDogError: If the actions do not fit, one is masked under `on_illegal="raise"`,
+                `reset` has not been called, or an opponent fails.
+        """
+        core = self._core
+        waiting = self._finished  # to restart, under NEXT_STEP
+        rewards, terminated, truncated, replaced = core.step(actions, np.flatnonzero(~waiting))
+        if self.metadata["autoreset_mode"] is AutoresetMode.NEXT_STEP:
+            terminated &= ~waiting
+            truncated &= ~waiting
+            core.restart(np.flatnonzero(waiting))
+            self._finished = terminated | truncated
+            observations, infos = self._show(replaced)
+        else:
+            finals = self._finals(terminated | truncated, replaced)
+            core.restart(np.flatnonzero(terminated | truncated))
+            observations, infos = self._show(replaced)
+            infos |= finals
+        return observations, rewards, terminated, truncated, infos
+
+    def action_masks(self) -> NDArray[np.bool_]:
+        """(num_envs, 5) the legal actions."""
+        return self._core.observe()[1].astype(np.bool_)
+
+    def render(self) -> Any:
+        """A tuple of text or pixels, with an entry for each table."""
+        return tuple(self._renderer.render(self._core.table(row)) for row in range(self.num_envs))
+
+    def _show(self, replaced: Array) -> tuple[Any, dict[str, Any]]:
+        observations, masks = self._core.observe()
+        seats = self._core.seats.copy()
+        infos = {"seat": seats, "replaced": replaced.astype(np.int64), "action_mask": masks}
+        return observations, infos | {f"_{key}": np.ones(self.num_envs, np.bool_) for key in infos}
+
+    def _finals(self, finished: Array, replaced: Array) -> dict[str, Any]:
+        if not finished.any():
+            return {}
+        observations, infos = self._show(replaced)
+        finals = np.full(self.num_envs, None, object)
+        for row in np.flatnonzero(finished).tolist():
+            finals[row] = row_of(observations, row)
+        return {
+            "final_obs": finals,
+            "_final_obs": finished.copy(),
+            "final_info": infos | {key: finished.copy() for key in infos if key.startswith("_")},
+            "_final_info": finished.copy(),
+        }

@@ -1,0 +1,163 @@
+"""One learner a table against fixed opponents: the core of the Gymnasium and SB3 interfaces."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from hotdog_env.adapters.arguments import NOT_RESET, raises_on_illegal
+from hotdog_env.engine import events_of
+from hotdog_env.game import MAX_PLAYERS, Rules, RulesLike, Table, check_actions, illegal_action
+from hotdog_env.observation import Layout, observe_seats
+from hotdog_env.rollout import (
+    EXTERNAL,
+    AgentLike,
+    Recorder,
+    Runner,
+    TableBatch,
+    find_policy,
+    name_of,
+)
+from hotdog_env.support import Array, HotDogError, OutOfOrderError, brief, whole_number
+
+DEFAULT_OPPONENTS = ("threshold:6",)
+
+
+class LearnerStep(NamedTuple):
+    """What a step gave the learner. Each is (tables,)."""
+
+    rewards: Array  # float64
+    terminated: Array
+    truncated: Array
+    replaced: Array
+
+
+class OneSeatTables:
+    """Tables that play on by themselves until the learner has a decision or the game is over.
+
+    Attributes:
+        layout: Of the learner's observations. Opponents always see the full features.
+        rows: Every table's row.
+        seats: (tables,) where the learner sits in each game.
+    """
+
+    def __init__(
+        self,
+        count: int,
+        opponents: Sequence[AgentLike] | None,
+        rules: RulesLike,
+        seat: int | None,
+        features: str,
+        shaping: float,
+        on_illegal: str,
+        flat: bool,
+        keep_events: bool = False,
+    ) -> None:
+        """The arguments are `HotDogEnv`'s. `keep_events` is for `table`, and for a single table."""
+        opponents = _check_opponents(DEFAULT_OPPONENTS if opponents is None else opponents)
+        self.layout = Layout(Rules.load(rules), len(opponents) + 1, features)
+        self.observation_space = self.layout.observation_space(flat)
+        self._flat = bool(flat)
+        self._strict = raises_on_illegal(on_illegal)
+        self._fixed_seat = None if seat is None else whole_number("seat", seat, 0, len(opponents))
+        self._tables = TableBatch(count, self.layout.with_features("full"), shaping, "num_envs")
+        self.rows = self._tables.rows
+        self.seats = np.zeros(len(self.rows), np.int64)
+
+        distinct = [agent for i, agent in enumerate(opponents) if agent not in opponents[:i]]
+        policies = [find_policy(a, self.layout.rules, self.layout.num_players) for a in distinct]
+        self._runner = Runner(self._tables, policies, [name_of(agent) for agent in distinct])
+        from_learner = [EXTERNAL, *map(distinct.index, opponents)]
+        # The seating of a table, by the learner's seat.
+        self._seatings = np.array([np.roll(from_learner, n) for n in range(len(from_learner))])
+        self._keep_events = keep_events
+        self._recorders: list[Recorder] = []  # of the last step, if events are kept
+        self._started = False
+
+    def reset(self, seed: int | Sequence[int | None] | None, options: object) -> None:
+        """Start a game at every table."""
+        self._tables.set_start(options)
+        self._tables.seed(seed)
+        self.restart(self.rows)
+        self._started = True
+
+    def restart(self, rows: Array) -> None:
+        """Start the next game in which the learner has a decision, and play up to it."""
+        tables = self._tables
+        while len(rows):
+            self._record(new_games=True)
+            self._runner.restart(rows)
+            fixed = self._fixed_seat
+            self.seats[rows] = tables.random_seats(rows) if fixed is None else fixed
+            self._runner.seat(rows, self._seatings[self.seats[rows]])
+            self._runner.play_on(rows, self._recorders)
+            rows = tables.finished(rows)
+
+    def step(self, actions: Any, rows: Array | None = None) -> LearnerStep:
+        """Play (tables,) actions, at `rows` or everywhere. A table that finishes stays finished."""
+        self.require_started()
+        actions = check_actions(actions, self.seats.shape)
+        rows = self.rows if rows is None else rows
+        seats = self.seats[rows]
+        if self._strict:
+            self._refuse_illegal(actions, rows)
+        runner = self._runner
+        self._record(new_games=False)
+        runner.submit(rows, seats, actions[rows])
+        runner.step(rows, self._recorders)
+        replaced = np.zeros(len(self.rows), np.bool_)
+        replaced[rows] = runner.replaced(rows, seats)
+        runner.play_on(rows, self._recorders)
+        rewards = np.zeros(len(self.rows))
+        rewards[rows] = runner.claim_rewards(rows, seats)
+        return LearnerStep(rewards, self._tables.terminated, self._tables.truncated, replaced)
+
+    def observe(self, rows: Array | None = None) -> tuple[Any, Array]:
+        """The learner's observations, flat or as a dict, and its (n, 5) masks."""
+        self.require_started()
+        rows = self.rows if rows is None else rows
+        vectors, masks = observe_seats(self.layout, self._tables.records, rows, self.seats[rows])
+        if self._flat:
+            return vectors, masks
+        return {"observation": vectors, "action_mask": masks.copy()}, masks
+
+    def table(self, row: int = 0) -> Table:
+        """One table as a spectator sees it."""
+        self.require_started()
+        frames = [frame for recorder in self._recorders for frame in recorder.frames(row)]
+        return self._tables.view(row, events_of(frames))
+
+    def require_started(self) -> None:
+        """Refuse a call that comes before the first `reset`."""
+        if not self._started:
+            raise OutOfOrderError(NOT_RESET)
+
+    def _record(self, new_games: bool) -> None:
+        if self._keep_events:
+            self._recorders = [Recorder(self._runner, new_games)]
+
+    def _refuse_illegal(self, actions: Array, rows: Array) -> None:
+        _, masks = self.observe(rows)
+        allowed = masks[np.arange(len(rows)), actions[rows]]
+        if not allowed.all():
+            index = allowed.argmin()
+            row = rows[index]
+            raise illegal_action(f"the learner at table {row}", int(actions[row]), masks[index])
+
+
+def row_of(observations: Any, row: int) -> Any:
+    """One table's observation out of a batch, whether that is flat or a dict."""
+    if isinstance(observations, dict):
+        return {key: value[row] for key, value in observations.items()}
+    return observations[row]
+
+
+def _check_opponents(opponents: object) -> list[AgentLike]:
+    if not isinstance(opponents, list | tuple):
+        raise HotDogError(f'opponents must be a list, such as ["odds"], not {brief(opponents)}')
+    if not 1 <= len(opponents) < MAX_PLAYERS:
+        raise HotDogError(
+            f"the game is for 2 to 4 players, so there must be 1 to 3 opponents, "
+            f"not {len(opponents)}"
+        )
+    return list(opponents)

@@ -1,0 +1,113 @@
+"""The PettingZoo Parallel environment."""
+
+from collections.abc import Mapping
+from typing import Any, ClassVar
+
+from pettingzoo import ParallelEnv
+
+from hotdog_env.adapters.arguments import GAME_OVER
+from hotdog_env.adapters.pettingzoo_base import METADATA, Observation, PettingZooBase
+from hotdog_env.adapters.single_table import Snapshot
+from hotdog_env.game import STOP, check_action, illegal_action
+from hotdog_env.support import HotDogError, OutOfOrderError, brief
+
+Observations = dict[str, Observation]
+Infos = dict[str, dict[str, Any]]
+
+
+class HotDogParallel(PettingZooBase, ParallelEnv):  # type: ignore[misc]
+    """One step is one opening of fists, or one die pick. Idle seats stay in every dict."""
+
+    metadata: ClassVar[dict[str, Any]] = dict(METADATA)
+
+    def reset(
+        self, seed: int | None = None, options: Mapping[str, Any] | None = None
+    ) -> tuple[Observations, Infos]:
+        """Start a game.
+
+        Args:
+            seed: Decides all dice and coins. None goes on from the last seed, if there was one.
+            options: `first_roller` (a seat) and `positions` (a space for each seat).
+
+        Returns:
+            The observations and the infos, each by agent.
+
+        Raises:
+            HotDogError: If the seed or an option is not valid.
+        """
+        self._game.reset(seed, options)
+        return self._show()
+
+    def restore(self, saved: Snapshot, seed: int | None = None) -> tuple[Observations, Infos]:
+        """Go back to a snapshot, of this or another environment of the same game.
+
+        Args:
+            saved: What `snapshot` returned.
+            seed: If given, the dice and coins to come are new, as a search needs. Otherwise they
+                are the ones that were to come when the snapshot was taken.
+
+        Returns:
+            The observations and the infos, each by agent.
+
+        Raises:
+            HotDogError: If the snapshot is of other rules, or another number of players.
+        """
+        self._game.restore(saved, seed)
+        return self._show()
+
+    def step(
+        self, actions: Mapping[str, Any]
+    ) -> tuple[Observations, dict[str, float], dict[str, bool], dict[str, bool], Infos]:
+        """Play one opening of fists, or one die pick.
+
+        Args:
+            actions: An `Action` or its number, by agent. One with nothing to decide may be left
+                out.
+
+        Returns:
+            The observations, rewards, terminations, truncations and infos, each by agent.
+
+        Raises:
+            HotDogError: If an action is missing, is no action, or is masked under
+                `on_illegal="raise"`, or no game is running. The game is then unchanged.
+        """
+        game = self._game
+        game.require_started()
+        if not self.agents:
+            raise OutOfOrderError(GAME_OVER)
+        game.actions[:] = self._checked(actions)
+        game.step()
+        observations, infos = self._show()
+        terminated, truncated = self._ending()
+        return (
+            observations,
+            dict(zip(self._seats, game.rewards.tolist(), strict=True)),
+            dict.fromkeys(self._seats, terminated),
+            dict.fromkeys(self._seats, truncated),
+            infos,
+        )
+
+    def _checked(self, actions: Mapping[str, Any]) -> list[int]:
+        if not isinstance(actions, Mapping):
+            raise HotDogError(f"actions must be a dict by agent, not {brief(actions)}")
+        answers = [STOP] * self.num_players
+        for agent, action in actions.items():
+            seat = self._seat_of(agent)
+            answers[seat] = check_action(action)
+            if self._strict and not self._game.masks[seat, answers[seat]]:
+                raise illegal_action(agent, answers[seat], self._game.masks[seat])
+        for agent, seat in self._seats.items():
+            is_asked = self._game.summary >> seat & 1
+            if is_asked and agent not in actions:
+                raise HotDogError(f"{agent} has a decision to make, but was given no action")
+        return answers
+
+    def _show(self) -> tuple[Observations, Infos]:
+        self.agents = [] if any(self._ending()) else self.possible_agents.copy()
+        if self.render_mode == "human":
+            self.render()
+        replaced = self._game.replaced.tolist()
+        return (
+            {agent: self._observation(seat) for agent, seat in self._seats.items()},
+            {agent: self._info(seat, replaced[seat]) for agent, seat in self._seats.items()},
+        )

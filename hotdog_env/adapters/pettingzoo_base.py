@@ -1,0 +1,142 @@
+"""What the AEC and Parallel environments share: arguments, spaces, views and snapshots."""
+
+from typing import Any, ClassVar
+
+import gymnasium
+import numpy as np
+from numpy.typing import NDArray
+
+from hotdog_env.adapters.arguments import raises_on_illegal
+from hotdog_env.adapters.single_table import SingleTable, Snapshot
+from hotdog_env.game import NUM_ACTIONS, Rules, RulesLike, Table
+from hotdog_env.observation import Layout
+from hotdog_env.render import RENDER_FPS, RENDER_MODES, Renderer
+from hotdog_env.support import HotDogError, brief, whole_number
+
+Observation = dict[str, NDArray[Any]] | NDArray[np.float32]
+METADATA = {"name": "hotdog_v0", "render_modes": RENDER_MODES, "render_fps": RENDER_FPS}
+
+
+class PettingZooBase:
+    """The part of a PettingZoo environment that does not depend on how its seats take turns."""
+
+    version: ClassVar[str] = "v0"  # of the observations
+    agents: list[str]
+
+    def __init__(
+        self,
+        num_players: int = 2,
+        rules: RulesLike = "standard",
+        render_mode: str | None = None,
+        features: str = "full",
+        shaping: float = 0.0,
+        on_illegal: str = "replace",
+        flat: bool = False,
+        max_cycles: int | None = None,
+    ) -> None:
+        """Make the environment. Call `reset` to start a game.
+
+        Args:
+            num_players: 2 to 4. The agents are `player_0`, `player_1`, and so on, clockwise.
+            rules: A preset, the path of a rules file, or a `Rules`.
+            render_mode: `"ansi"`; or with the extra `[render]`, `"rgb_array"` or `"human"`.
+            features: `"full"`, or `"basic"` to leave out the fields that follow from the others.
+            shaping: An extra reward for each space of lead gained, taken back when the game is won.
+            on_illegal: `"replace"` plays a legal action for a masked one; `"raise"` refuses it.
+            flat: Whether an observation is the vector alone, with the mask in `info`.
+            max_cycles: If given, truncate a game after this many openings of fists and die picks.
+
+        Raises:
+            HotDogError: If an argument is not valid.
+        """
+        layout = Layout(Rules.load(rules), num_players, features, self.version)
+        self._game = SingleTable(layout, shaping)
+        self._strict = raises_on_illegal(on_illegal)
+        self._flat = bool(flat)
+        self.rules = layout.rules
+        self.num_players = layout.num_players
+        self.max_cycles = None if max_cycles is None else whole_number("max_cycles", max_cycles, 1)
+        self.possible_agents = [f"player_{seat}" for seat in range(layout.num_players)]
+        self.agents = []
+        self._seats = {agent: seat for seat, agent in enumerate(self.possible_agents)}
+        self.render_mode = render_mode
+        self._renderer = Renderer(render_mode, layout.rules, self.possible_agents)
+        self.observation_spaces = {agent: layout.observation_space(flat) for agent in self._seats}
+        self.action_spaces = {
+            agent: gymnasium.spaces.Discrete(NUM_ACTIONS) for agent in self._seats
+        }
+        self.state_space = layout.vector_space()
+
+    def observation_space(self, agent: str) -> gymnasium.Space[Any]:
+        """An agent's observations: a dict of `observation` and `action_mask`, or a flat vector."""
+        self._seat_of(agent)
+        return self.observation_spaces[agent]
+
+    def action_space(self, agent: str) -> gymnasium.Space[Any]:
+        """An agent's actions: `Discrete(5)`, as `hotdog_env.Action` names them."""
+        self._seat_of(agent)
+        return self.action_spaces[agent]
+
+    def state(self) -> NDArray[np.float32]:
+        """Show everything, for a central critic.
+
+        Returns:
+            A vector in `state_space`. Its entries by seat start with seat 0.
+        """
+        return self._game.state()
+
+    def table(self) -> Table:
+        """Show the table as a spectator sees it.
+
+        Returns:
+            A frozen `Table`, with the events since the last step.
+        """
+        return self._game.table()
+
+    def snapshot(self) -> Snapshot:
+        """Save the game, for a search.
+
+        Returns:
+            What `restore` takes. It is the table before this cycle's answers, so it never holds
+            a closed fist.
+        """
+        return self._game.snapshot()
+
+    def render(self, mode: object = None) -> str | NDArray[np.uint8] | None:
+        """Draw the table in the `render_mode` that the environment was made with.
+
+        Args:
+            mode: Ignored. RLlib's wrappers pass one.
+
+        Returns:
+            Text for `"ansi"`, (height, width, 3) pixels for `"rgb_array"`, and otherwise None.
+        """
+        return self._renderer.render(self.table())
+
+    def close(self) -> None:
+        """Close the window, if there is one."""
+        self._renderer.close()
+
+    def _seat_of(self, agent: str) -> int:
+        try:
+            return self._seats[agent]
+        except (KeyError, TypeError):
+            known = ", ".join(self._seats)
+            raise HotDogError(f"unknown agent {brief(agent)}: the agents are {known}") from None
+
+    def _observation(self, seat: int) -> Observation:
+        vector: NDArray[np.float32] = self._game.observations[seat].copy()
+        if self._flat:
+            return vector
+        return {"observation": vector, "action_mask": self._game.masks[seat].copy()}
+
+    def _info(self, seat: int, replaced: bool) -> dict[str, Any]:
+        if self._flat:
+            return {"replaced": int(replaced), "action_mask": self._game.masks[seat].copy()}
+        return {"replaced": int(replaced)}
+
+    def _ending(self) -> tuple[bool, bool]:
+        """(terminated, truncated)"""
+        game = self._game
+        out_of_cycles = self.max_cycles is not None and game.steps >= self.max_cycles
+        return game.terminated, game.truncated or (out_of_cycles and not game.terminated)

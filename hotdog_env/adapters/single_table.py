@@ -1,0 +1,207 @@
+"""One table, stepped with one compiled call: what both PettingZoo forms are built on."""
+
+import dataclasses
+
+import numpy as np
+
+from hotdog_env.adapters.arguments import NOT_RESET, check_seed
+from hotdog_env.engine import (
+    TABLE_DTYPE,
+    TRUNCATED,
+    WON,
+    events_of,
+    is_asked,
+    is_over,
+    kernel,
+    new_tables,
+    restart_table,
+    retell,
+    seats,
+    seed_bits,
+    seed_tables,
+    set_episode,
+    step_table,
+    view_table,
+)
+from hotdog_env.game import NUM_ACTIONS, Rules, Table, label
+from hotdog_env.observation import Layout, observe_states, write_table
+from hotdog_env.rollout import TableBatch
+from hotdog_env.support import Array, HotDogError, OutOfOrderError, brief
+
+# The table is kept twice: as it is, and as it was before the last step, from which that step's
+# events can be told if anyone asks.
+NOW, BEFORE = range(2)
+
+
+@kernel
+def _show(games: Array, layouts: Array, tables: Array, observations: Array, masks: Array) -> int:
+    """Write what the seats see, and return a `SingleTable.summary`."""
+    table = tables[NOW]
+    write_table(games[0], layouts[0], table, observations, masks)
+    if is_over(table):
+        return -int(np.int64(table.phase))
+    asked = 0
+    for seat in seats(games[0]):
+        asked |= is_asked(table, seat) << seat
+    return asked
+
+
+@kernel
+def _begin(games: Array, source: Array, tables: Array) -> None:
+    """Start the next game of `source[0]`, and copy it."""
+    tables[BEFORE] = source[0]
+    restart_table(games[0], source[0])
+    tables[NOW] = source[0]
+
+
+@kernel
+def _step(
+    games: Array,
+    layouts: Array,
+    tables: Array,
+    actions: Array,
+    rewards: Array,
+    replaced: Array,
+    observations: Array,
+    masks: Array,
+) -> int:
+    tables[BEFORE] = tables[NOW]
+    step_table(games[0], tables[NOW], actions, rewards, replaced)
+    return _show(games, layouts, tables, observations, masks)
+
+
+@dataclasses.dataclass(frozen=True)
+class Snapshot:
+    """A table between two steps. Give it to `restore`; its fields are private."""
+
+    _rules: Rules
+    _num_players: int
+    _tables: bytes = dataclasses.field(repr=False)
+    _last_actions: tuple[int, ...] = dataclasses.field(repr=False)
+    _steps: int
+
+
+class SingleTable:
+    """One game. Each step overwrites the arrays, so copy what is handed out.
+
+    Attributes:
+        actions: (seats,) uint8: fill it before `step`, which leaves in it what was played.
+        observations: (seats, width) float32.
+        masks: (seats, 5) int8.
+        rewards: (seats,) float64, of the last step.
+        replaced: (seats,) bool: whose last action was masked.
+        summary: 0 before the first reset; then a bit for each seat that is asked; and once the
+            game is over, its phase negated. One number is the cheapest thing a kernel can return.
+        steps: How many have been played in this game.
+    """
+
+    def __init__(self, layout: Layout, shaping: float) -> None:
+        self.layout = layout
+        self._dealer = TableBatch(1, layout, shaping)  # knows the seed, and starts each game
+        self._games = self._dealer.games
+        self._tables = new_tables(2)
+        self._has_start = False
+        self.actions = np.zeros(layout.num_players, np.uint8)
+        self.observations = np.zeros((layout.num_players, layout.width), np.float32)
+        self.masks = np.zeros((layout.num_players, NUM_ACTIONS), np.int8)
+        self.rewards = np.zeros(layout.num_players, np.float64)
+        self.replaced = np.zeros(layout.num_players, np.bool_)
+        self.summary = 0
+        self.steps = 0
+
+    @property
+    def terminated(self) -> bool:
+        """Whether the game is won."""
+        return self.summary == -WON
+
+    @property
+    def truncated(self) -> bool:
+        """Whether the game has run out of rounds."""
+        return self.summary == -TRUNCATED
+
+    def require_started(self) -> None:
+        """Refuse a call that comes before the first `reset`."""
+        if not self.summary:
+            raise OutOfOrderError(NOT_RESET)
+
+    def reset(self, seed: object, options: object) -> None:
+        """Start a game."""
+        checked_seed = check_seed(seed)
+        if options is not None or self._has_start:  # the usual reset has nothing to set or undo
+            self._dealer.set_start(options)
+            self._has_start = options is not None
+        self._dealer.seed(checked_seed)
+        _begin(self._games, self._dealer.records, self._tables)
+        self.steps = 0
+        self._show()
+
+    def step(self) -> None:
+        """Play `actions`, in which masked ones are replaced."""
+        self.steps += 1
+        self.summary = _step(
+            self._games,
+            self.layout.packed,
+            self._tables,
+            self.actions,
+            self.rewards,
+            self.replaced,
+            self.observations,
+            self.masks,
+        )
+
+    def state(self) -> Array:
+        """(width,) all there is to know of the table."""
+        self.require_started()
+        state: Array = observe_states(self.layout, self._tables[NOW : NOW + 1])[0]
+        return state
+
+    def table(self) -> Table:
+        """What a spectator sees, with the events of the last step."""
+        self.require_started()
+        new_game = self.steps == 0
+        actions = [] if new_game else [self.actions]
+        frames = retell(self._games, self._tables[BEFORE : BEFORE + 1], new_game, actions)
+        return view_table(self._games[0], self._tables[NOW], events_of(frames))
+
+    def snapshot(self) -> Snapshot:
+        """A frozen copy of the table."""
+        self.require_started()
+        return Snapshot(
+            self.layout.rules,
+            self.layout.num_players,
+            self._tables.tobytes(),
+            tuple(self.actions.tolist()),
+            self.steps,
+        )
+
+    def restore(self, saved: Snapshot, seed: object) -> None:
+        """Go back to a snapshot. With a seed, the chance to come is that seed's."""
+        self._check_snapshot(saved)
+        bits = None if seed is None else seed_bits(seed)
+        self._tables[:] = np.frombuffer(saved._tables, TABLE_DTYPE)
+        self.actions[:] = saved._last_actions
+        self.steps = saved._steps
+        now = self._tables[NOW : NOW + 1]
+        if bits is not None:
+            seed_tables(now, np.array([bits], np.uint64), self._dealer.rows, 0)
+            set_episode(now[0], 0)
+        self._dealer.continue_from(now, seeded=bits is not None)
+        self._show()
+
+    def _check_snapshot(self, saved: object) -> None:
+        if not isinstance(saved, Snapshot) or len(saved._tables) != self._tables.nbytes:
+            raise HotDogError(f"restore takes what snapshot() returned, not {brief(saved)}")
+        rules = self.layout.rules
+        num_players = self.layout.num_players
+        if saved._rules != rules or saved._num_players != num_players:
+            raise HotDogError(
+                f"the snapshot is of {saved._num_players} players under the rules "
+                f"{label(saved._rules)}, but this table has {num_players} under {label(rules)}"
+            )
+
+    def _show(self) -> None:
+        self.rewards[:] = 0
+        self.replaced[:] = False
+        self.summary = _show(
+            self._games, self.layout.packed, self._tables, self.observations, self.masks
+        )

@@ -1,0 +1,224 @@
+"""A table played one happening at a time, so that it can be told.
+
+A `Narrator` is told the dice, coins and actions, checks that they could have happened, and plays
+them through the engine. A game record and a test state them outright. To learn what happened in a
+step of an environment, `retell` takes them from a transcript of that step.
+"""
+
+import dataclasses
+from collections.abc import Sequence
+from typing import Any, Self
+
+import numpy as np
+
+from hotdog_env.engine import rules as engine
+from hotdog_env.engine.chance import COIN, DIE, OPENED
+from hotdog_env.engine.compose import new_tables, set_starts
+from hotdog_env.engine.state import (
+    DECIDING,
+    OPENING,
+    PICKING,
+    ROLLING,
+    code_of,
+    coin_of,
+    face_of,
+    pack_game,
+)
+from hotdog_env.engine.transcript import ACTION, ANSWERED, FIRST_ROLLER, transcribe
+from hotdog_env.engine.viewing import view_table
+from hotdog_env.game import (
+    NUM_ACTIONS,
+    REFILL,
+    STOP,
+    TAKE_DIE_0,
+    Coin,
+    Event,
+    EventKind,
+    Face,
+    Rules,
+    Table,
+    check_action,
+    illegal_action,
+)
+from hotdog_env.support import Array, HotDogError, brief
+
+
+class Narrator:
+    """One table, played by stated dice, coins and actions.
+
+    Attributes:
+        games: The packed game.
+        tables: (1,) the table as it is now.
+        frames: The table after each opening of fists and each die pick so far, with its events.
+    """
+
+    def __init__(self, games: Array, tables: Array) -> None:
+        """Go on from a copy of `tables`, which holds one."""
+        self.games = games
+        self.tables = tables.copy()
+        self.frames: list[Table] = []
+        self._game = games[0]
+        self._table = self.tables[0]
+        self._events: list[Event] = []
+
+    @classmethod
+    def of_new_game(cls, rules: Rules, first_roller: int, positions: Sequence[int]) -> Self:
+        """A game before its first roll. It has a player for each of the dogs' `positions`."""
+        tables = new_tables(1)
+        set_starts(tables, first_roller, positions)
+        narrator = cls(pack_game(rules, len(positions)), tables)
+        narrator.begin(first_roller)
+        return narrator
+
+    @property
+    def phase(self) -> int:
+        """What the table waits for: one of the engine's phases."""
+        return int(self._table["phase"])
+
+    def view(self) -> Table:
+        """The table as it is now."""
+        return view_table(self._game, self._table)
+
+    def begin(self, first_roller: int) -> None:
+        """Start a game."""
+        engine.begin(self._game, self._table, first_roller)
+
+    def roll(self, faces: Sequence[Face]) -> None:
+        """Start a round with these two faces."""
+        self._expect("a roll", ROLLING)
+        if len(faces) != 2 or not all(map(self._can_show, range(2), faces)):
+            raise HotDogError(f"the dice cannot show {brief(faces)}")
+        engine.roll(self._game, self._table, code_of(faces[0]), code_of(faces[1]))
+        now = self.view()
+        self._tell(now, "roll", seat=now.roller, dice=now.dice)
+
+    def open(self, coins: Sequence[Coin | None]) -> None:
+        """Open the fists on these coins, one a seat; None for a seat that is not drawing."""
+        self._expect("an opening of fists", OPENING)
+        before = self.view()
+        for seat, (player, coin) in enumerate(zip(before.players, coins, strict=True)):
+            if (coin is None) == (player.status == "drawing"):
+                raise HotDogError(f"seat {seat} is {player.status}, but drew {brief(coin)}")
+            if coin is not None:
+                self._table["players"][seat]["fist"] = self._kind_in_bag(seat, coin)
+        engine.open_fists(self._game, self._table)
+        self._tell_opening(before)
+
+    def answer(self, actions: Sequence[int]) -> None:
+        """Take one legal action from each seat."""
+        self._expect("a decision", DECIDING, PICKING)
+        before = self.view()
+        for seat, action in zip(range(len(before.players)), actions, strict=True):
+            legal = engine.legal_actions(self._game, self._table, seat)
+            mask = [legal >> each & 1 for each in range(NUM_ACTIONS)]
+            if not mask[check_action(action)]:
+                raise illegal_action(f"seat {seat}", action, mask)
+        engine.answer(self._game, self._table, np.array(actions, np.uint8))
+        if before.first is not None:
+            self._tell_moves(before, actions[before.first] - TAKE_DIE_0)
+            return
+        for seat, player in enumerate(before.players):
+            if player.status == "drawing" and actions[seat] == STOP:
+                self._tell(before, "stop", seat=seat, score=player.score)
+            elif actions[seat] == REFILL:
+                self._tell(before, "refill", seat=seat)
+
+    def _expect(self, what: str, *phases: int) -> None:
+        if self.phase not in phases:
+            raise HotDogError(f"{what} is not due at this point of round {self._table['round']}")
+
+    def _can_show(self, die: int, face: Face) -> bool:
+        codes = self._game["faces"][die, : self._game["num_faces"][die]]
+        return any(_is_same(face, face_of(code)) for code in codes)
+
+    def _kind_in_bag(self, seat: int, coin: Coin) -> int:
+        player = self._table["players"][seat]
+        for kind in range(self._game["kinds"]):
+            if _is_same(coin, coin_of(self._game, kind)) and engine.in_bag(
+                self._game, player, kind
+            ):
+                return kind
+        raise HotDogError(f"the bag of seat {seat} does not hold {brief(coin)}")
+
+    def _tell(self, table: Table, kind: EventKind, **details: Any) -> None:
+        self._events.append(Event(kind, table.round, **details))
+
+    def _tell_opening(self, before: Table) -> None:
+        now = self.view()
+        for seat, player in enumerate(now.players):
+            if before.players[seat].status == "drawing":
+                self._tell(before, "draw", seat=seat, coin=player.coins[-1], score=player.score)
+        for place, ranked in enumerate((now.first, now.second), 1):
+            if ranked is not None:
+                self._tell(
+                    before, "rank", seat=ranked, place=place, score=now.players[ranked].score
+                )
+        if all(player.status == "bust" for player in now.players):
+            self._tell(before, "all_bust")
+        self._close_frame(before, now)
+
+    def _tell_moves(self, before: Table, picked: int) -> None:
+        now = self.view()
+        for seat, die in ((before.first, picked), (before.second, 1 - picked)):
+            if seat is None:
+                continue
+            origin = before.players[seat].position
+            position = now.players[seat].position
+            if position != origin:  # second place stays, if first place has won
+                way = {"origin": origin, "position": position}
+                self._tell(before, "move", seat=seat, die=die, face=before.dice[die], **way)
+        self._close_frame(before, now)
+
+    def _close_frame(self, before: Table, now: Table) -> None:
+        if now.phase == "over":
+            self._tell(before, "truncated" if now.winner is None else "win", seat=now.winner)
+        # A frame that ends a round still belongs to it.
+        frame = dataclasses.replace(
+            now, round=before.round, roller=before.roller, events=tuple(self._events)
+        )
+        self.frames.append(frame)
+        self._events = []
+
+
+def retell(games: Array, before: Array, new_game: bool, actions: Any) -> list[Table]:
+    """Tell what happened in some steps that the engine played.
+
+    Args:
+        games: The packed game.
+        before: (1,) the table as it was before them.
+        new_game: Whether they start with the beginning of the table's next episode.
+        actions: (steps, seats): what was played.
+
+    Returns:
+        The table after each opening of fists and each die pick, with its events.
+    """
+    num_players = int(games["num_players"][0])
+    played = np.array(actions, np.uint8).reshape(-1, num_players)
+    narrator = Narrator(games, before)
+    stated: dict[int, Any] = {}  # by die or by seat: the parts of the happening under way
+    for what, index, value in transcribe(games, before.copy(), new_game, played):
+        if what == FIRST_ROLLER:
+            narrator.begin(index)
+        elif what == DIE and index == 0:
+            stated[index] = face_of(value)
+        elif what == DIE:
+            narrator.roll([stated.pop(0), face_of(value)])
+        elif what == COIN:
+            stated[index] = coin_of(games[0], value)
+        elif what == OPENED:
+            narrator.open([stated.pop(seat, None) for seat in range(num_players)])
+        elif what == ACTION:
+            stated[index] = value
+        elif what == ANSWERED:
+            narrator.answer([stated.pop(seat, STOP) for seat in range(num_players)])
+    return narrator.frames
+
+
+def events_of(frames: Sequence[Table]) -> tuple[Event, ...]:
+    """All the events of these frames, in order."""
+    return tuple(event for frame in frames for event in frame.events)
+
+
+def _is_same(value: object, other: object) -> bool:
+    """Like `==`, but True is not 1, and neither is 1.0."""
+    return type(value) is type(other) and value == other

@@ -1,0 +1,176 @@
+"""The pieces of the game: `Rules`, its presets, and rules files."""
+
+import dataclasses
+import os
+from collections.abc import Sequence
+from typing import Any, Literal
+
+import numpy as np
+
+from hotdog_env.support import (
+    HotDogError,
+    StrPath,
+    brief,
+    read_toml,
+    suggestion,
+    switch,
+    whole_number,
+)
+
+Face = int | Literal["bone"]
+Coin = int | Literal["doubler", "poop"]
+
+MIN_PLAYERS = 2
+MAX_PLAYERS = 4
+# The limits of a rules file. They size the engine's records, whose fields are single bytes.
+MAX_COINS = 20
+MAX_POOPS = 5
+MAX_KENNEL = 200
+MAX_FACES = 20
+MAX_VALUE = 99  # of a coin, and of a die's pips
+MAX_ROUNDS = 100_000
+SCORE_CAP = 2**24  # a score stops growing at the last whole number that float32 is sure to hold
+
+PRESETS: dict[str, dict[str, Any]] = {
+    "standard": {},
+    "young": {"doubler": False},
+    "no-refill": {"refill": False},
+}
+
+
+@dataclasses.dataclass(frozen=True)
+class Rules:
+    """The pieces and variants of one game. The defaults are the `standard` preset.
+
+    Coins, bones and faces are kept sorted, so rules that differ only in their order are equal.
+
+    Attributes:
+        coins: The number coins in each player's bag: 1 to 20 of them, each from 1 to 99.
+        doubler: Whether each bag also holds a coin that doubles the score.
+        poops: How many coins in each bag put their drawer out of the round: 1 to 5.
+        refill: Whether a player with most of their coins out may put them back and draw on.
+        kennel: The space that wins, from 1 to 200. Dogs start on space 0.
+        bones: The spaces that a bone on a die jumps to, all between the start and the kennel.
+        dice: The faces of the two dice: 1 to 20 each, of pips from 1 to 99 or `"bone"`.
+        max_rounds: The round after which a game that nobody has won is truncated: up to 100,000.
+
+    Raises:
+        HotDogError: If a value is of the wrong type, or past its limits.
+    """
+
+    coins: Sequence[int] = (1, 1, 2, 2, 3, 4, 5)
+    doubler: bool = True
+    poops: int = 1
+    refill: bool = True
+    kennel: int = 18
+    bones: Sequence[int] = (2, 7, 10, 14)
+    dice: Sequence[Sequence[Face]] = ((1, 1, 1, 2, 2, "bone"), (3, 3, 4, 4, 5, "bone"))
+    max_rounds: int = 200
+
+    def __post_init__(self) -> None:
+        kennel = whole_number("kennel", self.kennel, 1, MAX_KENNEL)
+        checked = {
+            "coins": _coins(self.coins),
+            "doubler": switch("doubler", self.doubler),
+            "poops": whole_number("poops", self.poops, 1, MAX_POOPS),
+            "refill": switch("refill", self.refill),
+            "kennel": kennel,
+            "bones": _bones(self.bones, kennel),
+            "dice": tuple(_die(die) for die in _items("dice", self.dice, 2, 2)),
+            "max_rounds": whole_number("max_rounds", self.max_rounds, 1, MAX_ROUNDS),
+        }
+        for name, value in checked.items():
+            object.__setattr__(self, name, value)
+
+    @classmethod
+    def load(cls, source: "RulesLike") -> "Rules":
+        """Find the rules that a name or a path stands for.
+
+        Args:
+            source: A preset (`"standard"`, `"young"` or `"no-refill"`), the path of a TOML file
+                whose keys are this class's attributes, or a `Rules`, which is returned as it is.
+
+        Returns:
+            The rules. A key that a file leaves out is as in `standard`.
+
+        Raises:
+            HotDogError: If there is no such preset or file, or the file is not valid.
+        """
+        if isinstance(source, Rules):
+            return source
+        if not isinstance(source, str | os.PathLike):
+            raise HotDogError(f"rules must be a Rules, a preset or a path, not {brief(source)}")
+        if isinstance(source, str):
+            preset = source.strip().lower().replace("_", "-")
+            if preset in PRESETS:
+                return cls(**PRESETS[preset])
+        if not os.path.exists(source):
+            raise HotDogError(
+                f"unknown rules {str(source)!r}{suggestion(str(source), PRESETS)}: "
+                f"there is no such file, and the presets are {', '.join(PRESETS)}"
+            )
+        fields = read_toml(source, RULE_KEYS, "rules file")
+        try:
+            return cls(**fields)
+        except HotDogError as error:
+            raise HotDogError(f"rules file {source}: {error}") from None
+
+
+RulesLike = Rules | StrPath
+RULE_KEYS = tuple(field.name for field in dataclasses.fields(Rules))
+
+
+def full_bag(rules: Rules) -> list[Coin]:
+    """Every coin of one player's bag."""
+    bag: list[Coin] = [*rules.coins]
+    if rules.doubler:
+        bag.append("doubler")
+    bag.extend("poop" for _ in range(rules.poops))
+    return bag
+
+
+def without_round_limit(rules: Rules) -> Rules:
+    """The same game for a policy, which never sees the round number."""
+    return dataclasses.replace(rules, max_rounds=Rules.max_rounds)
+
+
+def check_players(num_players: object) -> int:
+    """The number of players as an int, if the game is for that many."""
+    return whole_number("the number of players", num_players, MIN_PLAYERS, MAX_PLAYERS)
+
+
+def _items(name: str, value: object, fewest: int, most: int) -> list[Any]:
+    if not isinstance(value, list | tuple | range | set | frozenset | np.ndarray):
+        raise HotDogError(f"{name} must be a list, not {brief(value)}")
+    if not fewest <= len(value) <= most:
+        span = f"exactly {most}" if fewest == most else f"{fewest} to {most}"
+        raise HotDogError(f"{name} must hold {span} entries, not {len(value)}")
+    return list(value)
+
+
+def _coins(value: object) -> tuple[int, ...]:
+    coins = _items("coins", value, 1, MAX_COINS)
+    return tuple(sorted(whole_number("each of coins", coin, 1, MAX_VALUE) for coin in coins))
+
+
+def _bones(value: object, kennel: int) -> tuple[int, ...]:
+    given = _items("bones", value, 0, MAX_KENNEL)
+    bones = {whole_number("each of bones", bone, 1) for bone in given}
+    for bone in sorted(bones):
+        if bone >= kennel:
+            raise HotDogError(
+                f"bones must lie between the start and the kennel ({kennel}), but one is on "
+                f"space {brief(bone)}; give bones that fit this track"
+            )
+    return tuple(sorted(bones))
+
+
+def _die(value: object) -> tuple[Face, ...]:
+    pips: list[int] = []
+    bones: list[Face] = []
+    for face in _items("each of dice", value, 1, MAX_FACES):
+        if isinstance(face, str) and face.strip().lower() == "bone":
+            bones.append("bone")
+        else:
+            pips.append(whole_number('a face of dice other than "bone"', face, 1, MAX_VALUE))
+    return (*sorted(pips), *bones)

@@ -1,0 +1,92 @@
+"""What a spectator sees: frozen views of a table, its players, and what just happened."""
+
+import dataclasses
+from typing import Literal
+
+from hotdog_env.game.rules import Coin, Face
+
+Status = Literal["drawing", "stopped", "bust"]
+Phase = Literal["drawing", "picking", "over"]
+EventKind = Literal[
+    "roll", "stop", "refill", "draw", "rank", "all_bust", "move", "win", "truncated"
+]
+
+
+@dataclasses.dataclass(frozen=True)
+class Event:
+    """One thing that happened. The fields that its `kind` does not use are None.
+
+    Attributes:
+        kind: `"roll"`, `"draw"`, `"stop"`, `"refill"`, `"rank"`, `"all_bust"`, `"move"`, `"win"`
+            or `"truncated"`.
+        round: The round that it happened in, counting from 1.
+        seat: Who did it. None for `"all_bust"` and `"truncated"`.
+        dice: The two faces of a `"roll"`.
+        coin: The coin of a `"draw"`: a number, `"doubler"` or `"poop"`.
+        score: The seat's score after a `"draw"`, `"stop"` or `"rank"`.
+        place: 1 or 2, for a `"rank"`.
+        die: Which die a `"move"` was by: 0 or 1.
+        face: What that die showed: pips, or `"bone"`.
+        origin: The space that the dog left in a `"move"`.
+        position: The space that it reached.
+    """
+
+    kind: EventKind
+    round: int
+    seat: int | None = None
+    dice: tuple[Face, Face] | None = None
+    coin: Coin | None = None
+    score: int | None = None
+    place: int | None = None
+    die: int | None = None
+    face: Face | None = None
+    origin: int | None = None
+    position: int | None = None
+
+
+@dataclasses.dataclass(frozen=True)
+class Player:
+    """One seat of a `Table`.
+
+    Attributes:
+        position: The space of the player's dog, from 0 to the kennel.
+        coins: The coins on the table, in the order drawn: numbers, `"doubler"` and `"poop"`.
+        score: The score in this round, doubling included; 0 when bust.
+        doubled: Whether the player has drawn the doubler in this round.
+        status: `"drawing"`, `"stopped"` or `"bust"`.
+        poop_chance: The chance of poop on the next draw; 0 for a player who is not drawing.
+    """
+
+    position: int
+    coins: tuple[Coin, ...]
+    score: int
+    doubled: bool
+    status: Status
+    poop_chance: float
+
+
+@dataclasses.dataclass(frozen=True)
+class Table:
+    """A game at one moment, as an environment's `table()` gives it.
+
+    Attributes:
+        round: The round, counting from 1.
+        roller: The seat that threw the dice, and loses ties.
+        dice: The two faces: pips, or `"bone"`.
+        phase: `"drawing"`, `"picking"` (first place takes a die) or `"over"`.
+        players: A `Player` for each seat.
+        first: The seat in first place, once nobody is drawing; else None.
+        second: The seat in second place, if there is one.
+        winner: The seat whose dog has reached the kennel, or None.
+        events: What has happened since the last step.
+    """
+
+    round: int
+    roller: int
+    dice: tuple[Face, Face]
+    phase: Phase
+    players: tuple[Player, ...]
+    first: int | None
+    second: int | None
+    winner: int | None
+    events: tuple[Event, ...]

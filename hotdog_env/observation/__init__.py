@@ -1,0 +1,45 @@
+"""What a seat sees, as a vector: the layout, its one writer and its one reader.
+
+May import `engine`, `game` and `support`.
+"""
+
+from hotdog_env.observation.fields import Field
+from hotdog_env.observation.layout import FEATURES, VERSIONS, Layout, observation_fields
+from hotdog_env.observation.reader import (
+    Decoded,
+    ObservationReader,
+    check_batch,
+    read_players,
+    read_race,
+    read_score,
+)
+from hotdog_env.observation.writer import (
+    observe_seats,
+    observe_states,
+    observe_table,
+    write_all,
+    write_observations,
+    write_span,
+    write_table,
+)
+
+__all__ = [
+    "FEATURES",
+    "VERSIONS",
+    "Decoded",
+    "Field",
+    "Layout",
+    "ObservationReader",
+    "check_batch",
+    "observation_fields",
+    "observe_seats",
+    "observe_states",
+    "observe_table",
+    "read_players",
+    "read_race",
+    "read_score",
+    "write_all",
+    "write_observations",
+    "write_span",
+    "write_table",
+]

@@ -1,0 +1,67 @@
+"""The fields of an observation vector: their order, sizes and bounds.
+
+A field with an entry for each seat starts with the observer, and goes clockwise. What is listed
+here is released: a seed must go on giving the same numbers in the same places.
+"""
+
+from typing import NamedTuple
+
+from hotdog_env.game import SCORE_CAP, Rules
+
+LEAD_CAP = 4.0  # `score_lead` counts quarters of the score scale, up to this many
+
+
+class Field(NamedTuple):
+    """A run of `size` numbers, each from `low` to `high`."""
+
+    name: str
+    size: int
+    low: float = 0.0
+    high: float = 1.0
+
+
+def score_scale(rules: Rules) -> int:
+    """What scores are divided by. It is a power of two, so that they decode exactly."""
+    return 1 << sum(rules.coins).bit_length()
+
+
+def pip_scale(rules: Rules) -> int:
+    """What pips are divided by: the most on any face."""
+    return max((face for die in rules.dice for face in die if isinstance(face, int)), default=1)
+
+
+def basic_fields(rules: Rules, num_players: int) -> list[Field]:
+    """All that bears on the rest of the game, each thing once."""
+    highest_score = SCORE_CAP if rules.refill else 2 * sum(rules.coins)
+    return [
+        Field("picking", 1),
+        Field("roller", num_players),
+        Field("pips", 2),
+        Field("bone", 2),
+        Field("position", num_players),
+        Field("drawing", num_players),
+        Field("stopped", num_players),
+        Field("score", num_players, high=highest_score / score_scale(rules)),
+        Field("doubled", num_players),
+        Field("doubler_on_table", num_players),
+        Field("first", num_players),
+        Field("second", num_players),
+        Field("coins_on_table", num_players * len(set(rules.coins))),
+    ]
+
+
+def derived_fields(num_players: int) -> list[Field]:
+    """What follows from the basic fields, but is slow for a network to learn."""
+    rivals = num_players - 1
+    return [
+        Field("score_lead", rivals, -LEAD_CAP, LEAD_CAP),
+        Field("outranks", rivals),
+        Field("position_lead", rivals, low=-1.0),
+        Field("poop_chance", num_players),
+        Field("may_refill", num_players),
+        Field("landing", 2 * num_players),
+        Field("landing_wins", 2 * num_players),
+    ]
+
+
+FIELD_NAMES = tuple(field.name for field in basic_fields(Rules(), 2) + derived_fields(2))

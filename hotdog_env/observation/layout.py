@@ -1,0 +1,146 @@
+"""`Layout`: which observation vector is meant, and the same as a record for the kernels."""
+
+import dataclasses
+import functools
+from typing import Any
+
+import gymnasium
+import numpy as np
+
+from hotdog_env.engine import FIRST_NUMBER, MAX_KINDS, pack_game
+from hotdog_env.game import MAX_COINS, MAX_KENNEL, NUM_ACTIONS, Rules, RulesLike, check_players
+from hotdog_env.observation.fields import (
+    FIELD_NAMES,
+    Field,
+    basic_fields,
+    derived_fields,
+    pip_scale,
+    score_scale,
+)
+from hotdog_env.support import Array, one_of
+
+FEATURES = ("full", "basic")
+VERSIONS = ("v0",)
+
+LAYOUT_DTYPE = np.dtype(
+    [
+        ("at", [(name, "i8") for name in FIELD_NAMES]),  # where each field starts, if it is there
+        ("num_players", "i8"),
+        ("coin_values", "i8"),  # how many different numbers the coins have
+        ("derived", "?"),  # whether the derived fields are there
+        # What one point, pip and space count as, and tables that spare the divisions.
+        ("per_point", "f4"),
+        ("per_pip", "f8"),
+        ("per_space", "f8"),
+        ("share_of_track", "f4", MAX_KENNEL + 1),  # by space
+        ("share_of_kind", "f4", (MAX_KINDS, MAX_COINS + 1)),  # by kind, and by how many are out
+    ],
+    align=True,
+)
+
+
+@dataclasses.dataclass(frozen=True)
+class Layout:
+    """All that decides what an observation vector holds, and where.
+
+    Attributes:
+        rules: The game.
+        num_players: 2 to 4.
+        features: `"basic"`, or `"full"`, which goes on from it with the derived fields.
+        version: One of `VERSIONS`.
+    """
+
+    rules: Rules
+    num_players: int
+    features: str = "full"
+    version: str = "v0"
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "num_players", check_players(self.num_players))
+        one_of("features", self.features, FEATURES)
+        one_of("version", self.version, VERSIONS)
+
+    def with_features(self, features: str) -> "Layout":
+        """The same game's layout, with or without the derived fields."""
+        return dataclasses.replace(self, features=features)
+
+    @functools.cached_property
+    def fields(self) -> list[Field]:
+        """The fields, in order."""
+        fields = basic_fields(self.rules, self.num_players)
+        if self.features == "full":
+            fields += derived_fields(self.num_players)
+        return fields
+
+    @functools.cached_property
+    def slices(self) -> dict[str, slice]:
+        """Where each field lies in the vector."""
+        slices = {}
+        start = 0
+        for field in self.fields:
+            slices[field.name] = slice(start, start + field.size)
+            start += field.size
+        return slices
+
+    @functools.cached_property
+    def width(self) -> int:
+        """The length of the vector."""
+        return sum(field.size for field in self.fields)
+
+    @functools.cached_property
+    def games(self) -> Array:
+        """The game as kernels take it, without shaping."""
+        return pack_game(self.rules, self.num_players)
+
+    @functools.cached_property
+    def packed(self) -> Array:
+        """The layout as kernels take it: an array of one `LAYOUT_DTYPE`."""
+        kennel = self.rules.kennel
+        layouts = np.zeros(1, LAYOUT_DTYPE)
+        layout = layouts[0]
+        for name, where in self.slices.items():
+            layout["at"][name] = where.start
+        layout["num_players"] = self.num_players
+        layout["coin_values"] = len(set(self.rules.coins))
+        layout["derived"] = self.features == "full"
+        layout["per_point"] = 1 / score_scale(self.rules)
+        layout["per_pip"] = 1 / pip_scale(self.rules)
+        layout["per_space"] = 1 / kennel
+        layout["share_of_track"][: kennel + 1] = np.arange(kennel + 1) / kennel
+        for kind in range(FIRST_NUMBER, self.games["kinds"][0]):
+            count = self.games["bag"][0, kind]
+            layout["share_of_kind"][kind, : count + 1] = np.arange(count + 1) / count
+        return layouts
+
+    def vector_space(self) -> gymnasium.spaces.Box:
+        """A new space for the vector alone."""
+        sizes = [field.size for field in self.fields]
+        lows = np.array([field.low for field in self.fields], np.float32)
+        highs = np.array([field.high for field in self.fields], np.float32)
+        return gymnasium.spaces.Box(lows.repeat(sizes), highs.repeat(sizes))
+
+    def observation_space(self, flat: bool) -> gymnasium.Space[Any]:
+        """A new space for the vector if `flat`, or else for the dict that has the mask too."""
+        if flat:
+            return self.vector_space()
+        mask = gymnasium.spaces.Box(0, 1, (NUM_ACTIONS,), np.int8)
+        return gymnasium.spaces.Dict({"observation": self.vector_space(), "action_mask": mask})
+
+
+def observation_fields(
+    rules: RulesLike = "standard", num_players: int = 2, features: str = "full"
+) -> dict[str, slice]:
+    """Find the named fields of the observation vector. `help(hotdog_v0)` says what each holds.
+
+    Args:
+        rules: A preset, the path of a rules file, or a `Rules`.
+        num_players: 2 to 4.
+        features: `"full"` or `"basic"`, as the environment was given.
+
+    Returns:
+        The slice of the vector that each field takes, in order.
+
+    Raises:
+        HotDogError: If an argument is not valid.
+    """
+    return Layout(Rules.load(rules), num_players, features).slices

@@ -1,0 +1,182 @@
+"""The one reader of observations, for agents that reason about the game.
+
+It turns a vector back into an engine table, with the observer in seat 0, so that an agent can ask
+the engine's own functions about it. Only the basic fields are read. Whatever the numbers are, the
+table is within the limits of the rules, since kernels do not check bounds.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from hotdog_env.engine import (
+    BONE,
+    BUST,
+    DECIDING,
+    DOUBLER,
+    DRAWING,
+    FIRST_NUMBER,
+    NO_SEAT,
+    PICKING,
+    STOPPED,
+    Record,
+    inlined,
+    kernel,
+    new_tables,
+    seats,
+)
+from hotdog_env.game import MAX_VALUE, NUM_ACTIONS, SCORE_CAP, label
+from hotdog_env.observation.layout import FEATURES, Layout
+from hotdog_env.support import Array, HotDogError
+
+
+@inlined
+def _is_set(flag: float) -> bool:
+    return bool(flag > 0.5)
+
+
+@inlined
+def _rounded(value: float, highest: int) -> int:
+    return min(max(int(value + 0.5), 0), highest)
+
+
+@inlined
+def read_score(layout: Record, observation: Array, seat: int) -> int:
+    """One seat's score, for an agent that needs no more."""
+    exact = observation[layout.at.score + seat] / layout.per_point
+    return min(max(int(exact), 0), SCORE_CAP)
+
+
+@inlined
+def read_race(game: Record, layout: Record, observation: Array, table: Record) -> None:
+    """Fill in a table's phase, roller, dice, dogs and places, from a (width,) observation."""
+    at = layout.at
+    table.phase = PICKING if _is_set(observation[at.picking]) else DECIDING
+    table.roller = 0
+    table.first = table.second = NO_SEAT
+    for seat in seats(game):
+        spaces = observation[at.position + seat] * game.kennel
+        table.players[seat].position = _rounded(spaces, game.kennel)
+        if _is_set(observation[at.roller + seat]):
+            table.roller = seat
+        if _is_set(observation[at.first + seat]):
+            table.first = seat
+        if _is_set(observation[at.second + seat]):
+            table.second = seat
+    for die in range(2):
+        pips = _rounded(observation[at.pips + die] / layout.per_pip, MAX_VALUE)
+        table.dice[die] = BONE if _is_set(observation[at.bone + die]) else pips
+
+
+@inlined
+def read_players(game: Record, layout: Record, observation: Array, table: Record) -> None:
+    """Fill in each player's status, points and coins. During a die pick all read as bust."""
+    at = layout.at
+    for seat in seats(game):
+        player = table.players[seat]
+        resting = STOPPED if _is_set(observation[at.stopped + seat]) else BUST
+        player.status = DRAWING if _is_set(observation[at.drawing + seat]) else resting
+        player.doubled = _is_set(observation[at.doubled + seat])
+        player.points = read_score(layout, observation, seat) >> player.doubled
+        player.hand[DOUBLER] = _is_set(observation[at.doubler_on_table + seat])
+        on_table = min(player.hand[DOUBLER], game.bag[DOUBLER])
+        for kind in range(FIRST_NUMBER, game.kinds):
+            entry = seat * layout.coin_values + kind - FIRST_NUMBER
+            coins = observation[at.coins_on_table + entry] * game.bag[kind]
+            player.hand[kind] = _rounded(coins, game.bag[kind])
+            on_table += player.hand[kind]
+        player.on_table = on_table
+
+
+@kernel
+def _read_all(games: Array, layouts: Array, observations: Array, tables: Array) -> None:
+    for row in range(len(tables)):
+        read_race(games[0], layouts[0], observations[row], tables[row])
+        read_players(games[0], layouts[0], observations[row], tables[row])
+
+
+class Decoded(NamedTuple):
+    """n observations as whole numbers. Seats are counted clockwise from the observer, who is 0."""
+
+    picking: Array  # (n,) bool
+    roller: Array  # (n,) seats
+    first: Array  # (n,) seats, or NO_SEAT
+    second: Array  # (n,) seats, or NO_SEAT
+    dice: Array  # (n, 2) faces, as the engine codes them
+    positions: Array  # (n, seats)
+    status: Array  # (n, seats): DRAWING, STOPPED or BUST
+    scores: Array  # (n, seats)
+    doubled: Array  # (n, seats) bool, for those who are drawing
+    hands: Array  # (n, seats, kinds): how many coins of each kind lie before those who are drawing
+
+
+class ObservationReader:
+    """Checks and decodes the observations that one agent is given.
+
+    Attributes:
+        layout: Their layout. Its basic and its full form are both accepted.
+    """
+
+    def __init__(self, layout: Layout, agent_name: str) -> None:
+        self.layout = layout
+        self._widths = tuple(layout.with_features(features).width for features in FEATURES)
+        game = f"{layout.num_players} players under {label(layout.rules)}"
+        self._who = f"{agent_name}, loaded for {game},"
+
+    def check(self, observations: object, masks: object) -> tuple[Array, Array]:
+        """`check_batch` for this layout. Call it before any kernel reads the observations."""
+        return check_batch(observations, masks, self._widths, self._who)
+
+    def read(self, observations: Array) -> Decoded:
+        """Decode (n, width) observations that have been checked."""
+        tables = new_tables(len(observations))
+        _read_all(self.layout.games, self.layout.packed, observations, tables)
+        players = tables["players"][:, : self.layout.num_players]
+        kinds = self.layout.games["kinds"][0]
+        return Decoded(
+            picking=tables["phase"] == PICKING,
+            roller=tables["roller"].astype(np.int64),
+            first=tables["first"].astype(np.int64),
+            second=tables["second"].astype(np.int64),
+            dice=tables["dice"].astype(np.int64),
+            positions=players["position"].astype(np.int64),
+            status=players["status"].astype(np.int64),
+            scores=players["points"].astype(np.int64) << players["doubled"],
+            doubled=players["doubled"].copy(),
+            hands=players["hand"][..., :kinds].astype(np.int64),
+        )
+
+
+def check_batch(
+    observations: object, masks: object, widths: tuple[int, ...], who: str
+) -> tuple[Array, Array]:
+    """Check the arguments of a policy's `probabilities`.
+
+    Args:
+        observations: Should be (n, width).
+        masks: Should be (n, 5).
+        widths: The widths that the policy takes. An error names the first.
+        who: The policy, as the subject of a sentence.
+
+    Returns:
+        The two as contiguous arrays, of float32 and of int8.
+
+    Raises:
+        HotDogError: If either has another shape.
+    """
+    try:
+        vectors = np.ascontiguousarray(observations, dtype=np.float32)
+        legal = np.ascontiguousarray(masks, dtype=np.int8)
+    except (TypeError, ValueError):
+        raise HotDogError(
+            f"{who} takes arrays: pass the observation vectors and the masks apart"
+        ) from None
+    if vectors.ndim != 2 or vectors.shape[1] not in widths:
+        raise HotDogError(
+            f"{who} takes observations of shape (n, {widths[0]}), not {vectors.shape}; "
+            "check the rules, the number of players and the features"
+        )
+    wanted = (len(vectors), NUM_ACTIONS)
+    if legal.shape != wanted:
+        raise HotDogError(f"{who} takes masks of shape {wanted}, not {legal.shape}")
+    return vectors, legal

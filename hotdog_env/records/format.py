@@ -1,0 +1,13 @@
+"""The words of the record format, which its reader and its writer share."""
+
+from hotdog_env.engine import TRUNCATED, WON
+from hotdog_env.game import REFILL, STOP
+
+FORMAT = "casino-hotdog-record"
+FORMAT_VERSION = 1
+ACTION_WORDS = {STOP: "stop", REFILL: "refill"}
+
+
+def ending_of(phase: int) -> str:
+    """A game's `ending`, from the phase that its table is left in."""
+    return {WON: "won", TRUNCATED: "truncated"}.get(phase, "unfinished")

@@ -1,0 +1,143 @@
+"""`GameRecord`: one recorded game, played again through the rules with no random generator."""
+
+import contextlib
+import dataclasses
+import json
+from collections import deque
+from collections.abc import Callable, Iterator
+from typing import Any
+
+import numpy as np
+
+from hotdog_env.engine import OPENING, Narrator
+from hotdog_env.game import DRAW, NUM_ACTIONS, STOP, TAKE_DIE_0, Rules, Table, check_start
+from hotdog_env.observation import Layout, observe_table
+from hotdog_env.records.format import ACTION_WORDS, ending_of
+from hotdog_env.support import Array, HotDogError, whole_number
+
+# Is given the narrator, and each seat's action, just before they are played.
+OnDecision = Callable[[Narrator, list[int]], None]
+
+
+@dataclasses.dataclass(frozen=True)
+class GameRecord:
+    """One recorded game, from `read_records`. It is checked when it is played again.
+
+    Attributes:
+        rules: The rules that it was played under.
+        seats: The name of the agent in each seat.
+        winner: The seat that won, or None if the game was truncated or left unfinished.
+    """
+
+    rules: Rules
+    seats: tuple[str, ...]
+    winner: int | None
+    _fields: dict[str, Any] = dataclasses.field(repr=False)
+    _where: str = dataclasses.field(repr=False, compare=False)
+
+    @property
+    def length(self) -> int:
+        """At least the number of its steps, known without playing it."""
+        with blaming(self._where):
+            return sum(max(map(len, each["draws"])) + 1 for each in self._fields["rounds"])
+
+    def tables(self) -> list[Table]:
+        """Play the game again, for a spectator.
+
+        Returns:
+            The table after each opening of fists and each die pick, with its events.
+
+        Raises:
+            HotDogError: If the game could not have happened under its rules.
+        """
+        return self._replay(lambda narrator, actions: None).frames
+
+    def arrays(self) -> dict[str, Array]:
+        """Play the game again, for a learner.
+
+        Returns:
+            `observations` (steps, seats, features) float32, `masks` (steps, seats, 5) int8, and
+            `actions` (steps, seats) int64. A seat with nothing to decide passes with `STOP`.
+
+        Raises:
+            HotDogError: If the game could not have happened under its rules.
+        """
+        layout = Layout(self.rules, len(self.seats))
+        observations, masks, actions = [], [], []
+
+        def keep(narrator: Narrator, chosen: list[int]) -> None:
+            seen, legal = observe_table(layout, narrator.tables)
+            observations.append(seen)
+            masks.append(legal)
+            actions.append(chosen)
+
+        self._replay(keep)
+        shape = (len(actions), layout.num_players)
+        return {
+            "observations": np.array(observations, np.float32).reshape(*shape, layout.width),
+            "masks": np.array(masks, np.int8).reshape(*shape, NUM_ACTIONS),
+            "actions": np.array(actions, np.int64).reshape(shape),
+        }
+
+    def _replay(self, on_decision: OnDecision) -> Narrator:
+        fields = self._fields
+        num_players = len(self.seats)
+        with blaming(self._where):
+            roller = whole_number("first_roller", fields["first_roller"], 0, num_players - 1)
+            start = check_start({"positions": fields["positions"]}, self.rules, num_players)
+            narrator = Narrator.of_new_game(self.rules, roller, start.positions)
+            for played in fields["rounds"]:
+                _replay_round(narrator, played, on_decision)
+            ending = ending_of(narrator.phase)
+            if ending != fields["ending"] or narrator.view().winner != self.winner:
+                raise HotDogError("its ending is not the one that its rounds lead to")
+        return narrator
+
+
+def _replay_round(narrator: Narrator, played: dict[str, Any], on_decision: OnDecision) -> None:
+    def answer(actions: list[int]) -> None:
+        on_decision(narrator, actions)
+        narrator.answer(actions)
+
+    narrator.roll([_tidied(face) for face in played["dice"]])
+    queues = [deque(map(_tidied, draws)) for draws in played["draws"]]  # what each seat has left
+    if len(queues) != narrator.games["num_players"][0]:
+        raise HotDogError(f"a round has the draws of {len(queues)} seats")
+    while any(queues):
+        if narrator.phase != OPENING:
+            answer([_take_action(queue) for queue in queues])
+        narrator.open([queue.popleft() if queue else None for queue in queues])
+    if played.get("die") is not None:
+        pick = TAKE_DIE_0 + whole_number("die", played["die"], 0, 1)
+        first = narrator.view().first
+        answer([pick if seat == first else STOP for seat in range(len(queues))])
+
+
+def _tidied(value: Any) -> Any:
+    return value.strip().lower() if isinstance(value, str) else value
+
+
+def _take_action(queue: deque[Any]) -> int:
+    """A seat's next action. A word is taken off the queue; a coin stays there to be drawn."""
+    if not queue:
+        return STOP
+    for action, word in ACTION_WORDS.items():
+        if queue[0] == word:
+            queue.popleft()
+            return action
+    return DRAW
+
+
+@contextlib.contextmanager
+def blaming(where: str) -> Iterator[None]:
+    """Turn whatever a malformed line raises into a `HotDogError` that says where it is."""
+    try:
+        yield
+    except KeyError as error:
+        raise HotDogError(f"{where} lacks {error}") from None
+    except json.JSONDecodeError as error:
+        raise HotDogError(f"{where} is not a line of JSON: {error.msg}") from None
+    except HotDogError as error:
+        raise HotDogError(f"{where}: {error}") from None
+    except (TypeError, ValueError, AttributeError, RecursionError):
+        raise HotDogError(f"{where} is not laid out as a game record is") from None

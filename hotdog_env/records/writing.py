@@ -1,0 +1,59 @@
+"""Writing down games that the engine played."""
+
+import json
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from hotdog_env.engine import ACTION, COIN, DIE, FIRST_ROLLER, WON, coin_of, face_of, transcribe
+from hotdog_env.game import DRAW, TAKE_DIE_0, Rules, as_dict
+from hotdog_env.records.format import ACTION_WORDS, FORMAT, FORMAT_VERSION, ending_of
+from hotdog_env.support import Array
+
+
+def header_line(rules: Rules, num_players: int, details: Mapping[str, Any]) -> str:
+    """The line that a record starts with. `details` are its `seed`, `agents` and `versions`."""
+    header = {
+        "format": FORMAT,
+        "format_version": FORMAT_VERSION,
+        "rules": as_dict(rules),
+        "num_players": num_players,
+        **details,
+    }
+    return json.dumps(header) + "\n"
+
+
+def game_line(games: Array, before: Array, actions: Array, names: Sequence[str]) -> str:
+    """The line for one game.
+
+    Args:
+        games: The packed game.
+        before: (1,) the table just before the game began.
+        actions: (steps, seats) uint8: the legal actions that were played.
+        names: Who sat in each seat.
+    """
+    tables = before.copy()
+    coins = [coin_of(games[0], kind) for kind in range(games["kinds"][0])]
+    rounds: list[dict[str, Any]] = []
+    for what, index, value in transcribe(games, tables, True, actions):
+        if what == COIN:
+            rounds[-1]["draws"][index].append(coins[value])
+        elif what == ACTION and value >= TAKE_DIE_0:
+            rounds[-1]["die"] = value - TAKE_DIE_0
+        elif what == ACTION and value != DRAW:  # a draw is told by its coin
+            rounds[-1]["draws"][index].append(ACTION_WORDS[value])
+        elif what == DIE:
+            if index == 0:
+                rounds.append({"dice": [], "draws": [[] for _ in names]})
+            rounds[-1]["dice"].append(face_of(value))
+        elif what == FIRST_ROLLER:
+            first_roller = index
+    table = tables[0]
+    line = {
+        "seats": list(names),
+        "first_roller": first_roller,
+        "positions": table["players"]["start_position"][: len(names)].tolist(),
+        "rounds": rounds,
+        "ending": ending_of(table["phase"]),
+        "winner": int(table["winner"]) if table["phase"] == WON else None,
+    }
+    return json.dumps(line, separators=(",", ":")) + "\n"

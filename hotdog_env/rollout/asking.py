@@ -1,0 +1,122 @@
+"""Asking a policy, and making sure of its answer before a kernel sees it."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from hotdog_env.engine import allows, inlined, kernel, legal_actions, view_table
+from hotdog_env.game import NUM_ACTIONS
+from hotdog_env.observation import Layout, observe_seats
+from hotdog_env.render import one_line
+from hotdog_env.support import Array, HotDogError, brief
+
+# Room for a float32 or float16 softmax with a large negative logit on the masked actions.
+MASKED_TOLERANCE = 1e-6
+SUM_TOLERANCE = 2e-3
+
+_SOUND, _NOT_FINITE, _NEGATIVE, _ON_MASKED, _BAD_SUM = range(5)
+_FAULTS = {
+    _NOT_FINITE: "NaN or infinity",
+    _NEGATIVE: "a negative probability",
+    _ON_MASKED: "weight on a masked action",
+    _BAD_SUM: "probabilities that do not add up to 1",
+}
+
+# (observations, masks, the part of the rows that they are for) -> the policy's answer
+PolicyCall = Callable[[Array, Array, slice], object]
+
+
+class BadAgentError(HotDogError):
+    """An agent raised, or returned something other than a distribution over legal actions."""
+
+
+def ask(
+    name: str, call: PolicyCall, layout: Layout, tables: Array, rows: Array, seats: Array
+) -> Array:
+    """Ask a policy about some seats at some tables.
+
+    The arrays that `call` gets are its own, and its answer is checked against the tables, so
+    writing into them harms nobody.
+
+    Args:
+        name: The agent's, for an error.
+        call: Calls the policy.
+        layout: The observation that it is shown.
+        tables: The engine's tables.
+        rows: (n,) int64: the table of each decision.
+        seats: (n,) int64: who makes it.
+
+    Returns:
+        (n, 5) float64: a distribution over each row's legal actions, to within the tolerances.
+
+    Raises:
+        BadAgentError: If it raises or answers anything else. The message gives the position.
+    """
+
+    def attempt(part: slice) -> object:
+        observations, masks = observe_seats(layout, tables, rows[part], seats[part])
+        return call(observations, masks, part)
+
+    def blame(index: int, problem: str) -> BadAgentError:
+        where = one_line(view_table(layout.games[0], tables[rows[index]]))
+        return BadAgentError(f"agent {name} {problem}, at seat {seats[index]} in {where}")
+
+    try:
+        answer = attempt(slice(None))
+    except Exception as error:
+        index = _find_raising_row(attempt, len(rows))
+        raise blame(index, f"raised {type(error).__name__}: {error}") from error
+    try:
+        probabilities = np.ascontiguousarray(answer, dtype=np.float64)
+    except (TypeError, ValueError, RuntimeError):
+        raise blame(0, f"returned {brief(answer)}, which is no array of numbers") from None
+    wanted = (len(rows), NUM_ACTIONS)
+    if probabilities.shape != wanted:
+        raise blame(0, f"returned the shape {probabilities.shape} instead of {wanted}")
+    index, fault = _first_fault(layout.games, tables, rows, seats, probabilities)
+    if fault != _SOUND:
+        raise blame(index, f"returned {_FAULTS[fault]} ({probabilities[index].tolist()})")
+    return probabilities
+
+
+def _find_raising_row(attempt: Callable[[slice], object], count: int) -> int:
+    """Halve a batch that raised until one row is left."""
+    low = 0
+    high = count
+    while high - low > 1:
+        middle = (low + high) // 2
+        try:
+            attempt(slice(low, middle))
+            low = middle
+        except Exception:
+            high = middle
+    return low
+
+
+@inlined
+def _fault(probabilities: Array, legal: int) -> int:
+    total = masked = lowest = 0.0
+    for action in range(NUM_ACTIONS):
+        total += probabilities[action]
+        masked += probabilities[action] * (not allows(legal, action))
+        lowest = min(lowest, probabilities[action])
+    if not np.isfinite(total):
+        return _NOT_FINITE
+    if lowest < 0:
+        return _NEGATIVE
+    if masked > MASKED_TOLERANCE:
+        return _ON_MASKED
+    return _BAD_SUM if abs(total - 1) > SUM_TOLERANCE else _SOUND
+
+
+@kernel
+def _first_fault(
+    games: Array, tables: Array, rows: Array, seats: Array, probabilities: Array
+) -> tuple[int, int]:
+    """The first row that is no distribution over the legal actions, and what is wrong."""
+    for index in range(len(rows)):
+        legal = legal_actions(games[0], tables[rows[index]], seats[index])
+        fault = _fault(probabilities[index], legal)
+        if fault != _SOUND:
+            return index, fault
+    return 0, _SOUND

@@ -1,0 +1,98 @@
+"""The runner's compiled loops: finding the seats with a decision, and sampling their actions.
+
+`seating` is (tables, seats) int8, and says which policy sits where. `rows` is (n,) int64. A loop
+that picks out some entries writes each one and then counts it or not, which needs no branch.
+"""
+
+import numpy as np
+
+from hotdog_env.engine import (
+    FOR_LEARNER_SEAT,
+    Record,
+    allocating,
+    allows,
+    inlined,
+    is_asked,
+    is_over,
+    kernel,
+    legal_actions,
+    policy_uniform,
+    random_seat,
+)
+from hotdog_env.game import NUM_ACTIONS
+from hotdog_env.support import Array
+
+EXTERNAL = -1  # in a seating: a seat that is played from outside, by a learner or a person
+
+
+@allocating
+def asked_seats(tables: Array, rows: Array, seating: Array, policy: int) -> tuple[Array, Array]:
+    """The (table, seat) pairs among `rows` at which this policy has a decision."""
+    num_players = seating.shape[1]
+    asked_rows = np.empty(len(rows) * num_players, np.int64)
+    seats = np.empty(len(rows) * num_players, np.int64)
+    count = 0
+    for row in rows:
+        for seat in range(num_players):
+            asked_rows[count] = row
+            seats[count] = seat
+            count += (seating[row, seat] == policy) & is_asked(tables[row], seat)
+    return asked_rows[:count], seats[:count]
+
+
+@allocating
+def rows_left_to_policies(tables: Array, rows: Array, seating: Array) -> Array:
+    """Those of `rows` whose game goes on, and has no decision for an external seat."""
+    kept = np.empty_like(rows)
+    count = 0
+    for row in rows:
+        waits = is_over(tables[row])
+        for seat in range(seating.shape[1]):
+            waits |= (seating[row, seat] == EXTERNAL) & is_asked(tables[row], seat)
+        kept[count] = row
+        count += not waits
+    return kept[:count]
+
+
+@kernel
+def add_rows(rows: Array, values: Array, totals: Array) -> None:
+    """`totals[rows] += values[rows]`, which NumPy does several times more slowly."""
+    for row in rows:
+        for seat in range(values.shape[1]):
+            totals[row, seat] += values[row, seat]
+
+
+@allocating
+def random_seats(games: Array, tables: Array, rows: Array) -> Array:
+    """(n,) a seat at each of these tables, drawn by its own chance for this episode."""
+    seats = np.empty_like(rows)
+    for index in range(len(rows)):
+        seats[index] = random_seat(games[0], tables[rows[index]], FOR_LEARNER_SEAT)
+    return seats
+
+
+@inlined
+def _sample(table: Record, seat: int, probabilities: Array, legal: int) -> int:
+    """A legal action in proportion to its probability, by the table's own chance."""
+    total = 0.0
+    for action in range(NUM_ACTIONS):
+        total += probabilities[action] * allows(legal, action)
+    left = policy_uniform(table, seat) * total
+    chosen = 0
+    for action in range(NUM_ACTIONS):
+        share = probabilities[action] * allows(legal, action)
+        chosen = action if (share > 0) & (left >= 0) else chosen
+        left -= share
+    return chosen
+
+
+@kernel
+def sample_actions(
+    games: Array, tables: Array, rows: Array, seats: Array, probabilities: Array, actions: Array
+) -> None:
+    """Sample from (n, 5) `probabilities` into (tables, seats) `actions`, at these n pairs."""
+    for index in range(len(rows)):
+        table = tables[rows[index]]
+        seat = seats[index]
+        legal = legal_actions(games[0], table, seat)
+        actions[rows[index], seat] = _sample(table, seat, probabilities[index], legal)

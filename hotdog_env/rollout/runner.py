@@ -1,0 +1,184 @@
+"""`Runner`: the one thing that plays policies at a batch of tables.
+
+The arena, the opponents of a one-seat environment, the trainer and the play screens all use it.
+Seats that are played from outside are given their actions with `submit` before a step. Whatever
+else must happen around a step, such as counting or recording, is done by a `StepListener`.
+"""
+
+import time
+from collections.abc import Sequence
+from typing import Any, Protocol
+
+import numpy as np
+
+from hotdog_env.engine import step_rows
+from hotdog_env.game import NUM_ACTIONS, STOP
+from hotdog_env.rollout import kernels
+from hotdog_env.rollout.asking import ask
+from hotdog_env.rollout.kernels import EXTERNAL
+from hotdog_env.rollout.policy import AnyPolicy, has_memory
+from hotdog_env.rollout.tables import TableBatch
+from hotdog_env.support import Array
+
+_PASS = np.eye(NUM_ACTIONS)[STOP]
+
+
+class StepListener(Protocol):
+    """Is told of each step of a `Runner`. It may read the tables, and changes nothing."""
+
+    def before_step(self, rows: Array, probabilities: Array, actions: Array) -> None:
+        """Every seat that is asked has chosen, and the tables are still as they saw them.
+
+        Args:
+            rows: (n,) the tables that are about to step.
+            probabilities: (tables, seats, 5): what the actions were sampled from, with all on
+                STOP for the other seats. Empty, unless the runner keeps probabilities.
+            actions: (tables, seats): the choices. An idle seat's entry means nothing.
+        """
+
+    def after_step(self, rows: Array) -> None:
+        """These tables have stepped."""
+
+
+class Runner:
+    """Policies seated at tables. `rows` and `seats` are always (n,) int64.
+
+    Attributes:
+        tables: Where they play.
+        nanoseconds: (policies,) the time that asking each has taken.
+    """
+
+    def __init__(
+        self,
+        tables: TableBatch,
+        policies: Sequence[AnyPolicy],
+        names: Sequence[str],
+        *,
+        first_table: int = 0,
+        keep_probabilities: bool = False,
+    ) -> None:
+        """Every seat is `EXTERNAL` until `seat` says otherwise.
+
+        Args:
+            tables: Where they play. Policies are shown its layout.
+            policies: Those that a seating refers to, by their index.
+            names: What an error calls each.
+            first_table: The number by which an agent with memory knows the first table.
+            keep_probabilities: Whether listeners and `probabilities` need them.
+        """
+        self.tables = tables
+        self.nanoseconds = np.zeros(len(policies), np.int64)
+        self._policies = list(policies)
+        self._names = list(names)
+        self._first_table = first_table
+        shape = (tables.count, tables.layout.num_players)
+        self._seating = np.full(shape, EXTERNAL, np.int8)
+        self._actions = np.zeros(shape, np.uint8)
+        self._replaced = np.zeros(shape, np.bool_)
+        self._step_rewards = np.zeros(shape)
+        self._unclaimed_rewards = np.zeros(shape)
+        self._starting = np.ones(shape, np.bool_)  # not yet asked in this game
+        self._probabilities = np.zeros((*shape, NUM_ACTIONS) if keep_probabilities else 0)
+
+    def seat(self, rows: Array, seating: Any) -> None:
+        """Say who sits at these tables: (n, seats) indices of policies, or `EXTERNAL`."""
+        self._seating[rows] = seating
+
+    def restart(self, rows: Array) -> None:
+        """Start the next game at these tables. Rewards that nobody claimed are dropped."""
+        self.tables.restart(rows)
+        self._starting[rows] = True
+        self._unclaimed_rewards[rows] = 0
+
+    def external_decisions(self, rows: Array) -> tuple[Array, Array]:
+        """The rows and seats, among `rows`, at which an external seat is asked."""
+        return kernels.asked_seats(self.tables.records, rows, self._seating, EXTERNAL)
+
+    def submit(self, rows: Array, seats: Array, actions: Any) -> None:
+        """Give external seats their (n,) actions for the next step. Masked ones are replaced."""
+        self._actions[rows, seats] = actions
+
+    def submit_probabilities(self, rows: Array, seats: Array, probabilities: Array) -> None:
+        """Sample those actions instead, from (n, 5) float64, as a policy's are."""
+        tables = self.tables
+        kernels.sample_actions(
+            tables.games, tables.records, rows, seats, probabilities, self._actions
+        )
+
+    def step(self, rows: Array, listeners: Sequence[StepListener] = ()) -> None:
+        """Ask the policies, and play one step at these tables, whose games must be running."""
+        if self._probabilities.size:
+            self._probabilities[rows] = _PASS
+        for index in range(len(self._policies)):
+            self._consult(index, rows)
+        for listener in listeners:
+            listener.before_step(rows, self._probabilities, self._actions)
+        tables = self.tables
+        step_rows(
+            tables.games, tables.records, rows, self._actions, self._step_rewards, self._replaced
+        )
+        kernels.add_rows(rows, self._step_rewards, self._unclaimed_rewards)
+        for listener in listeners:
+            listener.after_step(rows)
+
+    def play_on(self, rows: Array, listeners: Sequence[StepListener] = ()) -> None:
+        """Step each of these tables until an external seat is asked, or its game is over."""
+        rows = kernels.rows_left_to_policies(self.tables.records, rows, self._seating)
+        while len(rows):
+            self.step(rows, listeners)
+            rows = kernels.rows_left_to_policies(self.tables.records, rows, self._seating)
+
+    def claim_rewards(self, rows: Array, seats: Array | slice = slice(None)) -> Array:
+        """What these seats, or all, have earned since they last claimed: (n,) or (n, seats)."""
+        rewards: Array = self._unclaimed_rewards[rows, seats]
+        self._unclaimed_rewards[rows, seats] = 0
+        return rewards
+
+    def played(self, rows: Array, seats: Array | slice = slice(None)) -> Array:
+        """The actions that these seats, or all, played in their table's last step."""
+        actions: Array = self._actions[rows, seats]
+        return actions
+
+    def replaced(self, rows: Array, seats: Array) -> Array:
+        """(n,) bool: whether these seats' last actions were masked, and so replaced."""
+        flags: Array = self._replaced[rows, seats]
+        return flags
+
+    def probabilities(self, rows: Array) -> Array:
+        """(n, seats, 5): what the last step's actions were sampled from, if they are kept."""
+        probabilities: Array = self._probabilities[rows]
+        return probabilities
+
+    def _consult(self, index: int, among: Array) -> None:
+        """Ask one policy wherever it has a decision, and sample its actions."""
+        tables = self.tables
+        rows, seats = kernels.asked_seats(tables.records, among, self._seating, index)
+        if not len(rows):
+            return
+        policy: Any = self._policies[index]
+        remembers = has_memory(policy)
+
+        def call(observations: Array, masks: Array, part: slice) -> object:
+            if not remembers:
+                return policy.probabilities(observations, masks)
+            return policy.probabilities_at(
+                observations, masks, **self._who(rows[part], seats[part])
+            )
+
+        began = time.perf_counter_ns()
+        probabilities = ask(self._names[index], call, tables.layout, tables.records, rows, seats)
+        self.submit_probabilities(rows, seats, probabilities)
+        self.nanoseconds[index] += time.perf_counter_ns() - began
+        if remembers:
+            self._starting[rows, seats] = False
+        if self._probabilities.size:
+            totals = probabilities.sum(axis=1, keepdims=True)
+            self._probabilities[rows, seats] = probabilities / totals
+
+    def _who(self, rows: Array, seats: Array) -> dict[str, Array]:
+        """The keyword arguments of a `MemoryPolicy`, as arrays that are its own."""
+        return {
+            "tables": rows + self._first_table,
+            "seats": seats.copy(),
+            "starts": self._starting[rows, seats],
+        }

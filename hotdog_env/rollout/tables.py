@@ -1,0 +1,145 @@
+"""`TableBatch`: many tables of one game, with their seeds."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from hotdog_env.engine import (
+    NO_SEAT,
+    TABLE_DTYPE,
+    TRUNCATED,
+    WON,
+    new_tables,
+    pack_game,
+    restart_rows,
+    seed_bits,
+    seed_tables,
+    set_starts,
+    view_table,
+)
+from hotdog_env.game import Event, Table, check_start
+from hotdog_env.observation import Layout, observe_seats, observe_states
+from hotdog_env.rollout.kernels import random_seats
+from hotdog_env.support import Array, HotDogError, check_fits, real_number, whole_number
+
+MAX_TABLES = 10**15  # memory refuses far fewer
+MAX_SHAPING = 1e6
+_BYTES_BESIDE_OBSERVATION = 16  # for each seat: its mask, reward, action and flags
+_BYTES_BESIDE_TABLE = 32  # for each table: its row number, seed and flags
+
+
+class TableBatch:
+    """Tables that share rules, a layout and a seed. `rows` is always (n,) int64, and picks some.
+
+    Attributes:
+        layout: What their observations hold; it has the rules and the number of players.
+        count: How many there are.
+        rows: All their rows.
+        games: The packed game, for kernels.
+        records: (count,) the engine's tables, for kernels.
+    """
+
+    def __init__(
+        self, count: int, layout: Layout, shaping: float = 0.0, count_name: str = "num_tables"
+    ) -> None:
+        """`shaping` is the reward for a space of lead. An error calls the count `count_name`."""
+        shaping = real_number("shaping", shaping, -MAX_SHAPING, MAX_SHAPING)
+        self.count = whole_number(count_name, count, 1, MAX_TABLES)
+        check_fits(self.count * _bytes_per_table(layout), f"{self.count:,} tables")
+        self.layout = layout
+        self.games = pack_game(layout.rules, layout.num_players, shaping)
+        self.records = new_tables(self.count)
+        self.rows = np.arange(self.count)
+        self._seeded = False
+
+    def set_start(self, options: object) -> None:
+        """Begin the games to come as the options of a `reset` say. A bad value changes nothing."""
+        start = check_start(options, self.layout.rules, self.layout.num_players)
+        roller = NO_SEAT if start.first_roller is None else start.first_roller
+        set_starts(self.records, roller, start.positions)
+
+    def seed(self, seed: int | Sequence[int | None] | None) -> None:
+        """Ready the tables for a reset.
+
+        A seed starts each table's episodes from 0. No seed goes on to the next episode if there
+        has been a seed, and otherwise takes new entropy, each time. A list gives each table the
+        games of a single environment with that seed.
+        """
+        if seed is None and self._seeded:
+            return
+        if isinstance(seed, list | tuple):
+            if len(seed) != self.count:
+                raise HotDogError(f"expected one seed or {self.count}, not {len(seed)}")
+            seeds = np.array([seed_bits(each) for each in seed], np.uint64)
+            seed_tables(self.records, seeds, np.zeros_like(self.rows), 0)
+        else:
+            self.seed_deals(seed, self.rows, 0)
+        self._seeded = seed is not None
+
+    def seed_deals(self, seed: object, deals: Array, episode: int) -> None:
+        """Give each table the chance of table number `deals[row]`, from this episode on."""
+        seeds = np.full(self.count, seed_bits(seed), np.uint64)
+        seed_tables(self.records, seeds, deals, episode)
+
+    def continue_from(self, tables: Array, seeded: bool) -> None:
+        """At the next reset, go on from the episodes of these tables."""
+        self.records["stream"] = tables["stream"]
+        self.records["episode"] = tables["episode"]
+        self._seeded |= seeded
+
+    def restart(self, rows: Array) -> None:
+        """Start the next game at these tables, and play up to its first decision."""
+        restart_rows(self.games, self.records, rows)
+
+    def observe(self, rows: Array, seats: Array) -> tuple[Array, Array]:
+        """Fresh observations and masks, one for each (table, seat)."""
+        return observe_seats(self.layout, self.records, rows, seats)
+
+    def states(self) -> Array:
+        """(count, width) all there is to know of each table."""
+        return observe_states(self.layout, self.records)
+
+    def view(self, row: int, events: tuple[Event, ...] = ()) -> Table:
+        """One table as a spectator sees it."""
+        return view_table(self.games[0], self.records[row], events)
+
+    def copy_of(self, row: int) -> Array:
+        """(1,) one table's record, as it is now."""
+        return self.records[row : row + 1].copy()
+
+    def finished(self, rows: Array) -> Array:
+        """Those of `rows` whose game is over."""
+        finished: Array = rows[self.records["phase"][rows] >= WON]
+        return finished
+
+    def random_seats(self, rows: Array) -> Array:
+        """A seat at each of these tables, drawn by its own chance for this episode."""
+        return random_seats(self.games, self.records, rows)
+
+    @property
+    def terminated(self) -> Array:
+        """(count,) bool: the game is won."""
+        won: Array = self.records["phase"] == WON
+        return won
+
+    @property
+    def truncated(self) -> Array:
+        """(count,) bool: the game has run out of rounds."""
+        cut: Array = self.records["phase"] == TRUNCATED
+        return cut
+
+    @property
+    def winners(self) -> Array:
+        """(count,) the seat that has won, or `NO_SEAT`."""
+        return self.records["winner"].copy()
+
+    @property
+    def rounds(self) -> Array:
+        """(count,) the round that each game is in, counting from 1."""
+        return self.records["round"].copy()
+
+
+def _bytes_per_table(layout: Layout) -> int:
+    per_seat = np.dtype(np.float32).itemsize * layout.width + _BYTES_BESIDE_OBSERVATION
+    held_steps = 2  # a caller holds one step's results while the next are written
+    return TABLE_DTYPE.itemsize + _BYTES_BESIDE_TABLE + held_steps * layout.num_players * per_seat

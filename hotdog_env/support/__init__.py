@@ -1,0 +1,55 @@
+"""Helpers that know nothing of the game: errors, checks of input, files, memory and progress.
+
+Imports nothing else of the project.
+"""
+
+from hotdog_env.support.arrays import Array
+from hotdog_env.support.checks import one_of, real_number, switch, whole_number
+from hotdog_env.support.errors import (
+    HotDogError,
+    MissingExtraError,
+    OutOfOrderError,
+    brief,
+    suggestion,
+)
+from hotdog_env.support.extras import require_extra
+from hotdog_env.support.files import (
+    StrPath,
+    atomic_writer,
+    check_writable,
+    encoding_of,
+    read_bytes,
+    read_toml,
+    write_atomically,
+)
+from hotdog_env.support.memory import ArrayPool, available_bytes, check_fits
+from hotdog_env.support.progress import Progress, cores, silent
+from hotdog_env.support.versions import versions
+
+__all__ = [
+    "Array",
+    "ArrayPool",
+    "HotDogError",
+    "MissingExtraError",
+    "OutOfOrderError",
+    "Progress",
+    "StrPath",
+    "atomic_writer",
+    "available_bytes",
+    "brief",
+    "check_fits",
+    "check_writable",
+    "cores",
+    "encoding_of",
+    "one_of",
+    "read_bytes",
+    "read_toml",
+    "real_number",
+    "require_extra",
+    "silent",
+    "suggestion",
+    "switch",
+    "versions",
+    "whole_number",
+    "write_atomically",
+]

@@ -1,0 +1,30 @@
+"""The optional dependencies, and what to say when one is missing."""
+
+import importlib.util
+
+from hotdog_env.support.errors import MissingExtraError
+
+_MODULES_OF_EXTRA = {
+    "train": ("torch", "stable_baselines3", "sb3_contrib", "tensorboardX"),
+    "render": ("pygame", "PIL"),
+    "openspiel": ("pyspiel",),
+    "web": ("starlette", "uvicorn"),
+    "ray": ("ray",),
+    "rllib": ("ray", "torch", "tree"),
+}
+
+
+def require_extra(extra: str, purpose: str) -> None:
+    """Say in one line what to install, unless the extra is there.
+
+    Args:
+        extra: Its name in `pyproject.toml`.
+        purpose: What needs it, as the subject of a sentence.
+
+    Raises:
+        MissingExtraError: If one of its modules cannot be found.
+    """
+    if not all(importlib.util.find_spec(module) for module in _MODULES_OF_EXTRA[extra]):
+        raise MissingExtraError(
+            f'{purpose} needs the [{extra}] extra: in the checkout, run pip install ".[{extra}]"'
+        )

@@ -77,7 +77,7 @@ def _row_of(observer: int, observers: range) -> np.uint64:
 
 @inlined
 def _place(seat: int, observer: int, shape: _Shape) -> int:
-    return seat - observer + shape.num_players * (seat < observer)
+    return int(seat - observer + shape.num_players * (seat < observer))
 
 
 @inlined

@@ -4,10 +4,10 @@ import functools
 from collections import Counter
 
 from hotdog_env import Player, Rules, Table
-from hotdog_env.engine import code_of, landing
+from hotdog_env.engine import code_of, landing, pack_game
 from hotdog_env.game import full_bag
 
-_pack = functools.lru_cache(maxsize=16)(pack)
+_pack = functools.lru_cache(maxsize=16)(pack_game)
 
 
 def landings(rules: Rules, table: Table, seat: int) -> list[int]:

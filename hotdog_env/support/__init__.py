@@ -24,7 +24,7 @@ from hotdog_env.support.files import (
 )
 from hotdog_env.support.memory import ArrayPool, available_bytes, check_fits
 from hotdog_env.support.progress import Progress, cores, silent
-from hotdog_env.support.versions import versions
+from hotdog_env.support.provenance import versions
 
 __all__ = [
     "Array",

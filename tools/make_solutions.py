@@ -6,9 +6,8 @@ python tools/make_solutions.py --gap 0.001 --minutes 12
 import argparse
 import time
 
-from hotdog_agents.solver.solution import SHIPPED, file_name, solve, to_bytes
+from hotdog_agents.solver import SHIPPED, ValueBounds, solve, write_bounds
 from hotdog_env.game import PRESETS
-from hotdog_env.support import write_atomically
 
 
 def main() -> None:
@@ -20,9 +19,9 @@ def main() -> None:
     for preset in args.presets:
         began = time.monotonic()
         solution = solve(preset, gap=args.gap, minutes=args.minutes, cache=False)
-        data = to_bytes(solution.rules, solution.lowers, solution.uppers)
-        write_atomically(SHIPPED / file_name(solution.rules), data)
-        widest, seconds = (solution.uppers - solution.lowers).max(), time.monotonic() - began
+        seconds = time.monotonic() - began
+        write_bounds(SHIPPED, solution.rules, ValueBounds(solution.lowers, solution.uppers))
+        widest = (solution.uppers - solution.lowers).max()
         print(
             f"{preset}: {solution.lower:.6f} to {solution.upper:.6f}, "
             f"at most {widest:.6f} apart anywhere, in {seconds:.0f} s",

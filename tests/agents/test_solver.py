@@ -1,5 +1,6 @@
 import dataclasses
 import itertools
+import pickle
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -7,13 +8,18 @@ import pytest
 from scipy.optimize import linprog
 
 from hotdog_agents import bench, explain, load_agent, solve
-from hotdog_agents.solver import ValueFunction, load_value_function, solution
-from hotdog_agents.solver import value_function as guide_module
+from hotdog_agents.solver import (
+    Bound,
+    GameSize,
+    ValueFunction,
+    explain_position,
+    load_value_function,
+    round_cache,
+    solution,
+)
 from hotdog_agents.solver.anchors import Anchors
-from hotdog_agents.solver.matrix import maximin, value_2x2
-from hotdog_agents.solver.positions import part_of
-from hotdog_agents.solver.rounds import LOWER, UPPER, RoundSolver
-from hotdog_agents.solver.size import GameSize
+from hotdog_agents.solver.matrix_games import maximin, value_2x2
+from hotdog_agents.solver.rounds import RoundSolver
 from hotdog_env import Action, BatchEnv, HotDogError, Rules
 from scenarios import alone, fists, start
 from support import PRESETS, TINY, TINY_REFILL, assert_sound, legal, positions, standard_error
@@ -87,55 +93,56 @@ def test_explanations_agree_between_the_seats_and_with_the_mask(rules):
 
 @pytest.mark.parametrize("rules", [Rules(), Rules(coins=[2, 2, 7], poops=2, doubler=False), TINY])
 def test_the_solvers_transitions_are_the_engines(rules):
-    guide, batch, random = (
-        load_value_function(rules),
-        BatchEnv(2000, rules=rules),
-        np.random.default_rng(0),
-    )
-    moves, step = guide.sides.moves, batch.reset(seed=0)
-    counted, expected = np.zeros((2, len(moves.to)))
+    value_function = load_value_function(rules)
+    transitions = value_function.sides.transitions
+    batch = BatchEnv(2000, rules=rules)
+    random = np.random.default_rng(0)
+    step = batch.reset(seed=0)
+    counted, expected = np.zeros((2, len(transitions.successor)))
     for _ in range(40):
         actions = legal(step.masks * [0.3, 1, 1, 1, 1], random)
-        before, masks = guide.read(step.observations[:, 0]), step.masks[:, 0, :3]
+        before = value_function.read(step.observations[:, 0])
+        own, rival = before.sides.T
+        tabulated = np.diff(transitions.start[own]) > 0
+        assert np.array_equal(tabulated[~before.picking], step.masks[~before.picking, 0, :3])
         step = batch.step(actions)
-        after = guide.read(step.observations[:, 0], lowered=False)
-        tabulated = np.diff(moves.start[before.sides[:, 0]]) > 0
-        assert np.array_equal(tabulated[~before.picking], masks[~before.picking])
+        reached = value_function.read(step.observations[:, 0], lower_scores=False).sides[:, 0]
         # While the rival has stopped or stays in, a bust of ours does not start a new round.
-        seen = before.exact & (before.sides[:, 0] >= moves.first_hand) & (actions[:, 0] > 0)
-        seen &= (before.sides[:, 1] > 0) & (actions[:, 1] == 0)
-        own, reached = part_of(before, seen).sides[:, 0], part_of(after, seen).sides[:, 0]
-        for side, move, to in zip(own, actions[seen, 0], reached, strict=True):
-            branches = np.arange(*moves.start[side, move : move + 2])
-            (taken,) = branches[moves.to[branches] == to]
+        seen = ~before.lowered & (own >= transitions.first_hand) & (actions[:, 0] > 0)
+        seen &= (rival > 0) & (actions[:, 1] == 0)
+        for side, move, successor in zip(own[seen], actions[seen, 0], reached[seen], strict=True):
+            branches = np.arange(*transitions.start[side, move : move + 2])
+            (taken,) = branches[transitions.successor[branches] == successor]
             counted[taken] += 1
-            expected[branches] += moves.chance[branches]
+            expected[branches] += transitions.chance[branches]
     common = expected > 10
     assert common.sum() >= 10
     assert (np.abs(counted - expected)[common] < 5 * np.sqrt(expected[common])).all()
 
 
-def test_a_rounds_bounds_nest_and_anchors_only_tighten_them():
-    solver, random = RoundSolver(GameSize.of(TINY_REFILL), 24), np.random.default_rng(0)
+@pytest.mark.parametrize(
+    ("bound", "opposite", "inward"), [(Bound.LOWER, Bound.UPPER, 1), (Bound.UPPER, Bound.LOWER, -1)]
+)
+def test_a_rounds_bounds_nest_and_anchors_only_tighten_them(bound, opposite, inward):
+    solver = RoundSolver(GameSize.of(TINY_REFILL), 24)
+    random = np.random.default_rng(0)
     second, first = np.sort(random.random((2, 30)) * [[0.3], [0.3]] + [[0], [0.7]], axis=0)
-    rounds = np.column_stack(
-        [first, second, np.ones(30), np.zeros(30), random.uniform(0.3, 0.7, 30)]
-    )
-    for lean, sign in ((LOWER, 1), (UPPER, -1)):
-        anchors, gains = Anchors(rounds, np.ones(30), 3, lean), []
-        with ThreadPoolExecutor(1) as pool:
-            anchors.solve(solver, 20, pool)
-        for outcomes in rounds:
-            plain = [sign * solver.value(outcomes, horizon, lean) for horizon in (4, 6, 12, 24)]
-            hinted = solver.head(
-                solver.tail(outcomes, 4, lean, anchors.hint(outcomes, 4)), outcomes
-            )
-            truth = sign * solver.value(outcomes, 24, 1 - lean)
-            assert (np.diff([*plain, truth]) >= -1e-12).all()
-            assert plain[0] <= sign * hinted <= truth
-            assert truth - plain[-1] < 1e-7
-            gains.append(sign * hinted - plain[0])
-        assert max(gains) > 1e-3
+    both_bust = random.uniform(0.3, 0.7, 30)
+    rounds = np.column_stack([first, second, np.ones(30), np.zeros(30), both_bust])
+    anchors = Anchors(rounds, np.ones(30), 3, bound)
+    with ThreadPoolExecutor(1) as pool:
+        anchors.solve(solver, 20, pool)
+    gains = []
+    for payoffs in rounds:
+        plain = [inward * solver.value(payoffs, horizon, bound) for horizon in (4, 6, 12, 24)]
+        tail = solver.solve_tail(payoffs, 4, bound, anchors.bound_at(payoffs, 4))
+        anchored = inward * solver.solve_head(tail, payoffs)
+        far_side = inward * solver.value(payoffs, 24, opposite)
+        assert (np.diff([*plain, far_side]) >= -1e-12).all()
+        assert plain[0] <= anchored <= far_side
+        assert far_side - plain[-1] < 1e-7
+        gains.append(anchored - plain[0])
+    assert max(gains) > 1e-3
 
 
 def test_bounds_with_refill_narrow_around_what_perfect_play_wins():
@@ -166,7 +173,7 @@ def test_bounds_with_refill_narrow_around_what_perfect_play_wins():
 
 @pytest.mark.parametrize("rules", PRESETS)
 def test_the_presets_are_shipped_solved(rules, monkeypatch):
-    monkeypatch.setattr(solution, "Sweeps", None)
+    monkeypatch.setattr(solution, "GameSolver", None)
     found = solve(rules)
     assert 0 <= found.upper - found.lower <= 0.01
 
@@ -178,7 +185,7 @@ def test_results_are_cached_and_rebuilt_if_damaged(cache, monkeypatch):
         path.write_bytes(damaged)
         assert solve(TINY).value == value
         assert path.read_bytes() == whole
-    monkeypatch.setattr(solution, "Sweeps", None)
+    monkeypatch.setattr(solution, "GameSolver", None)
     assert solve(dataclasses.replace(TINY, max_rounds=3)).value == value
 
 
@@ -240,10 +247,21 @@ def test_optimal_is_sensible_far_beyond_its_tables():
     assert agent.probabilities(*alone(1, 1, 2, 2, 3, [4]).show())[0].argmax() == Action.STOP
 
 
-def test_a_guide_with_little_memory_gives_the_same_values(monkeypatch):
-    roomy = ValueFunction(TINY, solve(TINY).values)
-    monkeypatch.setattr(guide_module, "ROWS_BYTES", 5000)
+def test_a_value_function_with_little_memory_gives_the_same_values(monkeypatch):
+    values = solve(TINY).values
+    roomy = ValueFunction(TINY, values)
+    monkeypatch.setattr(round_cache, "MAX_ROWS_BYTES", 5000)
+    cramped = ValueFunction(TINY, values)
     numbers = np.random.default_rng(0).integers(100, size=300)
-    assert np.array_equal(
-        ValueFunction(TINY, solve(TINY).values).openings(numbers), roomy.openings(numbers)
-    )
+    assert np.array_equal(cramped.opening_values(numbers), roomy.opening_values(numbers))
+
+
+def test_a_value_function_travels_as_its_own_values_and_reads_no_cache(cache):
+    lopsided = ValueFunction(TINY, solve(TINY, cache=False).values ** 2)
+    observation = positions(TINY, tables=1, steps=1)[0][0]
+    explained = explain_position(lopsided, observation)
+    pickled = pickle.dumps(lopsided)
+    assert len(pickled) < 2000
+    assert explain_position(pickle.loads(pickled), observation) == explained
+    assert not list(cache.iterdir())
+    assert explained.value != pytest.approx(explain(observation, TINY).value)

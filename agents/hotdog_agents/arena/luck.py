@@ -1,94 +1,167 @@
-"""Taking the luck out of a two-player game, after AIVAT (Burch et al., 2018).
+"""Taking the luck out of a two-player game: a control variate, after AIVAT (Burch et al., 2018).
 
 Let V be any function of the position. At each random event, be it the dice, the coins or an agent's
 own mixing, V after the event less its mean over the event has mean zero. Summed over a game this is
-the game's *luck*, and the result less the luck has the same mean as the result. The better V
-predicts the winner, the less variance is left: with the solver's V, only that of the agents'
-mistakes. No bias can come of V being wrong, so long as each mean is taken over the same V.
+the game's *luck*, and the result less the luck has the same mean as the result.
+
+For example, a player draws with one chance in four of the poop. V will be 0.2 if it comes, and 0.6
+if it does not, so its mean is 0.5. A safe coin is then 0.1 of luck, and the poop is -0.3.
+
+The better V predicts the winner, the less variance is left: with the solver's value function, only
+that of the agents' mistakes. No bias can come of V being wrong, so long as each mean is taken over
+the same V. Nor can any come of leaving an event out, so long as that is decided before it happens.
 """
+
+from typing import NamedTuple
 
 import numpy as np
 
-from hotdog_agents.solver import ValueFunction
-from hotdog_agents.solver.positions import Positions, part_of
-from hotdog_agents.solver.rounds import ALONE, BEATEN, FIRST, NOBODY, SECOND
-from hotdog_agents.solver.sides import MOVES
-from hotdog_env.engine import WON
-from hotdog_env.game import TAKE_DIE_0
+from hotdog_agents.solver import (
+    BOTH_BUST,
+    NUM_MOVES,
+    OWN,
+    RIVAL,
+    Positions,
+    Spaces,
+    ValueFunction,
+    for_player,
+)
+from hotdog_env.game import TAKE_DIE_0, full_bag
 from hotdog_env.rollout import TableBatch
 from hotdog_env.support import Array
 
 
+class _Step(NamedTuple):
+    """What `after_step` needs to know of the tables as they were before it."""
+
+    rounds: Array  # (n,) the round that each was in
+    opening: Array  # (n,) bool: fists are about to be opened, and the luck of that is counted
+    positions: Positions  # of those where `opening` is set
+
+
 class Luck:
-    """`total[table]` is seat 0's luck so far. Call `before_step` and `after_step` around each."""
+    """A `StepListener` that adds up seat 0's luck. Seat 1's is the same with the other sign.
+
+    It counts four kinds of event: the start of the game, each opening of fists (both players' moves
+    and coins), each die pick, and the start of each later round (its dice and first coins).
+
+    Attributes:
+        total: (tables,) the luck so far, as a chance to win.
+    """
 
     def __init__(self, tables: TableBatch, value_function: ValueFunction) -> None:
-        rules = tables.layout.rules
-        self._tables, self._guide = tables, value_function
-        self._both_bust = (rules.poops / tables.games["bag_size"][0]) ** 2
-        self._fresh = np.full((rules.kennel, rules.kennel), np.nan)
-        # Who rolls first is luck too, so the mean at the start is one half.
-        self.total = self._value(self._read(tables.rows)) - 0.5
+        """Begin to count, at two-player tables that wait for their games' first decision."""
+        rules = value_function.rules
+        self._tables = tables
+        self._value_function = value_function
+        self._both_draw_poop_first = (rules.poops / len(full_bag(rules))) ** 2
+        self._before_dice = np.full((rules.kennel, rules.kennel), np.nan)  # filled in as needed
+        # Who rolls first is luck too, so the mean of V at the first decision is one half.
+        self.total = self._values_at(tables.rows) - 0.5
 
-    def before_step(self, rows: Array, mixes: Array, actions: Array) -> None:
-        """`mixes[table, seat]` holds the probabilities that `actions` were sampled from."""
-        guide, at = self._guide, self._read(rows, lowered=True)
-        self._rounds = self._tables.records["round"][rows]
-        self._opening = ~at.picking & at.exact
-        self._before = part_of(at, self._opening)
-        games = np.nan_to_num(guide.matrices(guide.asked(self._before)))
-        rolling = self._before.rolling[:, None, None]
-        games = np.where(rolling, games, 1 - games.transpose(0, 2, 1))
-        own, other = mixes[rows[self._opening], :, :MOVES].transpose(1, 0, 2)
-        expected = (games * own[:, :, None] * other[:, None, :]).sum(axis=(1, 2))
-        self.total[rows[self._opening]] -= expected
+    def before_step(self, rows: Array, probabilities: Array, actions: Array) -> None:
+        """Count the die picks, and take off the mean of V after each opening of fists.
 
-        picking = part_of(at, at.picking)
-        chances, picker = guide.picks(picking), (rows[at.picking], picking.first.argmax(axis=1))
-        taken = chances[np.arange(len(chances)), actions[picker] - TAKE_DIE_0]
-        self.total[picker[0]] += taken - (chances * mixes[picker][:, TAKE_DIE_0:]).sum(axis=1)
+        Args:
+            rows: (n,) the tables that are about to step.
+            probabilities: (tables, 2, 5) what each seat's action was sampled from.
+            actions: (tables, 2) those actions.
+        """
+        positions = self._read(rows, lower_scores=True)
+        # Where the scores were lowered, V after the opening is not what the mean is taken over.
+        opening = ~positions.picking & ~positions.lowered
+        self._step = _Step(self._tables.rounds[rows], opening, positions.select(opening))
+        opened = rows[opening]
+        self.total[opened] -= self._mean_after_opening(self._step.positions, probabilities[opened])
+
+        picked = rows[positions.picking]
+        self.total[picked] += self._luck_of_picks(
+            positions.select(positions.picking), probabilities[picked], actions[picked]
+        )
 
     def after_step(self, rows: Array) -> None:
-        state, guide = self._tables.records, self._guide
-        running = state["phase"][rows] < WON
-        same_round = running & (state["round"][rows] == self._rounds)
-        went_on = rows[self._opening & same_round]
-        self.total[went_on] += self._value(self._read(went_on))
-        bust = part_of(self._before, ~same_round[self._opening])
-        nobody = guide.outcomes[guide.asked(bust)[:, 0], NOBODY]
-        self.total[rows[self._opening & ~same_round]] += np.where(bust.rolling, nobody, 1 - nobody)
+        """Add V after each opening of fists, and count the start of each new round."""
+        before = self._step
+        over = self._tables.terminated[rows] | self._tables.truncated[rows]
+        rounds_begun = self._tables.rounds[rows] - before.rounds
+        same_round = ~over & (rounds_begun == 0)
 
-        begun = rows[running & ~same_round]
-        # Rounds in which both drew the poop at once may have passed; count from the first.
-        skipped = (state["round"][begun] - self._rounds[running & ~same_round] - 1) % 2 == 1
-        at = self._read(begun)
-        rolling, (own, other) = at.rolling ^ skipped, at.spaces.T
-        fresh = self._before_dice(np.where(rolling, own, other), np.where(rolling, other, own))
-        self.total[begun] += self._value(at) - np.where(rolling, fresh, 1 - fresh)
+        went_on = rows[before.opening & same_round]
+        self.total[went_on] += self._values_at(went_on)
+        # Any other ending comes to a die pick, so an opening that ended its round left both bust.
+        both_bust = before.positions.select(~same_round[before.opening])
+        self.total[rows[before.opening & ~same_round]] += self._value_if_both_bust(both_bust)
 
-    def _read(self, rows: Array, lowered: bool = False) -> Positions:
+        new_round = ~over & ~same_round
+        begun = rows[new_round]
+        self.total[begun] += self._luck_of_new_round(self._read(begun), rounds_begun[new_round])
+
+    def _read(self, rows: Array, lower_scores: bool = False) -> Positions:
+        """These tables as seat 0 sees them."""
         observations, _ = self._tables.observe(rows, np.zeros_like(rows))
-        return self._guide.read(observations, lowered)
+        return self._value_function.read(observations, lower_scores)
 
-    def _value(self, at: Positions) -> Array:
-        """V, for seat 0."""
-        guide, asked = self._guide, self._guide.asked(at)
-        roller_first, alone = at.first[:, 0] == at.rolling, ~at.second.any(axis=1)
-        ending = np.where(
-            roller_first, np.where(alone, ALONE, FIRST), np.where(alone, BEATEN, SECOND)
-        )
-        values = guide.outcomes[asked[:, 0], ending]
-        values[~at.picking] = guide.worths(asked[~at.picking])
-        return np.where(at.rolling, values, 1 - values)
+    def _values_at(self, rows: Array) -> Array:
+        return self._value_function.state_values(self._read(rows))
 
-    def _before_dice(self, roller: Array, other: Array) -> Array:
-        """The roller's mean V at the first decision that follows these positions."""
-        guide, race, again = self._guide, self._guide.race, self._both_bust
-        missing = np.isnan(self._fresh[roller, other])
-        for pair in {*zip(roller[missing].tolist(), other[missing].tolist(), strict=True)}:
-            numbers = np.array([guide.round_at(*way, race.rolls) for way in (pair, pair[::-1])])
-            opened = guide.openings(numbers.ravel()).reshape(2, -1)
-            here, mirror = ((opened - again * guide.outcomes[numbers, NOBODY]) * race.chance).sum(1)
-            self._fresh[pair] = (here + again * (1 - mirror - again)) / (1 - again**2)
-        values: Array = self._fresh[roller, other]
-        return values
+    def _mean_after_opening(self, positions: Positions, probabilities: Array) -> Array:
+        """(n,): the mean of V over both seats' moves and coins, given (n, 2, 5) probabilities."""
+        by_moves = np.nan_to_num(self._value_function.move_values(positions))
+        own = probabilities[:, OWN, :NUM_MOVES, None]
+        rivals = probabilities[:, RIVAL, None, :NUM_MOVES]
+        means: Array = (by_moves * own * rivals).sum(axis=(1, 2))
+        return means
+
+    def _luck_of_picks(self, positions: Positions, probabilities: Array, actions: Array) -> Array:
+        """(n,): V after the die that was taken, less its mean over the picker's probabilities."""
+        by_die = self._value_function.pick_values(positions)
+        each = np.arange(len(by_die))
+        die_taken = actions[each, positions.first] - TAKE_DIE_0
+        die_chances = probabilities[each, positions.first, TAKE_DIE_0:]
+        luck: Array = by_die[each, die_taken] - (by_die * die_chances).sum(axis=1)
+        return luck
+
+    def _value_if_both_bust(self, positions: Positions) -> Array:
+        round_numbers = self._value_function.queries(positions)[:, 0]
+        return for_player(self._value_function.payoffs[round_numbers, BOTH_BUST], positions.rolling)
+
+    def _luck_of_new_round(self, positions: Positions, rounds_begun: Array) -> Array:
+        """(n,): V at a round's first decision, less its mean from when the last round ended.
+
+        The engine plays straight through a round in which both draw the poop first, so several may
+        have begun. The roller changes with each, and the mean is that before the first of them.
+        """
+        same_roller = rounds_begun % 2 == 1
+        rolled_first = np.where(same_roller, positions.rolling, ~positions.rolling)
+        spaces = positions.spaces
+        roller, other = np.where(rolled_first[:, None], spaces, spaces[:, ::-1]).T
+        unknown = np.isnan(self._before_dice[roller, other])
+        for pair in set(zip(roller[unknown].tolist(), other[unknown].tolist(), strict=True)):
+            self._before_dice[pair] = self._mean_at_next_decision(pair)
+        mean = for_player(self._before_dice[roller, other], rolled_first)
+        luck: Array = self._value_function.state_values(positions) - mean
+        return luck
+
+    def _mean_at_next_decision(self, spaces: Spaces) -> float:
+        """The roller's mean V at the next decision, before the dice are thrown on these spaces.
+
+        With chance q both draw the poop first, and the same question arises for the other player:
+
+            mean        = here   + q * (1 - others_mean)
+            others_mean = mirror + q * (1 - mean)
+
+        where `here` and `mirror` are the parts of those means from rounds that reach a decision.
+        """
+        q = self._both_draw_poop_first
+        roller, other = spaces
+        here = self._part_with_a_decision(roller, other)
+        mirror = self._part_with_a_decision(other, roller)
+        return (here + q * (1 - mirror - q)) / (1 - q**2)
+
+    def _part_with_a_decision(self, roller: int, other: int) -> float:
+        """The roller's mean V after the first coins, counting 0 where both are the poop."""
+        value_function = self._value_function
+        numbers = value_function.round_number(roller, other, value_function.race.rolls)
+        both_poop = self._both_draw_poop_first * value_function.payoffs[numbers, BOTH_BUST]
+        by_roll = value_function.opening_values(numbers) - both_poop
+        return float((by_roll * value_function.race.chance).sum())

@@ -1,123 +1,132 @@
-"""Growing the graph of some rounds by asking the agent, and solving it for the responder."""
+"""The best response inside a batch of rounds, given their payoffs.
 
-import contextlib
-import threading
+An agent's moves depend only on the open table. So once its policy is fixed, a round is a Markov
+decision process for the responder, over the positions that the agent can reach. A `RoundGraph`
+lists those by asking the agent, which is the costly part, and can then be solved for any payoffs:
+
+    graph = RoundGraph(oracle, rounds, weights, cutoff=1e-6)
+    lower = graph.solve(payoffs, Bound.LOWER).values
+    upper = graph.solve(payoffs, Bound.UPPER).values
+
+With a cut-off of 0 and no refill, nothing is left out, and the two are equal.
+"""
+
 from typing import NamedTuple
 
 import numpy as np
 
-from hotdog_agents.judge import tree
-from hotdog_agents.judge.tree import ENDED, NODE, OPEN, ROUND
-from hotdog_agents.solver.race import Race
-from hotdog_agents.solver.rounds import ALONE, BEATEN, FIRST, SECOND
-from hotdog_agents.solver.sides import MOVES, sides_of
-from hotdog_agents.solver.size import GameSize
-from hotdog_env.engine import NO_SEAT, compose_picks, new_tables
-from hotdog_env.game import STOP, TAKE_DIE_0
-from hotdog_env.observation import Layout
-from hotdog_env.rollout import Policy, ask
+from hotdog_agents.judge.backward import SLOPE, VALUE, back_up
+from hotdog_agents.judge.forward import classify, expand, mark_reached
+from hotdog_agents.judge.nodes import CUT, NODE_DTYPE, OPEN
+from hotdog_agents.judge.oracle import Oracle
+from hotdog_agents.solver import NUM_MOVES, Bound
+from hotdog_env.game import DRAW
 from hotdog_env.support import Array
 
-BATCH = 8192  # rows in one call to the agent
-MAX_OPEN = 120_000  # nodes of one layer, with refill; this bounds the memory
+MAX_OPEN_NODES = 120_000  # in one ply, with refill; this keeps a pass within about a gigabyte
 
 
-class Layer(NamedTuple):
-    nodes: Array
-    policy: Array  # (nodes, 3): the agent's mix
+class _Ply(NamedTuple):
+    nodes: Array  # (n,) of `NODE_DTYPE`
+    strategies: Array  # (n, 3) the agent's, with 0 for the moves that were not explored
     edges: Array
-    chosen: Array  # the responder's moves, as of the last `values`
+    best_moves: Array  # (n,) the responder's, as of the last `solve`
 
 
-class Examiner:
-    """Asks one agent about positions. The responder is "own", and the agent "other"."""
+class RoundResults(NamedTuple):
+    """For each round of a graph, (rounds,) each.
 
-    def __init__(self, size: GameSize, agent: Policy, name: str) -> None:
-        self.size, self.race = size, Race(size.rules)
-        self.sides = sides_of(size.rules, size.cap(size.deepest))
-        self._edge = self.sides.first_hand + int(
-            np.sum(self.sides.seats["points"][self.sides.first_hand :] <= self.sides.cap)
-        )
-        self._agent, self._name, self._settings = agent, name, Layout(size.rules, 2)
-        safe = getattr(agent, "thread_safe", False)
-        self._turn = contextlib.nullcontext() if safe else threading.Lock()
+    Attributes:
+        values: The responder's chance to win, or a bound on it.
+        slopes: How fast that rises with the payoff of BOTH_BUST: the chance of that ending.
+    """
 
-    def rounds(self, own: int | Array, other: int | Array, rolling: Array, roll: Array) -> Array:
-        rounds = np.zeros(len(roll), ROUND)
-        rounds["spaces"][:, 0], rounds["spaces"][:, 1] = own, other
-        rounds["rolling"], rounds["dice"] = rolling, self.race.faces[roll]
-        return rounds
+    values: Array
+    slopes: Array
 
-    def outcomes(self, rounds: Array, picks: Array) -> Array:
-        """(rounds, 5) from `Race.picks`: the responder picks well, and the agent as it does."""
-        twice = rounds.repeat(2)
-        seconds = np.tile([1, NO_SEAT], len(rounds))
-        tables = compose_picks(
-            twice["spaces"][:, ::-1], twice["rolling"], twice["dice"], 0, seconds
-        )
-        mixes = self._ask(tables.ravel())[:, TAKE_DIE_0:].reshape(-1, 2, 2)
-        outcomes = np.zeros((len(rounds), 5))
-        outcomes[:, [FIRST, ALONE]] = picks[:, [FIRST, ALONE]].max(axis=2)
-        outcomes[:, [SECOND, BEATEN]] = (picks[:, [SECOND, BEATEN]] * mixes).sum(2) / mixes.sum(2)
-        return outcomes
 
-    def grow(self, rounds: Array, weights: Array, cutoff: float) -> list[Layer]:
-        """The rounds' graph, as far as nodes weigh more than `cutoff`."""
-        moves, layers = self.sides.moves, list[Layer]()
-        nodes = np.zeros(len(rounds), NODE)
-        nodes["round"], nodes["weight"] = np.arange(len(rounds)), weights
-        nodes["own"] = nodes["other"] = moves.first_hand
-        policy = np.tile([0.0, 1.0, 0.0], (len(nodes), 1))  # the first draw is no choice
+class RoundGraph:
+    """The positions of some rounds, as far as they matter against one agent."""
+
+    def __init__(self, oracle: Oracle, rounds: Array, weights: Array, cutoff: float) -> None:
+        """Grow the graph.
+
+        Args:
+            oracle: Asks the agent.
+            rounds: (n,) of `ROUND_DTYPE`.
+            weights: (n,) how much each round matters.
+            cutoff: Nodes that weigh no more than this are not expanded.
+        """
+        self._oracle = oracle
+        self._transitions = oracle.sides.transitions
+        self._rounds = rounds
+        self._plies: list[_Ply] = []
+
+        # The first draw is no choice, and is made however little the round weighs.
+        roots = self._roots(weights)
+        must_draw = np.zeros((len(roots), NUM_MOVES))
+        must_draw[:, DRAW] = 1
+        nodes = self._add_ply(roots, must_draw, cutoff=0.0)
         while len(nodes):
-            edges, children = tree.expand(moves, nodes, policy, cutoff if layers else 0.0)
-            layers.append(Layer(nodes, policy, edges, np.empty(len(nodes), np.uint8)))
-            nodes = children
-            tree.triage(moves, rounds, nodes, cutoff, self._edge)
-            weighed = nodes["weight"][nodes["edges"] == OPEN]
-            if not self.size.finite and len(weighed) > MAX_OPEN:
-                raised = float(np.partition(weighed, -MAX_OPEN)[-MAX_OPEN])
-                tree.triage(moves, rounds, nodes, raised, self._edge)
-            policy = self._mixes(rounds, nodes)
-        return layers
+            self._classify(nodes, cutoff)
+            nodes = self._add_ply(nodes, oracle.strategies(rounds, nodes), cutoff)
 
-    def values(self, layers: list[Layer], rounds: Array, outcomes: Array, sign: float) -> Array:
-        """(rounds, 2): a lower (-1) or upper (1) bound on each, and its chance of NOBODY."""
-        values, moves = np.empty((0, 2)), self.sides.moves
-        for nodes, policy, edges, chosen in reversed(layers):
-            values = tree.back_up(
-                moves, rounds, outcomes, nodes, policy, edges, values, sign, chosen
-            )
-        return values
+    @property
+    def num_nodes(self) -> int:
+        """The size of the graph."""
+        return sum(len(ply.nodes) for ply in self._plies)
 
-    def decisions(self, layers: list[Layer]) -> tuple[Array, Array]:
-        """The nodes that the responder's last solved play reaches and decides at, and its moves."""
-        met, nodes, chosen = np.ones(len(layers[0].nodes), np.bool_), [], []
-        for layer, following in zip(layers, [*layers[1:], layers[-1]], strict=True):
-            deciding = layer.nodes["own"] >= self.sides.first_hand
-            known = met & deciding & (layer.nodes["edges"] >= ENDED)
-            nodes.append(layer.nodes[known])
-            chosen.append(layer.chosen[known])
-            after = np.zeros(len(following.nodes), np.bool_)
-            tree.follow(self.sides.moves, *layer, met, after)
-            met = after
-        return np.concatenate(nodes), np.concatenate(chosen)
+    def solve(self, payoffs: Array, bound: Bound) -> RoundResults:
+        """Find the best response for the responder's (rounds, 5) payoffs, by backward induction."""
+        is_upper = bound is Bound.UPPER
+        results = np.empty((0, 2))
+        for ply in reversed(self._plies):
+            results = back_up(self._transitions, self._rounds, payoffs, *ply, results, is_upper)
+        return RoundResults(results[:, VALUE], results[:, SLOPE])
 
-    def _mixes(self, rounds: Array, nodes: Array) -> Array:
-        policy = np.zeros((len(nodes), MOVES))
-        policy[:, STOP] = 1
-        asked = np.flatnonzero((nodes["edges"] == OPEN) & (nodes["other"] >= self.sides.first_hand))
-        tables = new_tables(min(len(asked), BATCH))
-        for start in range(0, len(asked), BATCH):
-            part = asked[start : start + BATCH]
-            tree.compose(self.sides.seats, rounds, nodes.take(part), tables)
-            mixes = self._ask(tables[: len(part)])
-            tree.normalise(self.sides.moves, nodes, part, mixes, policy)
-        return policy
+    def decisions(self) -> tuple[Array, Array]:
+        """The nodes at which the response of the last `solve` comes to decide, and its moves."""
+        nodes, moves = [], []
+        reached = np.ones(len(self._rounds), np.bool_)
+        for depth, ply in enumerate(self._plies):
+            deciding = ply.nodes["responder"] >= self._transitions.first_hand
+            known = reached & deciding & (ply.nodes["first_edge"] != CUT)
+            nodes.append(ply.nodes[known])
+            moves.append(ply.best_moves[known])
+            if depth + 1 < len(self._plies):
+                next_reached = np.zeros(len(self._plies[depth + 1].nodes), np.bool_)
+                mark_reached(self._transitions, *ply, reached, next_reached)
+                reached = next_reached
+        return np.concatenate(nodes), np.concatenate(moves)
 
-    def _ask(self, tables: Array) -> Array:
-        def call(observations: Array, masks: Array, _: slice) -> object:
-            with self._turn:
-                return np.array(self._agent.probabilities(observations, masks))
+    def _roots(self, weights: Array) -> Array:
+        """An open node for each round, with two empty hands."""
+        roots = np.zeros(len(weights), NODE_DTYPE)
+        roots["round"] = np.arange(len(weights))
+        roots["responder"] = self._transitions.first_hand
+        roots["agent"] = self._transitions.first_hand
+        roots["first_edge"] = OPEN
+        roots["weight"] = weights
+        return roots
 
-        rows = np.arange(len(tables))
-        return ask(self._name, call, self._settings, tables, rows, np.zeros_like(rows))
+    def _add_ply(self, nodes: Array, strategies: Array, cutoff: float) -> Array:
+        """Expand these nodes, keep them as the next ply, and return their children."""
+        edges, children = expand(self._transitions, nodes, strategies, cutoff)
+        self._plies.append(_Ply(nodes, strategies, edges, np.empty(len(nodes), np.uint8)))
+        return children
+
+    def _classify(self, nodes: Array, cutoff: float) -> None:
+        """Classify a ply. With refill, the cut-off rises if too many nodes would stay open."""
+        first_boundary = self._oracle.sides.first_boundary
+        classify(self._transitions, self._rounds, nodes, cutoff, first_boundary)
+        if self._oracle.size.finite:
+            return
+        open_weights = nodes["weight"][nodes["first_edge"] == OPEN]
+        if len(open_weights) > MAX_OPEN_NODES:
+            raised = float(np.partition(open_weights, -MAX_OPEN_NODES)[-MAX_OPEN_NODES])
+            classify(self._transitions, self._rounds, nodes, raised, first_boundary)
+
+
+def bounds_needed(oracle: Oracle) -> tuple[Bound, ...]:
+    """The bounds to solve a graph for. Without refill nothing is cut, so the lower is the value."""
+    return (Bound.LOWER,) if oracle.size.finite else (Bound.LOWER, Bound.UPPER)

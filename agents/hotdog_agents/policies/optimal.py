@@ -1,11 +1,11 @@
-"""The agent `optimal`."""
+"""The agent `optimal`: the solver's equilibrium, as a policy."""
 
 from hotdog_agents.solver import ValueFunction
 from hotdog_env.support import Array
 
 
 class Optimal:
-    """Plays the equilibrium: exactly without refill, and nearly with it."""
+    """Plays by a value function: perfectly without refill, and nearly so with it."""
 
     name = "optimal"
     thread_safe = True
@@ -14,5 +14,17 @@ class Optimal:
         self._value_function = value_function
 
     def probabilities(self, observations: Array, masks: Array) -> Array:
+        """How often perfect play takes each action.
+
+        Args:
+            observations: (n, features), of two players under the value function's rules.
+            masks: (n, 5). Only their shape is used, since an observation shows what is legal.
+
+        Returns:
+            (n, 5) float64: a distribution over each row's legal actions.
+
+        Raises:
+            HotDogError: If either array has another shape.
+        """
         observations, _ = self._value_function.reader.check(observations, masks)
         return self._value_function.policy(self._value_function.read(observations))

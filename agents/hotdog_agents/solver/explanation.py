@@ -1,54 +1,62 @@
-"""`explain`: the reasons behind perfect play at one position."""
+"""`explain`: what perfect play makes of one position, and of each action in it."""
 
 import dataclasses
 
 import numpy as np
 
-from hotdog_agents.solver.sides import MOVES
+from hotdog_agents.solver.positions import Positions
 from hotdog_agents.solver.size import two_player_rules
+from hotdog_agents.solver.transitions import NUM_MOVES, OWN
 from hotdog_agents.solver.value_function import ValueFunction, load_value_function
 from hotdog_env.game import NUM_ACTIONS, STOP, TAKE_DIE_0, Action, RulesLike
-from hotdog_env.support import HotDogError
+from hotdog_env.support import Array, HotDogError
 
 
 @dataclasses.dataclass(frozen=True)
 class Explanation:
-    """A position from the observer's seat, if both play perfectly from here on."""
+    """A position from the observer's seat, if both play perfectly from here on.
 
-    value: float  # the chance to win
-    chances: dict[Action, float]  # the same after each legal action
-    mix: dict[Action, float]  # how often perfect play takes each
+    Attributes:
+        value: The observer's chance to win.
+        chances: The same after each legal action, against the rival's equilibrium strategy.
+        mix: How often perfect play takes each legal action.
+        exact: Whether these are exact, as they are when no refill can happen.
+    """
+
+    value: float
+    chances: dict[Action, float]
+    mix: dict[Action, float]
     exact: bool
 
 
 def explain(observation: object, rules: RulesLike = "standard") -> Explanation:
-    """Explain the position that a two-player observation shows, in either layout."""
+    """Explain the position that an observation of a two-player game shows.
+
+    Rules that are not a preset are solved at the first call, which can take a minute.
+
+    Args:
+        observation: One seat's observation, with full or basic features: the vector, or the
+            dictionary that holds it. A seat that has nothing to decide has the one action `STOP`.
+        rules: The rules of that game: a `Rules`, a preset's name, or the path of a rules file.
+
+    Returns:
+        The observer's chance to win, now and after each legal action, and what perfect play does.
+
+    Raises:
+        HotDogError: If the observation does not fit two players under these rules, or is of a
+            finished game, or if the rules cannot be loaded or are too large to solve.
+    """
     game = two_player_rules(rules, 2, "explaining")
     return explain_position(load_value_function(game), observation)
 
 
 def explain_position(value_function: ValueFunction, observation: object) -> Explanation:
-    """As `explain`, by a value function that the caller holds."""
-    no_mask = np.zeros((1, NUM_ACTIONS))
+    """`explain`, by a value function that the caller holds. The rest is as described there."""
     vector = observation.get("observation") if isinstance(observation, dict) else observation
-    observations, _ = value_function.reader.check([vector], no_mask)
-    at = value_function.read(observations)
-    mix = value_function.policy(at)[0]
-    chances = np.full(NUM_ACTIONS, np.nan)
-    if at.first[0, 0]:
-        chances[TAKE_DIE_0:] = value_function.picks(at)[0]
-    elif at.picking[0]:
-        chances[STOP] = value_function.picks(at).min()
-    elif at.sides.max() >= value_function.sides.first_hand:
-        asked = value_function.asked(at)
-        matrix, rival = (
-            value_function.matrices(asked)[0],
-            value_function.mixes(asked, ~at.rolling)[0],
-        )
-        matrix = matrix if at.rolling[0] else 1 - matrix.T
-        chances[:MOVES] = matrix[:, rival > 0] @ rival[rival > 0]
-    else:
-        raise HotDogError("there is nothing to explain: the observation is of a finished game")
+    observations, _ = value_function.reader.check([vector], np.zeros((1, NUM_ACTIONS)))
+    position = value_function.read(observations)
+    chances = _action_values(value_function, position)
+    mix = value_function.policy(position)[0]
     legal = [action for action in Action if not np.isnan(chances[action])]
     return Explanation(
         value=float(np.nansum(chances * mix)),
@@ -56,3 +64,29 @@ def explain_position(value_function: ValueFunction, observation: object) -> Expl
         mix={action: float(mix[action]) for action in legal},
         exact=value_function.exact,
     )
+
+
+def _action_values(value_function: ValueFunction, position: Positions) -> Array:
+    """(5,): the observer's chance to win after each action, for a batch of one; NaN if illegal."""
+    values = np.full(NUM_ACTIONS, np.nan)
+    if position.first[0] == OWN:
+        values[TAKE_DIE_0:] = value_function.pick_values(position)[0]
+    elif position.picking[0]:
+        values[STOP] = value_function.pick_values(position).min()  # the rival picks
+    elif position.sides.max() >= value_function.sides.first_hand:
+        values[:NUM_MOVES] = _move_values(value_function, position)
+    else:
+        raise HotDogError("there is nothing to explain: the observation is of a finished game")
+    return values
+
+
+def _move_values(value_function: ValueFunction, position: Positions) -> Array:
+    """(3,): the observer's chance after each move, against the rival's equilibrium strategy."""
+    query = value_function.queries(position)
+    rivals_strategy = value_function.rounds.strategies(query, ~position.rolling)[0]
+    matrix = value_function.rounds.matrices(query)[0]
+    if not position.rolling[0]:
+        matrix = 1 - matrix.T
+    played = rivals_strategy > 0  # leaves out the NaN of the rival's illegal moves
+    values: Array = matrix[:, played] @ rivals_strategy[played]
+    return values

@@ -1,181 +1,334 @@
-"""Kernels that value any position inside a round, for the roller.
+"""Kernels that value any position inside a solved round, for the roller.
 
-A round's `row` holds the solved values of the positions before any refill, which without refill is
-all of them. Beyond it, a pair of hands is valued by one more opening of fists and then the middle
-of the two bounds, and a chase as if the chaser had to choose between giving up now and never.
+What is kept of a solved round is one float32 *row*: the values of the pairs of hands in its head,
+then the roller's chases, then the other's. Without refill the head is the whole round, and every
+value here is exact.
+
+With refill, play can leave the head. A *static value* then stands in. That of a chase supposes that
+the chaser must either give up now or never. That of two hands is midway between making the one stop
+and making the other stop. The value of a pair of hands beyond the head is a one-step lookahead: the
+matrix game of the next opening of fists, with static values after it.
+
+A *query* is a row of three whole numbers: the round, the roller's side and the other's side.
 """
 
 from typing import NamedTuple
 
 import numpy as np
 
-from hotdog_agents.solver import rounds
-from hotdog_agents.solver.matrix import maximin
-from hotdog_agents.solver.rounds import ALONE, BEATEN, NOBODY
-from hotdog_agents.solver.sides import BUST, MOVES, Moves
-from hotdog_env.engine import MAX_KINDS, allocating, inlined, kernel
-from hotdog_env.game import DRAW, STOP
+from hotdog_agents.solver.chase import (
+    chance_to_stop,
+    consolation_of,
+    value_if_both_stop,
+    value_of_chase,
+    value_of_last_hand,
+)
+from hotdog_agents.solver.endings import ALONE, BEATEN, BOTH_BUST
+from hotdog_agents.solver.hashing import hash_slot
+from hotdog_agents.solver.matrix_games import maximin
+from hotdog_agents.solver.transitions import (
+    BUST_SIDE,
+    MAX_BRANCHES,
+    NUM_MOVES,
+    Transitions,
+    is_hand,
+    is_legal,
+    level_to_pass,
+)
+from hotdog_env.engine import allocating, inlined, kernel
+from hotdog_env.game import STOP
 from hotdog_env.support import Array
 
-MAX_BRANCHES = 2 * MAX_KINDS + 1
-MEMO = np.dtype([("key", "i8"), ("value", "f8")])
+NOT_IN_HEAD = -1
+MEMO_ENTRY = np.dtype([("key", "i8"), ("value", "f8")])  # a lookahead's result; key 0 is empty
 
 
-class Book(NamedTuple):
-    """How a side is found in a round's row."""
+class RowIndex(NamedTuple):
+    """Where a position's value lies in a row. It is the same for every round of a game.
 
-    node: Array  # by side: its node in the solved layers, or -1
-    depth: Array  # by node
-    place: Array  # by node: its place in its layer
-    pair_row: Array  # by node: where the values of its pairs start
-    chases: int  # where the roller's chases start; the other's follow
-    levels: int
-    passing: Array  # (sides, levels): the chance of passing a level, for one who never gives up
+    Attributes:
+        entry: (sides,) each side's entry in the head's layers, or `NOT_IN_HEAD`.
+        depth: (head entries,) the layer of each entry.
+        place: (head entries,) its place in that layer.
+        pairs_start: (head entries,) where its pairs start, with the entry as the roller's.
+        chases_start: Where the chases start. They go by [chaser, entry, level].
+        num_levels: The levels that those chases cover.
+        passing_chance: (sides, levels) float32, for chases that the row does not hold: the chance
+            that a hand exceeds a level, if it never gives up.
+    """
 
-
-@inlined
-def _chase(
-    moves: Moves, book: Book, row: Array, outcomes: Array, hand: int, level: int, other: int
-) -> float:
-    node = book.node[hand]
-    if node >= 0 and level < book.levels:
-        return float(row[book.chases + (other * len(book.depth) + node) * book.levels + level])
-    consolation = rounds.consolations(outcomes)[other]
-    may_stop = moves.start[hand, DRAW] > moves.start[hand, STOP]
-    worth = max(book.passing[hand, level - other], consolation * may_stop)
-    return (
-        rounds.other_chasing(outcomes, worth) if other else rounds.roller_chasing(outcomes, worth)
-    )
+    entry: Array
+    depth: Array
+    place: Array
+    pairs_start: Array
+    chases_start: int
+    num_levels: int
+    passing_chance: Array
 
 
-@kernel
-def _rough(moves: Moves, book: Book, row: Array, outcomes: Array, own: int, other: int) -> float:
-    """A position's value, with no look ahead."""
-    first, level = moves.first_hand, moves.level
-    if own == BUST or other == BUST:
-        left, safe = max(own, other), 1.0
-        if left >= first:
-            safe = rounds.survives(moves.start[left], moves.to, moves.chance, BUST)
-        ending = NOBODY if left == BUST else ALONE if other == BUST else BEATEN
-        return float(safe * outcomes[ending] + (1 - safe) * outcomes[NOBODY])
-    if own < first and other < first:
-        return rounds.both_stopped(outcomes, level[own], level[other])
-    if other < first:
-        return _chase(moves, book, row, outcomes, own, level[other], 0)
-    if own < first:
-        return _chase(moves, book, row, outcomes, other, level[own], 1)
-    if _is_solved(book, own, other):
-        return float(row[book.pair_row[book.node[own]] + book.place[book.node[other]]])
-    high = _chase(moves, book, row, outcomes, own, max(level[other], 1), 0)
-    return (high + _chase(moves, book, row, outcomes, other, max(level[own], 1), 1)) / 2
+class _Workspace(NamedTuple):
+    """What a lookahead writes into."""
 
-
-@inlined
-def _is_solved(book: Book, own: int, other: int) -> bool:
-    mine, theirs = book.node[own], book.node[other]
-    return bool(mine >= 0 and theirs >= 0 and book.depth[mine] == book.depth[theirs])
-
-
-@kernel
-def _average(moves: Moves, own: int, other: int, grid: Array, matrix: Array) -> None:
-    """From the values after each pair of branches to each pair of moves', NaN if illegal."""
-    mine, theirs = moves.start[own], moves.start[other]
-    for move in range(MOVES):
-        for reply in range(MOVES):
-            total = 0.0
-            for i in range(mine[move], mine[move + 1]):
-                for j in range(theirs[reply], theirs[reply + 1]):
-                    total += moves.chance[i] * moves.chance[j] * grid[i - mine[0], j - theirs[0]]
-            legal = mine[move + 1] > mine[move] and theirs[reply + 1] > theirs[reply]
-            matrix[move, reply] = total if legal else np.nan
-
-
-@kernel
-def _equilibrium(matrix: Array, other: bool, square: Array, mix: Array) -> float:
-    """Write one player's mix, and return the roller's value. Legal moves are always adjacent."""
-    top, left, bottom, right = MOVES, MOVES, 0, 0
-    for move in range(MOVES):
-        for reply in range(MOVES):
-            if not np.isnan(matrix[move, reply]):
-                top, left = min(top, move), min(left, reply)
-                bottom, right = max(bottom, move + 1), max(right, reply + 1)
-    for move in range(top, bottom):
-        for reply in range(left, right):
-            if other:
-                square[reply - left, move - top] = -matrix[move, reply]
-            else:
-                square[move - top, reply - left] = matrix[move, reply]
-    if other:
-        top, bottom, left, right = left, right, top, bottom
-    value, shares = maximin(square, bottom - top, right - left)
-    for move in range(MOVES):
-        mix[move] = shares[move - top] if top <= move < bottom else 0.0
-    return -value if other else value
-
-
-@kernel
-def _worth(
-    moves: Moves,
-    book: Book,
-    row: Array,
-    outcomes: Array,
-    number: int,
-    own: int,
-    other: int,
-    memo: Array,
-    scratch: Array,
-) -> float:
-    if min(own, other) < moves.first_hand or _is_solved(book, own, other):
-        return _rough(moves, book, row, outcomes, own, other)
-    key = (number * len(moves.level) + own) * len(moves.level) + other + 1
-    entry = memo[(key * 0x2545F4914F6CDD1D >> 32) & (len(memo) - 1)]
-    if entry.key != key:
-        mine, theirs, grid = moves.start[own], moves.start[other], scratch[0]
-        for i in range(mine[0], mine[MOVES]):
-            for j in range(theirs[0], theirs[MOVES]):
-                value = _rough(moves, book, row, outcomes, moves.to[i], moves.to[j])
-                grid[i - mine[0], j - theirs[0]] = value
-        _average(moves, own, other, grid, scratch[1])
-        entry.key, entry.value = key, _equilibrium(scratch[1], False, scratch[2], scratch[3, 0])
-    return float(entry.value)
+    memo: Array  # (a power of two,) of `MEMO_ENTRY`
+    by_branches: Array  # (MAX_BRANCHES, MAX_BRANCHES)
+    matrix: Array  # (3, 3)
+    legal_part: Array  # (3, 3)
+    strategy: Array  # (3,)
 
 
 @allocating
-def worths(
-    moves: Moves, book: Book, rows: Array, outcomes: Array, asked: Array, memo: Array
+def position_values(
+    transitions: Transitions,
+    index: RowIndex,
+    rows: Array,
+    row_of_round: Array,
+    payoffs: Array,
+    queries: Array,
+    memo: Array,
 ) -> Array:
-    """The value of each position in `asked`: (slot of its row, round, roller's side, other's)."""
-    values, scratch = np.empty(len(asked)), np.empty((4, MAX_BRANCHES, MAX_BRANCHES))
-    for index in range(len(asked)):
-        slot, number, own, other = asked[index]
-        row, ends = rows[slot], outcomes[number]
-        values[index] = _worth(moves, book, row, ends, number, own, other, memo, scratch)
+    """The value of each position.
+
+    Args:
+        transitions: The sides.
+        index: The layout of a row.
+        rows: (slots, row length) float32, solved rounds.
+        row_of_round: (rounds,) each round's slot in `rows`. Those that are asked for must be there.
+        payoffs: (rounds, 5) what the rounds were solved for.
+        queries: (n, 3) int64.
+        memo: A hash table of `MEMO_ENTRY`, which is kept from call to call.
+
+    Returns:
+        (n,) float64.
+    """
+    values = np.empty(len(queries))
+    workspace = _new_workspace(memo)
+    for query in range(len(queries)):
+        number, roller, other = queries[query]
+        row = rows[row_of_round[number]]
+        values[query] = _value(
+            transitions, index, row, payoffs[number], number, roller, other, workspace
+        )
     return values
 
 
 @allocating
-def matrices(
-    moves: Moves, book: Book, rows: Array, outcomes: Array, asked: Array, memo: Array
+def position_matrices(
+    transitions: Transitions,
+    index: RowIndex,
+    rows: Array,
+    row_of_round: Array,
+    payoffs: Array,
+    queries: Array,
+    memo: Array,
 ) -> Array:
-    """(n, 3, 3): for each pair of moves, exactly the mean of `worths` over the coins."""
-    out, scratch = np.empty((len(asked), MOVES, MOVES)), np.empty((5, MAX_BRANCHES, MAX_BRANCHES))
-    grid = scratch[4]
-    for index in range(len(asked)):
-        slot, number, own, other = asked[index]
-        mine, theirs, row, ends = moves.start[own], moves.start[other], rows[slot], outcomes[number]
-        for i in range(mine[0], mine[MOVES]):
-            for j in range(theirs[0], theirs[MOVES]):
-                grid[i - mine[0], j - theirs[0]] = _worth(
-                    moves, book, row, ends, number, moves.to[i], moves.to[j], memo, scratch
+    """The matrix game at each position. The arguments are those of `position_values`.
+
+    Returns:
+        (n, 3, 3) by the roller's move and the other's, with NaN where either is illegal. An entry
+        is exactly the mean of `position_values` over the coins, which the luck correction needs.
+    """
+    matrices = np.empty((len(queries), NUM_MOVES, NUM_MOVES))
+    workspace = _new_workspace(memo)
+    by_branches = np.empty((MAX_BRANCHES, MAX_BRANCHES))
+    for query in range(len(queries)):
+        number, roller, other = queries[query]
+        row = rows[row_of_round[number]]
+        own_payoffs = payoffs[number]
+        for i in range(_num_branches(transitions, roller)):
+            next_roller = _successor(transitions, roller, i)
+            for j in range(_num_branches(transitions, other)):
+                next_other = _successor(transitions, other, j)
+                by_branches[i, j] = _value(
+                    transitions, index, row, own_payoffs, number, next_roller, next_other, workspace
                 )
-        _average(moves, own, other, grid, out[index])
-    return out
+        _average_over_coins(transitions, roller, other, by_branches, matrices[query])
+    return matrices
 
 
 @allocating
-def equilibria(games: Array, others: Array) -> Array:
-    """(n, 3): the roller's mix in each matrix game, or the other's where `others` is set."""
-    mixes, square = np.empty((len(games), MOVES)), np.empty((MOVES, MOVES))
-    for index in range(len(games)):
-        _equilibrium(games[index], others[index], square, mixes[index])
-    return mixes
+def equilibrium_strategies(matrices: Array, rolling: Array) -> Array:
+    """(n, 3): in each of (n, 3, 3) matrix games, the roller's strategy or else the other's."""
+    strategies = np.empty((len(matrices), NUM_MOVES))
+    legal_part = np.empty((NUM_MOVES, NUM_MOVES))
+    for game in range(len(matrices)):
+        _solve_matrix(matrices[game], rolling[game], legal_part, strategies[game])
+    return strategies
+
+
+@allocating
+def _new_workspace(memo: Array) -> _Workspace:
+    by_branches = np.empty((MAX_BRANCHES, MAX_BRANCHES))
+    matrix = np.empty((NUM_MOVES, NUM_MOVES))
+    return _Workspace(memo, by_branches, matrix, np.empty_like(matrix), np.empty(NUM_MOVES))
+
+
+@inlined
+def _value(
+    transitions: Transitions,
+    index: RowIndex,
+    row: Array,
+    payoffs: Array,
+    number: int,
+    roller: int,
+    other: int,
+    workspace: _Workspace,
+) -> float:
+    """A position's value: static, or for two hands beyond the head, a remembered lookahead."""
+    both_drawing = is_hand(transitions, roller) and is_hand(transitions, other)
+    if not both_drawing or _pair_is_in_head(index, roller, other):
+        return _static_value(transitions, index, row, payoffs, roller, other)
+    num_sides = len(transitions.level)
+    key = (number * num_sides + roller) * num_sides + other + 1
+    remembered = workspace.memo[hash_slot(key, len(workspace.memo))]
+    if remembered.key != key:
+        remembered.value = _look_ahead(transitions, index, row, payoffs, roller, other, workspace)
+        remembered.key = key
+    return float(remembered.value)
+
+
+@kernel
+def _look_ahead(
+    transitions: Transitions,
+    index: RowIndex,
+    row: Array,
+    payoffs: Array,
+    roller: int,
+    other: int,
+    workspace: _Workspace,
+) -> float:
+    for i in range(_num_branches(transitions, roller)):
+        next_roller = _successor(transitions, roller, i)
+        for j in range(_num_branches(transitions, other)):
+            next_other = _successor(transitions, other, j)
+            workspace.by_branches[i, j] = _static_value(
+                transitions, index, row, payoffs, next_roller, next_other
+            )
+    _average_over_coins(transitions, roller, other, workspace.by_branches, workspace.matrix)
+    return _solve_matrix(workspace.matrix, True, workspace.legal_part, workspace.strategy)
+
+
+@kernel
+def _static_value(
+    transitions: Transitions, index: RowIndex, row: Array, payoffs: Array, roller: int, other: int
+) -> float:
+    """A position's value with no lookahead: from the row if it is there, or else a guess."""
+    if roller == BUST_SIDE or other == BUST_SIDE:
+        return _value_after_bust(transitions, payoffs, roller, other)
+    roller_level = transitions.level[roller]
+    other_level = transitions.level[other]
+    if not is_hand(transitions, roller) and not is_hand(transitions, other):
+        return value_if_both_stop(payoffs, roller_level, other_level)
+    if not is_hand(transitions, other):
+        return _chase_value(transitions, index, row, payoffs, roller, other_level, True)
+    if not is_hand(transitions, roller):
+        return _chase_value(transitions, index, row, payoffs, other, roller_level, False)
+    if _pair_is_in_head(index, roller, other):
+        return float(row[index.pairs_start[index.entry[roller]] + index.place[index.entry[other]]])
+    # A hand with no score is made to stop at the lowest there is.
+    upper = _chase_value(transitions, index, row, payoffs, roller, max(other_level, 1), True)
+    lower = _chase_value(transitions, index, row, payoffs, other, max(roller_level, 1), False)
+    return (upper + lower) / 2
+
+
+@inlined
+def _value_after_bust(transitions: Transitions, payoffs: Array, roller: int, other: int) -> float:
+    if roller == BUST_SIDE and other == BUST_SIDE:
+        return float(payoffs[BOTH_BUST])
+    survivor = roller if other == BUST_SIDE else other
+    ending = ALONE if other == BUST_SIDE else BEATEN
+    start = transitions.start[survivor]
+    safe = chance_to_stop(start, transitions.successor, transitions.chance, BUST_SIDE)
+    return value_of_last_hand(payoffs, ending, safe)
+
+
+@inlined
+def _chase_value(
+    transitions: Transitions,
+    index: RowIndex,
+    row: Array,
+    payoffs: Array,
+    hand: int,
+    rival_level: int,
+    rolling: bool,
+) -> float:
+    """The roller's value when `hand`, which is the roller's if `rolling`, chases a level."""
+    entry = index.entry[hand]
+    if entry != NOT_IN_HEAD and rival_level < index.num_levels:
+        chaser = entry if rolling else len(index.depth) + entry
+        return float(row[index.chases_start + chaser * index.num_levels + rival_level])
+    never_give_up = index.passing_chance[hand, level_to_pass(rival_level, rolling)]
+    give_up = consolation_of(payoffs, rolling) if is_legal(transitions.start[hand], STOP) else 0.0
+    return value_of_chase(payoffs, max(never_give_up, give_up), rolling)
+
+
+@inlined
+def _pair_is_in_head(index: RowIndex, roller: int, other: int) -> bool:
+    rollers_entry = index.entry[roller]
+    others_entry = index.entry[other]
+    if rollers_entry == NOT_IN_HEAD or others_entry == NOT_IN_HEAD:
+        return False
+    return bool(index.depth[rollers_entry] == index.depth[others_entry])
+
+
+@inlined
+def _num_branches(transitions: Transitions, side: int) -> int:
+    """Of all the side's moves together."""
+    return int(transitions.start[side, NUM_MOVES] - transitions.start[side, STOP])
+
+
+@inlined
+def _successor(transitions: Transitions, side: int, branch: int) -> int:
+    """Where a branch leads, counting from the side's first."""
+    return int(transitions.successor[transitions.start[side, STOP] + branch])
+
+
+@kernel
+def _average_over_coins(
+    transitions: Transitions, roller: int, other: int, by_branches: Array, matrix: Array
+) -> None:
+    """From the value after each pair of branches to that of each pair of moves; NaN if illegal."""
+    rollers = transitions.start[roller]
+    others = transitions.start[other]
+    for move in range(NUM_MOVES):
+        for reply in range(NUM_MOVES):
+            total = 0.0
+            for i in range(rollers[move], rollers[move + 1]):
+                for j in range(others[reply], others[reply + 1]):
+                    chance = transitions.chance[i] * transitions.chance[j]
+                    total += chance * by_branches[i - rollers[STOP], j - others[STOP]]
+            legal = is_legal(rollers, move) and is_legal(others, reply)
+            matrix[move, reply] = total if legal else np.nan
+
+
+@kernel
+def _solve_matrix(matrix: Array, rolling: bool, legal_part: Array, strategy: Array) -> float:
+    """Write the roller's equilibrium strategy, or else the other's, and return the roller's value.
+
+    `legal_part` is (3, 3) scratch. It gets the legal moves alone, with that player's as its rows.
+    """
+    rollers_moves, others_moves = _legal_moves(matrix)
+    own = rollers_moves if rolling else others_moves
+    rivals = others_moves if rolling else rollers_moves
+    for move in range(own[0], own[1]):
+        for reply in range(rivals[0], rivals[1]):
+            payoff = matrix[move, reply] if rolling else -matrix[reply, move]
+            legal_part[move - own[0], reply - rivals[0]] = payoff
+    value, shares = maximin(legal_part, own[1] - own[0], rivals[1] - rivals[0])
+    for move in range(NUM_MOVES):
+        strategy[move] = shares[move - own[0]] if own[0] <= move < own[1] else 0.0
+    return value if rolling else -value
+
+
+@inlined
+def _legal_moves(matrix: Array) -> tuple[tuple[int, int], tuple[int, int]]:
+    """The (begin, end) of the rows and of the columns that are not NaN, which are adjacent."""
+    top = left = NUM_MOVES
+    bottom = right = 0
+    for move in range(NUM_MOVES):
+        for reply in range(NUM_MOVES):
+            if not np.isnan(matrix[move, reply]):
+                top = min(top, move)
+                bottom = max(bottom, move + 1)
+                left = min(left, reply)
+                right = max(right, reply + 1)
+    return (top, bottom), (left, right)

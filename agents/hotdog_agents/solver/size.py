@@ -1,4 +1,8 @@
-"""How large a game is, worked out before anything is built, so as to refuse it at once."""
+"""How large a game is, worked out before anything is built, so as to refuse it at once.
+
+The work of a round grows with its *piles*: the different sets of coins that can lie before one
+player. For example, coins 1, 1, 2 and the doubler make 3 x 2 x 2 = 12 piles.
+"""
 
 import dataclasses
 import math
@@ -12,11 +16,30 @@ from hotdog_env.support import HotDogError
 
 MAX_SECONDS = 3600
 MAX_BYTES = 4 * 2**30
-MAX_HORIZON = 24
-_MAX_CHASE_ENTRIES = 4e7
+MAX_HORIZON = 24  # draws; both players are hardly ever still in after so many
+MAX_CHASE_ENTRIES = 4e7  # 320 MB of float64, for each thread
+DOUBLER_FACTOR = 1.5  # doubling adds the even scores up to twice the highest: half as many again
+
+# The cost of solving, as roughly measured. It need only be right to a small factor.
+SECONDS_PER_ROUND = 2e-4
+SECONDS_PER_PAIR = 1e-7
+SECONDS_PER_CHASE_ENTRY = 1e-9
+PASSES_WITH_REFILL = 8  # two bounds, over several sweeps
+BYTES_PER_ENTRY = 32  # a float64 in each of four threads
+BYTES_PER_PILE = 400
 
 
 def two_player_rules(rules: RulesLike, num_players: int, purpose: str) -> Rules:
+    """The rules as the solver and the judge take them: without their limit on rounds.
+
+    Args:
+        rules: A `Rules`, a preset's name, or a rules file.
+        num_players: Must be 2.
+        purpose: What the rules are wanted for, to name in an error.
+
+    Raises:
+        HotDogError: If there are not two players, or the rules cannot be loaded.
+    """
     if check_players(num_players) != 2:
         raise HotDogError(
             f"{purpose} is for two players, not {num_players}: with more, the game is not "
@@ -27,60 +50,101 @@ def two_player_rules(rules: RulesLike, num_players: int, purpose: str) -> Rules:
 
 @dataclasses.dataclass(frozen=True)
 class GameSize:
+    """The counts that decide what solving a two-player game costs.
+
+    Attributes:
+        rules: The game.
+        finite: Whether no refill can happen, so that a round has a greatest length.
+        head_depth: The draws before a refill can happen. If none can, all the safe coins.
+        piles: The number of different sets of coins on one player's table.
+        pairs: The pairs of equally large piles within `head_depth` draws.
+        rolls: The number of distinct pairs of faces.
+    """
+
     rules: Rules
-    finite: bool  # no refill can happen, so a round has a longest length
-    top: int  # the draws before a refill can happen, or in the longest round
-    piles: int  # different sets of coins on the table
-    pairs: float  # pairs of hands in the first `top` draws
+    finite: bool
+    head_depth: int
+    piles: int
+    pairs: float
     rolls: int
 
     @classmethod
     def of(cls, rules: Rules) -> "GameSize":
-        by_depth = np.ones(1)
-        for count in (*Counter(rules.coins).values(), int(rules.doubler)):
-            by_depth = np.convolve(by_depth, np.ones(count + 1))
+        """Count, in no time to speak of, however large the game is."""
+        piles_by_size = np.ones(1)
+        for copies in (*Counter(rules.coins).values(), int(rules.doubler)):
+            piles_by_size = np.convolve(piles_by_size, np.ones(copies + 1))
         game = pack_game(rules, 2)[0]
-        refills = [depth for depth in range(len(by_depth)) if enough_to_refill(game, depth)]
-        top = min(refills, default=len(by_depth) - 1)
-        rolls = math.prod(len(set(die)) for die in rules.dice)
-        pairs = float(np.sum(by_depth[: top + 1] ** 2))
-        return cls(rules, not refills, top, int(by_depth.sum()), pairs, rolls)
+        sizes = range(len(piles_by_size))
+        refillable = [size for size in sizes if enough_to_refill(game, size)]
+        head_depth = min(refillable, default=sizes[-1])
+        return cls(
+            rules=rules,
+            finite=not refillable,
+            head_depth=head_depth,
+            piles=int(piles_by_size.sum()),
+            pairs=float(np.sum(piles_by_size[: head_depth + 1] ** 2)),
+            rolls=math.prod(len(set(die)) for die in rules.dice),
+        )
 
     @property
     def rounds(self) -> int:
+        """The number of different rounds: one for each pair of spaces and each roll."""
         return self.rules.kennel**2 * self.rolls
 
-    def cap(self, horizon: int) -> int:
+    @property
+    def max_horizon(self) -> int:
+        """The most draws that are worth tabulating."""
+        shallowest = self.head_depth + 1
+        if self.finite:
+            return shallowest  # that draw can only be the poop, so it ends every round
+        horizons = range(shallowest, MAX_HORIZON + 1)
+        fitting = [each for each in horizons if self.chase_entries(each) <= MAX_CHASE_ENTRIES]
+        return max(fitting, default=shallowest)
+
+    def max_points(self, horizon: int) -> int:
         """Enough points to pass any score that `horizon` draws can make."""
         if self.finite:
             return sum(self.rules.coins)
-        return horizon * max(self.rules.coins) * (1 + self.rules.doubler)
+        points = horizon * max(self.rules.coins)
+        return 2 * points if self.rules.doubler else points
 
     def chase_entries(self, horizon: int) -> float:
+        """About how many (hand, score to beat) pairs a round of that horizon has."""
         if self.finite:
-            return self.piles * min(self.piles, 2 * sum(self.rules.coins))
-        totals = self.cap(horizon) / math.gcd(*self.rules.coins)
-        return 1.5 * self.piles * totals * 1.5 * totals
-
-    @property
-    def deepest(self) -> int:
-        """The most draws that are worth tabulating."""
-        if self.finite:
-            return self.top
-        depths = range(self.top + 1, MAX_HORIZON + 1)
-        fitting = (d for d in depths if self.chase_entries(d) <= _MAX_CHASE_ENTRIES)
-        return max(fitting, default=self.top + 1)
-
-    def refuse_past_limits(self, what: str, seconds: float, size: float) -> None:
-        if seconds > MAX_SECONDS or size > MAX_BYTES:
-            raise HotDogError(
-                f"these rules are too large to {what}: an estimated {seconds / 3600:,.1f} hours "
-                f"and {size / 2**30:,.1f} GiB, where the limits are 1 hour and 4 GiB. Fewer "
-                "different coins or faces, smaller coins, or a shorter track would help"
-            )
+            scores = min(self.piles, 2 * sum(self.rules.coins))
+            return self.piles * scores
+        totals = self.max_points(horizon) / math.gcd(*self.rules.coins)
+        hands = DOUBLER_FACTOR * self.piles * totals
+        return hands * DOUBLER_FACTOR * totals
 
     def check_solvable(self) -> None:
-        chase = self.chase_entries(self.top + 1)
-        passes = 1 if self.finite else 8
-        seconds = self.rounds * passes * (2e-4 + 1e-7 * self.pairs + 1e-9 * chase)
-        self.refuse_past_limits("solve", seconds, 32 * (self.pairs + chase) + 400 * self.piles)
+        """Raise a `HotDogError`, with the estimate, if solving would pass the limits."""
+        chase_entries = self.chase_entries(self.head_depth + 1)
+        passes = 1 if self.finite else PASSES_WITH_REFILL
+        seconds_a_round = (
+            SECONDS_PER_ROUND
+            + SECONDS_PER_PAIR * self.pairs
+            + SECONDS_PER_CHASE_ENTRY * chase_entries
+        )
+        memory = BYTES_PER_ENTRY * (self.pairs + chase_entries) + BYTES_PER_PILE * self.piles
+        refuse_past_limits("solve", self.rounds * passes * seconds_a_round, memory)
+
+
+def refuse_past_limits(verb: str, seconds: float, memory: float) -> None:
+    """Refuse work that is estimated to be too large.
+
+    Args:
+        verb: The work, as in "too large to solve".
+        seconds: Its estimated time.
+        memory: Its estimated memory, in bytes.
+
+    Raises:
+        HotDogError: If either is past its limit.
+    """
+    if seconds > MAX_SECONDS or memory > MAX_BYTES:
+        raise HotDogError(
+            f"these rules are too large to {verb}: an estimated {seconds / 3600:,.1f} hours "
+            f"and {memory / 2**30:,.1f} GiB, where the limits are 1 hour and 4 GiB. Fewer "
+            "different coins or faces, smaller coins, or a shorter track would help"
+        )

@@ -1,43 +1,36 @@
 """`solve`: the chance of winning under perfect play, computed once and then cached."""
 
-import contextlib
 import dataclasses
-import hashlib
-import json
-import os
-from pathlib import Path
 
 import numpy as np
-import platformdirs
-import safetensors.numpy
 from numpy.typing import NDArray
 
+from hotdog_agents.solver.game_solver import GameSolver
+from hotdog_agents.solver.race import Spaces
 from hotdog_agents.solver.size import GameSize, two_player_rules
-from hotdog_agents.solver.sweeps import Sweeps
-from hotdog_env.game import Rules, RulesLike, as_dict
-from hotdog_env.support import (
-    Array,
-    HotDogError,
-    Progress,
-    brief,
-    real_number,
-    silent,
-    whole_number,
-    write_atomically,
-)
+from hotdog_agents.solver.storage import cache_bounds, tightest_stored_bounds
+from hotdog_agents.solver.sweeps import ValueBounds
+from hotdog_env.game import Rules, RulesLike
+from hotdog_env.support import HotDogError, Progress, brief, real_number, silent, whole_number
 
-FORMAT_VERSION = 1
-SHIPPED = Path(__file__).parent.parent / "data"
-SOLVE_GAP, SOLVE_MINUTES = 0.01, 1.0
+SOLVE_GAP = 0.01
+SOLVE_MINUTES = 1.0
 MAX_MINUTES = 7 * 24 * 60
 
 
 @dataclasses.dataclass(frozen=True, eq=False)
 class Solution:
-    """The chance that the roller wins, before the dice are thrown, with the dogs `at`.
+    """The chance that the roller wins under perfect play, before the dice are thrown.
 
-    `lower` and `upper` are proven, and `value` is midway. The tables hold the same for every pair
-    of positions, as [roller's space, other's space].
+    Attributes:
+        rules: The game that was solved, which has no limit on rounds.
+        at: The roller's space and the other's, which `value`, `lower` and `upper` are for.
+        exact: Whether the bounds are equal, as they are when no refill can happen.
+        lowers: (kennel, kennel) the lower bound at each [roller's space, other's space].
+        uppers: The same for the upper bound.
+        value: Midway between `lower` and `upper`.
+        lower: A proven lower bound on the roller's chance.
+        upper: A proven upper bound.
     """
 
     rules: Rules
@@ -51,6 +44,7 @@ class Solution:
 
     @property
     def values(self) -> NDArray[np.float64]:
+        """(kennel, kennel): midway between `lowers` and `uppers`."""
         return (self.lowers + self.uppers) / 2
 
 
@@ -66,83 +60,62 @@ def solve(
 ) -> Solution:
     """Solve a two-player game, without its limit on rounds.
 
-    Without refill the result is exact. With it, the bounds are narrowed until they are `gap` apart
-    at `at`, or for about `minutes`. With `cache=False`, no stored result is read or written.
+    Without refill the result is exact. With refill it is a pair of proven bounds, which are
+    narrowed from those that are stored. The presets are shipped solved, so they return at once.
+
+    Example:
+        >>> round(solve("no-refill", at=(14, 10)).value, 4)
+        0.7878
+
+    Args:
+        rules: A `Rules`, a preset's name, or the path of a rules file.
+        num_players: Must be 2.
+        at: The roller's space and the other's, each from 0 to one short of the kennel.
+        gap: With refill, stop once the bounds at `at` are this close. From 0 to 1.
+        minutes: With refill, also stop after about this long. The first bounds are always finished.
+        cache: Whether to read the shipped and cached solutions, and to cache a new one.
+        progress: Called as `progress(what, done, total)` while the work goes on.
+
+    Returns:
+        The roller's chance to win at `at`, and at every other pair of spaces.
+
+    Raises:
+        HotDogError: If there are not two players, an argument is out of range, the rules cannot be
+            loaded, or solving them would take more than an hour or 4 GiB.
     """
     game = two_player_rules(rules, num_players, "solving")
-    if not isinstance(at, tuple | list) or len(at) != 2:
-        raise HotDogError(f"at must be two spaces, the roller's and the other's, not {brief(at)}")
-    roller, other = (whole_number("each space of at", space, 0, game.kennel - 1) for space in at)
+    spaces = _checked_spaces(at, game)
     gap = real_number("gap", gap, 0, 1)
     seconds = 60 * real_number("minutes", minutes, 0, MAX_MINUTES)
-    size, pair = GameSize.of(game), (roller, other)
+    size = GameSize.of(game)
     size.check_solvable()
-    bounds = _stored(game) if cache else None
-    if bounds is None or bounds[1][pair] - bounds[0][pair] > gap:
-        sweeps = Sweeps(size, progress)
+
+    bounds = tightest_stored_bounds(game) if cache else None
+    if bounds is None or bounds.gap(spaces) > gap:
+        solver = GameSolver(size, progress)
         if size.finite:
-            sweeps.exactly()
+            bounds = solver.solve_exactly()
         else:
-            sweeps.lower, sweeps.upper = bounds or (sweeps.lower, sweeps.upper)
-            sweeps.narrow(pair, gap, seconds)
-        bounds = sweeps.lower, sweeps.upper
+            bounds = bounds or ValueBounds.trivial(game.kennel)
+            solver.narrow(bounds, spaces, gap, seconds)
         if cache:
-            with contextlib.suppress(HotDogError):  # without a cache folder, solve again next time
-                write_atomically(cache_folder() / file_name(game), to_bytes(game, *bounds))
-    lower, upper = (float(table[pair]) for table in bounds)
+            cache_bounds(game, bounds)
+    lower = float(bounds.lower[spaces])
+    upper = float(bounds.upper[spaces])
     return Solution(
-        game, pair, size.finite, bounds[0], bounds[1], (lower + upper) / 2, lower, upper
+        rules=game,
+        at=spaces,
+        exact=size.finite,
+        lowers=bounds.lower,
+        uppers=bounds.upper,
+        value=(lower + upper) / 2,
+        lower=lower,
+        upper=upper,
     )
 
 
-def values_to_play_by(rules: Rules, progress: Progress = silent) -> Array:
-    """The shipped values where there are any, so that a preset plays alike on every machine."""
-    bounds = _read(SHIPPED, rules) or _stored(rules)
-    return solve(rules, progress=progress).values if bounds is None else (bounds[0] + bounds[1]) / 2
-
-
-def cache_folder() -> Path:
-    chosen = os.environ.get("HOTDOG_CACHE_DIR")
-    return (
-        Path(chosen) if chosen else platformdirs.user_cache_path("casino-hotdog", appauthor=False)
-    )
-
-
-def _key(rules: Rules) -> bytes:
-    return json.dumps([FORMAT_VERSION, as_dict(rules)], sort_keys=True).encode()
-
-
-def file_name(rules: Rules) -> str:
-    return f"solution-v{FORMAT_VERSION}-{hashlib.sha256(_key(rules)).hexdigest()[:16]}.safetensors"
-
-
-def _checksum(rules: Rules, lower: Array, upper: Array) -> Array:
-    digest = hashlib.sha256(_key(rules) + lower.tobytes() + upper.tobytes()).digest()
-    return np.frombuffer(digest, np.uint8)
-
-
-def to_bytes(rules: Rules, lower: Array, upper: Array) -> bytes:
-    tensors = {"lower": lower, "upper": upper, "checksum": _checksum(rules, lower, upper)}
-    return safetensors.numpy.save(tensors, {"key": _key(rules).decode()})
-
-
-def _read(folder: Path, rules: Rules) -> tuple[Array, Array] | None:
-    """The bounds in a folder, unless they are missing or damaged."""
-    try:
-        tensors = safetensors.numpy.load((folder / file_name(rules)).read_bytes())
-        lower, upper = (
-            tensors[name].reshape(rules.kennel, rules.kennel).copy() for name in ("lower", "upper")
-        )
-        whole = np.array_equal(tensors["checksum"], _checksum(rules, lower, upper))
-    except (OSError, KeyError, ValueError, safetensors.SafetensorError):
-        return None
-    return (lower, upper) if whole and lower.dtype == upper.dtype == np.float64 else None
-
-
-def _stored(rules: Rules) -> tuple[Array, Array] | None:
-    """The tightest of the cached and the shipped bounds."""
-    found = [bounds for folder in (cache_folder(), SHIPPED) if (bounds := _read(folder, rules))]
-    if not found:
-        return None
-    lowers, uppers = zip(*found, strict=True)
-    return np.max(lowers, axis=0), np.min(uppers, axis=0)
+def _checked_spaces(at: object, rules: Rules) -> Spaces:
+    if not isinstance(at, tuple | list) or len(at) != 2:
+        raise HotDogError(f"at must be two spaces, the roller's and the other's, not {brief(at)}")
+    roller, other = (whole_number("each space of at", space, 0, rules.kennel - 1) for space in at)
+    return roller, other

@@ -1,50 +1,89 @@
-"""Perfect play boiled down to two numbers: one's score, and one's lead."""
+"""Perfect play boiled down for a picture: how often to stop, by one's score and one's lead.
+
+The equilibrium depends on the very coins that both players hold. Here it is averaged over the dice,
+and over all pairs of hands with the same score and lead. Each pair counts by its chance of being
+drawn, up to the first refill.
+"""
+
+import math
 
 import numpy as np
 
-from hotdog_agents.solver.rounds import unroll
+from hotdog_agents.solver.layers import Layers, unroll
+from hotdog_agents.solver.race import Spaces
 from hotdog_agents.solver.size import GameSize
 from hotdog_agents.solver.value_function import ValueFunction
-from hotdog_env.game import DRAW, REFILL, STOP
+from hotdog_env.game import DRAW, STOP
 from hotdog_env.support import Array
 
-MAX_CELLS = 80  # along an axis; larger scores share cells
+MAX_CELLS = 80  # along the axis of scores; beyond it, neighbouring scores share a cell
 
 
 def stop_chances(
-    value_function: ValueFunction, spaces: tuple[int, int], rival_stopped: bool
+    value_function: ValueFunction, spaces: Spaces, rival_stopped: bool
 ) -> tuple[Array, Array, Array]:
-    """The edges of cells of score and of lead, and how often the roller stops in each (or NaN).
+    """How often the roller stops under perfect play.
 
-    Hands are weighted by their chance of being drawn, up to the first refill.
+    Args:
+        value_function: The game's.
+        spaces: The roller's space and the other's.
+        rival_stopped: Whether the other has stopped, or is still drawing.
+
+    Returns:
+        The edges of the cells of score, those of the cells of lead, and the chance of stopping by
+        [score's cell, lead's cell], which is NaN where no pair of hands falls.
     """
-    top = GameSize.of(value_function.rules).top
-    layers, scores = unroll(value_function.sides, top), value_function.sides.scores
-    weights, pairs, reach = [], [], np.ones(2)
-    for depth in range(1, len(layers.first) - 1):
-        nodes = np.arange(*layers.first[depth : depth + 2])
-        following = np.zeros(len(nodes))
-        for place, node in enumerate(range(layers.first[depth - 1], nodes[0] - 1)):
-            branches = slice(*layers.start[node, DRAW : REFILL + 1])
-            following[layers.to[branches]] += reach[place] * layers.chance[branches]
-        reach, hands = following, nodes[:-1]
-        for_rival = np.maximum(layers.level, 1) if rival_stopped else layers.side
-        own, other = np.meshgrid(layers.side[hands], for_rival[hands], indexing="ij")
-        pairs.append(np.column_stack([own.ravel(), other.ravel()]))
-        weights.append(np.outer(reach[:-1], reach[:-1]).ravel())
-    sides, weight = np.concatenate(pairs), np.concatenate(weights)
-    stops = np.zeros(len(sides))
-    for number, chance in zip(
-        value_function.round_at(*spaces, value_function.race.rolls),
-        value_function.race.chance,
-        strict=True,
-    ):
-        asked = np.column_stack([np.full(len(sides), number), sides])
-        stops += chance * value_function.mixes(asked, np.ones(len(sides), np.bool_))[:, STOP]
-    own, other = scores[value_function.sides.moves.level[sides]].T
-    cell = -(-int(own.max()) // MAX_CELLS)
-    edges = [np.arange(x.min(), x.max() + cell + 1, cell) - 0.5 for x in (own, own - other)]
-    total, stopped = (
-        np.histogram2d(own, own - other, edges, weights=w)[0] for w in (weight, weight * stops)
-    )
+    sides = value_function.sides
+    layers = unroll(sides.transitions, GameSize.of(value_function.rules).head_depth)
+    pairs, weights = _weighted_pairs(layers, rival_stopped)
+    stops = _mean_stop_chance(value_function, spaces, pairs)
+
+    scores, rivals_scores = sides.scores[sides.transitions.level[pairs]].T
+    leads = scores - rivals_scores
+    width = math.ceil(scores.max() / MAX_CELLS)
+    edges = [_cell_edges(scores, width), _cell_edges(leads, width)]
+    total = np.histogram2d(scores, leads, edges, weights=weights)[0]
+    stopped = np.histogram2d(scores, leads, edges, weights=weights * stops)[0]
     return edges[0], edges[1], stopped / np.where(total > 0, total, np.nan)
+
+
+def _weighted_pairs(layers: Layers, rival_stopped: bool) -> tuple[Array, Array]:
+    """(n, 2) the roller's side and the other's after equally many draws, and (n,) their chances."""
+    # A stopped side's number is its level. A rival with no score is taken to have the lowest.
+    rivals_side = np.maximum(layers.level, 1) if rival_stopped else layers.side
+    pairs, weights = [], []
+    chances = np.ones(1)  # of each hand in the layer
+    for depth in range(1, len(layers.first) - 1):
+        chances = _chances_after_a_draw(layers, depth - 1, chances)
+        hands = layers.first[depth] + np.arange(len(chances))
+        rollers, others = np.meshgrid(layers.side[hands], rivals_side[hands], indexing="ij")
+        pairs.append(np.column_stack([rollers.ravel(), others.ravel()]))
+        weights.append(np.outer(chances, chances).ravel())
+    return np.concatenate(pairs), np.concatenate(weights)
+
+
+def _chances_after_a_draw(layers: Layers, depth: int, chances: Array) -> Array:
+    """The chance of each hand in the next layer, from that of each hand in this one."""
+    following = np.zeros(layers.first[depth + 2] - layers.first[depth + 1])
+    for place, chance in enumerate(chances):
+        start = layers.start[layers.first[depth] + place]
+        branches = slice(start[DRAW], start[DRAW + 1])
+        following[layers.successor[branches]] += chance * layers.chance[branches]
+    return following[:-1]  # the last place is bust
+
+
+def _mean_stop_chance(value_function: ValueFunction, spaces: Spaces, pairs: Array) -> Array:
+    """(n,): the roller's chance of stopping with each pair of sides, averaged over the dice."""
+    race = value_function.race
+    numbers = value_function.round_number(*spaces, race.rolls)
+    rolling = np.ones(len(pairs), np.bool_)
+    stops = np.zeros(len(pairs))
+    for number, chance in zip(numbers, race.chance, strict=True):
+        queries = np.column_stack([np.full(len(pairs), number), pairs])
+        stops += chance * value_function.rounds.strategies(queries, rolling)[:, STOP]
+    return stops
+
+
+def _cell_edges(whole_numbers: Array, width: int) -> Array:
+    """Edges that cover the numbers, and fall halfway between whole ones."""
+    return np.arange(whole_numbers.min(), whole_numbers.max() + width + 1, width) - 0.5

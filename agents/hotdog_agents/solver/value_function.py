@@ -1,17 +1,28 @@
-"""The solution, opened at any position: what `optimal`, hints and luck correction all consult."""
+"""The value function of a solved game: the chance to win, and how to play, at any position.
+
+The agent `optimal`, explanations, the luck correction and the judge all consult one:
+
+    value_function = load_value_function(rules)
+    positions = value_function.read(observations)
+    value_function.state_values(positions)     # each observer's chance to win
+    value_function.policy(positions)           # how often perfect play takes each action
+
+It is made from the race's values alone, which is all that a solution stores. They give the die
+picks directly, and they give each round its payoffs, from which a `RoundCache` solves the rest.
+"""
 
 import threading
-from collections.abc import Callable
 
 import numpy as np
 
-from hotdog_agents.solver import lookahead, rounds
-from hotdog_agents.solver.positions import Positions, part_of, read_positions
-from hotdog_agents.solver.race import Race, in_order
-from hotdog_agents.solver.rounds import ALONE, BEATEN, FIRST, MIDDLE, SECOND, RoundSolver
-from hotdog_agents.solver.sides import MOVES
+from hotdog_agents.solver.endings import NUM_ENDINGS, RIVALS_ENDING, Bound, enforce_order
+from hotdog_agents.solver.positions import Positions, read_positions, values_of_picks
+from hotdog_agents.solver.race import Race
+from hotdog_agents.solver.round_cache import RoundCache
 from hotdog_agents.solver.size import GameSize
-from hotdog_agents.solver.solution import values_to_play_by
+from hotdog_agents.solver.solution import solve
+from hotdog_agents.solver.storage import SHIPPED, read_bounds, tightest_stored_bounds
+from hotdog_agents.solver.transitions import NUM_MOVES, OWN, RIVAL
 from hotdog_env.game import (
     DRAW,
     NUM_ACTIONS,
@@ -24,163 +35,156 @@ from hotdog_env.game import (
 from hotdog_env.observation import Layout, ObservationReader
 from hotdog_env.support import Array, Progress, silent
 
-ROWS_BYTES = 256 * 2**20  # solved rounds are kept up to this; the presets' all fit
-EXTRA_DRAWS = 3  # how far past the first refill a round is solved for play
-_MAX_PAIRS = 1e6
+# A matrix game is one draw deep, and its entries look ahead by another. The luck correction then
+# reads the position that follows as it is, which makes three.
+LOOKAHEAD_DRAWS = 3
+MAX_REMEMBERED = 4  # value functions: enough for the presets and one set of custom rules
 
 
 class ValueFunction:
-    """Rounds are solved when first met, and then kept. Values are the roller's chance to win."""
+    """Perfect play under one set of rules: exact without refill, and nearly so with it.
+
+    It is safe between threads, and it pickles as its rules and values: a few kilobytes.
+
+    Attributes:
+        rules: The game, without its limit on rounds.
+        values: (kennel, kennel) the roller's chance to win before the dice are thrown, by
+            [roller's space, other's space].
+        exact: Whether no refill can happen.
+        race: The track and the dice.
+        continuations: (2, kennel + 1, kennel + 1) the continuation of the player who does not roll
+            this round, and that of the roller.
+        payoffs: (rounds, 5) the roller's, by the round's number.
+        rounds: The values inside rounds, by queries.
+        sides: The sides that positions are in terms of.
+        reader: Checks and decodes observations.
+    """
 
     def __init__(self, rules: Rules, values: Array) -> None:
-        self.rules = rules
         size = GameSize.of(rules)
-        size.check_solvable()
-        self.exact, self.race = size.finite, Race(rules)
-        self.reader = ObservationReader(Layout(rules, 2), "the solver")
+        self.rules = rules
         self.values = values
-        # `Race.after` tables: for this round's roller, and for the player who rolls next.
-        self.after, self.after_waiting = self.race.after_rolling(self.values), self.race.blank(0)
-        self.after_waiting[:-1, :-1] = self.values
-        outcomes = self.race.outcomes(self.after, *self.race.everywhere())
-        self.outcomes = outcomes = in_order(outcomes, upper=False).reshape(-1, 5)
-        # Each round is scaled to 0..1, so that float32 keeps its precision in lopsided games.
-        self._floor, self._span = outcomes.min(axis=1), np.ptp(outcomes, axis=1)
-        self._outcomes = (outcomes - self._floor[:, None]) / np.maximum(self._span, 1e-300)[:, None]
-
-        reach = size.top + 1 if size.finite else min(size.top + EXTRA_DRAWS, size.deepest)
-        self._solver = solver = RoundSolver(size, reach)
-        fitting = int(np.sum(np.diff(solver.layers.first) ** 2 <= _MAX_PAIRS)) - 1
-        self._horizon = solver.deepest if size.finite else max(solver.top, fitting)
-        self.sides = solver.sides
-        # Leave room to look three draws ahead.
-        room = self.sides.cap - 3 * max(rules.coins)
-        self._most = max(room, 2 * sum(rules.coins) if size.finite else 2)
-        self._book, length = self._index()
-        capacity = int(np.clip(ROWS_BYTES // (4 * length), 1, len(outcomes)))
-        self._rows = np.empty((capacity, length), np.float32)
-        self._slot, self._used = np.full(len(outcomes), -1), 0
-        self._memo = np.zeros(2**18, lookahead.MEMO)
-        self._lock = threading.Lock()
+        self.exact = size.finite
+        self.race = Race(rules)
+        rollers_continuation = self.race.rollers_continuation(values)
+        self.continuations = np.stack([self.race.continuation(values), rollers_continuation])
+        payoffs = enforce_order(self.race.all_payoffs(rollers_continuation), Bound.MIDDLE)
+        self.payoffs = payoffs.reshape(-1, NUM_ENDINGS)
+        self.rounds = RoundCache(size, self.payoffs)
+        self.sides = self.rounds.sides
+        self.reader = ObservationReader(Layout(rules, 2), "the solver")
+        if size.finite:
+            self._max_score = 2 * sum(rules.coins)  # no score is higher
+        else:
+            self._max_score = max(self.sides.max_points - LOOKAHEAD_DRAWS * max(rules.coins), 2)
 
     def __reduce__(self) -> tuple[type, tuple[Rules, Array]]:
         return ValueFunction, (self.rules, self.values)
 
-    def policy(self, at: Positions) -> Array:
-        """(n, 5): how often perfect play takes each action, for the observer."""
-        out = np.zeros((len(at.roll), NUM_ACTIONS))
-        drawing, picking = at.sides[:, 0] >= self.sides.first_hand, at.first[:, 0]
-        out[~drawing & ~picking, STOP] = 1
+    def read(self, observations: Array, lower_scores: bool = True) -> Positions:
+        """Decode observations.
+
+        Args:
+            observations: (n, features) float32, which `reader` has checked.
+            lower_scores: Whether to lower scores that leave no room to look ahead. Without it, each
+                position must be within one draw of one that needed no lowering.
+        """
+        max_score = self._max_score if lower_scores else SCORE_CAP
+        return read_positions(self.reader, self.race, self.sides, observations, max_score)
+
+    def policy(self, positions: Positions) -> Array:
+        """(n, 5): how often perfect play takes each action. A seat that is not asked passes."""
+        probabilities = np.zeros((len(positions.roll), NUM_ACTIONS))
+        drawing = positions.sides[:, OWN] >= self.sides.first_hand
+        picks = positions.first == OWN
+        probabilities[~drawing & ~picks, STOP] = 1
         if drawing.any():
-            hands = part_of(at, drawing)
-            out[drawing, :MOVES] = self.mixes(self.asked(hands), hands.rolling)
-        if picking.any():
-            out[picking, TAKE_DIE_0 + self.picks(part_of(at, picking)).argmax(axis=1)] = 1
-        return out
+            deciding = positions.select(drawing)
+            strategies = self.rounds.strategies(self.queries(deciding), deciding.rolling)
+            probabilities[drawing, :NUM_MOVES] = strategies
+        if picks.any():
+            best_die = self.pick_values(positions.select(picks)).argmax(axis=1)
+            probabilities[picks, TAKE_DIE_0 + best_die] = 1
+        return probabilities
 
-    def read(self, observations: Array, lowered: bool = True) -> Positions:
-        """Without `lowered`, the positions must lie within one draw of an exact one."""
-        most = self._most if lowered else SCORE_CAP
-        return read_positions(self.reader, self.race, self.sides, observations, most)
+    def state_values(self, positions: Positions) -> Array:
+        """(n,): the observer's chance to win, in a round or at its die pick."""
+        queries = self.queries(positions)
+        endings = positions.endings()
+        rollers_endings = np.where(positions.rolling, endings, RIVALS_ENDING[endings])
+        values = self.payoffs[queries[:, 0], rollers_endings]
+        in_round = ~positions.picking
+        values[in_round] = self.rounds.values(queries[in_round])
+        return for_player(values, positions.rolling)
 
-    def asked(self, at: Positions) -> Array:
-        """(n, 3): the round, the roller's side and the other's."""
-        order = np.where(at.rolling[:, None], [0, 1], [1, 0])
-        spaces, sides = (np.take_along_axis(pair, order, axis=1) for pair in (at.spaces, at.sides))
-        return np.column_stack([self.round_at(spaces[:, 0], spaces[:, 1], at.roll), sides])
+    def move_values(self, positions: Positions) -> Array:
+        """(n, 3, 3): the observer's chance after their move and the rival's; NaN if illegal."""
+        rollers = self.rounds.matrices(self.queries(positions))
+        others = 1 - rollers.transpose(0, 2, 1)
+        return np.where(positions.rolling[:, None, None], rollers, others)
 
-    def round_at(self, roller: int | Array, other: int | Array, roll: Array) -> Array:
-        number: Array = (roller * self.race.kennel + other) * len(self.race.chance) + roll
+    def pick_values(self, positions: Positions) -> Array:
+        """(n, 2): at a die pick, the observer's chance after the picker takes each die."""
+        return values_of_picks(self.race, self.continuations, positions)
+
+    def opening_values(self, rounds: Array) -> Array:
+        """(n,): the roller's chance in these rounds, after the dice and before the first coins."""
+        empty_hand = np.full_like(rounds, self.sides.first_hand)
+        queries = np.column_stack([rounds, empty_hand, empty_hand])
+        return self.rounds.matrices(queries)[:, DRAW, DRAW]
+
+    def round_number(self, roller: int | Array, other: int | Array, roll: Array) -> Array:
+        """The number of the round with the roller and the other on these spaces, and this roll."""
+        number: Array = (roller * self.race.kennel + other) * len(self.race.rolls) + roll
         return number
 
-    def worths(self, asked: Array) -> Array:
-        return self._unscaled(asked, self._consult(lookahead.worths, asked, ()))
-
-    def openings(self, numbers: Array) -> Array:
-        """The value of each round once its dice are thrown."""
-        empty = np.full_like(numbers, self.sides.first_hand)
-        return self.matrices(np.column_stack([numbers, empty, empty]))[:, DRAW, DRAW]
-
-    def matrices(self, asked: Array) -> Array:
-        """(n, 3, 3) by the roller's move and the other's; NaN where either is illegal."""
-        return self._unscaled(asked, self._consult(lookahead.matrices, asked, (3, 3)))
-
-    def mixes(self, asked: Array, rolling: Array) -> Array:
-        """(n, 3): the equilibrium mix of the roller, or of the other where not `rolling`."""
-        return lookahead.equilibria(self._consult(lookahead.matrices, asked, (3, 3)), ~rolling)
-
-    def picks(self, at: Positions) -> Array:
-        """(n, 2): the observer's chance to win after the picker takes each die."""
-        own, other = at.spaces.T
-        alone = ~at.second.any(axis=1)
-        ending = np.where(at.first[:, 0], np.where(alone, ALONE, FIRST), SECOND)
-        ending = np.where(at.first[:, 1] & alone, BEATEN, ending)
-        chances = np.empty((len(own), 2))
-        for part, after in ((at.rolling, self.after), (~at.rolling, self.after_waiting)):
-            every = self.race.picks(after, own[part], other[part], at.roll[part])
-            chances[part] = every[np.arange(len(every)), ending[part]]
-        return chances
-
-    def _unscaled(self, asked: Array, scaled: Array) -> Array:
-        values: Array = (self._floor[asked[:, 0]] + self._span[asked[:, 0]] * scaled.T).T
-        return values
-
-    def _consult(self, kernel: Callable[..., Array], asked: Array, shape: tuple[int, ...]) -> Array:
-        out, capacity = np.empty((len(asked), *shape)), len(self._rows)
-        order = np.argsort(asked[:, 0], kind="stable")
-        numbers, starts = np.unique(asked[order, 0], return_index=True)
-        edges = [*starts[::capacity], len(asked)]
-        with self._lock:
-            for group in range(len(edges) - 1):
-                self._load(numbers[group * capacity : (group + 1) * capacity])
-                part = order[edges[group] : edges[group + 1]]
-                slotted = np.column_stack([self._slot[asked[part, 0]], asked[part]])
-                moves = self.sides.moves
-                out[part] = kernel(
-                    moves, self._book, self._rows, self._outcomes, slotted, self._memo
-                )
-        return out
-
-    def _load(self, numbers: Array) -> None:
-        if self._used + np.sum(self._slot[numbers] < 0) > len(self._rows):
-            self._slot[:], self._used = -1, 0
-        for number in numbers[self._slot[numbers] < 0]:
-            row, outcomes = self._rows[self._used], self._outcomes[number]
-            tail = self._solver.tail(outcomes, self._horizon, MIDDLE)
-            self._solver.head(tail, outcomes, row)
-            row[self._book.chases :] = np.concatenate([tail.rollers, tail.others], axis=None)
-            self._slot[number], self._used = self._used, self._used + 1
-
-    def _index(self) -> tuple[lookahead.Book, int]:
-        layers, moves = self._solver.layers, self.sides.moves
-        sizes = np.diff(layers.first[: self._solver.top + 2])
-        depth = np.repeat(np.arange(len(sizes)), sizes)
-        place = np.arange(len(depth)) - layers.first[depth]
-        offsets = np.cumsum(sizes[::-1] ** 2)[::-1] - sizes**2  # the deepest layer is kept first
-        node = np.full(len(moves.level), -1)
-        node[layers.side[: len(depth)]] = np.arange(len(depth))
-        passing = np.zeros((len(moves.level), moves.first_hand), np.float32)
-        rounds.chase(moves, 0.0, len(passing), passing)
-        chases, levels = int(np.sum(sizes**2)), int(layers.level[: len(depth)].max()) + 1
-        pair_row = offsets[depth] + place * sizes[depth]
-        book = lookahead.Book(node, depth, place, pair_row, chases, levels, passing)
-        return book, chases + 2 * len(depth) * levels
+    def queries(self, positions: Positions) -> Array:
+        """(n, 3): the positions as `rounds` takes them: round, roller's side, other's side."""
+        roller_first = np.where(positions.rolling[:, None], [OWN, RIVAL], [RIVAL, OWN])
+        spaces = np.take_along_axis(positions.spaces, roller_first, axis=1)
+        sides = np.take_along_axis(positions.sides, roller_first, axis=1)
+        numbers = self.round_number(spaces[:, 0], spaces[:, 1], positions.roll)
+        return np.column_stack([numbers, sides])
 
 
-_MAX_RECENT = 4
-_recent: dict[Rules, ValueFunction] = {}
-_recent_lock = threading.Lock()
+def for_player(rollers_chances: Array, rolling: Array) -> Array:
+    """A player's chances to win, from the roller's and from whether that is the player."""
+    return np.where(rolling, rollers_chances, 1 - rollers_chances)
+
+
+# The value functions last asked for, the most recent last. Each has rounds solved that would
+# otherwise be solved again. This only saves time: nothing depends on what is in it.
+_remembered: dict[Rules, ValueFunction] = {}
+_remembered_lock = threading.Lock()
 
 
 def load_value_function(rules: Rules, progress: Progress = silent) -> ValueFunction:
-    """The value function of these rules, from the shipped or cached values, or by solving."""
+    """The value function of a two-player game, from stored values, or else by solving it.
+
+    Args:
+        rules: The game. Its limit on rounds is ignored.
+        progress: Told how solving goes, if there is any to do.
+
+    Raises:
+        HotDogError: If the rules are too large to solve.
+    """
     rules = without_round_limit(rules)
-    found = _recent.get(rules)
+    found = _remembered.get(rules)
     if found is None:
         GameSize.of(rules).check_solvable()
-        found = ValueFunction(rules, values_to_play_by(rules, progress))
-    with _recent_lock:
-        _recent[rules] = found = _recent.pop(rules, found)
-        if len(_recent) > _MAX_RECENT:
-            del _recent[next(iter(_recent))]
+        found = ValueFunction(rules, _values_to_play_by(rules, progress))
+    with _remembered_lock:
+        found = _remembered.pop(rules, found)  # another thread may have been quicker
+        _remembered[rules] = found
+        if len(_remembered) > MAX_REMEMBERED:
+            oldest = next(iter(_remembered))
+            del _remembered[oldest]
     return found
+
+
+def _values_to_play_by(rules: Rules, progress: Progress) -> Array:
+    """The shipped values where there are any, so that a preset plays alike on every machine."""
+    bounds = read_bounds(SHIPPED, rules) or tightest_stored_bounds(rules)
+    if bounds is None:
+        return solve(rules, progress=progress).values
+    return bounds.middle()

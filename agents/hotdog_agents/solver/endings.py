@@ -1,0 +1,68 @@
+"""The five ways in which a round can end: all that a round and the race know of each other.
+
+From one player's point of view, a round ends in one of these:
+
+    FIRST      both stopped, and the player ranks first: they pick a die, the rival gets the other
+    SECOND     both stopped, and the rival ranks first
+    ALONE      the rival went bust, so only the player moves
+    BEATEN     the player went bust, so only the rival moves
+    BOTH_BUST  nobody moves, and the dice change hands
+
+A round's *payoffs* are five numbers in that order: the player's chance to win the game after each
+ending. The race supplies them, and gets the value of the round back. For example, payoffs of
+(0.7, 0.3, 1, 0, 0.5) say that moving alone wins the game, and that first place is worth 0.7.
+
+Being farther along the track never hurts, since a player can act as if they were not. So under
+perfect play BEATEN <= SECOND <= FIRST <= ALONE, and BEATEN <= BOTH_BUST <= ALONE.
+"""
+
+import enum
+
+import numpy as np
+
+from hotdog_env.support import Array
+
+NUM_ENDINGS = 5
+FIRST, SECOND, ALONE, BEATEN, BOTH_BUST = range(NUM_ENDINGS)
+RIVALS_ENDING = np.array([SECOND, FIRST, BEATEN, ALONE, BOTH_BUST])  # by one's own ending
+
+TINY = 1e-300  # stands in for a zero that is about to be divided by
+
+
+class Bound(enum.Enum):
+    """Which way a number may err. Its value is the weight that it gives to the upper bound."""
+
+    LOWER = 0.0
+    MIDDLE = 0.5  # a best guess, or an exact number
+    UPPER = 1.0
+
+
+def stakes_of(payoffs: Array) -> Array:
+    """How much a round matters: its best ending less its worst. (..., 5) -> (...)."""
+    stakes: Array = payoffs[..., ALONE] - payoffs[..., BEATEN]
+    return stakes
+
+
+def enforce_order(payoffs: Array, bound: Bound) -> Array:
+    """Tighten bounds on the payoffs by the order that their true values are known to have.
+
+    For example, a lower bound of 0.4 on SECOND is also a lower bound on FIRST and on ALONE.
+
+    Args:
+        payoffs: (..., 5) float64.
+        bound: What they are. Only upper bounds are lowered; anything else is raised.
+
+    Returns:
+        A new array of the same shape, in which the order holds between the four endings that move
+        a dog, and between BOTH_BUST and the one that it is tightened by.
+    """
+    if bound is Bound.UPPER:
+        chain = [ALONE, FIRST, SECOND, BEATEN]
+        tighten: np.ufunc = np.minimum
+    else:
+        chain = [BEATEN, SECOND, FIRST, ALONE]
+        tighten = np.maximum
+    ordered = payoffs.copy()
+    ordered[..., chain] = tighten.accumulate(payoffs[..., chain], axis=-1)
+    ordered[..., BOTH_BUST] = tighten(ordered[..., BOTH_BUST], ordered[..., chain[0]])
+    return ordered

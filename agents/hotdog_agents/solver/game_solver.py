@@ -1,0 +1,166 @@
+"""Solving a whole game: one exact sweep without refill, and ever deeper sweeps with it.
+
+With refill, the first sweep gives every round the shallowest horizon. Each later one is a *pass*
+with a larger budget of work:
+
+1. Set the budget from the gap that is left, the time that is left, and the last pass's speed.
+2. Spend a share of it on anchors (`anchors.py`).
+3. Share out the rest as horizons for the rounds (`planning.py`), and sweep (`sweeps.py`).
+
+For example, to bring a gap of 0.02 down to 0.01, a pass is given 2 * (0.02 / 0.01)**2 = 8 times the
+work of the one before, or as much of that as there is time for.
+"""
+
+import time
+from typing import NamedTuple
+
+import numpy as np
+
+from hotdog_agents.solver.anchors import Anchors
+from hotdog_agents.solver.endings import NUM_ENDINGS, TINY, Bound, enforce_order, stakes_of
+from hotdog_agents.solver.horizons import HorizonMethod
+from hotdog_agents.solver.planning import NUM_BOUNDS, Planner
+from hotdog_agents.solver.race import VISITS_FLOOR, Race, Spaces
+from hotdog_agents.solver.rounds import RoundSolver
+from hotdog_agents.solver.size import GameSize
+from hotdog_agents.solver.sweeps import ValueBounds, solver_threads, sweep
+from hotdog_env.support import Array, Progress
+
+# The gap falls about as one over the square root of the work. Asking for twice what that implies
+# usually saves a further pass.
+BUDGET_HEADROOM = 2
+MAX_BUDGET_GROWTH = 40  # from pass to pass; the last pass's speed says little about a larger one
+MIN_BUDGET_GROWTH = 1.5  # a pass that is hardly larger than the last would gain nothing
+MIN_BUDGET_USE = 0.25  # a pass that cannot spend this share has reached the deepest layers
+TIME_SAFETY = 0.9  # the share of the time left that is planned for
+SMALLEST_GAP = 1e-9  # plans for a gap of 0 as for this one
+
+
+class _Effort(NamedTuple):
+    """Work that was done, in matrix games, and the seconds that it took."""
+
+    work: float
+    seconds: float
+
+    def affordable_by(self, deadline: float) -> float:
+        """The work that can safely be done at the same speed, from now until the deadline."""
+        return TIME_SAFETY * self.work * (deadline - time.monotonic()) / self.seconds
+
+
+class _Survey(NamedTuple):
+    """What plans are made from. Rounds are in the order [roller's space, other's space, roll]."""
+
+    payoffs: Array  # (rounds, 5), by the bounds so far
+    shallow_gaps: Array  # (rounds,) each round's own gap at the shallowest horizon
+    weights: Array  # (rounds,) about how often each is played
+
+
+class GameSolver:
+    """Computes the values of a two-player game, or bounds on them."""
+
+    def __init__(self, size: GameSize, progress: Progress) -> None:
+        self._size = size
+        self._progress = progress
+        self._race = Race(size.rules)
+        self._solver = RoundSolver(size, size.max_horizon)
+        self._planner = Planner(size, self._solver)
+        self._anchors: dict[Bound, Anchors] = {}
+
+    def solve_exactly(self) -> ValueBounds:
+        """The values of a game without refill, as two equal bounds."""
+        bounds = ValueBounds.trivial(self._race.kennel)
+        self._sweep(bounds, np.full(self._size.rounds, self._solver.max_horizon), "Solving")
+        return ValueBounds(bounds.lower, bounds.lower)
+
+    def narrow(self, bounds: ValueBounds, start: Spaces, gap: float, seconds: float) -> None:
+        """Tighten the bounds of a game with refill, in place.
+
+        Args:
+            bounds: Valid bounds to go on from, such as the trivial ones.
+            start: The pair of spaces whose bounds matter.
+            gap: Stop once they are this close.
+            seconds: Or when another pass would not fit in this time.
+        """
+        head_depth = self._solver.head_depth
+        any_payoffs = np.linspace(1, 0, NUM_ENDINGS)
+        self._solver.value(any_payoffs, head_depth, Bound.LOWER)  # compiles, off the clock
+        deadline = time.monotonic() + seconds
+        if not bounds.lower.any():
+            self._sweep(bounds, np.full(self._size.rounds, head_depth), "First bounds")
+        if bounds.gap(start) <= gap:
+            return
+
+        began = time.monotonic()
+        survey = self._survey(bounds, start)
+        work = NUM_BOUNDS * self._planner.costs[head_depth] * self._size.rounds
+        last = _Effort(work, time.monotonic() - began)
+        while bounds.gap(start) > gap:
+            budget = _next_budget(last, bounds.gap(start) / max(gap, SMALLEST_GAP), deadline)
+            if budget < MIN_BUDGET_GROWTH * last.work:
+                return
+            label = f"Narrowing bounds {bounds.gap(start):.4f} apart"
+            last = self._run_pass(bounds, survey, budget, deadline, label)
+            if last.work < MIN_BUDGET_USE * budget:
+                return
+
+    def _survey(self, bounds: ValueBounds, start: Spaces) -> _Survey:
+        race = self._race
+        payoffs = race.all_payoffs(race.rollers_continuation(bounds.middle()))
+        payoffs = enforce_order(payoffs, Bound.MIDDLE).reshape(-1, NUM_ENDINGS)
+        with solver_threads() as pool:
+            gaps = list(pool.map(self._shallow_gaps, np.split(payoffs, race.kennel**2)))
+        visits = race.visits(start)
+        visits = visits + VISITS_FLOOR * visits.mean()
+        weights = (visits[..., None] * race.chance).ravel()
+        return _Survey(payoffs, np.maximum(np.concatenate(gaps), 0), weights)
+
+    def _shallow_gaps(self, payoffs: Array) -> list[float]:
+        gaps = []
+        for round_payoffs in payoffs:
+            upper = self._solver.value(round_payoffs, self._solver.head_depth, Bound.UPPER)
+            lower = self._solver.value(round_payoffs, self._solver.head_depth, Bound.LOWER)
+            gaps.append(upper - lower)
+        return gaps
+
+    def _run_pass(
+        self, bounds: ValueBounds, survey: _Survey, budget: float, deadline: float, label: str
+    ) -> _Effort:
+        began = time.monotonic()
+        count, anchor_horizon = self._planner.plan_anchors(budget)
+        anchor_gaps = self._solve_anchors(survey, count, anchor_horizon, label)
+        anchor_work = NUM_BOUNDS * count * self._planner.costs[anchor_horizon]
+
+        # The anchors have shown how fast deep work goes on this machine.
+        affordable = _Effort(anchor_work, time.monotonic() - began).affordable_by(deadline)
+        budget_left = min(budget - anchor_work, affordable)
+        gaps = self._planner.expected_gaps(survey.shallow_gaps, anchor_gaps, anchor_horizon)
+        horizons, work = self._planner.plan_horizons(survey.weights[:, None] * gaps, budget_left)
+        self._sweep(bounds, horizons, label)
+        return _Effort(anchor_work + work, time.monotonic() - began)
+
+    def _solve_anchors(self, survey: _Survey, count: int, horizon: int, label: str) -> Array:
+        """Replace the anchors, and return the (rounds,) gap that they leave in a pair of hands."""
+        weights = survey.weights * survey.shallow_gaps + TINY
+        slack = np.zeros(len(weights))
+        with solver_threads() as pool:
+            for done, bound in enumerate((Bound.LOWER, Bound.UPPER)):
+                self._progress(f"{label}: typical rounds", done, NUM_BOUNDS)
+                self._anchors[bound] = Anchors(survey.payoffs, weights, count, bound)
+                self._anchors[bound].solve(self._solver, horizon, pool)
+                slack += self._anchors[bound].slack(survey.payoffs)
+        gaps: Array = slack * stakes_of(survey.payoffs)
+        return gaps
+
+    def _sweep(self, bounds: ValueBounds, horizons: Array, label: str) -> None:
+        race = self._race
+        horizons = horizons.reshape(race.kennel, race.kennel, len(race.rolls))
+        exact = self._size.finite
+        with solver_threads() as pool:
+            method = HorizonMethod(race, self._solver, horizons, exact, self._anchors, pool)
+            sweep(race, method, bounds, label, self._progress)
+
+
+def _next_budget(last: _Effort, narrowing: float, deadline: float) -> float:
+    """The work for a pass that should make the gap `narrowing` times smaller, time allowing."""
+    growth = min(BUDGET_HEADROOM * narrowing**2, MAX_BUDGET_GROWTH)
+    return min(last.work * growth, last.affordable_by(deadline))

@@ -1,0 +1,163 @@
+"""The rounds of a solved game, each solved when play first reaches it, and then kept.
+
+A stored solution holds only the values between rounds. They give each round its payoffs, and
+solving one round again takes a few milliseconds. So nothing is solved ahead of time: a batch of
+queries is sorted by round, the missing rounds are solved into free rows, and the kernels of
+`lookahead.py` read the answers from those. When the rows run out, all are dropped.
+"""
+
+import itertools
+import threading
+from collections.abc import Callable
+
+import numpy as np
+
+from hotdog_agents.solver.chase import solve_chase
+from hotdog_agents.solver.endings import TINY, Bound
+from hotdog_agents.solver.layers import layer_sizes
+from hotdog_agents.solver.lookahead import (
+    MEMO_ENTRY,
+    NOT_IN_HEAD,
+    RowIndex,
+    equilibrium_strategies,
+    position_matrices,
+    position_values,
+)
+from hotdog_agents.solver.rounds import RoundSolver
+from hotdog_agents.solver.size import GameSize
+from hotdog_agents.solver.transitions import NUM_MOVES
+from hotdog_env.support import Array
+
+MAX_ROWS_BYTES = 256 * 2**20  # all the rounds of any preset fit
+MEMO_SLOTS = 2**18  # 4 MB of lookaheads
+# With refill, a round is solved so far past its head, and through no layer with more pairs of hands
+# than this. Both keep a move quick enough for play.
+DRAWS_PAST_HEAD = 3
+MAX_LAYER_PAIRS = 1e6
+
+_NOT_SOLVED = -1
+
+
+class RoundCache:
+    """Answers queries about positions inside rounds, for the roller. It is safe between threads.
+
+    `queries` is always (n, 3) int64: the round's number, the roller's side and the other's.
+
+    Attributes:
+        sides: The sides that the queries are in terms of.
+    """
+
+    def __init__(self, size: GameSize, payoffs: Array) -> None:
+        """`payoffs` is (rounds, 5): the roller's, by the round's number."""
+        self._solver = RoundSolver(size, min(size.head_depth + DRAWS_PAST_HEAD, size.max_horizon))
+        self._horizon = _horizon_for_play(size, self._solver)
+        self.sides = self._solver.sides
+
+        # Each round is scaled to 0..1, so that float32 keeps its precision in lopsided games.
+        self._offset = payoffs.min(axis=1)
+        self._scale = np.ptp(payoffs, axis=1)
+        self._payoffs = (payoffs - self._offset[:, None]) / np.maximum(self._scale, TINY)[:, None]
+
+        self._index = _row_index(self._solver)
+        chases_length = self._solver.head_entries * self._solver.head_levels
+        row_length = self._index.chases_start + 2 * chases_length
+        row_bytes = row_length * np.dtype(np.float32).itemsize
+        capacity = int(np.clip(MAX_ROWS_BYTES // row_bytes, 1, len(payoffs)))
+        self._rows = np.empty((capacity, row_length), np.float32)
+        self._row_of_round = np.full(len(payoffs), _NOT_SOLVED)
+        self._rows_used = 0
+        self._memo = np.zeros(MEMO_SLOTS, MEMO_ENTRY)
+        self._lock = threading.Lock()
+
+    def values(self, queries: Array) -> Array:
+        """(n,): the roller's chance to win at each position."""
+        scaled = self._answer(position_values, queries, ())
+        rounds = queries[:, 0]
+        values: Array = self._offset[rounds] + self._scale[rounds] * scaled
+        return values
+
+    def matrices(self, queries: Array) -> Array:
+        """(n, 3, 3): the same after the roller's move and the other's; NaN if either is illegal."""
+        scaled = self._answer(position_matrices, queries, (NUM_MOVES, NUM_MOVES))
+        rounds = queries[:, 0, None, None]
+        matrices: Array = self._offset[rounds] + self._scale[rounds] * scaled
+        return matrices
+
+    def strategies(self, queries: Array, rolling: Array) -> Array:
+        """(n, 3): the equilibrium strategy of the roller, or of the other where not `rolling`."""
+        scaled = self._answer(position_matrices, queries, (NUM_MOVES, NUM_MOVES))
+        return equilibrium_strategies(scaled, np.ascontiguousarray(rolling))
+
+    def _answer(
+        self, kernel: Callable[..., Array], queries: Array, shape: tuple[int, ...]
+    ) -> Array:
+        """Run a kernel of `lookahead.py`, on as many rounds at a time as there are rows."""
+        answers = np.empty((len(queries), *shape))
+        by_round = np.argsort(queries[:, 0], kind="stable")
+        rounds, starts = np.unique(queries[by_round, 0], return_index=True)
+        capacity = len(self._rows)
+        group_edges = [*starts[::capacity], len(queries)]
+        with self._lock:
+            for group, (begin, end) in enumerate(itertools.pairwise(group_edges)):
+                self._ensure_solved(rounds[group * capacity : (group + 1) * capacity])
+                part = by_round[begin:end]
+                answers[part] = kernel(
+                    self.sides.transitions,
+                    self._index,
+                    self._rows,
+                    self._row_of_round,
+                    self._payoffs,
+                    queries[part],
+                    self._memo,
+                )
+        return answers
+
+    def _ensure_solved(self, rounds: Array) -> None:
+        missing = rounds[self._row_of_round[rounds] == _NOT_SOLVED]
+        if self._rows_used + len(missing) > len(self._rows):
+            self._row_of_round[:] = _NOT_SOLVED
+            self._rows_used = 0
+            missing = rounds
+        for number in missing:
+            self._solve_into(self._rows[self._rows_used], self._payoffs[number])
+            self._row_of_round[number] = self._rows_used
+            self._rows_used += 1
+
+    def _solve_into(self, row: Array, payoffs: Array) -> None:
+        tail = self._solver.solve_tail(payoffs, self._horizon, Bound.MIDDLE)
+        self._solver.solve_head(tail, payoffs, keep=row)
+        chases = np.concatenate([tail.roller_chases, tail.other_chases], axis=None)
+        row[self._index.chases_start :] = chases
+
+
+def _horizon_for_play(size: GameSize, solver: RoundSolver) -> int:
+    if size.finite:
+        return solver.max_horizon
+    small_layers = int(np.sum(layer_sizes(solver.layers) ** 2 <= MAX_LAYER_PAIRS))
+    return max(solver.head_depth, small_layers - 1)
+
+
+def _row_index(solver: RoundSolver) -> RowIndex:
+    """Describe the rows that `RoundCache._solve_into` writes."""
+    layers = solver.layers
+    num_sides = len(solver.sides.players)
+    sizes = layer_sizes(layers)[: solver.head_depth + 1]
+    entries = np.arange(solver.head_entries)
+    depth = np.repeat(np.arange(len(sizes)), sizes)
+    place = entries - layers.first[depth]
+    entry_of_side = np.full(num_sides, NOT_IN_HEAD)
+    entry_of_side[layers.side[entries]] = entries
+
+    pairs = sizes**2
+    layer_start = pairs.sum() - np.cumsum(pairs)  # the deepest layer comes first
+    passing_chance = np.zeros((num_sides, len(solver.sides.scores)), np.float32)
+    solve_chase(solver.sides.transitions, 0.0, passing_chance)
+    return RowIndex(
+        entry=entry_of_side,
+        depth=depth,
+        place=place,
+        pairs_start=layer_start[depth] + place * sizes[depth],
+        chases_start=int(pairs.sum()),
+        num_levels=solver.head_levels,
+        passing_chance=passing_chance,
+    )

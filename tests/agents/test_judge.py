@@ -68,11 +68,12 @@ def test_the_best_response_wins_as_often_as_was_computed(rules, agent):
     assert found.exact == (rules is TINY)
 
 
-@pytest.mark.parametrize("agent", ["optimal", "odds", "threshold:5"])
+@pytest.mark.parametrize("agent", ["optimal", "odds", "random"])
 def test_bounds_nest_and_the_lower_is_never_under_what_optimal_wins(agent):
-    rough, fine = exploit(agent, TINY_REFILL, gap=1), exploit(agent, TINY_REFILL, gap=1e-4)
-    assert rough.lower <= fine.upper
-    assert fine.lower <= rough.upper
+    rough = exploit(agent, TINY_REFILL, gap=1)
+    fine = exploit(agent, TINY_REFILL, gap=1e-5)
+    assert rough.lower <= fine.lower <= fine.upper <= rough.upper
+    assert fine.upper - fine.lower <= 1e-5 < rough.upper - rough.lower
     optimal = bench(["optimal", agent], TINY_REFILL, games=4000, remove_luck=True, seed=5).agents[0]
     assert rough.lower + 0.5 >= optimal.win_rate - 8 * standard_error(optimal)
 

@@ -63,7 +63,7 @@ def random_network(rules, players=2, seed=0, hidden=16):
     rules, random = Rules.load(rules), np.random.default_rng(seed)
     shapes = [(Layout(rules, players).width, hidden), (hidden, 5)]
     layers = [(random.normal(0, 0.5, s).astype("f4"), np.zeros(s[1], "f4")) for s in shapes]
-    return Network(layers, rules, players)
+    return Network(layers, Layout(rules, players))
 
 
 @st.composite

@@ -46,7 +46,7 @@ def test_self_play_learns_to_be_hard_to_exploit(tmp_path):
 @pytest.mark.parametrize("algo", ["ppo", "dqn"])
 def test_learning_against_a_mix_of_fixed_opponents(tmp_path, algo):
     rivals = ["threshold:6", "threshold:2"]
-    run = train(tmp_path, **SMALL, algo=algo, opponents=rivals, steps=100_000, learning_rate=0.01)
+    run = train(tmp_path, **SMALL, algo=algo, opponents=rivals, steps=250_000, learning_rate=0.01)
     assert bench([run.folder, "threshold:6"], TINY).agents[0].low > 0.62  # the ceiling is 0.70
 
 

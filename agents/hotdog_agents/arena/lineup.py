@@ -6,7 +6,16 @@ from collections.abc import Sequence
 import numpy as np
 
 from hotdog_agents.arena.luck import Luck
-from hotdog_agents.arena.tally import DECISIONS, REFILLS, STOP_SCORES, STOPS, UNIT, Tally, exact
+from hotdog_agents.arena.tally import (
+    DECISIONS,
+    REFILLS,
+    STOP_SCORES,
+    STOPS,
+    STYLE_COLUMNS,
+    UNIT,
+    Tally,
+    exact,
+)
 from hotdog_agents.solver import ValueFunction
 from hotdog_env.engine import is_asked, is_deciding, kernel, score
 from hotdog_env.game import REFILL, STOP, Rules
@@ -16,13 +25,14 @@ from hotdog_env.support import Array
 
 
 def seat_orders(num_players: int, fixed_seats: bool) -> Array:
-    """(orders, seats): which agent sits where."""
+    """int8 (orders, seats): which agent sits where. With `fixed_seats`, just the order given."""
     orders = list(itertools.permutations(range(num_players)))
     return np.array(orders[:1] if fixed_seats else orders, np.int8)
 
 
 @kernel
 def _count_style(tables: Array, rows: Array, seating: Array, actions: Array, style: Array) -> None:
+    """Add one step's choices to `style`, by agent. Flags count as 0 or 1, to spare branches."""
     for row in rows:
         for seat in range(seating.shape[1]):
             counts = style[seating[row, seat]]
@@ -40,7 +50,7 @@ class _StyleCounter:
     def __init__(self, tables: TableBatch, seating: Array) -> None:
         self._tables = tables
         self._seating = seating
-        self.counts = np.zeros((seating.shape[1], 4), np.int64)
+        self.counts = np.zeros((seating.shape[1], STYLE_COLUMNS), np.int64)
 
     def before_step(self, rows: Array, probabilities: Array, actions: Array) -> None:
         _count_style(self._tables.records, rows, self._seating, actions, self.counts)
@@ -79,7 +89,19 @@ class LineUp:
         self._record = record
 
     def play(self, seed: int, episode: int, deals: range) -> tuple[Tally, str]:
-        """The games' tally and, if asked for, their record. Deal k is table k under the seed."""
+        """Play some deals, all at once.
+
+        Args:
+            seed: Of the dice, the coins and the agents' mixing.
+            episode: Which game of each table. Different episodes are independent.
+            deals: Their numbers. Deal k has the chance of an environment's table k under the seed.
+
+        Returns:
+            The games' tally, and their lines of a record: none unless `record` was set.
+
+        Raises:
+            HotDogError: An agent fails, or the games would not fit in memory.
+        """
         tables = TableBatch(len(deals) * len(self._orders), self._layout, count_name="batch_size")
         tables.seed_deals(seed, np.repeat(np.asarray(deals), len(self._orders)), episode)
         seating = np.tile(self._orders, (len(deals), 1))
@@ -122,7 +144,8 @@ class LineUp:
         """(2, agents): a `Tally.luck_free`, which is zero if the luck is left in."""
         if luck is None:
             return np.zeros((2, len(self._names)), np.int64)
-        own_luck = np.where(seat_of_agent == 0, 1, -1) * luck.total[:, None]
+        seat_0_luck = luck.total[:, None]
+        own_luck = np.where(seat_of_agent == 0, seat_0_luck, -seat_0_luck)
         scores = self._by_deal(won - own_luck)
         in_units = np.rint(np.stack([scores, scores**2]) * UNIT).astype(np.int64)
         sums: Array = in_units.sum(axis=1)

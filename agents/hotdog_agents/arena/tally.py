@@ -14,6 +14,7 @@ from hotdog_env.support import Array
 UNIT = 2**32  # luck-free wins are fractions, and are counted in these parts of a win
 # The columns of `Tally.style`. STOP_SCORES sums the scores at which the agent stopped.
 DECISIONS, STOPS, STOP_SCORES, REFILLS = range(4)
+STYLE_COLUMNS = 4
 
 
 @dataclasses.dataclass(frozen=True)

@@ -13,9 +13,9 @@ from typing import Any
 import numpy as np
 import safetensors.numpy
 
-from hotdog_agents.policies.network import ACTIVATIONS, HEADS, Network, layout_of
+from hotdog_agents.policies.network import ACTIVATIONS, HEADS, Network
 from hotdog_env.game import NUM_ACTIONS, as_dict, check_players, from_dict
-from hotdog_env.observation import FEATURES, Layout
+from hotdog_env.observation import Layout
 from hotdog_env.support import (
     Array,
     HotDogError,
@@ -46,13 +46,13 @@ def save_network(network: Network, path: StrPath) -> None:
     for depth, (weights, biases) in enumerate(network.layers):
         tensors[f"layers.{depth}.weight"] = np.ascontiguousarray(weights.T, np.float32)
         tensors[f"layers.{depth}.bias"] = np.ascontiguousarray(biases, np.float32)
-    layout = layout_of(network.rules, network.num_players, network.features)
+    layout = network.layout
     metadata = {
         "format": FORMAT,
         "format_version": str(FORMAT_VERSION),
-        "rules": json.dumps(as_dict(network.rules)),
-        "num_players": str(network.num_players),
-        "observation_layout": json.dumps(layout),
+        "rules": json.dumps(as_dict(layout.rules)),
+        "num_players": str(layout.num_players),
+        "observation_layout": json.dumps(_stored_form(layout)),
         "activation": network.activation,
         "head": network.head,
         "checksum": checksum(tensors),
@@ -105,6 +105,11 @@ def checksum(tensors: Mapping[str, Array]) -> str:
     return digest.hexdigest()
 
 
+def _stored_form(layout: Layout) -> dict[str, Any]:
+    spans = {name: [where.start, where.stop] for name, where in layout.slices.items()}
+    return {"version": layout.version, "features": layout.features, "fields": spans}
+
+
 def _header_end(data: bytes) -> int:
     return _HEADER_START + int.from_bytes(data[:_HEADER_START], "little")
 
@@ -124,16 +129,16 @@ def _with_sorted_header(data: bytes) -> bytes:
 def _checked_network(tensors: dict[str, Array], metadata: dict[str, str], name: str) -> Network:
     rules = from_dict(json.loads(metadata["rules"]))
     players = check_players(int(metadata["num_players"]))
-    layout = json.loads(metadata["observation_layout"])
-    features = one_of("features", layout["features"], FEATURES)
-    if layout != layout_of(rules, players, features):
-        raise HotDogError("its observation layout is not that of v0 for its rules")
-    layers = _checked_layers(tensors, Layout(rules, players, features).width)
+    stored_layout = json.loads(metadata["observation_layout"])
+    layout = Layout(rules, players, stored_layout["features"], stored_layout["version"])
+    if stored_layout != _stored_form(layout):
+        raise HotDogError(f"its observation layout is not that of {layout.version} for its rules")
+    layers = _checked_layers(tensors, layout.width)
     if "checksum" in metadata and metadata["checksum"] != checksum(tensors):
         raise HotDogError("its weights do not match their checksum")
     activation = one_of("activation", metadata["activation"], ACTIVATIONS)
     head = one_of("head", metadata["head"], HEADS)
-    return Network(layers, rules, players, features, activation, head, name)
+    return Network(layers, layout, activation, head, name)
 
 
 def _checked_layers(tensors: dict[str, Array], inputs: int) -> list[tuple[Array, Array]]:

@@ -55,13 +55,22 @@ def _threshold_actions(
             prefers_die_1 = _die_merit(game, table, 1) > _die_merit(game, table, 0)
             actions[row] = TAKE_DIE_1 if prefers_die_1 else TAKE_DIE_0
         else:
+            # `|` and `&` spare this hot loop the branches of `or` and `and`.
             done = (read_score(layouts[0], observations[row], 0) >= target) | (mask[DRAW] == 0)
             going_on = REFILL if mask[REFILL] else DRAW
             actions[row] = STOP if done & (mask[STOP] != 0) else going_on
 
 
 class Threshold:
-    """Stops at a score of `target` or more; until then refills if it may, else draws."""
+    """Stops at a score of `target` or more; until then refills if it may, else draws.
+
+    It takes the die that moves it farthest; on a tie, the one that leaves second place the shorter
+    move; and then die 0.
+
+    Args:
+        target: The score to stop at.
+        layout: Of the observations that it will be shown.
+    """
 
     thread_safe = True
 

@@ -1,14 +1,14 @@
 """A trained network that plays without torch."""
 
 import dataclasses
+import functools
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 
 from hotdog_env.engine import allocating
 from hotdog_env.game import NUM_ACTIONS, Rules, label, without_round_limit
-from hotdog_env.observation import Layout, check_batch, observation_fields
+from hotdog_env.observation import Layout, check_batch
 from hotdog_env.rollout import one_hot
 from hotdog_env.support import Array, HotDogError
 
@@ -54,31 +54,20 @@ def _dense(inputs: Array, weights: Array, biases: Array) -> Array:
     return outputs
 
 
-def layout_of(rules: Rules, players: int, features: str) -> dict[str, Any]:
-    """The observation layout as an agent file stores it: each field's start and stop."""
-    fields = observation_fields(rules, players, features)
-    spans = {name: [where.start, where.stop] for name, where in fields.items()}
-    return {"version": "v0", "features": features, "fields": spans}
-
-
 @dataclasses.dataclass(frozen=True, eq=False)
 class Network:
     """A multilayer perceptron with one output for each action, as a policy.
 
     Attributes:
         layers: Each layer's float32 weights (inputs, outputs) and biases (outputs,).
-        rules: The rules that it was trained on.
-        num_players: The number of seats that it was trained for.
-        features: The observation features that it reads, "full" or "basic".
+        layout: The observations that it reads. This has the rules that it was trained on.
         activation: Between the layers: "relu" or "tanh".
         head: How the legal actions' outputs choose: "softmax" over them as logits, or "greedy".
         name: What results call it.
     """
 
     layers: Sequence[tuple[Array, Array]]
-    rules: Rules
-    num_players: int
-    features: str = "full"
+    layout: Layout
     activation: str = "relu"
     head: str = "softmax"
     name: str = "network"
@@ -97,9 +86,8 @@ class Network:
         Raises:
             HotDogError: An array has the wrong shape.
         """
-        first_weights, _ = self.layers[0]
-        widths = len(first_weights), Layout(self.rules, self.num_players).width
-        observations, masks = check_batch(observations, masks, widths, f"the agent {self.name}")
+        who = f"the agent {self.name}"
+        observations, masks = check_batch(observations, masks, self._accepted_widths, who)
         # Transposed to (5, n), because NumPy reduces along the long axis far faster.
         logits = np.where(masks.T, self._forward(observations).T, -np.inf).astype(float, order="C")
         if self.head == "greedy":
@@ -118,22 +106,29 @@ class Network:
         Raises:
             HotDogError: It does not fit.
         """
-        if players != self.num_players:
+        trained = self.layout
+        if players != trained.num_players:
             raise HotDogError(
-                f"the agent {self.name} was trained for {self.num_players} players, not {players}"
+                f"the agent {self.name} was trained for {trained.num_players} players, "
+                f"not {players}"
             )
-        own_layout = layout_of(self.rules, players, self.features)
-        if layout_of(rules, players, self.features) != own_layout:
+        if dataclasses.replace(trained, rules=rules).slices != trained.slices:
             raise HotDogError(
-                f"the agent {self.name} was trained on the rules {label(self.rules)}, whose "
+                f"the agent {self.name} was trained on the rules {label(trained.rules)}, whose "
                 f"observation layout does not fit the rules {label(rules)}"
             )
-        if not allow_other_rules and without_round_limit(rules) != without_round_limit(self.rules):
+        same_rules = without_round_limit(rules) == without_round_limit(trained.rules)
+        if not (same_rules or allow_other_rules):
             raise HotDogError(
-                f"the agent {self.name} was trained on the rules {label(self.rules)}, not "
+                f"the agent {self.name} was trained on the rules {label(trained.rules)}, not "
                 f"{label(rules)}; to let it try them, pass --allow-other-rules "
                 "(allow_other_rules=True in Python)"
             )
+
+    @functools.cached_property
+    def _accepted_widths(self) -> tuple[int, int]:
+        """Its own, and that of the full features, of which the basic ones are the start."""
+        return self.layout.width, self.layout.with_features("full").width
 
     def _forward(self, observations: Array) -> Array:
         """The last layer's outputs: float32 (n, 5)."""

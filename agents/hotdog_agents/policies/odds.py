@@ -115,6 +115,7 @@ def _chance_to_pass(game: Record, rival: Record, own_score: int) -> float:
 
 @inlined
 def _value_of_stopping(game: Record, own_score: int, rivals: Array, prizes: _Prizes) -> float:
+    """The mean prize at this score, taking the rivals to pass it independently of each other."""
     none_ahead = 1.0
     one_ahead = 0.0
     for rival in rivals:
@@ -131,9 +132,9 @@ def _value_of_score(
     """The better of stopping at a score, and pressing on to pass one of the rivals."""
     best = _value_of_stopping(game, own_score, rivals, prizes)
     for rival in rivals:
-        target = rival.score + rival.wins_tie
+        target = rival.score + (1 if rival.wins_tie else 0)
         if target > own_score:
-            overshoot = int(pace / 2)
+            overshoot = int(pace / 2)  # the last coin goes past the target by about half of itself
             once_there = _value_of_stopping(game, target + overshoot, rivals, prizes)
             best = max(best, once_there * _chance_to_gain(game, target - own_score, on_table, pace))
     return best
@@ -177,9 +178,12 @@ def _size_up(game: Record, table: Record, mean_coin: float, outlooks: Array) -> 
 
 @inlined
 def _draw_or_stop(game: Record, table: Record, mask: Array, outlooks: Array) -> int:
+    """The legal action of the highest value. On a tie: STOP, then DRAW, then REFILL."""
     prizes = _prizes(game, table)
     chosen = STOP
-    best = _value_of_stopping(game, outlooks[0].score, outlooks[1:], prizes) if mask[STOP] else -1.0
+    best = -1.0  # below any value
+    if mask[STOP]:
+        best = _value_of_stopping(game, outlooks[0].score, outlooks[1:], prizes)
     for action in (DRAW, REFILL):
         if mask[action]:
             value = _value_of_drawing(game, table.players[0], outlooks, prizes, action == REFILL)
@@ -217,7 +221,11 @@ def _decide(
 
 
 class Odds:
-    """The agent `odds`, for one game."""
+    """The agent `odds`. It never mixes.
+
+    Args:
+        layout: Of the observations that it will be shown, with the rules that it reasons from.
+    """
 
     name = "odds"
     thread_safe = True

@@ -4,9 +4,11 @@ import itertools
 from collections.abc import Sequence
 from typing import NamedTuple
 
+import numpy as np
+
 from hotdog_agents.policies import file_hash
 from hotdog_env.game import DRAW, Rules, Table
-from hotdog_env.observation import Layout, observe_table
+from hotdog_env.observation import Layout
 from hotdog_env.records import header_line
 from hotdog_env.render import YOU
 from hotdog_env.rollout import EXTERNAL, AnyPolicy, Recorder, Runner, TableBatch
@@ -16,20 +18,30 @@ _table_numbers = itertools.count()  # so that an agent with memory can tell matc
 
 
 class Step(NamedTuple):
-    """A step that has been played, and so is no longer secret."""
+    """A step that has been played, and so is no longer secret.
 
-    actions: list[int]  # by seat
-    mixes: dict[int, list[float]]  # the probabilities that the agents had, by seat
-    frames: list[Table]  # the table after each opening of fists and each die pick that followed
+    Attributes:
+        actions: What each seat did.
+        mixes: By seat: the five probabilities of each agent that had a decision.
+        frames: The table after each opening of fists and each die pick that followed.
+    """
+
+    actions: list[int]
+    mixes: dict[int, list[float]]
+    frames: list[Table]
 
 
 class Match:
     """A game that is played a step at a time.
 
-    Attributes:
-        rules: The game.
-        seed: Decides its dice and coins, and the agents' mixing.
+    Args:
+        rules: The game's.
+        agents: The names of the agents, which fill the seats in order, after any person's.
+        policies: The same agents, loaded.
+        seed: Decides the dice and coins, and the agents' mixing.
         person: Whether a person sits in seat 0.
+
+    Attributes:
         names: What each seat is called.
     """
 
@@ -41,7 +53,6 @@ class Match:
         seed: int,
         person: bool = True,
     ) -> None:
-        """`agents` are the names of `policies`, which fill the other seats in order."""
         self.rules = rules
         self.seed = seed
         self.person = person
@@ -71,8 +82,9 @@ class Match:
         return self._tables.view(0)
 
     def show(self) -> tuple[Array, Array]:
-        """Every seat's observation and mask: (seats, width) and (seats, 5)."""
-        return observe_table(self._tables.layout, self._tables.records)
+        """Every seat's observation and mask: float32 (seats, features) and int8 (seats, 5)."""
+        seats = np.arange(len(self.names))
+        return self._tables.observe(np.zeros_like(seats), seats)
 
     def is_asked(self) -> bool:
         """Has the person a decision to make?"""
@@ -80,12 +92,22 @@ class Match:
         return len(seats) > 0
 
     def step(self, action: int) -> Step:
-        """Play the person's action, if they are asked, together with the agents'."""
+        """Play one step, in a game that is not over.
+
+        Args:
+            action: The person's, played together with the agents'. Ignored if they are not asked.
+
+        Returns:
+            What happened.
+
+        Raises:
+            HotDogError: An agent fails.
+        """
         runner = self._runner
         rows = self._tables.rows
         _, masks = self.show()
         agent_seats = range(len(self.names) - len(self._agents), len(self.names))
-        asked = [seat for seat in agent_seats if masks[seat, DRAW:].any()]
+        asked = [seat for seat in agent_seats if masks[seat, DRAW:].any()]  # idle ones only STOP
         this_step = Recorder(runner, new_games=False)
         runner.submit(*runner.external_decisions(rows), action)
         runner.step(rows, [self._whole_game, this_step])
@@ -93,7 +115,7 @@ class Match:
         return Step(runner.played(rows)[0].tolist(), mixes, this_step.frames())
 
     def record(self, with_seed: bool = True) -> str:
-        """The game so far, with its header."""
+        """The game so far as a record file's text, whose header names the seed if `with_seed`."""
         num_players = len(self.names)
         agents = [
             {"name": name, "sha256": file_hash(name, self.rules, num_players)}

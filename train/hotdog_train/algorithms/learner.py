@@ -38,6 +38,15 @@ def borrowed_torch(settings: TrainSettings) -> Iterator[None]:
 
 
 class Learner:
+    """One algorithm's model, driven a rollout at a time: `begin`, then `iterate` again and again.
+
+    Args:
+        settings: The run's. `algo` picks the model.
+
+    Raises:
+        HotDogError: The run would not fit in memory, or an opponent cannot be loaded.
+    """
+
     def __init__(self, settings: TrainSettings) -> None:
         kept = settings.tables * settings.rollout * settings.num_players
         kept = settings.buffer_size if settings.algo == "dqn" else kept

@@ -48,7 +48,19 @@ class Scaled(BaseFeaturesExtractor):
 
 
 def export(policy: Any, rules: Rules, players: int) -> Network:
-    """The acting part of a Stable-Baselines3 policy, as a network of its own."""
+    """The acting part of a Stable-Baselines3 policy, as a network of its own.
+
+    Args:
+        policy: An actor-critic or DQN `MlpPolicy`.
+        rules: Those that it was trained on.
+        players: The number of seats that it was trained for.
+
+    Returns:
+        A copy that plays on NumPy.
+
+    Raises:
+        HotDogError: The policy is of another kind, or its inputs do not fit the game.
+    """
     greedy = hasattr(policy, "q_net")
     if greedy:
         extractor, modules = policy.q_net.features_extractor, [*policy.q_net.q_net]
@@ -62,14 +74,14 @@ def export(policy: Any, rules: Rules, players: int) -> Network:
     if isinstance(extractor, Scaled):
         weights = layers[0][0] * _array(extractor.stretch)[:, None]
         layers[0] = weights, layers[0][1] - _array(extractor.centre) @ weights
-    features = {Layout(rules, players, name).width: name for name in FEATURES}
-    if len(layers[0][0]) not in features:
+    inputs = len(layers[0][0])
+    layouts = (Layout(rules, players, features) for features in FEATURES)
+    layout = next((each for each in layouts if each.width == inputs), None)
+    if layout is None:
         raise HotDogError(f"the model's inputs do not fit these rules and {players} players")
     return Network(
         [(np.ascontiguousarray(w, np.float32), b.astype(np.float32)) for w, b in layers],
-        rules,
-        players,
-        features[len(layers[0][0])],
+        layout,
         "tanh" if nn.Tanh in activations else "relu",
         "greedy" if greedy else "softmax",
     )

@@ -45,6 +45,12 @@ def stored_form(settings: TrainSettings) -> dict[str, Any]:
 
 
 class RunFolder:
+    """Reads and writes a run's files, each atomically. docs/formats.md lists them.
+
+    Args:
+        path: The folder, which need not exist yet.
+    """
+
     def __init__(self, path: StrPath) -> None:
         self.path = Path(path)
 

@@ -108,7 +108,20 @@ class _Saver:
 def run_training(
     folder: RunFolder, settings: TrainSettings, resume: bool, progress: Progress
 ) -> tuple[list[Row], bool]:
-    """Train until the budget is spent. Returns the metrics, and whether a signal cut it short."""
+    """Train until the budget is spent.
+
+    Args:
+        folder: Where to save. It is locked meanwhile.
+        settings: The run's.
+        resume: Go on from the folder's last checkpoint. Otherwise the folder must be empty.
+        progress: Told before each rollout.
+
+    Returns:
+        The metrics, and whether a signal cut the run short.
+
+    Raises:
+        HotDogError: As for `train`.
+    """
     with borrowed_torch(settings), threadpool_limits(1, "blas"):
         learner, yardstick = Learner(settings), _Yardstick(settings)
         # Compile now, off the clock; and an opponent that fails at once leaves no run behind.

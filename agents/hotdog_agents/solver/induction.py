@@ -94,9 +94,8 @@ def step_back(
     both_go_on = np.empty((NUM_MOVES, len(next_values)))
     roller_goes_on = np.empty((NUM_MOVES, roller_chases.shape[1]))
     for roller in range(size - 1):
-        for move in range(DRAW, _num_moves(start[roller])):
-            _mean_of_rows(layers, first + roller, move, next_values, both_go_on[move])
-            _mean_of_rows(layers, first + roller, move, next_roller_chases, roller_goes_on[move])
+        _means_by_move(layers, first + roller, next_values, both_go_on)
+        _means_by_move(layers, first + roller, next_roller_chases, roller_goes_on)
         _solve_row(
             layers.successor,
             layers.chance,
@@ -118,12 +117,12 @@ def _chases_after_a_coin(layers: Layers, first: int, size: int, next_chases: Arr
     """(levels, size, 3): the value when the roller stops at a level, and a hand makes a move."""
     num_levels = next_chases.shape[1]
     values = np.empty((num_levels, size, NUM_MOVES))
-    by_level = np.empty(num_levels)
+    means = np.empty((NUM_MOVES, num_levels))
     for other in range(size - 1):
-        for move in range(DRAW, NUM_MOVES):
-            _mean_of_rows(layers, first + other, move, next_chases, by_level)
+        num_moves = _means_by_move(layers, first + other, next_chases, means)
+        for move in range(DRAW, num_moves):
             for level in range(num_levels):
-                values[level, other, move] = by_level[level]
+                values[level, other, move] = means[move, level]
     return values
 
 
@@ -158,18 +157,20 @@ def _solve_row(
     """
     rows = _num_moves(start[roller])
     roller_may_stop = is_legal(start[roller], STOP)
-    for other in range(len(out) - 1):
+    roller_level = level[roller]
+    after_draw = both_go_on[DRAW]
+    for other in range(np.uint64(len(out) - 1)):  # unsigned, so with no check for wrapping round
         branches = start[other]
         columns = _num_moves(branches)
         other_may_stop = is_legal(branches, STOP)
-        both_stop = value_if_both_stop(payoffs, level[roller], level[other])
+        both_stop = value_if_both_stop(payoffs, roller_level, level[other])
         no_refill = rows == _MOVES_WITHOUT_REFILL and columns == _MOVES_WITHOUT_REFILL
         if no_refill and roller_may_stop and other_may_stop:  # the usual case has a closed form
             out[other] = value_2x2(
                 both_stop,
                 other_goes_on[other, DRAW],
                 roller_goes_on[DRAW, level[other]],
-                _mean(successor, chance, branches, DRAW, both_go_on[DRAW]),
+                _mean(successor, chance, branches, DRAW, after_draw),
             )
             continue
         matrix[STOP, STOP] = both_stop
@@ -201,14 +202,22 @@ def _replace_illegal_stops(matrix: Array, roller_may_stop: bool, other_may_stop:
 
 
 @inlined
-def _mean_of_rows(layers: Layers, entry: int, move: int, rows: Array, out: Array) -> None:
-    """Write the mean of `rows[place]` over the places that the entry's move leads to."""
-    out[:] = 0
-    for branch in range(layers.start[entry, move], layers.start[entry, move + 1]):
-        chance = layers.chance[branch]
-        row = rows[layers.successor[branch]]
-        for column in range(len(out)):
-            out[column] += chance * row[column]
+def _means_by_move(layers: Layers, entry: int, rows: Array, out: Array) -> int:
+    """Write into `out[move]` the mean of `rows[place]` over the places that the move leads to.
+
+    That is done for the entry's DRAW, and its REFILL if it has one. Returns its `_num_moves`.
+    """
+    start = layers.start[entry]
+    num_moves = _num_moves(start)
+    for move in range(DRAW, num_moves):
+        mean = out[move]
+        mean[:] = 0
+        for branch in range(start[move], start[move + 1]):
+            chance = layers.chance[branch]
+            row = rows[layers.successor[branch]]
+            for column in range(len(mean)):
+                mean[column] += chance * row[column]
+    return num_moves
 
 
 @inlined

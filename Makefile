@@ -32,7 +32,7 @@ check-wheel: $(VENV)/.installed
 test-libraries: test-adapters test-ray test-lower-bounds
 
 test-adapters: $(VENV)/.libraries
-	$(BIN)/pytest tests/libraries/test_libraries.py
+	$(BIN)/pytest tests/libraries --ignore tests/libraries/test_ray.py
 
 test-ray: $(RLLIB)/.installed
 	tools/loopback_only.sh $(RLLIB)/bin/pytest tests/libraries/test_ray.py

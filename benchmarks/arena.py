@@ -4,11 +4,11 @@ python benchmarks/arena.py
 """
 
 from hotdog_agents import bench, load_agent
-from hotdog_env import hotdog_v0
+from hotdog_env import hotdog_v1
 from timing import describe_machine, fresh_process, rates, verdict
 
 AGENTS = ["threshold:6", "threshold:14"]
-env = hotdog_v0.env()
+env = hotdog_v1.env()
 seated = dict(zip(env.possible_agents, map(load_agent, AGENTS), strict=True))
 
 

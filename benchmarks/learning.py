@@ -49,7 +49,7 @@ def train_baseline(row: Row, seed: int, folder: Path) -> list[dict[str, float]]:
     """MaskablePPO with its default settings. Measuring it is not counted in its time."""
     torch.set_num_threads(1)
     game = {"opponents": ["odds"], "rules": row.rules, "flat": True}
-    envs = DummyVecEnv([lambda: gymnasium.make("hotdog_env:HotDog-v0", **game)] * 8)
+    envs = DummyVecEnv([lambda: gymnasium.make("hotdog_env:HotDog-v1", **game)] * 8)
     model, seconds, curve = MaskablePPO("MlpPolicy", envs, seed=seed), 0.0, []
     while seconds < 60 * row.minutes:
         began = time.monotonic()

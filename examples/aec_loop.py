@@ -1,8 +1,10 @@
 """One game through PettingZoo's AEC interface, with random legal moves."""
 
-from hotdog_env import hotdog_v0
+import pettingzoo
 
-env = hotdog_v0.env(num_players=3, render_mode="ansi")
+import hotdog_env  # noqa: F401  (registers the game)
+
+env = pettingzoo.make("aec", "hotdog_v1", num_players=3, render_mode="ansi")
 env.reset(seed=1)
 for seat, agent in enumerate(env.possible_agents):
     env.action_space(agent).seed(seat)

@@ -4,7 +4,7 @@ import gymnasium
 
 from hotdog_env import Action, observation_fields
 
-env = gymnasium.make("hotdog_env:HotDog-v0", opponents=["threshold:6", "odds"], flat=True)
+env = gymnasium.make("hotdog_env:HotDog-v1", opponents=["threshold:6", "odds"], flat=True)
 fields = observation_fields(num_players=3)
 wins = 0
 

@@ -3,17 +3,18 @@
 import argparse
 
 import numpy as np
+import pettingzoo
 
+import hotdog_env  # noqa: F401  (registers the game)
 from hotdog_agents import load_agent
-from hotdog_env import hotdog_v0
 
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("--games", type=int, default=10)
 parser.add_argument("--playouts", type=int, default=20, help="for each legal action")
 args = parser.parse_args()
 
-env = hotdog_v0.parallel_env()
-scratch = hotdog_v0.parallel_env()  # where the playouts happen
+env = pettingzoo.make("parallel", "hotdog_v1")
+scratch = pettingzoo.make("parallel", "hotdog_v1")  # where the playouts happen
 base_policy = load_agent("threshold:8")  # the rival, and both seats in a playout
 random = np.random.default_rng(0)
 

@@ -1,10 +1,10 @@
 """Casino Hot Dog: the game, and its reinforcement-learning interfaces.
 
-`help(hotdog_v0)` describes the observations, actions and rewards, which all the interfaces share:
+`help(hotdog_v1)` describes the observations, actions and rewards, which all the interfaces share:
 
-    hotdog_v0.env(), hotdog_v0.parallel_env()      PettingZoo
+    hotdog_v1.env(), hotdog_v1.parallel_env()      PettingZoo
     BatchEnv(num_tables=4096)                      many tables at once, as arrays
-    gymnasium.make("hotdog_env:HotDog-v0")         one seat against opponents; also `make_vec`
+    gymnasium.make("hotdog_env:HotDog-v1")         one seat against opponents; also `make_vec`
     hotdog_env.sb3, .tianshou, .openspiel          other libraries
 
 Whatever `__all__` and the docs do not name is private, and may change.
@@ -13,7 +13,7 @@ Whatever `__all__` and the docs do not name is private, and may change.
 import gymnasium
 import pettingzoo
 
-from hotdog_env import hotdog_v0
+from hotdog_env import hotdog_v0, hotdog_v1
 from hotdog_env.adapters import BatchEnv, BatchStep
 from hotdog_env.game import Action, Event, Player, Rules, Table
 from hotdog_env.observation import observation_fields
@@ -32,13 +32,18 @@ __all__ = [
     "Rules",
     "Table",
     "hotdog_v0",
+    "hotdog_v1",
     "observation_fields",
 ]
 
-gymnasium.register(
-    "HotDog-v0",
-    entry_point="hotdog_env.adapters:HotDogEnv",
-    vector_entry_point="hotdog_env.adapters:HotDogVectorEnv",
-)
-pettingzoo.register("aec", "hotdog_v0", "hotdog_env.hotdog_v0:env")
-pettingzoo.register("parallel", "hotdog_v0", "hotdog_env.hotdog_v0:parallel_env")
+for _version in ("v0", "v1"):
+    gymnasium.register(
+        f"HotDog-{_version}",
+        entry_point="hotdog_env.adapters:HotDogEnv",
+        vector_entry_point="hotdog_env.adapters:HotDogVectorEnv",
+        kwargs={"version": _version},
+    )
+    if hasattr(pettingzoo, "register"):  # older releases have no registry
+        _name = f"hotdog_{_version}"
+        pettingzoo.register("aec", _name, f"hotdog_env.{_name}:env")
+        pettingzoo.register("parallel", _name, f"hotdog_env.{_name}:parallel_env")

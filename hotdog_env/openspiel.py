@@ -1,4 +1,8 @@
-"""The game for OpenSpiel. After this import, `pyspiel.load_game("python_hotdog")` finds it.
+"""The game for OpenSpiel. After this import, `pyspiel.load_game("python_hotdog_v1")` finds it.
+
+In `python_hotdog_v1` every decision is simultaneous, and a seat with nothing to decide passes with
+STOP, as OpenSpiel's learners need. In `python_hotdog` the die pick is one player's turn, and the
+observations are those of version 0.
 
 It needs the extra `[openspiel]`. It is a simultaneous-move game with explicit chance, played on
 the engine's own rules. Its parameters are:

@@ -22,7 +22,7 @@ args = parser.parse_args()
 batch = min(2000, args.steps)
 config = (
     PPOConfig()
-    .environment(HotDogMultiAgentEnv, env_config={"shaping": 0.05})
+    .environment(HotDogMultiAgentEnv, env_config={"shaping": 0.05, "version": "v1"})
     .env_runners(num_env_runners=args.runners, num_envs_per_env_runner=16)
     .multi_agent(policies={"shared"}, policy_mapping_fn=lambda *_, **__: "shared")
     .rl_module(rl_module_spec=RLModuleSpec(MaskedModule, model_config={"hidden": [64, 64]}))

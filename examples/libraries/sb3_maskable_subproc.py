@@ -12,7 +12,7 @@ from hotdog_train import save_agent
 
 
 def make_env() -> gymnasium.Env:
-    return gymnasium.make("hotdog_env:HotDog-v0", shaping=0.05, flat=True)
+    return gymnasium.make("hotdog_env:HotDog-v1", shaping=0.05, flat=True)
 
 
 if __name__ == "__main__":

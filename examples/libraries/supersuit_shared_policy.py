@@ -3,18 +3,21 @@
 import argparse
 
 import numpy as np
+import pettingzoo
 import supersuit
 from stable_baselines3 import PPO
 from stable_baselines3.common.utils import set_random_seed
 
+import hotdog_env  # noqa: F401  (registers the game)
 from hotdog_agents import bench
-from hotdog_env import hotdog_v0
 
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("--steps", type=int, default=400_000, help="over all seats, idle ones too")
 args = parser.parse_args()
 
-seats = supersuit.pettingzoo_env_to_vec_env_v1(hotdog_v0.parallel_env(shaping=0.05, flat=True))
+seats = supersuit.pettingzoo_env_to_vec_env_v1(
+    pettingzoo.make("parallel", "hotdog_v1", shaping=0.05, flat=True)
+)
 envs = supersuit.concat_vec_envs_v1(seats, 64, base_class="stable_baselines3")
 
 # SuperSuit's vector has no `seed`, so PPO(seed=) fails. Seed torch and the copies by hand.

@@ -2,6 +2,7 @@
 
 import argparse
 
+import pettingzoo
 import torch
 from tensordict.nn import TensorDictModule
 from torch import nn
@@ -10,8 +11,8 @@ from torchrl.envs import PettingZooWrapper
 from torchrl.modules import MLP, MaskedCategorical, ProbabilisticActor
 from torchrl.objectives import ClipPPOLoss, ValueEstimators
 
+import hotdog_env  # noqa: F401  (registers the game)
 from hotdog_agents import bench
-from hotdog_env import hotdog_v0
 from hotdog_train import TorchPolicy
 
 parser = argparse.ArgumentParser(description=__doc__)
@@ -19,7 +20,7 @@ parser.add_argument("--steps", type=int, default=20_000, help="openings of fists
 args = parser.parse_args()
 torch.manual_seed(0)
 
-game = hotdog_v0.parallel_env(shaping=0.05)
+game = pettingzoo.make("parallel", "hotdog_v1", shaping=0.05)
 env = PettingZooWrapper(game, return_state=True, use_mask=True, categorical_actions=True, seed=0)
 features = game.state_space.shape[0]
 players = game.max_num_agents

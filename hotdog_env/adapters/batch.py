@@ -2,7 +2,7 @@
 
 import itertools
 import os
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
@@ -59,7 +59,7 @@ class BatchEnv:
     """Tables that step together, with every seat played from outside. It is the fastest interface.
 
     A step is one opening of fists, or one die pick, at each table. A table whose game ends starts
-    its next at once. `help(hotdog_v0)` describes the observations, actions and rewards.
+    its next at once. `help(hotdog_v1)` describes the observations, actions and rewards.
 
     Attributes:
         num_tables: How many games are played side by side.
@@ -76,6 +76,7 @@ class BatchEnv:
         features: str = "full",
         shaping: float = 0.0,
         on_illegal: str = "replace",
+        version: str = "v0",
     ) -> None:
         """Make the tables. Call `reset` to start their games.
 
@@ -87,11 +88,12 @@ class BatchEnv:
             features: `"full"`, or `"basic"` to leave out the fields that follow from the others.
             shaping: An extra reward for each space of lead gained, taken back when the game is won.
             on_illegal: `"replace"` plays a legal action for a masked one; `"raise"` refuses it.
+            version: `"v1"`, whose `score` has a bound that suits wrappers, or `"v0"`.
 
         Raises:
             HotDogError: If an argument is not valid, or the tables would not fit in memory.
         """
-        layout = Layout(Rules.load(rules), num_players, features)
+        layout = Layout(Rules.load(rules), num_players, features, version)
         self._strict = raises_on_illegal(on_illegal)
         threads = whole_number("threads", threads, 1, MAX_THREADS)
         self._tables = TableBatch(num_tables, layout, shaping)
@@ -109,13 +111,18 @@ class BatchEnv:
         self._executor: ThreadPoolExecutor | None = None
         self._executor_process = 0
 
-    def reset(self, seed: int | None = None, options: Mapping[str, Any] | None = None) -> BatchStep:
+    def reset(
+        self,
+        seed: int | None = None,
+        options: Mapping[str, Any] | Sequence[Mapping[str, Any] | None] | None = None,
+    ) -> BatchStep:
         """Start a game at every table.
 
         Args:
             seed: Decides all dice and coins. None goes on from the last seed, if there was one.
-            options: `first_roller` (a seat) and `positions` (a space for each seat). They hold for
-                every restart until the next `reset`.
+            options: `first_roller` (a seat) and `positions` (a space for each seat). Either may
+                instead be a list with an entry for each table, and so may `options` itself. They
+                hold for every restart until the next `reset`.
 
         Returns:
             The first observations and masks.
@@ -187,17 +194,22 @@ class BatchEnv:
     def _check_reusable(self, out: BatchStep) -> NDArray[np.float32]:
         """Make sure that a kernel can write into `out`, and return its buffer for finals."""
         by_seat = (self.num_tables, self.num_players)
-        shapes = {
-            "observations": self._shape,
-            "masks": (*by_seat, NUM_ACTIONS),
-            "rewards": by_seat,
-            "replaced": by_seat,
-            "terminated": (self.num_tables,),
-            "truncated": (self.num_tables,),
+        wanted = {
+            "observations": (self._shape, np.float32),
+            "masks": ((*by_seat, NUM_ACTIONS), np.int8),
+            "rewards": (by_seat, np.float32),
+            "replaced": (by_seat, np.bool_),
+            "terminated": ((self.num_tables,), np.bool_),
+            "truncated": ((self.num_tables,), np.bool_),
         }
-        for name, shape in shapes.items():
-            if getattr(getattr(out, name, None), "shape", None) != shape:
+        for name, (shape, dtype) in wanted.items():
+            array = getattr(out, name, None) if isinstance(out, BatchStep) else None
+            if not isinstance(array, np.ndarray) or array.shape != shape:
                 raise HotDogError(f"out must be a result of this batch, with {name} of {shape}")
+            if array.dtype != dtype:
+                raise HotDogError(f"out.{name} must be {np.dtype(dtype)}, not {array.dtype}")
+            if not array.flags.writeable:
+                raise HotDogError(f"out.{name} is read-only, so a step cannot be written into it")
         if out._finals_buffer is None:
             out._finals_buffer = np.empty(self._shape, np.float32)
         return out._finals_buffer

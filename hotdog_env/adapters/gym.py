@@ -1,4 +1,4 @@
-"""The Gymnasium environment `HotDog-v0`: one seat, against opponents."""
+"""The Gymnasium environment `HotDog-v1`: one seat, against opponents."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -18,7 +18,7 @@ from hotdog_env.support import OutOfOrderError
 class HotDogEnv(gymnasium.Env[Any, Any]):
     """A step is one decision of the learner's, and all that follows until its next.
 
-    `help(hotdog_env.hotdog_v0)` describes the observations, actions and rewards.
+    `help(hotdog_env.hotdog_v1)` describes the observations, actions and rewards.
     """
 
     metadata = {"render_modes": RENDER_MODES, "render_fps": RENDER_FPS}  # noqa: RUF012
@@ -33,6 +33,7 @@ class HotDogEnv(gymnasium.Env[Any, Any]):
         shaping: float = 0.0,
         on_illegal: str = "replace",
         flat: bool = False,
+        version: str = "v0",
     ) -> None:
         """Make the environment. Call `reset` to start a game.
 
@@ -46,12 +47,22 @@ class HotDogEnv(gymnasium.Env[Any, Any]):
             shaping: An extra reward for each space of lead gained, taken back when the game is won.
             on_illegal: `"replace"` plays a legal action for a masked one; `"raise"` refuses it.
             flat: Whether an observation is the vector alone, without the mask.
+            version: `"v1"`, whose `score` has a bound that suits wrappers, or `"v0"`.
 
         Raises:
             HotDogError: If an argument is not valid, or an opponent cannot be loaded.
         """
         self._core = OneSeatTables(
-            1, opponents, rules, seat, features, shaping, on_illegal, flat, keep_events=True
+            1,
+            opponents,
+            rules,
+            seat,
+            features,
+            shaping,
+            on_illegal,
+            flat,
+            version,
+            keep_events=True,
         )
         self.rules = self._core.layout.rules
         self.num_players = self._core.layout.num_players
@@ -101,6 +112,15 @@ class HotDogEnv(gymnasium.Env[Any, Any]):
         self._over = bool(terminated[0] or truncated[0])
         observation, info = self._show(replaced[0])
         return observation, float(rewards[0]), bool(terminated[0]), bool(truncated[0]), info
+
+    @property
+    def opponents(self) -> list[AgentLike]:
+        """The opponents. Set it to as many others, who take over at once."""
+        return self._core.opponents.at(0)
+
+    @opponents.setter
+    def opponents(self, opponents: Sequence[AgentLike]) -> None:
+        self._core.set_opponents(opponents, self._core.rows)
 
     def action_masks(self) -> NDArray[np.bool_]:
         """(5,) the legal actions, as MaskablePPO asks for them."""

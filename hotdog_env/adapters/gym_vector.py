@@ -1,4 +1,4 @@
-"""The native batched form of `HotDog-v0`, which `gymnasium.make_vec` gives."""
+"""The native batched form of `HotDog-v1`, which `gymnasium.make_vec` gives."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -13,7 +13,7 @@ from hotdog_env.adapters.one_seat import OneSeatTables, row_of
 from hotdog_env.game import NUM_ACTIONS, RulesLike
 from hotdog_env.render import RENDER_FPS, Renderer
 from hotdog_env.rollout import AgentLike
-from hotdog_env.support import Array, HotDogError, one_of
+from hotdog_env.support import Array, HotDogError, one_of, whole_number
 
 
 class HotDogVectorEnv(VectorEnv[Any, Any, Any]):
@@ -37,6 +37,8 @@ class HotDogVectorEnv(VectorEnv[Any, Any, Any]):
         on_illegal: str = "replace",
         flat: bool = False,
         autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
+        version: str = "v0",
+        max_episode_steps: int | None = None,
     ) -> None:
         """Make the tables. Call `reset` to start their games.
 
@@ -52,6 +54,9 @@ class HotDogVectorEnv(VectorEnv[Any, Any, Any]):
             on_illegal: `"replace"` plays a legal action for a masked one; `"raise"` refuses it.
             flat: Whether an observation is the vector alone, without the mask.
             autoreset_mode: `NEXT_STEP` or `SAME_STEP`, as Gymnasium defines them.
+            version: `"v1"`, whose `score` has a bound that suits wrappers, or `"v0"`.
+            max_episode_steps: If given, truncate a game after this many of the learner's
+                decisions, as Gymnasium's `TimeLimit` does.
 
         Raises:
             HotDogError: If an argument is not valid, or an opponent cannot be loaded.
@@ -62,7 +67,7 @@ class HotDogVectorEnv(VectorEnv[Any, Any, Any]):
         if render_mode is not None:
             one_of("a vector environment's render_mode", render_mode, self.metadata["render_modes"])
         self._core = OneSeatTables(
-            num_envs, opponents, rules, seat, features, shaping, on_illegal, flat
+            num_envs, opponents, rules, seat, features, shaping, on_illegal, flat, version
         )
         self.rules = self._core.layout.rules
         self.num_players = self._core.layout.num_players
@@ -74,6 +79,10 @@ class HotDogVectorEnv(VectorEnv[Any, Any, Any]):
         self.render_mode = render_mode
         self._renderer = Renderer(render_mode, self.rules)
         self._finished = np.zeros(self.num_envs, np.bool_)
+        if max_episode_steps is not None:
+            max_episode_steps = whole_number("max_episode_steps", max_episode_steps, 1)
+        self._max_episode_steps = max_episode_steps
+        self._episode_steps = np.zeros(self.num_envs, np.int64)
 
     def reset(
         self,
@@ -85,8 +94,9 @@ class HotDogVectorEnv(VectorEnv[Any, Any, Any]):
 
         Args:
             seed: One for the batch, or a list with one for each table.
-            options: `first_roller` (a seat) and `positions` (a space for each seat). They hold for
-                every restart until the next `reset`.
+            options: `first_roller` (a seat) and `positions` (a space for each seat). Either may
+                instead be a list with an entry for each table, and so may `options` itself. They
+                hold for every restart until the next `reset`.
 
         Returns:
             The observations, and infos with `seat`, `replaced` and `action_mask`.
@@ -99,6 +109,7 @@ class HotDogVectorEnv(VectorEnv[Any, Any, Any]):
         self._core.reset(seed, options)
         super().reset(seed=int(seed) if isinstance(seed, int | np.integer) else None)
         self._finished[:] = False
+        self._episode_steps[:] = 0
         return self._show(np.zeros(self.num_envs, np.bool_))
 
     def step(self, actions: Any) -> tuple[Any, Array, Array, Array, dict[str, Any]]:
@@ -117,18 +128,31 @@ class HotDogVectorEnv(VectorEnv[Any, Any, Any]):
         core = self._core
         waiting = self._finished  # to restart, under NEXT_STEP
         rewards, terminated, truncated, replaced = core.step(actions, np.flatnonzero(~waiting))
+        self._episode_steps += 1
+        if self._max_episode_steps is not None:
+            truncated |= self._episode_steps >= self._max_episode_steps
         if self.metadata["autoreset_mode"] is AutoresetMode.NEXT_STEP:
             terminated &= ~waiting
             truncated &= ~waiting
-            core.restart(np.flatnonzero(waiting))
+            self._restart(waiting)
             self._finished = terminated | truncated
             observations, infos = self._show(replaced)
         else:
-            finals = self._finals(terminated | truncated, replaced)
-            core.restart(np.flatnonzero(terminated | truncated))
-            observations, infos = self._show(replaced)
+            finished = terminated | truncated
+            finals = self._finals(finished, replaced)
+            self._restart(finished)
+            observations, infos = self._show(replaced & ~finished)  # the flag was the old game's
             infos |= finals
         return observations, rewards, terminated, truncated, infos
+
+    @property
+    def opponents(self) -> list[AgentLike]:
+        """The opponents. Set it to as many others, who take over at once."""
+        return self._core.opponents.at(0)
+
+    @opponents.setter
+    def opponents(self, opponents: Sequence[AgentLike]) -> None:
+        self._core.set_opponents(opponents, self._core.rows)
 
     def action_masks(self) -> NDArray[np.bool_]:
         """(num_envs, 5) the legal actions."""
@@ -137,6 +161,10 @@ class HotDogVectorEnv(VectorEnv[Any, Any, Any]):
     def render(self) -> Any:
         """A tuple of text or pixels, with an entry for each table."""
         return tuple(self._renderer.render(self._core.table(row)) for row in range(self.num_envs))
+
+    def _restart(self, finished: Array) -> None:
+        self._core.restart(np.flatnonzero(finished))
+        self._episode_steps[finished] = 0
 
     def _show(self, replaced: Array) -> tuple[Any, dict[str, Any]]:
         observations, masks = self._core.observe()

@@ -6,21 +6,17 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from hotdog_env.adapters.arguments import NOT_RESET, raises_on_illegal
+from hotdog_env.adapters.opponents import Opponents, check_opponents
 from hotdog_env.engine import events_of
-from hotdog_env.game import MAX_PLAYERS, Rules, RulesLike, Table, check_actions, illegal_action
+from hotdog_env.game import Rules, RulesLike, Table, check_actions, illegal_action
 from hotdog_env.observation import Layout, observe_seats
 from hotdog_env.rollout import (
-    EXTERNAL,
     AgentLike,
     Recorder,
     Runner,
     TableBatch,
-    find_policy,
-    name_of,
 )
-from hotdog_env.support import Array, HotDogError, OutOfOrderError, brief, whole_number
-
-DEFAULT_OPPONENTS = ("threshold:6",)
+from hotdog_env.support import Array, OutOfOrderError, whole_number
 
 
 class LearnerStep(NamedTuple):
@@ -36,7 +32,9 @@ class OneSeatTables:
     """Tables that play on by themselves until the learner has a decision or the game is over.
 
     Attributes:
-        layout: Of the learner's observations. Opponents always see the full features.
+        layout: Of the learner's observations. Opponents always see the full features, and exact
+            scores.
+        opponents: Who they are. Change them with `set_opponents`.
         rows: Every table's row.
         seats: (tables,) where the learner sits in each game.
     """
@@ -51,25 +49,23 @@ class OneSeatTables:
         shaping: float,
         on_illegal: str,
         flat: bool,
+        version: str,
         keep_events: bool = False,
     ) -> None:
         """The arguments are `HotDogEnv`'s. `keep_events` is for `table`, and for a single table."""
-        opponents = _check_opponents(DEFAULT_OPPONENTS if opponents is None else opponents)
-        self.layout = Layout(Rules.load(rules), len(opponents) + 1, features)
+        opponents = check_opponents(opponents)
+        self.layout = Layout(Rules.load(rules), len(opponents) + 1, features, version)
         self.observation_space = self.layout.observation_space(flat)
         self._flat = bool(flat)
         self._strict = raises_on_illegal(on_illegal)
         self._fixed_seat = None if seat is None else whole_number("seat", seat, 0, len(opponents))
-        self._tables = TableBatch(count, self.layout.with_features("full"), shaping, "num_envs")
+        for_opponents = Layout(self.layout.rules, self.layout.num_players)
+        self._tables = TableBatch(count, for_opponents, shaping, "num_envs")
         self.rows = self._tables.rows
         self.seats = np.zeros(len(self.rows), np.int64)
 
-        distinct = [agent for i, agent in enumerate(opponents) if agent not in opponents[:i]]
-        policies = [find_policy(a, self.layout.rules, self.layout.num_players) for a in distinct]
-        self._runner = Runner(self._tables, policies, [name_of(agent) for agent in distinct])
-        from_learner = [EXTERNAL, *map(distinct.index, opponents)]
-        # The seating of a table, by the learner's seat.
-        self._seatings = np.array([np.roll(from_learner, n) for n in range(len(from_learner))])
+        self.opponents = Opponents(opponents, self.layout, len(self.rows))
+        self._runner = Runner(self._tables, self.opponents.policies, self.opponents.names)
         self._keep_events = keep_events
         self._recorders: list[Recorder] = []  # of the last step, if events are kept
         self._started = False
@@ -89,9 +85,16 @@ class OneSeatTables:
             self._runner.restart(rows)
             fixed = self._fixed_seat
             self.seats[rows] = tables.random_seats(rows) if fixed is None else fixed
-            self._runner.seat(rows, self._seatings[self.seats[rows]])
+            self._runner.seat(rows, self.opponents.seating(rows, self.seats[rows]))
             self._runner.play_on(rows, self._recorders)
             rows = tables.finished(rows)
+
+    def set_opponents(self, opponents: object, rows: Array) -> None:
+        """Seat other agents at these tables. They take over at once, also in a game under way."""
+        self.opponents.change(opponents, rows)
+        self._runner.replace_policies(self.opponents.policies, self.opponents.names)
+        self._runner.seat(self.rows, self.opponents.seating(self.rows, self.seats))
+        self._runner.forget(rows)
 
     def step(self, actions: Any, rows: Array | None = None) -> LearnerStep:
         """Play (tables,) actions, at `rows` or everywhere. A table that finishes stays finished."""
@@ -150,14 +153,3 @@ def row_of(observations: Any, row: int) -> Any:
     if isinstance(observations, dict):
         return {key: value[row] for key, value in observations.items()}
     return observations[row]
-
-
-def _check_opponents(opponents: object) -> list[AgentLike]:
-    if not isinstance(opponents, list | tuple):
-        raise HotDogError(f'opponents must be a list, such as ["odds"], not {brief(opponents)}')
-    if not 1 <= len(opponents) < MAX_PLAYERS:
-        raise HotDogError(
-            f"the game is for 2 to 4 players, so there must be 1 to 3 opponents, "
-            f"not {len(opponents)}"
-        )
-    return list(opponents)

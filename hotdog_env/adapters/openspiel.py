@@ -1,7 +1,8 @@
 """The game and its states, as OpenSpiel's Python API wants them."""
 
+import math
 from collections import Counter
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 
@@ -18,41 +19,58 @@ from hotdog_env.engine import (
     face_of,
     view_table,
 )
-from hotdog_env.game import MAX_PLAYERS, MAX_VALUE, MIN_PLAYERS, NUM_ACTIONS, Action, Rules
+from hotdog_env.game import (
+    MAX_PLAYERS,
+    MAX_VALUE,
+    MIN_PLAYERS,
+    NUM_ACTIONS,
+    STOP,
+    Action,
+    Rules,
+    Table,
+)
 from hotdog_env.observation import Layout, observe_table
-from hotdog_env.support import require_extra, whole_number
+from hotdog_env.support import HotDogError, require_extra, whole_number
 
 require_extra("openspiel", "the OpenSpiel game")
 
 import pyspiel  # noqa: E402
 
-# OpenSpiel's walks need an end to every run of chance, so after this many rounds in a row in which
-# all draw the poop at once, the game ends with no winner.
 _PARAMETERS = {"players": 2, "rules": "standard", "max_idle_rounds": 100}
 _DRAWS_A_ROUND = 1000  # for the declared length. With refill there is no true bound.
-_TYPE = pyspiel.GameType(
-    short_name="python_hotdog",
-    long_name="Casino Hot Dog",
-    dynamics=pyspiel.GameType.Dynamics.SIMULTANEOUS,
-    chance_mode=pyspiel.GameType.ChanceMode.EXPLICIT_STOCHASTIC,
-    information=pyspiel.GameType.Information.PERFECT_INFORMATION,
-    utility=pyspiel.GameType.Utility.ZERO_SUM,
-    reward_model=pyspiel.GameType.RewardModel.TERMINAL,
-    max_num_players=MAX_PLAYERS,
-    min_num_players=MIN_PLAYERS,
-    provides_information_state_string=True,
-    provides_information_state_tensor=False,
-    provides_observation_string=True,
-    provides_observation_tensor=True,
-    parameter_specification=_PARAMETERS,
-)
+
+
+def _game_type(short_name: str) -> Any:
+    return pyspiel.GameType(
+        short_name=short_name,
+        long_name="Casino Hot Dog",
+        dynamics=pyspiel.GameType.Dynamics.SIMULTANEOUS,
+        chance_mode=pyspiel.GameType.ChanceMode.EXPLICIT_STOCHASTIC,
+        information=pyspiel.GameType.Information.PERFECT_INFORMATION,
+        utility=pyspiel.GameType.Utility.ZERO_SUM,
+        reward_model=pyspiel.GameType.RewardModel.TERMINAL,
+        max_num_players=MAX_PLAYERS,
+        min_num_players=MIN_PLAYERS,
+        provides_information_state_string=True,
+        provides_information_state_tensor=False,
+        provides_observation_string=True,
+        provides_observation_tensor=True,
+        parameter_specification=_PARAMETERS,
+    )
 
 
 class HotDogGame(pyspiel.Game):  # type: ignore[misc]
-    def __init__(self, params: dict[str, Any] | None = None) -> None:
-        chosen: dict[str, Any] = {**_PARAMETERS, **(params or {})}
-        self.layout = Layout(Rules.load(chosen["rules"]), chosen["players"])
-        self.max_idle_rounds = whole_number("max_idle_rounds", chosen["max_idle_rounds"], 1)
+    """`python_hotdog`, in which the die pick is one player's turn."""
+
+    short_name: ClassVar[str] = "python_hotdog"
+    version: ClassVar[str] = "v0"
+
+    def __init__(self, params: dict[str, Any] | None = None, rules: Rules | None = None) -> None:
+        """`rules`, if given, are those that the parameter named when the game was pickled."""
+        self._params: dict[str, Any] = {**_PARAMETERS, **(params or {})}
+        rules = rules or Rules.load(self._params["rules"])
+        self.layout = Layout(rules, self._params["players"], version=self.version)
+        self.max_idle_rounds = whole_number("max_idle_rounds", self._params["max_idle_rounds"], 1)
         info = pyspiel.GameInfo(
             num_distinct_actions=NUM_ACTIONS,
             max_chance_outcomes=MAX_VALUE + 1,
@@ -60,9 +78,9 @@ class HotDogGame(pyspiel.Game):  # type: ignore[misc]
             min_utility=-1.0,
             max_utility=1.0,
             utility_sum=0.0,
-            max_game_length=self.layout.rules.max_rounds * _DRAWS_A_ROUND,
+            max_game_length=rules.max_rounds * _DRAWS_A_ROUND,
         )
-        super().__init__(_TYPE, info, chosen)
+        super().__init__(_game_type(self.short_name), info, self._params)
 
     def new_initial_state(self) -> "HotDogState":
         return HotDogState(self)
@@ -70,113 +88,189 @@ class HotDogGame(pyspiel.Game):  # type: ignore[misc]
     def make_py_observer(self, iig_obs_type: Any = None, params: Any = None) -> "_Observer":
         return _Observer(self.layout, bool(iig_obs_type and iig_obs_type.perfect_recall))
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        # OpenSpiel's own pickling gives back an object without its Python attributes.
+        return type(self), (self._params, self.layout.rules)
+
+
+class HotDogGameV1(HotDogGame):
+    """`python_hotdog_v1`, in which every decision is simultaneous and idle seats pass."""
+
+    short_name = "python_hotdog_v1"
+    version = "v1"
+
 
 class HotDogState(pyspiel.State):  # type: ignore[misc]
     """Chance picks the first roller, then each die's face, then each fist's coin, one at a time."""
 
     def __init__(self, game: HotDogGame) -> None:
         super().__init__(game)
-        self.games, self.tables = game.layout.games, engine.new_tables(1)
+        self.games = game.layout.games
+        self.tables = engine.new_tables(1)
+        self._picks_alone = game.version == "v0"
+        self._begun = False
         self._outcomes: list[int] = []  # of the roll or the opening that is under way
-        self._begun, self._idle_left = False, game.max_idle_rounds
+        self._idle_rounds_left = game.max_idle_rounds
 
     def is_terminal(self) -> bool:
-        return bool(self.tables["phase"][0] >= WON)
+        return self._phase >= WON
 
     def current_player(self) -> Any:
-        phase = self.tables["phase"][0]
-        if phase >= WON:
+        if self._phase >= WON:
             return pyspiel.PlayerId.TERMINAL
-        if phase in (ROLLING, OPENING):
+        if self._phase in (ROLLING, OPENING):
             return pyspiel.PlayerId.CHANCE
-        return int(self.tables["first"][0]) if phase == PICKING else pyspiel.PlayerId.SIMULTANEOUS
+        if self._phase == PICKING and self._picks_alone:
+            return int(self.tables["first"][0])
+        return pyspiel.PlayerId.SIMULTANEOUS
 
     def returns(self) -> list[float]:
-        return [engine.payoff(self.games[0], self.tables[0], s) for s in range(self.num_players())]
+        return [engine.payoff(self.games[0], self.tables[0], seat) for seat in self._seats]
 
     def chance_outcomes(self) -> list[tuple[int, float]]:
-        game, table, index = self.games[0], self.tables[0], len(self._outcomes)
+        game = self.games[0]
+        index = len(self._outcomes)
         if not self._begun:
-            counts = dict.fromkeys(range(self.num_players()), 1)
-        elif table["phase"] == ROLLING:
+            counts = dict.fromkeys(self._seats, 1)
+        elif self._phase == ROLLING:
             counts = Counter(game["faces"][index, : game["num_faces"][index]].tolist())
         else:
-            seat = table["players"][self._drawing()[index]]
-            counts = {kind: engine.in_bag(game, seat, kind) for kind in range(game["kinds"])}
-        return [(key, n / sum(counts.values())) for key, n in sorted(counts.items()) if n]
+            player = self.tables[0]["players"][self._drawing()[index]]
+            counts = {kind: engine.in_bag(game, player, kind) for kind in range(game["kinds"])}
+        total = sum(counts.values())
+        return [(outcome, count / total) for outcome, count in sorted(counts.items()) if count]
+
+    def legal_actions_mask(self, *player: int) -> list[int]:
+        """As OpenSpiel's, which would write past its five flags for a joint action."""
+        asked = player[0] if player else self.current_player()
+        if asked == pyspiel.PlayerId.SIMULTANEOUS:
+            raise HotDogError("at a simultaneous node, ask for one player's mask")
+        mask: list[int] = super().legal_actions_mask(*player)
+        return mask
+
+    def view(self) -> Table:
+        """The table as a spectator sees it."""
+        return view_table(self.games[0], self.tables[0])
+
+    @property
+    def _phase(self) -> int:
+        return int(self.tables["phase"][0])
+
+    @property
+    def _seats(self) -> range:
+        return range(self.num_players())
+
+    def _drawing(self) -> list[int]:
+        statuses = self.tables["players"]["status"][0]
+        return [seat for seat in self._seats if statuses[seat] == DRAWING]
 
     def _legal_actions(self, player: int) -> list[int]:
+        if player == pyspiel.PlayerId.SIMULTANEOUS:
+            return list(range(math.prod(len(self._legal_actions(seat)) for seat in self._seats)))
+        whole_number("player", player, 0, self.num_players() - 1)
         legal = engine.legal_actions(self.games[0], self.tables[0], player)
         return [action for action in range(NUM_ACTIONS) if legal >> action & 1]
 
+    def _split_joint_action(self, joint: int) -> list[int]:
+        """Each seat's action. OpenSpiel numbers joint actions with seat 0's as the lowest digit."""
+        actions = []
+        for seat in self._seats:
+            legal = self._legal_actions(seat)
+            joint, digit = divmod(joint, len(legal))
+            actions.append(legal[digit])
+        return actions
+
     def _apply_actions(self, actions: list[int]) -> None:
-        engine.answer(self.games[0], self.tables[0], np.array(actions, np.uint8))
-        self._idle_left = self.get_game().max_idle_rounds
+        if self.is_chance_node() or self.is_terminal() or len(actions) != self.num_players():
+            raise HotDogError("apply_actions takes an action for each player, at a decision")
+        table = self.tables[0]
+        played = np.full(len(actions), STOP, np.uint8)
+        for seat, action in enumerate(actions):
+            if engine.is_asked(table, seat):
+                _check_among(action, self._legal_actions(seat))
+                played[seat] = action
+        engine.answer(self.games[0], table, played)
+        self._idle_rounds_left = self.get_game().max_idle_rounds
         self._open_if_ready()
 
     def _apply_action(self, action: int) -> None:
-        game, table = self.games[0], self.tables[0]
-        if not self._begun:
-            engine.begin(game, table, action)
-            self._begun = True
-        elif table["phase"] == PICKING:
+        _check_among(action, self.legal_actions())
+        if self.is_simultaneous_node():
+            self._apply_actions(self._split_joint_action(action))
+        elif self._phase == PICKING:
             self._apply_actions([action] * self.num_players())
-        elif table["phase"] == ROLLING and self._outcomes:
-            engine.roll(game, table, self._outcomes.pop(), action)
+        elif not self._begun:
+            engine.begin(self.games[0], self.tables[0], action)
+            self._begun = True
+        elif self._phase == ROLLING and self._outcomes:
+            engine.roll(self.games[0], self.tables[0], self._outcomes.pop(), action)
         else:
             self._outcomes.append(action)
             self._open_if_ready()
 
-    def _drawing(self) -> list[int]:
-        statuses = self.tables["players"]["status"][0, : self.num_players()]
-        return [seat for seat, status in enumerate(statuses) if status == DRAWING]
-
     def _open_if_ready(self) -> None:
+        """Open the fists, once chance has put a coin in each that draws."""
         table = self.tables[0]
-        if table["phase"] == OPENING and len(self._outcomes) == len(self._drawing()):
-            table["players"]["fist"][self._drawing()] = self._outcomes
-            engine.open_fists(self.games[0], table)
-            self._outcomes = []
-            self._idle_left -= table["phase"] == ROLLING and not table["decided"]
-            if not self._idle_left:
-                table["phase"] = TRUNCATED
+        if self._phase != OPENING or len(self._outcomes) < len(self._drawing()):
+            return
+        table["players"]["fist"][self._drawing()] = self._outcomes
+        engine.open_fists(self.games[0], table)
+        self._outcomes = []
+        if self._phase == ROLLING and not table["decided"]:
+            self._idle_rounds_left -= 1
+        if not self._idle_rounds_left:
+            table["phase"] = TRUNCATED
 
     def _action_to_string(self, player: int, action: int) -> str:
+        if player == pyspiel.PlayerId.SIMULTANEOUS:
+            return ", ".join(Action(each).name for each in self._split_joint_action(action))
         if player != pyspiel.PlayerId.CHANCE:
             return Action(action).name
         if not self._begun:
             return f"seat {action} rolls first"
-        if self.tables["phase"][0] == ROLLING:
+        if self._phase == ROLLING:
             return f"die shows {face_of(action)}"
         return f"coin {coin_of(self.games[0], action) if action < MAX_KINDS else action}"
 
     def __str__(self) -> str:
-        """Like an observation, this leaves out the round's number and the order of the coins."""
-        table = view_table(self.games[0], self.tables[0])
-        if table.phase == "over":
-            return f"over, won by {table.winner}"
-        seats = "; ".join(
-            f"space {p.position} {p.status} {p.score}{' doubled' * p.doubled} "
-            f"{sorted(map(str, p.coins))}"
-            for p in table.players
-        )
-        return f"roller {table.roller}, dice {table.dice}, {table.phase} {self._outcomes}: {seats}"
+        return _describe(self.view(), self._outcomes)
 
 
 class _Observer:
-    def __init__(self, layout: Layout, recall: bool) -> None:
+    """Gives a seat's observation, or with `perfect_recall` its information state."""
+
+    def __init__(self, layout: Layout, perfect_recall: bool) -> None:
         self._layout = layout
-        self._recall = recall
+        self._perfect_recall = perfect_recall
         self.tensor = np.zeros(layout.width, np.float32)
         self.dict = {"observation": self.tensor}
 
-    def set_from(self, seen: HotDogState, player: int) -> None:
-        self.tensor[:] = observe_table(self._layout, seen.tables)[0][player]
+    def set_from(self, state: HotDogState, player: int) -> None:
+        observations, _ = observe_table(self._layout, state.tables)
+        self.tensor[:] = observations[player]
 
-    def string_from(self, seen: HotDogState, player: int) -> str:
-        return f"seat {player}: {seen.history_str() if self._recall else seen}"
+    def string_from(self, state: HotDogState, player: int) -> str:
+        return f"seat {player}: {state.history_str() if self._perfect_recall else state}"
+
+
+def _describe(table: Table, outcomes: list[int]) -> str:
+    """Like an observation, this leaves out the round's number and the order of the coins."""
+    if table.phase == "over":
+        return f"over, won by {table.winner}"
+    seats = "; ".join(
+        f"space {player.position} {player.status} {player.score}"
+        f"{' doubled' if player.doubled else ''} {sorted(map(str, player.coins))}"
+        for player in table.players
+    )
+    return f"roller {table.roller}, dice {table.dice}, {table.phase} {outcomes}: {seats}"
+
+
+def _check_among(action: int, legal: list[int]) -> None:
+    if action not in legal:
+        raise HotDogError(f"illegal action {action}: the legal ones are {legal}")
 
 
 def register_games() -> None:
-    """Let `pyspiel.load_game` find the game."""
-    pyspiel.register_game(_TYPE, HotDogGame)
+    """Let `pyspiel.load_game` find both versions."""
+    for game in (HotDogGame, HotDogGameV1):
+        pyspiel.register_game(_game_type(game.short_name), game)

@@ -1,5 +1,7 @@
 """A native Stable-Baselines3 `VecEnv`. This is the one module of the package that needs torch."""
 
+import copy
+import time
 from collections.abc import Sequence
 from typing import Any, cast
 
@@ -10,7 +12,7 @@ from numpy.typing import NDArray
 from hotdog_env.adapters.one_seat import OneSeatTables, row_of
 from hotdog_env.game import NUM_ACTIONS, RulesLike
 from hotdog_env.rollout import AgentLike
-from hotdog_env.support import Array, require_extra
+from hotdog_env.support import Array, HotDogError, require_extra
 
 require_extra("train", "HotDogVecEnv")
 
@@ -21,9 +23,26 @@ from stable_baselines3.common.vec_env.base_vec_env import (  # noqa: E402
     VecEnvStepReturn,
 )
 
+# The arguments that decide the spaces or the games. `set_attr` could change them only in name.
+_FIXED = (
+    "num_envs",
+    "num_players",
+    "rules",
+    "seat",
+    "features",
+    "shaping",
+    "on_illegal",
+    "flat",
+    "version",
+)
+
 
 class HotDogVecEnv(VecEnv):
-    """One learner at each of `num_envs` tables. Its seat is drawn anew for each game."""
+    """One learner at each of `num_envs` tables. Its seat is drawn anew for each game.
+
+    The info of a game's last step has `episode`, as from a `Monitor`. For self-play, a callback can
+    change the opponents with `set_attr("opponents", [...])`.
+    """
 
     def __init__(
         self,
@@ -35,6 +54,7 @@ class HotDogVecEnv(VecEnv):
         shaping: float = 0.0,
         on_illegal: str = "replace",
         flat: bool = False,
+        version: str = "v0",
     ) -> None:
         """Make the tables.
 
@@ -48,27 +68,44 @@ class HotDogVecEnv(VecEnv):
             shaping: An extra reward for each space of lead gained, taken back when the game is won.
             on_illegal: `"replace"` plays a legal action for a masked one; `"raise"` refuses it.
             flat: Whether an observation is the vector alone, without the mask.
+            version: `"v1"`, whose `score` has a bound that suits wrappers, or `"v0"`.
 
         Raises:
             HotDogError: If an argument is not valid, or an opponent cannot be loaded.
         """
         self._core = OneSeatTables(
-            num_envs, opponents, rules, seat, features, shaping, on_illegal, flat
+            num_envs, opponents, rules, seat, features, shaping, on_illegal, flat, version
         )
         self.rules = self._core.layout.rules
         self.num_players = self._core.layout.num_players
         self.render_mode = None
+        self._attributes: dict[str, list[Any]] = {}  # that `set_attr` gave to some tables only
         actions: gymnasium.Space[Any] = gymnasium.spaces.Discrete(NUM_ACTIONS)
         super().__init__(len(self._core.rows), self._core.observation_space, actions)
         self._actions: Any = None
+        self._next_options: object = None
+        self._returns = np.zeros(self.num_envs)  # of each game so far
+        self._lengths = np.zeros(self.num_envs, np.int64)
+        self._began = time.monotonic()
 
     def reset(self) -> VecEnvObs:
         """Start a game at every table, by what `seed` and `set_options` were last given."""
-        self._core.reset(self._seeds[0], self._options[0])
+        self._core.reset(self._seeds[0], self._next_options)
+        self._returns[:] = 0
+        self._lengths[:] = 0
         self._reset_seeds()
-        self._reset_options()
+        self._next_options = None
         self.reset_infos = self._infos(np.zeros(self.num_envs, np.bool_))
         return self._show()
+
+    def set_options(self, options: list[dict[str, Any]] | dict[str, Any] | None = None) -> None:
+        """Say how the games after the next `reset` begin, until the one after that.
+
+        Args:
+            options: A dict of `first_roller` (a seat) and `positions` (a space for each seat).
+                Either may instead be a list with an entry for each table, and so may `options`.
+        """
+        self._next_options = copy.deepcopy(options)
 
     def step_async(self, actions: Array) -> None:
         """Take the learner's (num_envs,) actions."""
@@ -80,12 +117,24 @@ class HotDogVecEnv(VecEnv):
         finished = terminated | truncated
         infos = self._infos(replaced)
         rows = np.flatnonzero(finished)
-        finals, _ = self._core.observe(rows)
-        for index, row in enumerate(rows.tolist()):
-            infos[row]["terminal_observation"] = row_of(finals, index)
-            infos[row]["TimeLimit.truncated"] = bool(truncated[row])
+        self._returns += rewards
+        self._lengths += 1
+        self._add_endings(infos, rows, truncated)
         self._core.restart(rows)
+        self._returns[rows] = 0
+        self._lengths[rows] = 0
+        for row, seat in zip(rows.tolist(), self._core.seats[rows].tolist(), strict=True):
+            self.reset_infos[row] = _info(seat, 0)
         return self._show(), rewards.astype(np.float32), finished, infos
+
+    @property
+    def opponents(self) -> list[AgentLike]:
+        """The opponents at the first table. Set it to as many others, who take over at once."""
+        return self._core.opponents.at(0)
+
+    @opponents.setter
+    def opponents(self, opponents: Sequence[AgentLike]) -> None:
+        self._core.set_opponents(opponents, self._core.rows)
 
     def action_masks(self) -> NDArray[np.bool_]:
         """(num_envs, 5) the legal actions, as MaskablePPO asks for them."""
@@ -102,13 +151,38 @@ class HotDogVecEnv(VecEnv):
         return list(result if indices is None else result[list(self._get_indices(indices))])
 
     def get_attr(self, attr_name: str, indices: VecEnvIndices = None) -> list[Any]:
-        """One of this object's attributes, for each of `indices`."""
-        value = getattr(self, attr_name)
-        return [value for _ in self._get_indices(indices)]
+        """An attribute of each of the tables in `indices`, or of all."""
+        rows = self._rows(indices)
+        if attr_name == "opponents":
+            return [self._core.opponents.at(row) for row in rows]
+        if attr_name in self._attributes:
+            return [self._attributes[attr_name][row] for row in rows]
+        return [getattr(self, attr_name)] * len(rows)
 
     def set_attr(self, attr_name: str, value: Any, indices: VecEnvIndices = None) -> None:
-        """Set one of this object's attributes."""
-        setattr(self, attr_name, value)
+        """Set an attribute of some tables.
+
+        Args:
+            attr_name: `"opponents"`, who then take over at once; or a name of the caller's own.
+            value: For `"opponents"`, a list of as many agents as there were.
+            indices: Which tables. None is all of them.
+
+        Raises:
+            HotDogError: For another argument of the constructor, or opponents that do not fit.
+        """
+        rows = self._rows(indices)
+        if attr_name == "opponents":
+            self._core.set_opponents(value, rows)
+        elif attr_name in _FIXED:
+            raise HotDogError(f"{attr_name} cannot be changed: make another HotDogVecEnv")
+        elif indices is None:
+            self._attributes.pop(attr_name, None)
+            setattr(self, attr_name, value)
+        else:
+            shared = [getattr(self, attr_name, None)] * self.num_envs
+            values = self._attributes.setdefault(attr_name, shared)
+            for row in rows:
+                values[row] = value
 
     def env_is_wrapped(self, wrapper_class: type, indices: VecEnvIndices = None) -> list[bool]:
         """False for each of `indices`: there are no single environments to wrap."""
@@ -121,10 +195,23 @@ class HotDogVecEnv(VecEnv):
         observations, self._masks = self._core.observe()
         return cast(VecEnvObs, observations)
 
+    def _rows(self, indices: VecEnvIndices) -> Array:
+        rows = self._core.rows
+        return rows if indices is None else rows[np.fromiter(self._get_indices(indices), np.int64)]
+
     def _infos(self, replaced: Array) -> list[dict[str, Any]]:
-        return [
-            {"seat": seat, "replaced": flag, "TimeLimit.truncated": False}
-            for seat, flag in zip(
-                self._core.seats.tolist(), replaced.view(np.int8).tolist(), strict=True
-            )
-        ]
+        return list(map(_info, self._core.seats.tolist(), replaced.view(np.int8).tolist()))
+
+    def _add_endings(self, infos: list[dict[str, Any]], rows: Array, truncated: Array) -> None:
+        """Add what Stable-Baselines3 wants to know of the games that have ended at `rows`."""
+        finals, _ = self._core.observe(rows)
+        seconds = time.monotonic() - self._began
+        for index, row in enumerate(rows.tolist()):
+            infos[row]["terminal_observation"] = row_of(finals, index)
+            infos[row]["TimeLimit.truncated"] = bool(truncated[row])
+            episode = {"r": float(self._returns[row]), "l": int(self._lengths[row]), "t": seconds}
+            infos[row]["episode"] = episode
+
+
+def _info(seat: int, replaced: int) -> dict[str, Any]:
+    return {"seat": seat, "replaced": replaced, "TimeLimit.truncated": False}

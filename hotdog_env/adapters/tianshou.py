@@ -16,7 +16,8 @@ def tianshou_env(**arguments: Any) -> gymnasium.Env[Any, Any]:
     """Make the one-seat environment for Tianshou.
 
     Args:
-        **arguments: Those of `gymnasium.make("hotdog_env:HotDog-v0")`, but for `flat`.
+        **arguments: Those of `gymnasium.make("hotdog_env:HotDog-v0")`, but for `flat`. Pass
+            `version="v1"` for the newer observations.
 
     Returns:
         An environment whose observations are `{"obs": vector, "mask": legal actions}`.

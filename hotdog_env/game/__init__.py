@@ -34,7 +34,7 @@ from hotdog_env.game.rules import (
     full_bag,
     without_round_limit,
 )
-from hotdog_env.game.start import Start, check_start
+from hotdog_env.game.start import Start, check_start, check_starts
 from hotdog_env.game.stored_rules import as_dict, from_dict, label
 from hotdog_env.game.views import Event, EventKind, Phase, Player, Status, Table
 
@@ -72,6 +72,7 @@ __all__ = [
     "check_actions",
     "check_players",
     "check_start",
+    "check_starts",
     "from_dict",
     "full_bag",
     "illegal_action",

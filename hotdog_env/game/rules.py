@@ -5,12 +5,11 @@ import os
 from collections.abc import Sequence
 from typing import Any, Literal
 
-import numpy as np
-
 from hotdog_env.support import (
     HotDogError,
     StrPath,
     brief,
+    is_list,
     read_toml,
     suggestion,
     switch,
@@ -139,8 +138,8 @@ def check_players(num_players: object) -> int:
     return whole_number("the number of players", num_players, MIN_PLAYERS, MAX_PLAYERS)
 
 
-def _items(name: str, value: object, fewest: int, most: int) -> list[Any]:
-    if not isinstance(value, list | tuple | range | set | frozenset | np.ndarray):
+def _items(name: str, value: Any, fewest: int, most: int) -> list[Any]:
+    if not (is_list(value) or isinstance(value, set | frozenset)):
         raise HotDogError(f"{name} must be a list, not {brief(value)}")
     if not fewest <= len(value) <= most:
         span = f"exactly {most}" if fewest == most else f"{fewest} to {most}"

@@ -9,6 +9,9 @@ from typing import NamedTuple
 from hotdog_env.game import SCORE_CAP, Rules
 
 LEAD_CAP = 4.0  # `score_lead` counts quarters of the score scale, up to this many
+# Where `score` saturates in version 1, in units of the score scale: 256 points under the presets,
+# which a round reaches about once in a million. Version 0 goes on to `SCORE_CAP`.
+V1_SCORE_CAP = 8
 
 
 class Field(NamedTuple):
@@ -30,9 +33,14 @@ def pip_scale(rules: Rules) -> int:
     return max((face for die in rules.dice for face in die if isinstance(face, int)), default=1)
 
 
-def basic_fields(rules: Rules, num_players: int) -> list[Field]:
+def highest_score(rules: Rules, version: str) -> int:
+    """The highest score that an observation shows. Any above it is shown as this."""
+    reachable = SCORE_CAP if rules.refill else 2 * sum(rules.coins)
+    return reachable if version == "v0" else min(reachable, V1_SCORE_CAP * score_scale(rules))
+
+
+def basic_fields(rules: Rules, num_players: int, version: str) -> list[Field]:
     """All that bears on the rest of the game, each thing once."""
-    highest_score = SCORE_CAP if rules.refill else 2 * sum(rules.coins)
     return [
         Field("picking", 1),
         Field("roller", num_players),
@@ -41,7 +49,7 @@ def basic_fields(rules: Rules, num_players: int) -> list[Field]:
         Field("position", num_players),
         Field("drawing", num_players),
         Field("stopped", num_players),
-        Field("score", num_players, high=highest_score / score_scale(rules)),
+        Field("score", num_players, high=highest_score(rules, version) / score_scale(rules)),
         Field("doubled", num_players),
         Field("doubler_on_table", num_players),
         Field("first", num_players),
@@ -64,4 +72,4 @@ def derived_fields(num_players: int) -> list[Field]:
     ]
 
 
-FIELD_NAMES = tuple(field.name for field in basic_fields(Rules(), 2) + derived_fields(2))
+FIELD_NAMES = tuple(field.name for field in basic_fields(Rules(), 2, "v0") + derived_fields(2))

@@ -14,19 +14,21 @@ from hotdog_env.observation.fields import (
     Field,
     basic_fields,
     derived_fields,
+    highest_score,
     pip_scale,
     score_scale,
 )
 from hotdog_env.support import Array, one_of
 
 FEATURES = ("full", "basic")
-VERSIONS = ("v0",)
+VERSIONS = ("v0", "v1")
 
 LAYOUT_DTYPE = np.dtype(
     [
         ("at", [(name, "i8") for name in FIELD_NAMES]),  # where each field starts, if it is there
         ("num_players", "i8"),
         ("coin_values", "i8"),  # how many different numbers the coins have
+        ("highest_score", "i8"),
         ("derived", "?"),  # whether the derived fields are there
         # What one point, pip and space count as, and tables that spare the divisions.
         ("per_point", "f4"),
@@ -47,7 +49,7 @@ class Layout:
         rules: The game.
         num_players: 2 to 4.
         features: `"basic"`, or `"full"`, which goes on from it with the derived fields.
-        version: One of `VERSIONS`.
+        version: `"v0"`, or `"v1"`, in which `score` saturates at 8.
     """
 
     rules: Rules
@@ -67,7 +69,7 @@ class Layout:
     @functools.cached_property
     def fields(self) -> list[Field]:
         """The fields, in order."""
-        fields = basic_fields(self.rules, self.num_players)
+        fields = basic_fields(self.rules, self.num_players, self.version)
         if self.features == "full":
             fields += derived_fields(self.num_players)
         return fields
@@ -102,6 +104,7 @@ class Layout:
             layout["at"][name] = where.start
         layout["num_players"] = self.num_players
         layout["coin_values"] = len(set(self.rules.coins))
+        layout["highest_score"] = highest_score(self.rules, self.version)
         layout["derived"] = self.features == "full"
         layout["per_point"] = 1 / score_scale(self.rules)
         layout["per_pip"] = 1 / pip_scale(self.rules)
@@ -130,7 +133,7 @@ class Layout:
 def observation_fields(
     rules: RulesLike = "standard", num_players: int = 2, features: str = "full"
 ) -> dict[str, slice]:
-    """Find the named fields of the observation vector. `help(hotdog_v0)` says what each holds.
+    """Find the named fields of the observation vector. `help(hotdog_v1)` says what each holds.
 
     Args:
         rules: A preset, the path of a rules file, or a `Rules`.

@@ -136,13 +136,14 @@ def _write_score(
 ) -> None:
     """A seat's score, and how the observer's compares."""
     seat_score = score(table.players[seat])
+    shown_score = min(seat_score, layout.highest_score) * layout.per_point
     seat_standing = standing(game, table, seat)
     stopped = _flag(table.players[seat].status == STOPPED)
     for observer in observers:
         vector = out[_row_of(observer, observers)]
         place = _place(seat, observer, shape)
         _put(vector, shape.at.stopped + place, stopped)
-        _put(vector, shape.at.score + place, seat_score * layout.per_point)
+        _put(vector, shape.at.score + place, shown_score)
         if shape.derived and place > 0:
             lead = (score(table.players[observer]) - seat_score) * layout.per_point * LEAD_CAP
             outranks = _flag(standing(game, table, observer) > seat_standing)

@@ -1,6 +1,6 @@
 """The runner's compiled loops: finding the seats with a decision, and sampling their actions.
 
-`seating` is (tables, seats) int8, and says which policy sits where. `rows` is (n,) int64. A loop
+`seating` is (tables, seats) int32, and says which policy sits where. `rows` is (n,) int64. A loop
 that picks out some entries writes each one and then counts it or not, which needs no branch.
 """
 

@@ -67,12 +67,10 @@ class Runner:
             keep_probabilities: Whether listeners and `probabilities` need them.
         """
         self.tables = tables
-        self.nanoseconds = np.zeros(len(policies), np.int64)
-        self._policies = list(policies)
-        self._names = list(names)
+        self.replace_policies(policies, names)
         self._first_table = first_table
         shape = (tables.count, tables.layout.num_players)
-        self._seating = np.full(shape, EXTERNAL, np.int8)
+        self._seating = np.full(shape, EXTERNAL, np.int32)
         self._actions = np.zeros(shape, np.uint8)
         self._replaced = np.zeros(shape, np.bool_)
         self._step_rewards = np.zeros(shape)
@@ -84,10 +82,20 @@ class Runner:
         """Say who sits at these tables: (n, seats) indices of policies, or `EXTERNAL`."""
         self._seating[rows] = seating
 
+    def replace_policies(self, policies: Sequence[AnyPolicy], names: Sequence[str]) -> None:
+        """Change what the seating's indices stand for. `seat` every table again before a step."""
+        self._policies = list(policies)
+        self._names = list(names)
+        self.nanoseconds = np.zeros(len(policies), np.int64)
+
+    def forget(self, rows: Array) -> None:
+        """Tell the agents with memory at these tables, at their next call, that a game starts."""
+        self._starting[rows] = True
+
     def restart(self, rows: Array) -> None:
         """Start the next game at these tables. Rewards that nobody claimed are dropped."""
         self.tables.restart(rows)
-        self._starting[rows] = True
+        self.forget(rows)
         self._unclaimed_rewards[rows] = 0
 
     def external_decisions(self, rows: Array) -> tuple[Array, Array]:

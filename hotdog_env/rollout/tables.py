@@ -17,7 +17,7 @@ from hotdog_env.engine import (
     set_starts,
     view_table,
 )
-from hotdog_env.game import Event, Table, check_start
+from hotdog_env.game import Event, Table, check_starts
 from hotdog_env.observation import Layout, observe_seats, observe_states
 from hotdog_env.rollout.kernels import random_seats
 from hotdog_env.support import Array, HotDogError, check_fits, real_number, whole_number
@@ -54,9 +54,9 @@ class TableBatch:
 
     def set_start(self, options: object) -> None:
         """Begin the games to come as the options of a `reset` say. A bad value changes nothing."""
-        start = check_start(options, self.layout.rules, self.layout.num_players)
-        roller = NO_SEAT if start.first_roller is None else start.first_roller
-        set_starts(self.records, roller, start.positions)
+        starts = check_starts(options, self.layout.rules, self.layout.num_players, self.count)
+        rollers = [NO_SEAT if each.first_roller is None else each.first_roller for each in starts]
+        set_starts(self.records, rollers, [each.positions for each in starts])
 
     def seed(self, seed: int | Sequence[int | None] | None) -> None:
         """Ready the tables for a reset.

@@ -4,7 +4,7 @@ Imports nothing else of the project.
 """
 
 from hotdog_env.support.arrays import Array
-from hotdog_env.support.checks import one_of, real_number, switch, whole_number
+from hotdog_env.support.checks import is_list, one_of, real_number, switch, whole_number
 from hotdog_env.support.errors import (
     HotDogError,
     MissingExtraError,
@@ -41,6 +41,7 @@ __all__ = [
     "check_writable",
     "cores",
     "encoding_of",
+    "is_list",
     "one_of",
     "read_bytes",
     "read_toml",

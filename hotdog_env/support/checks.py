@@ -36,6 +36,13 @@ def one_of(name: str, value: object, choices: Collection[str]) -> str:
     raise HotDogError(f"{name} must be one of {', '.join(map(repr, choices))}, not {brief(value)}")
 
 
+def is_list(value: object) -> bool:
+    """Whether it is a list, a tuple, a range, or an array that has a length."""
+    if isinstance(value, np.ndarray):
+        return value.ndim > 0
+    return isinstance(value, list | tuple | range)
+
+
 def switch(name: str, value: object) -> bool:
     """`value` as a bool. Numbers and words do not count."""
     if not isinstance(value, bool | np.bool_):

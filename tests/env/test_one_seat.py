@@ -19,7 +19,7 @@ from hotdog_env import BatchEnv, HotDogError, Rules, hotdog_v0
 from hotdog_env.sb3 import HotDogVecEnv
 from support import tolerance
 
-ID = "hotdog_env:HotDog-v0"
+ID = "hotdog_env:HotDog-v1"
 GAMES = 4
 
 

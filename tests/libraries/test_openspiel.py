@@ -1,0 +1,113 @@
+"""OpenSpiel's own tools on both of our games."""
+
+import itertools
+import pickle
+
+import numpy as np
+import pyspiel
+import pytest
+from open_spiel.python import policy, rl_environment
+from open_spiel.python.algorithms import expected_game_score, tabular_qlearner
+
+import hotdog_env.openspiel  # noqa: F401
+from hotdog_agents import bench
+from hotdog_env import HotDogError
+from support import tolerance
+
+GAMES = ["python_hotdog", "python_hotdog_v1"]
+ONE_ROUND = (
+    "coins = [1, 2]\nrefill = false\nkennel = 1\nbones = []\ndice = [[1], [1]]\nmax_rounds = 1\n"
+)
+
+
+@pytest.fixture
+def one_round(tmp_path):
+    (tmp_path / "rules.toml").write_text(ONE_ROUND)
+    return {"rules": str(tmp_path / "rules.toml"), "max_idle_rounds": 1}
+
+
+def first_decision(game):
+    state = game.new_initial_state()
+    while state.is_chance_node():
+        state.apply_action(state.chance_outcomes()[-1][0])
+    return state
+
+
+@pytest.mark.parametrize("name", GAMES)
+def test_a_flat_joint_action_is_the_seats_actions_together(name):
+    state = first_decision(pyspiel.load_game(name, {"players": 3}))
+    by_seat = [state.legal_actions(seat) for seat in reversed(range(3))]
+    assert state.legal_actions() == list(range(8))
+    for joint, actions in enumerate(itertools.product(*by_seat)):
+        apart = state.clone()
+        apart.apply_actions(list(reversed(actions)))
+        assert str(state.child(joint)) == str(apart)
+    assert state.action_to_string(1) == "DRAW, STOP, STOP"
+
+
+@pytest.mark.parametrize(
+    "wrong",
+    [
+        lambda state: state.apply_action(4),
+        lambda state: state.apply_actions([2, 0]),
+        lambda state: state.apply_actions([0]),
+        lambda state: state.child(3).apply_action(90),
+        lambda state: state.legal_actions_mask(),
+    ],
+)
+def test_what_is_not_legal_is_refused(wrong):
+    state = first_decision(pyspiel.load_game("python_hotdog_v1"))
+    before = str(state)
+    with pytest.raises(HotDogError):
+        wrong(state)
+    assert str(state) == before
+
+
+@pytest.mark.parametrize("name", GAMES)
+def test_a_pickled_game_starts_without_its_rules_file(name, one_round, tmp_path):
+    game = pyspiel.load_game(name, one_round)
+    state = pickle.loads(pickle.dumps(first_decision(game)))
+    pickled = pickle.dumps(game)
+    (tmp_path / "rules.toml").unlink()
+    again = pickle.loads(pickled)
+    assert again.get_type().short_name == name
+    assert str(first_decision(again)) == str(state)
+
+
+def test_version_1_passes_openspiels_simulations():
+    game = pyspiel.load_game("python_hotdog_v1", {"players": 3})
+    pyspiel.random_sim_test(game, num_sims=2, serialize=True, verbose=False)
+
+
+def test_the_tabular_q_learner_beats_random(one_round):
+    np.random.seed(0)
+    env = rl_environment.Environment("python_hotdog_v1", rules=one_round["rules"])
+    env.seed(0)
+    learner, rewards = tabular_qlearner.QLearner(0, 5, step_size=0.05), []
+    for episode in range(4000):
+        step, evaluating = env.reset(), episode >= 2500
+        while not step.last():
+            rival = np.random.choice(step.observations["legal_actions"][1])
+            step = env.step([learner.step(step, evaluating).action, rival])
+        learner.step(step, evaluating)
+        rewards += step.rewards[:1] if evaluating else []
+    assert np.mean(rewards) > 4 / len(rewards) ** 0.5
+
+
+def test_policy_value_agrees_with_the_arena(one_round):
+    game = pyspiel.load_game("python_hotdog_v1", one_round)
+
+    class FirstSeatStops(policy.Policy):
+        def action_probabilities(self, state, player_id=None):
+            legal = state.legal_actions(player_id)
+            legal = legal if player_id else legal[:1]
+            return dict.fromkeys(legal, 1 / len(legal))
+
+    values = expected_game_score.policy_value(
+        game.new_initial_state(), FirstSeatStops(game, [0, 1])
+    )
+    own, rival = bench(["threshold:1", "random"], one_round["rules"], games=100_000).agents
+    # The arena plays on through rounds in which both draw the poop first, 1 in 16; this game ends.
+    lead = (own.win_rate - rival.win_rate) * 15 / 16
+    assert values[0] == pytest.approx(lead, abs=2 * tolerance(0.5, 50_000))
+    assert abs(values[0]) > 4 * tolerance(0.5, 50_000)

@@ -43,6 +43,13 @@ Observation space:
     landing           n * 2  by seat, then by die: where it would take the dog, over the kennel
     landing_wins      n * 2  1 where that is the kennel
 
+    With hidden coins (`rules="poker"`: 42, 57 or 72 numbers), `score`, `doubled`,
+    `doubler_on_table` and `coins_on_table` are the observer's alone, and there is no `score_lead`
+    or `outranks`. Two fields follow `coins_on_table`, and stay when a seat stops or goes bust:
+
+    draws             n      coins drawn in this round, over those of a full bag; 0 to 8 with refill
+    coins_out         n      coins on the table now, over the same
+
 Rewards:
     When a dog reaches the kennel, +1 to its seat and -1 / (n - 1) to each other. Otherwise 0, also
     when the game is truncated after `max_rounds`. `shaping` adds a reward for gaining ground.

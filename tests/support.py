@@ -67,7 +67,7 @@ def random_network(rules, players=2, seed=0, hidden=16):
 
 
 @st.composite
-def any_rules(draw, largest=False):
+def any_rules(draw, largest=False, hidden=None):
     """Rules from anywhere inside the limits. Small numbers are common, so that ties are."""
     value = st.integers(1, 99) if largest else st.integers(1, 4) | st.integers(1, 99)
     kennel = draw(st.integers(1, 200 if largest else 25))
@@ -81,6 +81,7 @@ def any_rules(draw, largest=False):
         bones=draw(st.lists(st.integers(1, kennel - 1), max_size=6)) if kennel > 1 else [],
         dice=[draw(die), draw(die)],
         max_rounds=draw(st.sampled_from([1, 2, 5, 200])),
+        hidden=hidden is not None and draw(hidden),
     )
 
 

@@ -42,18 +42,21 @@ class HotDogAEC(PettingZooBase, AECEnv):  # type: ignore[misc]
         self._game.reset(seed, options)
         self._begin()
 
-    def restore(self, saved: Snapshot, seed: int | None = None) -> None:
+    def restore(self, saved: Snapshot, seed: int | None = None, seat: int | None = None) -> None:
         """Go back to a snapshot, of this or another environment of the same game.
 
         Args:
             saved: What `snapshot` returned.
             seed: If given, the dice and coins to come are new, as a search needs. Otherwise they
                 are the ones that were to come when the snapshot was taken.
+            seat: The seat that is searching. With hidden coins, the seed then deals its rivals'
+                face-down coins again too, evenly among those that fit what is public.
 
         Raises:
-            HotDogError: If the snapshot is of other rules, or another number of players.
+            HotDogError: If the snapshot is of other rules, or another number of players, or
+                `seat` is given without a seed.
         """
-        self._game.restore(saved, seed)
+        self._game.restore(saved, seed, seat)
         self._begin()
 
     def observe(self, agent: str) -> Observation:
@@ -132,6 +135,9 @@ class HotDogAEC(PettingZooBase, AECEnv):  # type: ignore[misc]
             self.agent_selection = self.possible_agents[self._asked[self._turn]]
         else:
             self._open_fists()
+
+    def _seat_at_screen(self) -> int | None:
+        return self._seats[self.agent_selection] if self.agents else None
 
     def _turns(self, limit: int) -> Iterator[str]:
         while self.agents and limit > 0:

@@ -11,6 +11,11 @@ def raises_on_illegal(on_illegal: object) -> bool:
     return one_of("on_illegal", on_illegal, ("replace", "raise")) == "raise"
 
 
+def check_seat(seat: object, num_players: int) -> int | None:
+    """A seat's number as an int, or None."""
+    return None if seat is None else whole_number("seat", seat, 0, num_players - 1)
+
+
 def check_seed(seed: object) -> int | None:
     """One seed as an int, or None."""
     return None if seed is None else whole_number("seed", seed, 0)

@@ -65,6 +65,7 @@ class BatchEnv:
         num_tables: How many games are played side by side.
         num_players: The seats at each.
         rules: Their `Rules`.
+        state_space: The bounds of a row of `state()`.
     """
 
     def __init__(
@@ -100,6 +101,7 @@ class BatchEnv:
         self.num_tables = self._tables.count
         self.num_players = layout.num_players
         self.rules = layout.rules
+        self.state_space = layout.state_layout.vector_space()
         threads = min(threads, self.num_tables)
         edges = [self.num_tables * part // threads for part in range(threads + 1)]
         self._spans = list(itertools.pairwise(edges))  # each thread's tables
@@ -190,6 +192,19 @@ class BatchEnv:
         step._packed_finals = [play(self._spans[0]), *(other.result() for other in others)]
         step._finals = None
         return step
+
+    def state(self) -> NDArray[np.float32]:
+        """Show everything, hidden coins too, for a central critic.
+
+        Returns:
+            A row for each table, in `state_space`. Its entries by seat start with seat 0.
+
+        Raises:
+            HotDogError: If `reset` has not been called.
+        """
+        if not self._started:
+            raise OutOfOrderError(NOT_RESET)
+        return self._tables.states()
 
     def _check_reusable(self, out: BatchStep) -> NDArray[np.float32]:
         """Make sure that a kernel can write into `out`, and return its buffer for finals."""

@@ -66,6 +66,7 @@ class HotDogEnv(gymnasium.Env[Any, Any]):
         )
         self.rules = self._core.layout.rules
         self.num_players = self._core.layout.num_players
+        self.state_space = self._core.state_space
         self.observation_space = self._core.observation_space
         self.action_space = gymnasium.spaces.Discrete(NUM_ACTIONS)
         self.render_mode = render_mode
@@ -127,13 +128,36 @@ class HotDogEnv(gymnasium.Env[Any, Any]):
         mask: NDArray[np.bool_] = self._core.observe()[1][0].astype(np.bool_)
         return mask
 
-    def table(self) -> Table:
-        """The table as a spectator sees it, frozen, with the events since the last step."""
-        return self._core.table()
+    def state(self) -> NDArray[np.float32]:
+        """Show everything, hidden coins too, for a central critic.
+
+        Returns:
+            A vector in `state_space`. Its entries by seat start with seat 0.
+
+        Raises:
+            HotDogError: If `reset` has not been called.
+        """
+        state: NDArray[np.float32] = self._core.states()[0]
+        return state
+
+    def table(self, seat: int | None = None) -> Table:
+        """Show the table, for a person or a search.
+
+        Args:
+            seat: If given, show only what that seat may know, in the events too. It makes a
+                difference with hidden coins. None shows everything.
+
+        Returns:
+            A frozen `Table`, with the events since the last step.
+
+        Raises:
+            HotDogError: If there is no such seat, or `reset` has not been called.
+        """
+        return self._core.table(0, seat)
 
     def render(self) -> Any:
-        """Text for `"ansi"`, (height, width, 3) pixels for `"rgb_array"`, and otherwise None."""
-        return self._renderer.render(self.table())
+        """The learner's view: text for `"ansi"`, pixels for `"rgb_array"`, and otherwise None."""
+        return self._renderer.render(self._core.learners_table(0))
 
     def close(self) -> None:
         """Close the window, if there is one."""

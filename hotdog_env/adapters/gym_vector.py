@@ -71,6 +71,7 @@ class HotDogVectorEnv(VectorEnv[Any, Any, Any]):
         )
         self.rules = self._core.layout.rules
         self.num_players = self._core.layout.num_players
+        self.state_space = self._core.state_space
         self.num_envs = len(self._core.rows)
         self.single_observation_space = self._core.observation_space
         self.single_action_space = gymnasium.spaces.Discrete(NUM_ACTIONS)
@@ -158,9 +159,22 @@ class HotDogVectorEnv(VectorEnv[Any, Any, Any]):
         """(num_envs, 5) the legal actions."""
         return self._core.observe()[1].astype(np.bool_)
 
+    def state(self) -> NDArray[np.float32]:
+        """Show everything, hidden coins too, for a central critic.
+
+        Returns:
+            A row for each table, in `state_space`. Its entries by seat start with seat 0.
+
+        Raises:
+            HotDogError: If `reset` has not been called.
+        """
+        return self._core.states()
+
     def render(self) -> Any:
         """A tuple of text or pixels, with an entry for each table."""
-        return tuple(self._renderer.render(self._core.table(row)) for row in range(self.num_envs))
+        return tuple(
+            self._renderer.render(self._core.learners_table(row)) for row in range(self.num_envs)
+        )
 
     def _restart(self, finished: Array) -> None:
         self._core.restart(np.flatnonzero(finished))

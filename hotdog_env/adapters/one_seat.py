@@ -5,18 +5,18 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from hotdog_env.adapters.arguments import NOT_RESET, raises_on_illegal
+from hotdog_env.adapters.arguments import NOT_RESET, check_seat, raises_on_illegal
 from hotdog_env.adapters.opponents import Opponents, check_opponents
 from hotdog_env.engine import events_of
-from hotdog_env.game import Rules, RulesLike, Table, check_actions, illegal_action
-from hotdog_env.observation import Layout, observe_seats
+from hotdog_env.game import Rules, RulesLike, Table, check_actions, illegal_action, seen_by
+from hotdog_env.observation import Layout, observe_seats, observe_states
 from hotdog_env.rollout import (
     AgentLike,
     Recorder,
     Runner,
     TableBatch,
 )
-from hotdog_env.support import Array, OutOfOrderError, whole_number
+from hotdog_env.support import Array, OutOfOrderError
 
 
 class LearnerStep(NamedTuple):
@@ -56,9 +56,10 @@ class OneSeatTables:
         opponents = check_opponents(opponents)
         self.layout = Layout(Rules.load(rules), len(opponents) + 1, features, version)
         self.observation_space = self.layout.observation_space(flat)
+        self.state_space = self.layout.state_layout.vector_space()
         self._flat = bool(flat)
         self._strict = raises_on_illegal(on_illegal)
-        self._fixed_seat = None if seat is None else whole_number("seat", seat, 0, len(opponents))
+        self._fixed_seat = check_seat(seat, self.layout.num_players)
         for_opponents = Layout(self.layout.rules, self.layout.num_players)
         self._tables = TableBatch(count, for_opponents, shaping, "num_envs")
         self.rows = self._tables.rows
@@ -124,11 +125,22 @@ class OneSeatTables:
             return vectors, masks
         return {"observation": vectors, "action_mask": masks.copy()}, masks
 
-    def table(self, row: int = 0) -> Table:
-        """One table as a spectator sees it."""
+    def states(self) -> Array:
+        """(tables, width) all there is to know of each table, in `state_space`."""
         self.require_started()
+        return observe_states(self.layout, self._tables.records)
+
+    def table(self, row: int, seat: object) -> Table:
+        """One table: everything if `seat` is None, or else what that seat may know."""
+        self.require_started()
+        looking = check_seat(seat, self.layout.num_players)
         frames = [frame for recorder in self._recorders for frame in recorder.frames(row)]
-        return self._tables.view(row, events_of(frames))
+        table = self._tables.view(row, events_of(frames))
+        return table if looking is None else seen_by(table, self.layout.rules, looking)
+
+    def learners_table(self, row: int) -> Table:
+        """One table as its learner sees it."""
+        return self.table(row, self.seats[row])
 
     def require_started(self) -> None:
         """Refuse a call that comes before the first `reset`."""

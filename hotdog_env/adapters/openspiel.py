@@ -28,6 +28,7 @@ from hotdog_env.game import (
     Action,
     Rules,
     Table,
+    seen_by,
 )
 from hotdog_env.observation import Layout, observe_table
 from hotdog_env.support import HotDogError, require_extra, whole_number
@@ -40,13 +41,14 @@ _PARAMETERS = {"players": 2, "rules": "standard", "max_idle_rounds": 100}
 _DRAWS_A_ROUND = 1000  # for the declared length. With refill there is no true bound.
 
 
-def _game_type(short_name: str) -> Any:
+def _game_type(short_name: str, hidden: bool = False) -> Any:
+    kinds = pyspiel.GameType.Information
     return pyspiel.GameType(
         short_name=short_name,
         long_name="Casino Hot Dog",
         dynamics=pyspiel.GameType.Dynamics.SIMULTANEOUS,
         chance_mode=pyspiel.GameType.ChanceMode.EXPLICIT_STOCHASTIC,
-        information=pyspiel.GameType.Information.PERFECT_INFORMATION,
+        information=kinds.IMPERFECT_INFORMATION if hidden else kinds.PERFECT_INFORMATION,
         utility=pyspiel.GameType.Utility.ZERO_SUM,
         reward_model=pyspiel.GameType.RewardModel.TERMINAL,
         max_num_players=MAX_PLAYERS,
@@ -80,12 +82,15 @@ class HotDogGame(pyspiel.Game):  # type: ignore[misc]
             utility_sum=0.0,
             max_game_length=rules.max_rounds * _DRAWS_A_ROUND,
         )
-        super().__init__(_game_type(self.short_name), info, self._params)
+        super().__init__(_game_type(self.short_name, rules.hidden), info, self._params)
 
     def new_initial_state(self) -> "HotDogState":
         return HotDogState(self)
 
     def make_py_observer(self, iig_obs_type: Any = None, params: Any = None) -> "_Observer":
+        own_eyes = pyspiel.PrivateInfoType.SINGLE_PLAYER
+        if self.layout.rules.hidden and iig_obs_type and iig_obs_type.private_info != own_eyes:
+            raise HotDogError("with hidden coins, the only observer is that of a single player")
         return _Observer(self.layout, bool(iig_obs_type and iig_obs_type.perfect_recall))
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -111,6 +116,8 @@ class HotDogState(pyspiel.State):  # type: ignore[misc]
         self._begun = False
         self._outcomes: list[int] = []  # of the roll or the opening that is under way
         self._idle_rounds_left = game.max_idle_rounds
+        # With hidden coins: for each seat, all that it has seen since the game began.
+        self._memories = ["" for _ in self._seats] if game.layout.rules.hidden else []
 
     def is_terminal(self) -> bool:
         return self._phase >= WON
@@ -152,6 +159,21 @@ class HotDogState(pyspiel.State):  # type: ignore[misc]
         """The table as a spectator sees it."""
         return view_table(self.games[0], self.tables[0])
 
+    def seen_from(self, seat: int) -> str:
+        """The table as this seat sees it now."""
+        if not self._memories:
+            return str(self)
+        return _describe(seen_by(self.view(), self.get_game().layout.rules, seat), [])
+
+    def recalled_by(self, seat: int) -> str:
+        """The seat's information state: the same for two histories that it cannot tell apart."""
+        return self._memories[seat] if self._memories else str(self.history_str())
+
+    def _remember(self, actions: Any = ()) -> None:
+        """Add to the memories the actions just played, which are public, and each seat's view."""
+        for seat in range(len(self._memories)):
+            self._memories[seat] += f"{list(actions)} {self.seen_from(seat)}\n"
+
     @property
     def _phase(self) -> int:
         return int(self.tables["phase"][0])
@@ -190,6 +212,7 @@ class HotDogState(pyspiel.State):  # type: ignore[misc]
                 _check_among(action, self._legal_actions(seat))
                 played[seat] = action
         engine.answer(self.games[0], table, played)
+        self._remember(played.tolist())
         self._idle_rounds_left = self.get_game().max_idle_rounds
         self._open_if_ready()
 
@@ -216,6 +239,7 @@ class HotDogState(pyspiel.State):  # type: ignore[misc]
         table["players"]["fist"][self._drawing()] = self._outcomes
         engine.open_fists(self.games[0], table)
         self._outcomes = []
+        self._remember()
         if self._phase == ROLLING and not table["decided"]:
             self._idle_rounds_left -= 1
         if not self._idle_rounds_left:
@@ -250,7 +274,8 @@ class _Observer:
         self.tensor[:] = observations[player]
 
     def string_from(self, state: HotDogState, player: int) -> str:
-        return f"seat {player}: {state.history_str() if self._perfect_recall else state}"
+        known = state.recalled_by(player) if self._perfect_recall else state.seen_from(player)
+        return f"seat {player}: {known}"
 
 
 def _describe(table: Table, outcomes: list[int]) -> str:

@@ -38,21 +38,26 @@ class HotDogParallel(PettingZooBase, ParallelEnv):  # type: ignore[misc]
         self._game.reset(seed, options)
         return self._show()
 
-    def restore(self, saved: Snapshot, seed: int | None = None) -> tuple[Observations, Infos]:
+    def restore(
+        self, saved: Snapshot, seed: int | None = None, seat: int | None = None
+    ) -> tuple[Observations, Infos]:
         """Go back to a snapshot, of this or another environment of the same game.
 
         Args:
             saved: What `snapshot` returned.
             seed: If given, the dice and coins to come are new, as a search needs. Otherwise they
                 are the ones that were to come when the snapshot was taken.
+            seat: The seat that is searching. With hidden coins, the seed then deals its rivals'
+                face-down coins again too, evenly among those that fit what is public.
 
         Returns:
             The observations and the infos, each by agent.
 
         Raises:
-            HotDogError: If the snapshot is of other rules, or another number of players.
+            HotDogError: If the snapshot is of other rules, or another number of players, or
+                `seat` is given without a seed.
         """
-        self._game.restore(saved, seed)
+        self._game.restore(saved, seed, seat)
         return self._show()
 
     def step(

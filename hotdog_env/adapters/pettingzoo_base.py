@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from hotdog_env.adapters.arguments import raises_on_illegal
 from hotdog_env.adapters.single_table import SingleTable, Snapshot
-from hotdog_env.game import NUM_ACTIONS, Rules, RulesLike, Table
+from hotdog_env.game import NUM_ACTIONS, Rules, RulesLike, Table, seen_by
 from hotdog_env.observation import Layout
 from hotdog_env.render import RENDER_FPS, RENDER_MODES, Renderer
 from hotdog_env.support import HotDogError, brief, whole_number
@@ -65,7 +65,7 @@ class PettingZooBase:
         self.action_spaces = {
             agent: gymnasium.spaces.Discrete(NUM_ACTIONS) for agent in self._seats
         }
-        self.state_space = layout.vector_space()
+        self.state_space = layout.state_layout.vector_space()
 
     def observation_space(self, agent: str) -> gymnasium.Space[Any]:
         """An agent's observations: a dict of `observation` and `action_mask`, or a flat vector."""
@@ -78,20 +78,27 @@ class PettingZooBase:
         return self.action_spaces[agent]
 
     def state(self) -> NDArray[np.float32]:
-        """Show everything, for a central critic.
+        """Show everything, hidden coins too, for a central critic.
 
         Returns:
             A vector in `state_space`. Its entries by seat start with seat 0.
         """
         return self._game.state()
 
-    def table(self) -> Table:
-        """Show the table as a spectator sees it.
+    def table(self, seat: int | None = None) -> Table:
+        """Show the table, for a person or a search.
+
+        Args:
+            seat: If given, show only what that seat may know, in the events too. It makes a
+                difference with hidden coins. None shows everything.
 
         Returns:
             A frozen `Table`, with the events since the last step.
+
+        Raises:
+            HotDogError: If there is no such seat, or `reset` has not been called.
         """
-        return self._game.table()
+        return self._game.table(seat)
 
     def snapshot(self) -> Snapshot:
         """Save the game, for a search.
@@ -105,17 +112,23 @@ class PettingZooBase:
     def render(self, mode: object = None) -> str | NDArray[np.uint8] | None:
         """Draw the table in the `render_mode` that the environment was made with.
 
+        Hidden coins lie face down, but in AEC for those of the agent whose turn it is.
+
         Args:
             mode: Ignored. RLlib's wrappers pass one.
 
         Returns:
             Text for `"ansi"`, (height, width, 3) pixels for `"rgb_array"`, and otherwise None.
         """
-        return self._renderer.render(self.table())
+        return self._renderer.render(seen_by(self.table(), self.rules, self._seat_at_screen()))
 
     def close(self) -> None:
         """Close the window, if there is one."""
         self._renderer.close()
+
+    def _seat_at_screen(self) -> int | None:
+        """Whose hidden coins `render` shows."""
+        return None
 
     def _seat_of(self, agent: str) -> int:
         try:

@@ -78,6 +78,7 @@ class HotDogVecEnv(VecEnv):
         )
         self.rules = self._core.layout.rules
         self.num_players = self._core.layout.num_players
+        self.state_space = self._core.state_space
         self.render_mode = None
         self._attributes: dict[str, list[Any]] = {}  # that `set_attr` gave to some tables only
         actions: gymnasium.Space[Any] = gymnasium.spaces.Discrete(NUM_ACTIONS)
@@ -141,12 +142,23 @@ class HotDogVecEnv(VecEnv):
         self._core.require_started()
         return self._masks.astype(np.bool_)
 
+    def state(self) -> NDArray[np.float32]:
+        """Show everything, hidden coins too, for a central critic.
+
+        Returns:
+            A row for each table, in `state_space`. Its entries by seat start with seat 0.
+
+        Raises:
+            HotDogError: If `reset` has not been called.
+        """
+        return self._core.states()
+
     def env_method(
         self, method_name: str, *args: Any, indices: VecEnvIndices = None, **kwargs: Any
     ) -> list[Any]:
         """Call one of this object's methods once, and give its result for each of `indices`."""
         result = getattr(self, method_name)(*args, **kwargs)
-        if method_name != "action_masks":
+        if method_name not in ("action_masks", "state"):  # these have a row for each table
             return [result for _ in self._get_indices(indices)]
         return list(result if indices is None else result[list(self._get_indices(indices))])
 

@@ -4,8 +4,9 @@ import dataclasses
 
 import numpy as np
 
-from hotdog_env.adapters.arguments import NOT_RESET, check_seed
+from hotdog_env.adapters.arguments import NOT_RESET, check_seat, check_seed
 from hotdog_env.engine import (
+    DECIDING,
     TABLE_DTYPE,
     TRUNCATED,
     WON,
@@ -14,6 +15,7 @@ from hotdog_env.engine import (
     is_over,
     kernel,
     new_tables,
+    redeal,
     restart_table,
     retell,
     seats,
@@ -23,7 +25,7 @@ from hotdog_env.engine import (
     step_table,
     view_table,
 )
-from hotdog_env.game import NUM_ACTIONS, Rules, Table, label
+from hotdog_env.game import NUM_ACTIONS, REFILL, Event, Rules, Table, label, seen_by
 from hotdog_env.observation import Layout, observe_states, write_table
 from hotdog_env.rollout import TableBatch
 from hotdog_env.support import Array, HotDogError, OutOfOrderError, brief
@@ -79,6 +81,8 @@ class Snapshot:
     _tables: bytes = dataclasses.field(repr=False)
     _last_actions: tuple[int, ...] = dataclasses.field(repr=False)
     _steps: int
+    _refills: tuple[tuple[int, ...], ...] = dataclasses.field(repr=False)
+    _known_events: tuple[Event, ...] | None = dataclasses.field(repr=False)
 
 
 class SingleTable:
@@ -101,6 +105,11 @@ class SingleTable:
         self._games = self._dealer.games
         self._tables = new_tables(2)
         self._has_start = False
+        # What dealing hidden coins again needs. By seat, the coins that were out at each refill
+        # of this round; and after a new deal, the events, which can no longer be told again.
+        self._notes_refills = layout.rules.hidden and layout.rules.refill
+        self._refills = self._no_refills()
+        self._known_events: tuple[Event, ...] | None = None
         self.actions = np.zeros(layout.num_players, np.uint8)
         self.observations = np.zeros((layout.num_players, layout.width), np.float32)
         self.masks = np.zeros((layout.num_players, NUM_ACTIONS), np.int8)
@@ -133,11 +142,14 @@ class SingleTable:
         self._dealer.seed(checked_seed)
         _begin(self._games, self._dealer.records, self._tables)
         self.steps = 0
+        self._refills = self._no_refills()
+        self._known_events = None
         self._show()
 
     def step(self) -> None:
         """Play `actions`, in which masked ones are replaced."""
         self.steps += 1
+        self._known_events = None
         self.summary = _step(
             self._games,
             self.layout.packed,
@@ -148,6 +160,8 @@ class SingleTable:
             self.observations,
             self.masks,
         )
+        if self._notes_refills:
+            self._note_refills()
 
     def state(self) -> Array:
         """(width,) all there is to know of the table."""
@@ -155,13 +169,12 @@ class SingleTable:
         state: Array = observe_states(self.layout, self._tables[NOW : NOW + 1])[0]
         return state
 
-    def table(self) -> Table:
-        """What a spectator sees, with the events of the last step."""
+    def table(self, seat: object = None) -> Table:
+        """Everything, or what one seat may know, with the events of the last step."""
         self.require_started()
-        new_game = self.steps == 0
-        actions = [] if new_game else [self.actions]
-        frames = retell(self._games, self._tables[BEFORE : BEFORE + 1], new_game, actions)
-        return view_table(self._games[0], self._tables[NOW], events_of(frames))
+        looking = check_seat(seat, self.layout.num_players)
+        table = view_table(self._games[0], self._tables[NOW], self._events())
+        return table if looking is None else seen_by(table, self.layout.rules, looking)
 
     def snapshot(self) -> Snapshot:
         """A frozen copy of the table."""
@@ -172,21 +185,59 @@ class SingleTable:
             self._tables.tobytes(),
             tuple(self.actions.tolist()),
             self.steps,
+            tuple(map(tuple, self._refills)),
+            self._known_events,
         )
 
-    def restore(self, saved: Snapshot, seed: object) -> None:
-        """Go back to a snapshot. With a seed, the chance to come is that seed's."""
+    def restore(self, saved: Snapshot, seed: object, seat: object) -> None:
+        """Go back to a snapshot. A seed deals anew what is to come, and what `seat` cannot see."""
         self._check_snapshot(saved)
+        searcher = check_seat(seat, self.layout.num_players)
+        if searcher is not None and seed is None:
+            raise HotDogError("to deal again what a seat cannot see, restore needs a seed")
         bits = None if seed is None else seed_bits(seed)
         self._tables[:] = np.frombuffer(saved._tables, TABLE_DTYPE)
         self.actions[:] = saved._last_actions
         self.steps = saved._steps
+        self._refills = [list(counts) for counts in saved._refills]
+        self._known_events = saved._known_events
         now = self._tables[NOW : NOW + 1]
         if bits is not None:
             seed_tables(now, np.array([bits], np.uint64), self._dealer.rows, 0)
             set_episode(now[0], 0)
+        if searcher is not None and self.layout.rules.hidden:
+            self._redeal_rivals(searcher, np.random.default_rng(bits))
         self._dealer.continue_from(now, seeded=bits is not None)
         self._show()
+
+    def _events(self) -> tuple[Event, ...]:
+        if self._known_events is not None:
+            return self._known_events
+        new_game = self.steps == 0
+        actions = [] if new_game else [self.actions]
+        return events_of(retell(self._games, self._tables[BEFORE : BEFORE + 1], new_game, actions))
+
+    def _no_refills(self) -> list[list[int]]:
+        return [[] for _ in range(self.layout.num_players)]
+
+    def _note_refills(self) -> None:
+        now, before = self._tables
+        if now["round"] != before["round"]:
+            self._refills = self._no_refills()
+            return
+        for seat in np.flatnonzero(self.actions == REFILL):
+            self._refills[seat].append(int(before["players"][seat]["on_table"]))
+
+    def _redeal_rivals(self, searcher: int, random: np.random.Generator) -> None:
+        game = self._games[0]
+        table = self._tables[NOW]
+        as_it_was = view_table(game, table, self._events())
+        self._known_events = seen_by(as_it_was, self.layout.rules, searcher).events
+        if table["phase"] != DECIDING:  # the coins have been turned up
+            return
+        for seat in range(self.layout.num_players):
+            if seat != searcher:
+                redeal(game, table["players"][seat], self._refills[seat], random)
 
     def _check_snapshot(self, saved: object) -> None:
         if not isinstance(saved, Snapshot) or len(saved._tables) != self._tables.nbytes:

@@ -30,6 +30,7 @@ from hotdog_env.engine.compose import (
 )
 from hotdog_env.engine.jit import allocating, inlined, kernel, unaliased
 from hotdog_env.engine.narrator import Narrator, events_of, retell
+from hotdog_env.engine.redeal import redeal
 from hotdog_env.engine.rules import (
     allows,
     answer,
@@ -150,6 +151,7 @@ __all__ = [
     "policy_uniform",
     "poop_chance",
     "random_seat",
+    "redeal",
     "refill",
     "restart_rows",
     "restart_table",

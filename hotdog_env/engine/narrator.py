@@ -148,6 +148,9 @@ class Narrator:
         for seat, player in enumerate(now.players):
             if before.players[seat].status == "drawing":
                 self._tell(before, "draw", seat=seat, coin=player.coins[-1], score=player.score)
+        if self._game["hidden"] and all(player.status != "drawing" for player in now.players):
+            for seat, player in enumerate(now.players):
+                self._tell(before, "reveal", seat=seat, coins=player.coins, score=player.score)
         for place, ranked in enumerate((now.first, now.second), 1):
             if ranked is not None:
                 self._tell(

@@ -80,6 +80,7 @@ GAME_DTYPE = np.dtype(
         ("kennel", "i8"),
         ("max_rounds", "i8"),
         ("refill", "?"),
+        ("hidden", "?"),  # changes what is seen and told, and nothing of the play
         ("bag", "u1", MAX_KINDS),  # how many of each kind a full bag holds
         ("value", "u1", MAX_KINDS),  # the points that each kind adds
         ("num_faces", "u1", 2),
@@ -104,6 +105,7 @@ def pack_game(rules: Rules, num_players: int, shaping: float = 0.0) -> Array:
     game["kennel"] = rules.kennel
     game["max_rounds"] = rules.max_rounds
     game["refill"] = rules.refill
+    game["hidden"] = rules.hidden
     game["bag"][: len(bag)] = bag
     game["value"][FIRST_NUMBER : len(bag)] = values
     for die, faces in enumerate(rules.dice):

@@ -15,6 +15,7 @@ from hotdog_env.game.actions import (
     check_actions,
     illegal_action,
 )
+from hotdog_env.game.hiding import seen_by
 from hotdog_env.game.rules import (
     MAX_COINS,
     MAX_FACES,
@@ -36,7 +37,7 @@ from hotdog_env.game.rules import (
 )
 from hotdog_env.game.start import Start, check_start, check_starts
 from hotdog_env.game.stored_rules import as_dict, from_dict, label
-from hotdog_env.game.views import Event, EventKind, Phase, Player, Status, Table
+from hotdog_env.game.views import Event, EventKind, Phase, Player, SeenCoin, Status, Table
 
 __all__ = [
     "DRAW",
@@ -64,6 +65,7 @@ __all__ = [
     "Player",
     "Rules",
     "RulesLike",
+    "SeenCoin",
     "Start",
     "Status",
     "Table",
@@ -77,5 +79,6 @@ __all__ = [
     "full_bag",
     "illegal_action",
     "label",
+    "seen_by",
     "without_round_limit",
 ]

@@ -34,6 +34,7 @@ PRESETS: dict[str, dict[str, Any]] = {
     "standard": {},
     "young": {"doubler": False},
     "no-refill": {"refill": False},
+    "poker": {"refill": False, "hidden": True},
 }
 
 
@@ -52,6 +53,7 @@ class Rules:
         bones: The spaces that a bone on a die jumps to, all between the start and the kennel.
         dice: The faces of the two dice: 1 to 20 each, of pips from 1 to 99 or `"bone"`.
         max_rounds: The round after which a game that nobody has won is truncated: up to 100,000.
+        hidden: Whether coins lie face down until the round's draws are over. A house rule.
 
     Raises:
         HotDogError: If a value is of the wrong type, or past its limits.
@@ -65,6 +67,7 @@ class Rules:
     bones: Sequence[int] = (2, 7, 10, 14)
     dice: Sequence[Sequence[Face]] = ((1, 1, 1, 2, 2, "bone"), (3, 3, 4, 4, 5, "bone"))
     max_rounds: int = 200
+    hidden: bool = False
 
     def __post_init__(self) -> None:
         kennel = whole_number("kennel", self.kennel, 1, MAX_KENNEL)
@@ -77,6 +80,7 @@ class Rules:
             "bones": _bones(self.bones, kennel),
             "dice": tuple(_die(die) for die in _items("dice", self.dice, 2, 2)),
             "max_rounds": whole_number("max_rounds", self.max_rounds, 1, MAX_ROUNDS),
+            "hidden": switch("hidden", self.hidden),
         }
         for name, value in checked.items():
             object.__setattr__(self, name, value)
@@ -86,8 +90,9 @@ class Rules:
         """Find the rules that a name or a path stands for.
 
         Args:
-            source: A preset (`"standard"`, `"young"` or `"no-refill"`), the path of a TOML file
-                whose keys are this class's attributes, or a `Rules`, which is returned as it is.
+            source: A preset (`"standard"`, `"young"`, `"no-refill"` or `"poker"`), the path of a
+                TOML file whose keys are this class's attributes, or a `Rules`, which is returned as
+                it is.
 
         Returns:
             The rules. A key that a file leaves out is as in `standard`.

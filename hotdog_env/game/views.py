@@ -5,10 +5,11 @@ from typing import Literal
 
 from hotdog_env.game.rules import Coin, Face
 
+SeenCoin = Coin | Literal["hidden"]  # a coin, or one that lies face down
 Status = Literal["drawing", "stopped", "bust"]
 Phase = Literal["drawing", "picking", "over"]
 EventKind = Literal[
-    "roll", "stop", "refill", "draw", "rank", "all_bust", "move", "win", "truncated"
+    "roll", "stop", "refill", "draw", "reveal", "rank", "all_bust", "move", "win", "truncated"
 ]
 
 
@@ -18,30 +19,32 @@ class Event:
 
     Attributes:
         kind: `"roll"`, `"draw"`, `"stop"`, `"refill"`, `"rank"`, `"all_bust"`, `"move"`, `"win"`
-            or `"truncated"`.
+            or `"truncated"`; and with hidden coins `"reveal"`, when they are turned up.
         round: The round that it happened in, counting from 1.
         seat: Who did it. None for `"all_bust"` and `"truncated"`.
         dice: The two faces of a `"roll"`.
-        coin: The coin of a `"draw"`: a number, `"doubler"` or `"poop"`.
-        score: The seat's score after a `"draw"`, `"stop"` or `"rank"`.
+        coin: The coin of a `"draw"`: a number, `"doubler"`, `"poop"` or `"hidden"`.
+        score: The seat's score after a `"draw"`, `"stop"`, `"reveal"` or `"rank"`, unless hidden.
         place: 1 or 2, for a `"rank"`.
         die: Which die a `"move"` was by: 0 or 1.
         face: What that die showed: pips, or `"bone"`.
         origin: The space that the dog left in a `"move"`.
         position: The space that it reached.
+        coins: The coins that a `"reveal"` turns up.
     """
 
     kind: EventKind
     round: int
     seat: int | None = None
     dice: tuple[Face, Face] | None = None
-    coin: Coin | None = None
+    coin: SeenCoin | None = None
     score: int | None = None
     place: int | None = None
     die: int | None = None
     face: Face | None = None
     origin: int | None = None
     position: int | None = None
+    coins: tuple[Coin, ...] | None = None
 
 
 @dataclasses.dataclass(frozen=True)
@@ -50,17 +53,18 @@ class Player:
 
     Attributes:
         position: The space of the player's dog, from 0 to the kennel.
-        coins: The coins on the table, in the order drawn: numbers, `"doubler"` and `"poop"`.
-        score: The score in this round, doubling included; 0 when bust.
-        doubled: Whether the player has drawn the doubler in this round.
+        coins: The coins on the table, in the order drawn: numbers, `"doubler"` and `"poop"`; and
+            `"hidden"` for each that lies face down to the seat that is looking.
+        score: The score in this round, doubling included; 0 when bust; None if it is hidden.
+        doubled: Whether the player has drawn the doubler in this round; None if that is hidden.
         status: `"drawing"`, `"stopped"` or `"bust"`.
         poop_chance: The chance of poop on the next draw; 0 for a player who is not drawing.
     """
 
     position: int
-    coins: tuple[Coin, ...]
-    score: int
-    doubled: bool
+    coins: tuple[SeenCoin, ...]
+    score: int | None
+    doubled: bool | None
     status: Status
     poop_chance: float
 

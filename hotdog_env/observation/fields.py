@@ -6,12 +6,13 @@ here is released: a seed must go on giving the same numbers in the same places.
 
 from typing import NamedTuple
 
-from hotdog_env.game import SCORE_CAP, Rules
+from hotdog_env.game import SCORE_CAP, Rules, full_bag
 
 LEAD_CAP = 4.0  # `score_lead` counts quarters of the score scale, up to this many
 # Where `score` saturates in version 1, in units of the score scale: 256 points under the presets,
 # which a round reaches about once in a million. Version 0 goes on to `SCORE_CAP`.
 V1_SCORE_CAP = 8
+DRAWS_CAP = 8  # bagfuls, at which `draws` saturates with refill; rarer still than that score
 
 
 class Field(NamedTuple):
@@ -39,9 +40,14 @@ def highest_score(rules: Rules, version: str) -> int:
     return reachable if version == "v0" else min(reachable, V1_SCORE_CAP * score_scale(rules))
 
 
-def basic_fields(rules: Rules, num_players: int, version: str) -> list[Field]:
-    """All that bears on the rest of the game, each thing once."""
-    return [
+def most_draws(rules: Rules) -> int:
+    """The highest count of coins drawn that an observation shows."""
+    return len(full_bag(rules)) * (DRAWS_CAP if rules.refill else 1)
+
+
+def basic_fields(rules: Rules, num_players: int, hands: int, version: str) -> list[Field]:
+    """All that bears on the rest of the game. The coins of the first `hands` seats are shown."""
+    fields = [
         Field("picking", 1),
         Field("roller", num_players),
         Field("pips", 2),
@@ -49,27 +55,34 @@ def basic_fields(rules: Rules, num_players: int, version: str) -> list[Field]:
         Field("position", num_players),
         Field("drawing", num_players),
         Field("stopped", num_players),
-        Field("score", num_players, high=highest_score(rules, version) / score_scale(rules)),
-        Field("doubled", num_players),
-        Field("doubler_on_table", num_players),
+        Field("score", hands, high=highest_score(rules, version) / score_scale(rules)),
+        Field("doubled", hands),
+        Field("doubler_on_table", hands),
         Field("first", num_players),
         Field("second", num_players),
-        Field("coins_on_table", num_players * len(set(rules.coins))),
+        Field("coins_on_table", hands * len(set(rules.coins))),
     ]
+    if rules.hidden:
+        fields += [
+            Field("draws", num_players, high=most_draws(rules) / len(full_bag(rules))),
+            Field("coins_out", num_players),
+        ]
+    return fields
 
 
-def derived_fields(num_players: int) -> list[Field]:
+def derived_fields(num_players: int, hands: int) -> list[Field]:
     """What follows from the basic fields, but is slow for a network to learn."""
-    rivals = num_players - 1
-    return [
-        Field("score_lead", rivals, -LEAD_CAP, LEAD_CAP),
-        Field("outranks", rivals),
-        Field("position_lead", rivals, low=-1.0),
+    fields = [
+        Field("score_lead", hands - 1, -LEAD_CAP, LEAD_CAP),
+        Field("outranks", hands - 1),
+        Field("position_lead", num_players - 1, low=-1.0),
         Field("poop_chance", num_players),
         Field("may_refill", num_players),
         Field("landing", 2 * num_players),
         Field("landing_wins", 2 * num_players),
     ]
+    return [field for field in fields if field.size]
 
 
-FIELD_NAMES = tuple(field.name for field in basic_fields(Rules(), 2, "v0") + derived_fields(2))
+_EVERY_FIELD = basic_fields(Rules(hidden=True), 2, 2, "v0") + derived_fields(2, 2)
+FIELD_NAMES = tuple(field.name for field in _EVERY_FIELD)

@@ -15,6 +15,7 @@ from hotdog_env.observation.fields import (
     basic_fields,
     derived_fields,
     highest_score,
+    most_draws,
     pip_scale,
     score_scale,
 )
@@ -27,6 +28,9 @@ LAYOUT_DTYPE = np.dtype(
     [
         ("at", [(name, "i8") for name in FIELD_NAMES]),  # where each field starts, if it is there
         ("num_players", "i8"),
+        ("hands", "i8"),
+        ("hidden", "?"),
+        ("most_draws", "i8"),
         ("coin_values", "i8"),  # how many different numbers the coins have
         ("highest_score", "i8"),
         ("derived", "?"),  # whether the derived fields are there
@@ -50,12 +54,14 @@ class Layout:
         num_players: 2 to 4.
         features: `"basic"`, or `"full"`, which goes on from it with the derived fields.
         version: `"v0"`, or `"v1"`, in which `score` saturates at 8.
+        face_up: Whether hidden coins are shown all the same, as they are to a central critic.
     """
 
     rules: Rules
     num_players: int
     features: str = "full"
     version: str = "v0"
+    face_up: bool = False
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "num_players", check_players(self.num_players))
@@ -67,11 +73,21 @@ class Layout:
         return dataclasses.replace(self, features=features)
 
     @functools.cached_property
+    def state_layout(self) -> "Layout":
+        """The layout of `state()`, which shows everything."""
+        return dataclasses.replace(self, face_up=True) if self.rules.hidden else self
+
+    @property
+    def hands(self) -> int:
+        """How many seats' coins are shown: the observer's alone, or all."""
+        return 1 if self.rules.hidden and not self.face_up else self.num_players
+
+    @functools.cached_property
     def fields(self) -> list[Field]:
         """The fields, in order."""
-        fields = basic_fields(self.rules, self.num_players, self.version)
+        fields = basic_fields(self.rules, self.num_players, self.hands, self.version)
         if self.features == "full":
-            fields += derived_fields(self.num_players)
+            fields += derived_fields(self.num_players, self.hands)
         return fields
 
     @functools.cached_property
@@ -103,6 +119,9 @@ class Layout:
         for name, where in self.slices.items():
             layout["at"][name] = where.start
         layout["num_players"] = self.num_players
+        layout["hands"] = self.hands
+        layout["hidden"] = self.rules.hidden
+        layout["most_draws"] = most_draws(self.rules)
         layout["coin_values"] = len(set(self.rules.coins))
         layout["highest_score"] = highest_score(self.rules, self.version)
         layout["derived"] = self.features == "full"

@@ -69,23 +69,39 @@ def read_race(game: Record, layout: Record, observation: Array, table: Record) -
 
 
 @inlined
+def _read_hand(game: Record, layout: Record, observation: Array, seat: int, player: Record) -> None:
+    at = layout.at
+    player.doubled = _is_set(observation[at.doubled + seat])
+    player.points = read_score(layout, observation, seat) >> player.doubled
+    player.hand[DOUBLER] = _is_set(observation[at.doubler_on_table + seat])
+    on_table = min(player.hand[DOUBLER], game.bag[DOUBLER])
+    for kind in range(FIRST_NUMBER, game.kinds):
+        entry = seat * layout.coin_values + kind - FIRST_NUMBER
+        coins = observation[at.coins_on_table + entry] * game.bag[kind]
+        player.hand[kind] = _rounded(coins, game.bag[kind])
+        on_table += player.hand[kind]
+    player.on_table = on_table
+
+
+@inlined
 def read_players(game: Record, layout: Record, observation: Array, table: Record) -> None:
-    """Fill in each player's status, points and coins. During a die pick all read as bust."""
+    """Fill in each player's status, points and coins. During a die pick all read as bust.
+
+    With hidden coins, `draws` and `on_table` are filled in for all, and the rest of a rival's
+    record is left as it was.
+    """
     at = layout.at
     for seat in seats(game):
         player = table.players[seat]
         resting = STOPPED if _is_set(observation[at.stopped + seat]) else BUST
         player.status = DRAWING if _is_set(observation[at.drawing + seat]) else resting
-        player.doubled = _is_set(observation[at.doubled + seat])
-        player.points = read_score(layout, observation, seat) >> player.doubled
-        player.hand[DOUBLER] = _is_set(observation[at.doubler_on_table + seat])
-        on_table = min(player.hand[DOUBLER], game.bag[DOUBLER])
-        for kind in range(FIRST_NUMBER, game.kinds):
-            entry = seat * layout.coin_values + kind - FIRST_NUMBER
-            coins = observation[at.coins_on_table + entry] * game.bag[kind]
-            player.hand[kind] = _rounded(coins, game.bag[kind])
-            on_table += player.hand[kind]
-        player.on_table = on_table
+        if seat < layout.hands:
+            _read_hand(game, layout, observation, seat, player)
+        if layout.hidden:
+            draws = observation[at.draws + seat] * game.bag_size
+            coins_out = observation[at.coins_out + seat] * game.bag_size
+            player.draws = _rounded(draws, layout.most_draws)
+            player.on_table = _rounded(coins_out, game.bag_size)
 
 
 @kernel
@@ -96,7 +112,10 @@ def _read_all(games: Array, layouts: Array, observations: Array, tables: Array) 
 
 
 class Decoded(NamedTuple):
-    """n observations as whole numbers. Seats are counted clockwise from the observer, who is 0."""
+    """n observations as whole numbers. Seats are counted clockwise from the observer, who is 0.
+
+    With hidden coins, the rivals' `scores`, `doubled` and `hands` are zero.
+    """
 
     picking: Array  # (n,) bool
     roller: Array  # (n,) seats
@@ -108,6 +127,7 @@ class Decoded(NamedTuple):
     scores: Array  # (n, seats)
     doubled: Array  # (n, seats) bool, for those who are drawing
     hands: Array  # (n, seats, kinds): how many coins of each kind lie before those who are drawing
+    draws: Array  # (n, seats): how many coins each has drawn in this round; zero with open coins
 
 
 class ObservationReader:
@@ -144,6 +164,7 @@ class ObservationReader:
             scores=players["points"].astype(np.int64) << players["doubled"],
             doubled=players["doubled"].copy(),
             hands=players["hand"][..., :kinds].astype(np.int64),
+            draws=players["draws"].astype(np.int64),
         )
 
 

@@ -43,19 +43,23 @@ _SPREAD_BITS = 0x10204081
 _LOW_BIT_OF_BYTES = 0x0101010101
 
 
-# What decides the loops and the offsets: `num_players`, `coin_values`, `derived` and `at`. It is
-# the layout's own record, or else a constant with the same names, over which the compiler unrolls.
+# What decides the loops and the offsets. It is the layout's own record, or else a constant with the
+# same names, over which the compiler unrolls.
 _Shape = Any
-_ConstantShape = namedtuple("_ConstantShape", ["num_players", "coin_values", "derived", "at"])
+_ConstantShape = namedtuple(
+    "_ConstantShape", ["num_players", "hands", "hidden", "coin_values", "derived", "at"]
+)
 _FieldStarts = namedtuple("_FieldStarts", FIELD_NAMES)  # type: ignore[misc]
-# Most work is on a preset at two players, so that layout has a path of its own.
+# Most work is on a preset with open coins at two players, so that layout has a path of its own.
 _COMMON_LAYOUT = Layout(Rules(), 2)
 _COMMON_WIDTH = _COMMON_LAYOUT.width
 _COMMON_SHAPE = _ConstantShape(
     num_players=2,
+    hands=2,
+    hidden=False,
     coin_values=len(set(Rules().coins)),
     derived=True,
-    at=_FieldStarts(*(where.start for where in _COMMON_LAYOUT.slices.values())),
+    at=_FieldStarts(*_COMMON_LAYOUT.packed[0]["at"].tolist()),
 )
 
 
@@ -78,6 +82,12 @@ def _row_of(observer: int, observers: range) -> np.uint64:
 @inlined
 def _place(seat: int, observer: int, shape: _Shape) -> int:
     return int(seat - observer + shape.num_players * (seat < observer))
+
+
+@inlined
+def _is_shown(place: int, shape: _Shape) -> bool:
+    """Whether the observer may see the coins and the score of the seat at this place."""
+    return bool(not shape.hidden or place < shape.hands)
 
 
 @inlined
@@ -143,6 +153,8 @@ def _write_score(
         vector = out[_row_of(observer, observers)]
         place = _place(seat, observer, shape)
         _put(vector, shape.at.stopped + place, stopped)
+        if not _is_shown(place, shape):
+            continue
         _put(vector, shape.at.score + place, shown_score)
         if shape.derived and place > 0:
             lead = (score(table.players[observer]) - seat_score) * layout.per_point * LEAD_CAP
@@ -152,36 +164,62 @@ def _write_score(
 
 
 @inlined
-def _write_hand(
-    game: Record,
-    layout: Record,
-    table: Record,
-    shape: _Shape,
-    seat: int,
-    observers: range,
-    out: Array,
+def _write_bag(
+    game: Record, player: Record, shape: _Shape, seat: int, observers: range, out: Array
 ) -> None:
-    """The coins of a seat that is still drawing."""
-    player = table.players[seat]
-    doubled = _flag(player.doubled)
-    doubler_on_table = _flag(player.hand[DOUBLER])
+    """That a seat is still drawing, and what follows from the number of coins in its bag."""
     risk = poop_chance(game, player)
     refillable = _flag(may_refill(game, player))
     for observer in observers:
         vector = out[_row_of(observer, observers)]
         place = _place(seat, observer, shape)
         _put(vector, shape.at.drawing + place, 1)
-        _put(vector, shape.at.doubled + place, doubled)
-        _put(vector, shape.at.doubler_on_table + place, doubler_on_table)
         if shape.derived:
             _put(vector, shape.at.poop_chance + place, risk)
             _put(vector, shape.at.may_refill + place, refillable)
+
+
+@inlined
+def _write_hand(
+    layout: Record, player: Record, shape: _Shape, seat: int, observers: range, out: Array
+) -> None:
+    """Which coins a seat has."""
+    doubled = _flag(player.doubled)
+    doubler_on_table = _flag(player.hand[DOUBLER])
+    for observer in observers:
+        vector = out[_row_of(observer, observers)]
+        place = _place(seat, observer, shape)
+        if _is_shown(place, shape):
+            _put(vector, shape.at.doubled + place, doubled)
+            _put(vector, shape.at.doubler_on_table + place, doubler_on_table)
     for index in range(shape.coin_values):
         kind = np.uint64(FIRST_NUMBER + index)
         share = layout.share_of_kind[kind, player.hand[kind]]
         for observer in observers:
-            entry = _place(seat, observer, shape) * shape.coin_values + index
-            _put(out[_row_of(observer, observers)], shape.at.coins_on_table + entry, share)
+            place = _place(seat, observer, shape)
+            if _is_shown(place, shape):
+                entry = shape.at.coins_on_table + place * shape.coin_values + index
+                _put(out[_row_of(observer, observers)], entry, share)
+
+
+@inlined
+def _write_counts(
+    game: Record,
+    layout: Record,
+    player: Record,
+    shape: _Shape,
+    seat: int,
+    observers: range,
+    out: Array,
+) -> None:
+    """How many coins a seat has drawn and has out, which is all that face-down coins tell."""
+    draws = min(player.draws, layout.most_draws) / game.bag_size
+    coins_out = player.on_table / game.bag_size
+    for observer in observers:
+        vector = out[_row_of(observer, observers)]
+        place = _place(seat, observer, shape)
+        _put(vector, shape.at.draws + place, draws)
+        _put(vector, shape.at.coins_out + place, coins_out)
 
 
 @inlined
@@ -212,8 +250,14 @@ def _write(
         for seat in every_seat:
             _write_score(game, layout, table, shape, seat, observers, out)
         for seat in every_seat:
-            if table.players[seat].status == DRAWING:
-                _write_hand(game, layout, table, shape, seat, observers, out)
+            player = table.players[seat]
+            if player.status == DRAWING:
+                _write_bag(game, player, shape, seat, observers, out)
+            # With open coins, those of a seat that is done no longer matter.
+            if player.status == DRAWING or shape.hidden:
+                _write_hand(layout, player, shape, seat, observers, out)
+            if shape.hidden:
+                _write_counts(game, layout, player, shape, seat, observers, out)
     elif phase == PICKING:
         _write_places(table, shape, observers, out)
 
@@ -252,7 +296,7 @@ def write_span(
     """The same for a range of tables, into (tables, seats, width) and (tables, seats, 5)."""
     game = games[0]
     layout = layouts[0]
-    if observations.shape[1:] == (2, _COMMON_WIDTH) and layout.derived:
+    if observations.shape[1:] == (2, _COMMON_WIDTH) and layout.derived and not layout.hidden:
         for row in rows:
             _write(game, layout, tables[row], _COMMON_SHAPE, range(2), observations[row])
             for seat in range(2):
@@ -315,10 +359,11 @@ def observe_table(layout: Layout, tables: Array, row: int = 0) -> tuple[Array, A
 
 
 def observe_states(layout: Layout, tables: Array) -> Array:
-    """(tables, width) float32: all there is to know of each table, for a central critic.
+    """All there is to know of each table, for a central critic.
 
-    Between openings of fists nothing is secret, so the fields are an observation's. Entries by
-    seat start with seat 0.
+    Returns:
+        (tables, width) float32 in `layout.state_layout`, which has every seat's coins face up.
+        Entries by seat start with seat 0.
     """
     rows = np.arange(len(tables))
-    return observe_seats(layout, tables, rows, np.zeros_like(rows))[0]
+    return observe_seats(layout.state_layout, tables, rows, np.zeros_like(rows))[0]

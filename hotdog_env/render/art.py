@@ -9,7 +9,7 @@ from collections.abc import Sequence
 
 import pygame
 
-from hotdog_env.game import Coin, Face
+from hotdog_env.game import Face, SeenCoin
 
 Colour = tuple[int, int, int]
 Point = tuple[float, float]
@@ -21,6 +21,7 @@ GOLD = (247, 203, 77)
 DARK_GOLD = (176, 126, 26)
 BROWN = (116, 72, 36)
 RED = (196, 60, 48)
+COIN_BACK = (74, 66, 110)
 SKIN = (240, 196, 156)
 GREY = (132, 122, 112)
 # Four hues that stay apart under the common kinds of colour blindness.
@@ -154,9 +155,13 @@ def die(pen: Pen, face: Face) -> None:
         pen.write(str(face), INK, (0, 0.03), 0.75)
 
 
-def coin(pen: Pen, kind: Coin) -> None:
-    """A coin, face up."""
+def coin(pen: Pen, kind: SeenCoin) -> None:
+    """A coin, or the back of one."""
     pen.disc(DARK_GOLD, (0, 0), 0.5)
+    if kind == "hidden":
+        pen.disc(COIN_BACK, (0, 0), 0.43)
+        pen.write("?", PAPER, (0, 0.03), 0.72)
+        return
     pen.disc(GOLD if isinstance(kind, int) else WHITE, (0, 0), 0.43)
     if kind == "poop":
         pen.shape(BROWN, [(-0.08, -0.16), (0.07, -0.36), (0.1, -0.16)])

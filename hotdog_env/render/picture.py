@@ -76,7 +76,7 @@ def _draw_seat(pen: Pen, table: Table, seat: int, name: str, y: float, fists: bo
     _draw_coins(pen, player, y)
     if fists and player.status == "drawing":
         art.fist(pen.at((624, y), 42), colour)
-    score = str(player.score)
+    score = text.score_words(player)
     pen.write(score, art.INK, (674, y - 5), 34 if len(score) <= 3 else 20)
     pen.write("doubled" if player.doubled and not bust else "score", art.GREY, (674, y + 16), 15)
 

@@ -2,15 +2,20 @@
 
 from collections.abc import Sequence
 
-from hotdog_env.game import Coin, Event, Face, Player, Rules, Table
+from hotdog_env.game import Event, Face, Player, Rules, SeenCoin, Table
 
 YOU = "You"  # a seat of this name is spoken to in the second person
 TRACK_CELLS = 40  # a longer track is drawn to scale
 
 
-def coin_word(coin: Coin) -> str:
+def coin_word(coin: SeenCoin) -> str:
     """A coin in a few letters."""
-    return {"doubler": "x2", "poop": "poop"}.get(str(coin), str(coin))
+    return {"doubler": "x2", "hidden": "?"}.get(str(coin), str(coin))
+
+
+def score_words(player: Player) -> str:
+    """A player's score, or a question mark while their coins lie face down."""
+    return "?" if player.score is None else str(player.score)
 
 
 def face_words(face: Face | None) -> str:
@@ -36,12 +41,19 @@ def sentence(event: Event, names: Sequence[str]) -> str:
         case "roll":
             dice = " and ".join(str(face) for face in event.dice or ())
             return f"Round {event.round}: {who('rolls', 'roll')} {dice}."
+        case "stop" if event.score is None:
+            return f"{who('stops', 'stop')}."
         case "stop":
             return f"{who('stops', 'stop')} with {event.score}."
         case "refill":
             return f"{who('puts', 'put')} the coins back in the bag, keeping the points."
         case "draw" if event.coin == "poop":
             return f"{who('draws', 'draw')} the poop: out of this round!"
+        case "draw" if event.coin == "hidden":
+            return f"{who('draws', 'draw')} a coin, face down."
+        case "reveal":
+            coins = " ".join(f"({coin_word(coin)})" for coin in event.coins or ())
+            return f"{who('turns', 'turn')} up {coins}: score {event.score}."
         case "draw":
             coin = "the doubler (x2)" if event.coin == "doubler" else event.coin
             return f"{who('draws', 'draw')} {coin}: score {event.score}."
@@ -82,7 +94,8 @@ def board(table: Table, rules: Rules, names: Sequence[str]) -> str:
     lines.append("")
     for name, player in seats:
         coins = " ".join(f"({coin_word(coin)})" for coin in player.coins)
-        lines.append(f"{name:<{width}}  score {player.score:<3} {status_words(player):<18} {coins}")
+        standing = f"score {score_words(player):<3} {status_words(player):<18}"
+        lines.append(f"{name:<{width}}  {standing} {coins}")
     return "\n".join([*lines, "", *(sentence(event, names) for event in table.events)]) + "\n"
 
 

@@ -26,18 +26,20 @@ EXTERNAL = -1  # in a seating: a seat that is played from outside, by a learner 
 
 
 @allocating
-def asked_seats(tables: Array, rows: Array, seating: Array, policy: int) -> tuple[Array, Array]:
-    """The (table, seat) pairs among `rows` at which this policy has a decision."""
+def seats_of(
+    tables: Array, rows: Array, seating: Array, policy: int, asked: bool
+) -> tuple[Array, Array]:
+    """This policy's (table, seat) pairs among `rows`: those that are asked, or the others."""
     num_players = seating.shape[1]
-    asked_rows = np.empty(len(rows) * num_players, np.int64)
+    found_rows = np.empty(len(rows) * num_players, np.int64)
     seats = np.empty(len(rows) * num_players, np.int64)
     count = 0
     for row in rows:
         for seat in range(num_players):
-            asked_rows[count] = row
+            found_rows[count] = row
             seats[count] = seat
-            count += (seating[row, seat] == policy) & is_asked(tables[row], seat)
-    return asked_rows[:count], seats[:count]
+            count += (seating[row, seat] == policy) & (is_asked(tables[row], seat) == asked)
+    return found_rows[:count], seats[:count]
 
 
 @allocating

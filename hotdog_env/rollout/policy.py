@@ -31,7 +31,13 @@ class Policy(Protocol):
 
 @runtime_checkable
 class MemoryPolicy(Protocol):
-    """An agent that remembers, such as a recurrent network. It is told whose decision each is."""
+    """An agent that remembers, such as a recurrent network. It is told whose decision each is.
+
+    It may also have a method `observe_at(observations, *, tables, seats, starts)`. That is called,
+    with the same arguments, at each step of its games at which it has no decision: after it has
+    stopped or gone bust, and when a rival picks a die. So it sees what its rivals go on to do.
+    `starts` is then True at the first call of either method in a game.
+    """
 
     def probabilities_at(
         self,

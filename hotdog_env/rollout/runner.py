@@ -14,7 +14,7 @@ import numpy as np
 from hotdog_env.engine import step_rows
 from hotdog_env.game import NUM_ACTIONS, STOP
 from hotdog_env.rollout import kernels
-from hotdog_env.rollout.asking import ask
+from hotdog_env.rollout.asking import BadAgentError, ask
 from hotdog_env.rollout.kernels import EXTERNAL
 from hotdog_env.rollout.policy import AnyPolicy, has_memory
 from hotdog_env.rollout.tables import TableBatch
@@ -100,7 +100,7 @@ class Runner:
 
     def external_decisions(self, rows: Array) -> tuple[Array, Array]:
         """The rows and seats, among `rows`, at which an external seat is asked."""
-        return kernels.asked_seats(self.tables.records, rows, self._seating, EXTERNAL)
+        return kernels.seats_of(self.tables.records, rows, self._seating, EXTERNAL, True)
 
     def submit(self, rows: Array, seats: Array, actions: Any) -> None:
         """Give external seats their (n,) actions for the next step. Masked ones are replaced."""
@@ -117,7 +117,9 @@ class Runner:
         """Ask the policies, and play one step at these tables, whose games must be running."""
         if self._probabilities.size:
             self._probabilities[rows] = _PASS
-        for index in range(len(self._policies)):
+        for index, policy in enumerate(self._policies):
+            if hasattr(policy, "observe_at"):
+                self._inform(index, rows)
             self._consult(index, rows)
         for listener in listeners:
             listener.before_step(rows, self._probabilities, self._actions)
@@ -160,7 +162,7 @@ class Runner:
     def _consult(self, index: int, among: Array) -> None:
         """Ask one policy wherever it has a decision, and sample its actions."""
         tables = self.tables
-        rows, seats = kernels.asked_seats(tables.records, among, self._seating, index)
+        rows, seats = kernels.seats_of(tables.records, among, self._seating, index, True)
         if not len(rows):
             return
         policy: Any = self._policies[index]
@@ -182,6 +184,22 @@ class Runner:
         if self._probabilities.size:
             totals = probabilities.sum(axis=1, keepdims=True)
             self._probabilities[rows, seats] = probabilities / totals
+
+    def _inform(self, index: int, among: Array) -> None:
+        """Show an agent with memory the tables at which it sits and has no decision."""
+        rows, seats = kernels.seats_of(self.tables.records, among, self._seating, index, False)
+        if not len(rows):
+            return
+        policy: Any = self._policies[index]
+        observations, _ = self.tables.observe(rows, seats)
+        try:
+            policy.observe_at(observations, **self._who(rows, seats))
+        except Exception as error:
+            cause = f"{type(error).__name__}: {error}"
+            raise BadAgentError(
+                f"agent {self._names[index]} raised {cause}, in observe_at"
+            ) from error
+        self._starting[rows, seats] = False
 
     def _who(self, rows: Array, seats: Array) -> dict[str, Array]:
         """The keyword arguments of a `MemoryPolicy`, as arrays that are its own."""

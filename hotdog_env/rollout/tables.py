@@ -96,7 +96,7 @@ class TableBatch:
         return observe_seats(self.layout, self.records, rows, seats)
 
     def states(self) -> Array:
-        """(count, width) all there is to know of each table."""
+        """All there is to know of each table: (count, width) in `layout.state_layout`."""
         return observe_states(self.layout, self.records)
 
     def view(self, row: int, events: tuple[Event, ...] = ()) -> Table:

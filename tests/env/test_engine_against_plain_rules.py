@@ -30,7 +30,7 @@ class EnginesChance:
         return event.coin
 
 
-def expected_fields(game, observer):
+def expected_fields(game, observer, face_up=False):
     """Each field as docs/environment.md defines it."""
     rules, count = game.rules, len(game.players)
     order = [(observer + step) % count for step in range(count)]
@@ -49,7 +49,7 @@ def expected_fields(game, observer):
     def rank(place):
         return scores[place], -((order[place] - game.roller - 1) % count)
 
-    return {
+    fields = {
         "picking": [picking],
         "roller": [seat == game.roller for seat in order],
         "pips": [0 if face == "bone" else running * face / most_pips for face in game.dice],
@@ -75,10 +75,39 @@ def expected_fields(game, observer):
         "landing": [space / rules.kennel for space in landings],
         "landing_wins": [space == rules.kennel for space in landings],
     }
+    if rules.hidden:
+        shown = players if face_up else players[:1]
+        fields |= {
+            "score": fields["score"][: len(shown)],
+            "doubled": [deciding and "doubler" in player.drawn for player in shown],
+            "doubler_on_table": [deciding and "doubler" in player.table for player in shown],
+            "coins_on_table": [
+                deciding * player.table.count(value) / rules.coins.count(value)
+                for player in shown
+                for value in sorted(set(rules.coins))
+            ],
+            "draws": [deciding * min(len(p.drawn) / len(game.coins), 8) for p in players],
+            "coins_out": [deciding * len(p.table) / len(game.coins) for p in players],
+        }
+    return fields
+
+
+def expected_state(game, observation_fields):
+    """The state has an observation's fields, and those that compare scores."""
+    names = [name for name in observation_fields if name not in ("score_lead", "outranks")]
+    derived = names.index("position_lead")
+    names[derived:derived] = ["score_lead", "outranks"]
+    expected = expected_fields(game, 0, face_up=True)
+    return np.concatenate([np.array(expected[name], float) for name in names])
 
 
 @settings(max_examples=120)
-@given(any_rules(), st.integers(2, 4), st.integers(0, 2**32), st.sampled_from([0.15, 1]))
+@given(
+    any_rules(hidden=st.booleans()),
+    st.integers(2, 4),
+    st.integers(0, 2**32),
+    st.sampled_from([0.15, 1]),
+)
 def test_the_engine_follows_the_plain_rules(rules, players, seed, readiness_to_stop):
     env, random = hotdog_v0.parallel_env(players, rules), np.random.default_rng(seed)
     start, roller = random.integers(0, rules.kennel, players).tolist(), random.integers(players)
@@ -100,6 +129,8 @@ def test_the_engine_follows_the_plain_rules(rules, players, seed, readiness_to_s
             expected = expected_fields(plain, seat)
             vector = np.concatenate([np.array(expected[name], float) for name in fields])
             np.testing.assert_allclose(observation["observation"], vector, atol=1e-6)
+        np.testing.assert_allclose(env.state(), expected_state(plain, fields), atol=1e-6)
+        assert env.state_space.contains(env.state())
         if plain.over:
             break
         masks = np.array([seen[agent]["action_mask"] for agent in env.agents])

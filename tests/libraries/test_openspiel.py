@@ -111,3 +111,39 @@ def test_policy_value_agrees_with_the_arena(one_round):
     lead = (own.win_rate - rival.win_rate) * 15 / 16
     assert values[0] == pytest.approx(lead, abs=2 * tolerance(0.5, 50_000))
     assert abs(values[0]) > 4 * tolerance(0.5, 50_000)
+
+
+def deal(game, *coins):
+    """Both draw these coins, a pair at each opening, after the same roll."""
+    state = game.new_initial_state()
+    for words in ("seat 0 rolls first", "die shows 1", "die shows 3"):
+        state.apply_action(state.string_to_action(words))
+    for opening, pair in enumerate(coins):
+        if opening:
+            state.apply_actions([1, 1])
+        for coin in pair:
+            state.apply_action(state.string_to_action(f"coin {coin}"))
+    return state
+
+
+@pytest.mark.parametrize("name", GAMES)
+def test_information_states_hide_the_rivals_coins_and_forget_nothing(name):
+    game = pyspiel.load_game(name, {"rules": "poker"})
+    assert game.get_type().information == pyspiel.GameType.Information.IMPERFECT_INFORMATION
+    pyspiel.random_sim_test(game, num_sims=1, serialize=True, verbose=False)
+
+    def known(state, seat):
+        views = state.information_state_string, state.observation_string, state.observation_tensor
+        return [view(seat) for view in views]
+
+    state, other_rival = deal(game, (1, 5), (2, 4)), deal(game, (1, "doubler"), (2, 1))
+    assert known(state, 0) == known(other_rival, 0)
+    assert all(a != b for a, b in zip(known(state, 1), known(other_rival, 1), strict=True))
+    other_order = deal(game, (2, 5), (1, 4))
+    assert known(state, 0)[1:] == known(other_order, 0)[1:]
+    assert known(state, 0)[0] != known(other_order, 0)[0]
+    for each in (state, other_rival):
+        each.apply_actions([0, 1])
+        each.apply_action(each.string_to_action("coin 3"))
+        each.apply_actions([0, 0])
+    assert known(state, 0)[0] != known(other_rival, 0)[0]  # the coins have been turned up

@@ -1,5 +1,6 @@
 """Rules, players and tolerances that several test files use."""
 
+import dataclasses
 import math
 import subprocess
 import sys
@@ -19,6 +20,7 @@ PRESETS = ["standard", "young", "no-refill"]
 
 TINY_FILE = SAMPLES / "v1" / "tiny.toml"
 TINY = Rules(coins=[1, 2, 3], refill=False, kennel=5, bones=[3], dice=[[1, "bone"], [2, 3]])
+TINY_HIDDEN = dataclasses.replace(TINY, hidden=True)
 TINY_REFILL = Rules(coins=[1, 2], kennel=4, bones=[2], dice=[[1, "bone"], [2, 3]])
 
 # Each seat's exact chance to win, with the first roller uniform.

@@ -38,6 +38,19 @@ def resting_players(scores: Array) -> Array:
     return players
 
 
+def face_down_players(status: Array, draws: Array) -> Array:
+    """(n,) players of whom only this is known, and who have not refilled. They hold no coins."""
+    players = new_players(len(status))
+    players["status"] = status
+    players["draws"] = players["on_table"] = draws
+    return players
+
+
+def joined_players(parts: list[Array]) -> Array:
+    """Players in one array, of the very dtype that the kernels are compiled for."""
+    return np.concatenate(parts, out=new_players(sum(map(len, parts))))
+
+
 def set_starts(tables: Array, rollers: Any, positions: Any) -> None:
     """Say how the games to come at these tables begin.
 

@@ -3,7 +3,7 @@ import pytest
 
 from hotdog_agents import bench, estimate_exploitability, exploit, load_agent
 from hotdog_env import HotDogError, Rules, observation_fields
-from support import TINY, TINY_REFILL, random_network, standard_error
+from support import TINY, TINY_HIDDEN, TINY_REFILL, random_network, standard_error
 
 
 class RandomShortOfPoop:
@@ -28,6 +28,12 @@ class RandomShortOfPoop:
         ("no-refill", "threshold:10", 0.798089010),
         (Rules(refill=False, doubler=False), "threshold:6", 0.802047577),
         (TINY, "threshold:6", 0.700356479),
+        ("poker", "random", 0.914607040),
+        ("poker", "threshold:3", 0.803347718),
+        ("poker", "threshold:6", 0.757276338),
+        ("poker", "threshold:10", 0.751409211),
+        (TINY_HIDDEN, "random", 0.774751309),
+        (TINY_HIDDEN, "threshold:6", 0.685981226),
     ],
 )
 def test_exact_best_responses(rules, agent, wins):

@@ -10,6 +10,7 @@ order:
         forward          kernels that grow the graph
         backward         kernels that solve it
         graph            these together: from payoffs to the best response's value
+        hidden_rounds    the same with hidden coins, by the solver's flows
     Over the race
         response         backward induction over pairs of spaces
         response_policy  the result as an agent

@@ -21,11 +21,11 @@ def check_judgeable(policy: AnyPolicy, name: str, rules: Rules) -> None:
         rules: The game, for two players.
 
     Raises:
-        HotDogError: If the rules are too large, or the agent has memory.
+        HotDogError: If the rules cannot be solved, or the agent has memory.
     """
     size = GameSize.of(rules)
     size.check_solvable()
-    if size.finite:
+    if size.finite and not rules.hidden:  # hidden coins cost less to judge than to solve
         nodes_per_round = size.pairs + 2 * size.chase_entries(size.head_depth)
         seconds = SECONDS_PER_NODE * size.rounds * nodes_per_round
         memory = ROUNDS_HELD_PER_ROLL * size.rolls * nodes_per_round * BYTES_PER_NODE

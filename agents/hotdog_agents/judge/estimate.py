@@ -15,7 +15,7 @@ import numpy as np
 from scipy.special import ndtr
 
 from hotdog_agents.judge.admission import load_judgeable
-from hotdog_agents.judge.exploitability import GAME_VALUE
+from hotdog_agents.judge.exploitability import GAME_VALUE, exploit
 from hotdog_agents.judge.graph import RoundGraph, bounds_needed
 from hotdog_agents.judge.importance import round_payoffs, round_visits
 from hotdog_agents.judge.nodes import describe_rounds
@@ -62,6 +62,8 @@ def estimate_exploitability(
     game = two_player_rules(rules, 2, "exploitability")
     oracle = Oracle(GameSize.of(game), load_judgeable(agent, game), name_of(agent))
     sample_size = int(real_number("rounds", rounds, 1, MAX_SAMPLED_ROUNDS))
+    if game.hidden:
+        return exploit(agent, game).exploitability
     regret = _total_regret(oracle, load_value_function(game), sample_size)
     # Large regrets do not add up, since a game can be lost only once. Treat the race as a random
     # walk with drift: the normal distribution function, scaled to have slope 1 at no regret.

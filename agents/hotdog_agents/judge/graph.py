@@ -69,7 +69,8 @@ class RoundGraph:
         nodes = self._add_ply(roots, must_draw, cutoff=0.0)
         while len(nodes):
             self._classify(nodes, cutoff)
-            nodes = self._add_ply(nodes, oracle.strategies(rounds, nodes), cutoff)
+            strategies = oracle.strategies(rounds, nodes, oracle.sides.players)
+            nodes = self._add_ply(nodes, strategies, cutoff)
 
     @property
     def num_nodes(self) -> int:

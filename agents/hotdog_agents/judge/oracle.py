@@ -62,8 +62,20 @@ class Oracle:
         thread_safe = getattr(agent, "thread_safe", False)
         self._one_at_a_time = contextlib.nullcontext() if thread_safe else threading.Lock()
 
-    def strategies(self, rounds: Array, nodes: Array) -> Array:
-        """(nodes, 3): the agent's chance of each move at the open nodes, and elsewhere STOP."""
+    def __reduce__(self) -> tuple[type, tuple[GameSize, Policy, str]]:
+        return Oracle, (self.size, self._agent, self._name)
+
+    def strategies(self, rounds: Array, nodes: Array, players: Array) -> Array:
+        """Ask the agent how it moves.
+
+        Args:
+            rounds: (rounds,) of `ROUND_DTYPE`.
+            nodes: (nodes,) of `NODE_DTYPE`.
+            players: The engine's record for each side that the nodes name.
+
+        Returns:
+            (nodes, 3): the agent's chance of each move at the open nodes, and elsewhere STOP.
+        """
         strategies = np.zeros((len(nodes), NUM_MOVES))
         strategies[:, STOP] = 1
         agent_draws = nodes["agent"] >= self.sides.first_hand
@@ -71,7 +83,7 @@ class Oracle:
         tables = new_tables(min(len(to_ask), MAX_QUESTIONS))
         for begin in range(0, len(to_ask), MAX_QUESTIONS):
             batch = to_ask[begin : begin + MAX_QUESTIONS]
-            _compose_tables(self.sides.players, rounds, nodes.take(batch), tables)
+            _compose_tables(players, rounds, nodes.take(batch), tables)
             answers = self._ask(tables[: len(batch)])
             _enter_answers(self.sides.transitions, nodes, batch, answers, strategies)
         return strategies

@@ -17,6 +17,7 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from hotdog_agents.judge.graph import RoundGraph, bounds_needed
+from hotdog_agents.judge.hidden_rounds import HiddenRounds
 from hotdog_agents.judge.nodes import describe_rounds
 from hotdog_agents.judge.oracle import Oracle
 from hotdog_agents.solver import BOTH_BUST, Bound, Spaces
@@ -30,6 +31,15 @@ MIN_DETERMINANT = 1e-9
 # Taken off the payoff of BOTH_BUST when moves are chosen. Where stalling and moving on are worth
 # the same, the response then moves on, and its games end.
 IMPATIENCE = 1e-9
+
+AskedRounds = RoundGraph | HiddenRounds
+
+
+def ask_about(oracle: Oracle, rounds: Array, weights: Array, cutoff: float) -> AskedRounds:
+    """Ask the agent about some rounds, as suits the rules. The arguments are `RoundGraph`'s."""
+    if oracle.size.rules.hidden:
+        return HiddenRounds(oracle, rounds)
+    return RoundGraph(oracle, rounds, weights, cutoff)
 
 
 class ResponseValues:
@@ -84,23 +94,32 @@ class ResponseValues:
         return index
 
     def decisions_at(self, spaces: Spaces) -> tuple[Array, Array]:
-        """`RoundGraph.decisions` for the response that wins at least the lower bound.
+        """With open coins: `RoundGraph.decisions` for the response that wins the lower bound.
 
         Graphs are too large to keep, so that of these spaces is grown again.
         """
-        rounds, graph = self._grow(spaces)
-        payoffs = self.oracle.payoffs(rounds, self.lower)
-        payoffs[:, BOTH_BUST] -= IMPATIENCE
-        graph.solve(payoffs, Bound.LOWER)
+        rounds = self._rounds_at(spaces)
+        graph = RoundGraph(self.oracle, rounds, self._weights[spaces].ravel(), self._cutoff)
+        graph.solve(self._payoffs_to_play_by(rounds), Bound.LOWER)
         return graph.decisions()
 
-    def _grow(self, spaces: Spaces) -> tuple[Array, RoundGraph]:
-        rounds = describe_rounds(self.oracle.race, *spaces, self._rolling, self._roll)
-        return rounds, RoundGraph(self.oracle, rounds, self._weights[spaces].ravel(), self._cutoff)
+    def stops_at(self, spaces: Spaces) -> Array:
+        """With hidden coins: `HiddenRounds.stops` for the response, asking the agent again."""
+        rounds = self._rounds_at(spaces)
+        return HiddenRounds(self.oracle, rounds).stops(self._payoffs_to_play_by(rounds))
+
+    def _rounds_at(self, spaces: Spaces) -> Array:
+        return describe_rounds(self.oracle.race, *spaces, self._rolling, self._roll)
+
+    def _payoffs_to_play_by(self, rounds: Array) -> Array:
+        payoffs = self.oracle.payoffs(rounds, self.lower)
+        payoffs[:, BOTH_BUST] -= IMPATIENCE
+        return payoffs
 
     def _solve_pair(self, spaces: Spaces) -> int:
         """Enter the values at the responder's and the agent's space. Returns the graph's size."""
-        rounds, graph = self._grow(spaces)
+        rounds = self._rounds_at(spaces)
+        graph = ask_about(self.oracle, rounds, self._weights[spaces].ravel(), self._cutoff)
         for bound in bounds_needed(self.oracle):
             continuations = self.upper if bound is Bound.UPPER else self.lower
             payoffs = self.oracle.payoffs(rounds, continuations)
@@ -109,7 +128,7 @@ class ResponseValues:
             continuations[:, *spaces] = (as_roller, as_other)
         return graph.num_nodes
 
-    def _policy_iteration(self, graph: RoundGraph, payoffs: Array, bound: Bound) -> Array:
+    def _policy_iteration(self, graph: AskedRounds, payoffs: Array, bound: Bound) -> Array:
         """(2,): the responder's value at one pair of spaces, as the other and as the roller."""
         chance = self.oracle.race.chance
         values = np.zeros(2)  # from below, since a game that never ends is nobody's win

@@ -43,10 +43,12 @@ from hotdog_agents.solver.endings import (
     stakes_of,
 )
 from hotdog_agents.solver.explanation import Explanation, explain, explain_position
+from hotdog_agents.solver.flows import best_responses, ending_chances, follow
 from hotdog_agents.solver.hashing import hash_slot
 from hotdog_agents.solver.positions import Positions, read_positions, values_of_picks
 from hotdog_agents.solver.race import VISITS_FLOOR, Race, Spaces
 from hotdog_agents.solver.sides import Sides, sides_of
+from hotdog_agents.solver.situations import situations_of
 from hotdog_agents.solver.size import GameSize, refuse_past_limits, two_player_rules
 from hotdog_agents.solver.solution import MAX_MINUTES, SOLVE_GAP, SOLVE_MINUTES, Solution, solve
 from hotdog_agents.solver.stopping import stop_chances
@@ -93,9 +95,12 @@ __all__ = [
     "Transitions",
     "ValueBounds",
     "ValueFunction",
+    "best_responses",
     "cache_folder",
+    "ending_chances",
     "explain",
     "explain_position",
+    "follow",
     "for_player",
     "hash_slot",
     "is_hand",
@@ -105,6 +110,7 @@ __all__ = [
     "read_positions",
     "refuse_past_limits",
     "sides_of",
+    "situations_of",
     "solve",
     "stakes_of",
     "stop_chances",

@@ -22,7 +22,10 @@ class Positions(NamedTuple):
         rolling: (n,) bool, whether the observer is the roller.
         spaces: (n, 2) the observer's space and the rival's.
         roll: (n,) the number of the roll.
-        sides: (n, 2) the observer's side and the rival's. During a die pick both are bust.
+        sides: (n, 2) the observer's side and the rival's. During a die pick both are bust. With
+            hidden coins, the rival's means nothing.
+        status: (n, 2) `DRAWING`, `STOPPED` or `BUST`, for the same two.
+        draws: (n, 2) with hidden coins, how many each has drawn. Otherwise 0.
         lowered: (n,) bool, whether the scores were too high for the sides, and were lowered.
         picking: (n,) bool, whether the round is over, and a die is to be picked.
         first: (n,) who picks it: `OWN` or `RIVAL`. It is `NO_SEAT` while the round goes on.
@@ -33,6 +36,8 @@ class Positions(NamedTuple):
     spaces: Array
     roll: Array
     sides: Array
+    status: Array
+    draws: Array
     lowered: Array
     picking: Array
     first: Array
@@ -72,6 +77,8 @@ def read_positions(
         spaces=np.minimum(seen.positions, race.kennel - 1),
         roll=race.roll_of[seen.dice[:, 0], seen.dice[:, 1]],
         sides=_find_sides(sides, seen, scores),
+        status=seen.status,
+        draws=seen.draws,
         lowered=excess[:, 0] > 0,
         picking=seen.picking,
         first=seen.first,

@@ -22,6 +22,7 @@ from hotdog_env.engine import (
     bag_size,
     draw,
     in_bag,
+    joined_players,
     may_refill,
     may_stop,
     new_players,
@@ -64,7 +65,7 @@ class Sides:
         self.scores = np.unique(hand_scores)
         self.first_hand = len(self.scores)
         self.first_boundary = self.first_hand + int(np.sum(hands["points"] <= max_points))
-        self.players = _joined([resting_players(self.scores), hands])
+        self.players = joined_players([resting_players(self.scores), hands])
 
         keys = self._keys_of_players(hands)
         self._hands_by_key = self.first_hand + np.argsort(keys)
@@ -104,7 +105,7 @@ class Sides:
             frontier = reached[one_of_each[is_new]]
             found.append(frontier)
             known_keys = np.concatenate([known_keys, keys[is_new]])
-        return _joined(found)
+        return joined_players(found)
 
     def _transitions(self, hands: Array, hand_levels: Array, stoppable: Array) -> Transitions:
         first_hand = self.first_hand
@@ -155,11 +156,6 @@ class Sides:
 def sides_of(rules: Rules, max_points: int) -> Sides:
     """`Sides(rules, max_points)`, shared between callers, since listing them can take a second."""
     return Sides(rules, max_points)
-
-
-def _joined(parts: list[Array]) -> Array:
-    """Player records in one array, of the very dtype that the engine's kernels are compiled for."""
-    return np.concatenate(parts, out=new_players(sum(map(len, parts))))
 
 
 def _in_drawing_order(hands: Array) -> Array:

@@ -27,6 +27,8 @@ SECONDS_PER_CHASE_ENTRY = 1e-9
 PASSES_WITH_REFILL = 8  # two bounds, over several sweeps
 BYTES_PER_ENTRY = 32  # a float64 in each of four threads
 BYTES_PER_PILE = 400
+SECONDS_PER_SITUATION = 2e-5  # over all the iterations of one round
+BYTES_PER_SITUATION = 16  # a float64 for each player
 
 
 def two_player_rules(rules: RulesLike, num_players: int, purpose: str) -> Rules:
@@ -118,8 +120,33 @@ class GameSize:
         hands = DOUBLER_FACTOR * self.piles * totals
         return hands * DOUBLER_FACTOR * totals
 
+    @property
+    def situations(self) -> int:
+        """With hidden coins, about how many situations a player has. A mean pile is half a bag."""
+        return self.piles * self.head_depth
+
     def check_solvable(self) -> None:
-        """Raise a `HotDogError`, with the estimate, if solving would pass the limits."""
+        """Make sure that the solver and the judge apply to these rules, and can finish.
+
+        Raises:
+            HotDogError: If coins are hidden and a refill can happen, or, with the estimate, if
+                solving would pass the limits.
+        """
+        if self.rules.hidden and not self.finite:
+            raise HotDogError(
+                "perfect play is not known for hidden coins with refill, where it depends on the "
+                "whole history of a round. So solve, exploit, the agent optimal, explanations, "
+                "hints and removing luck do not apply. They do with refill = false, as in the "
+                "preset poker"
+            )
+        refuse_past_limits("solve", *self._solving_cost())
+
+    def _solving_cost(self) -> tuple[float, float]:
+        """The estimated seconds and bytes."""
+        if self.rules.hidden:
+            seconds = SECONDS_PER_SITUATION * self.situations * self.rounds
+            # Both players' strategies are kept for every round that `optimal` has played.
+            return seconds, BYTES_PER_SITUATION * self.situations * self.rounds
         chase_entries = self.chase_entries(self.head_depth + 1)
         passes = 1 if self.finite else PASSES_WITH_REFILL
         seconds_a_round = (
@@ -128,7 +155,7 @@ class GameSize:
             + SECONDS_PER_CHASE_ENTRY * chase_entries
         )
         memory = BYTES_PER_ENTRY * (self.pairs + chase_entries) + BYTES_PER_PILE * self.piles
-        refuse_past_limits("solve", self.rounds * passes * seconds_a_round, memory)
+        return self.rounds * passes * seconds_a_round, memory
 
 
 def refuse_past_limits(verb: str, seconds: float, memory: float) -> None:

@@ -89,6 +89,8 @@ def solve(
     seconds = 60 * real_number("minutes", minutes, 0, MAX_MINUTES)
     size = GameSize.of(game)
     size.check_solvable()
+    if game.hidden:
+        raise HotDogError("solving is not yet available with hidden coins")
 
     bounds = tightest_stored_bounds(game) if cache else None
     if bounds is None or bounds.gap(spaces) > gap:

@@ -24,9 +24,11 @@ def final_reward(winner: int | None, seat: int, players: int) -> float:
 
 
 columns = defaultdict(list)
-for game in read_records(args.record):
+for number, game in enumerate(read_records(args.record)):
     arrays = game.arrays()  # each is indexed (step, seat, ...)
     players = len(game.seats)
+    # A deal is played in every order of the seats, so split training from validation by deal.
+    deal = -1 - number if game.deal is None else game.deal  # a game without one stands alone
     for seat in range(players):
         asked = arrays["masks"][:, seat, 1:].any(axis=1)  # an idle seat may only pass, with STOP
         last = np.arange(asked.sum()) == asked.sum() - 1
@@ -34,6 +36,7 @@ for game in read_records(args.record):
             columns[name].append(array[asked, seat])
         reward = final_reward(game.winner, seat, players)
         columns["rewards"].append(np.where(last, reward, 0).astype(np.float32))
+        columns["deals"].append(np.full(len(last), deal))
         columns["terminals"].append(last & (game.winner is not None))
         columns["timeouts"].append(last & (game.winner is None))
 

@@ -4,6 +4,7 @@ import re
 import subprocess
 import sys
 
+import numpy as np
 import pytest
 
 from support import ROOT, TINY_FILE, run_script
@@ -50,3 +51,10 @@ def test_the_readmes_code_runs(capsys):
 def test_importing_the_game_loads_neither_torch_nor_pygame_nor_the_agents():
     code = "import sys, hotdog_env; print({'torch', 'pygame', 'hotdog_agents'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
+
+
+def test_the_offline_arrays_keep_each_games_deal(tmp_path):
+    run_script("examples/offline_arrays.py", [], tmp_path)
+    arrays = np.load(tmp_path / "decisions.npz")
+    ends = arrays["terminals"] | arrays["timeouts"]
+    assert np.bincount(arrays["deals"][ends]).tolist() == [4] * 25  # two orders of two seats

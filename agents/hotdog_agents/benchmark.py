@@ -70,7 +70,9 @@ def bench(
 
     Raises:
         HotDogError: An argument is out of range, an agent cannot be loaded or judged, an agent
-            raises or returns no distribution over the legal actions, or `record` cannot be written.
+            raises or returns no distribution over the legal actions, or `record` cannot be written
+            or would replace something that cannot be made again. If the record fails only once
+            the games are played, the error has their `result`.
     """
     if exploitability:
         two_player_rules(rules, num_players, "exploitability")
@@ -95,10 +97,8 @@ def bench(
     if exploitability:  # refuse before the games, not after them
         for policy, name in zip(tournament.policies, tournament.names, strict=True):
             check_judgeable(policy, name, tournament.rules)
-    with tournament.played() as result:
-        if exploitability:
-            return _with_exploitability(result, tournament, progress)
-        return result
+        return tournament.run(lambda result: _with_exploitability(result, tournament, progress))
+    return tournament.run(lambda result: result)
 
 
 def _with_exploitability(

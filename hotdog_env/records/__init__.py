@@ -3,17 +3,17 @@
 May import `observation`, `engine`, `game` and `support`.
 """
 
-from hotdog_env.records.appending import append_to_record, check_appendable
 from hotdog_env.records.game_record import GameRecord
+from hotdog_env.records.inspecting import check_appendable, holds_games_of
 from hotdog_env.records.reading import read_records, records_in
 from hotdog_env.records.writing import game_line, header_line
 
 __all__ = [
     "GameRecord",
-    "append_to_record",
     "check_appendable",
     "game_line",
     "header_line",
+    "holds_games_of",
     "read_records",
     "records_in",
 ]

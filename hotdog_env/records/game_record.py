@@ -27,6 +27,8 @@ class GameRecord:
         rules: The rules that it was played under.
         seats: The name of the agent in each seat.
         winner: The seat that won, or None if the game was truncated or left unfinished.
+        deal: The number of its dice and coins, which `bench` plays once in each order of the
+            seats. Split a data set by it. None if a person played, or the record does not say.
     """
 
     rules: Rules
@@ -34,6 +36,7 @@ class GameRecord:
     winner: int | None
     _fields: dict[str, Any] = dataclasses.field(repr=False)
     _where: str = dataclasses.field(repr=False, compare=False)
+    deal: int | None = None
 
     @property
     def length(self) -> int:

@@ -88,4 +88,7 @@ def _read_game(fields: dict[str, Any], header: _Header, where: str) -> GameRecor
     winner = fields["winner"]
     if winner is not None:
         winner = whole_number("winner", winner, 0, header.num_players - 1)
-    return GameRecord(header.rules, tuple(names), winner, fields, where)
+    deal = fields.get("deal")
+    if deal is not None:
+        deal = whole_number("deal", deal, 0)
+    return GameRecord(header.rules, tuple(names), winner, fields, where, deal)

@@ -22,7 +22,9 @@ def header_line(rules: Rules, num_players: int, details: Mapping[str, Any]) -> s
     return json.dumps(header) + "\n"
 
 
-def game_line(games: Array, before: Array, actions: Array, names: Sequence[str]) -> str:
+def game_line(
+    games: Array, before: Array, actions: Array, names: Sequence[str], deal: int | None = None
+) -> str:
     """The line for one game.
 
     Args:
@@ -30,6 +32,7 @@ def game_line(games: Array, before: Array, actions: Array, names: Sequence[str])
         before: (1,) the table just before the game began.
         actions: (steps, seats) uint8: the legal actions that were played.
         names: Who sat in each seat.
+        deal: The number that it shares with the same dice and coins in other orders of the seats.
     """
     tables = before.copy()
     coins = [coin_of(games[0], kind) for kind in range(games["kinds"][0])]
@@ -56,4 +59,6 @@ def game_line(games: Array, before: Array, actions: Array, names: Sequence[str])
         "ending": ending_of(table["phase"]),
         "winner": int(table["winner"]) if table["phase"] == WON else None,
     }
+    if deal is not None:
+        line["deal"] = deal
     return json.dumps(line, separators=(",", ":")) + "\n"

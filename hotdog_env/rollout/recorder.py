@@ -37,11 +37,11 @@ class Recorder:
             self._runner.tables.games, self._before[row : row + 1], self._new_games, actions
         )
 
-    def game_lines(self, names: Sequence[Sequence[str]]) -> str:
-        """A record's line for each table's new game. `names` are by table, and then by seat."""
+    def game_lines(self, names: Sequence[Sequence[str]], deals: Sequence[int | None]) -> str:
+        """A record's line for each table's new game, given its seats' names and its deal."""
         games = self._runner.tables.games
         return "".join(
-            game_line(games, self._before[row : row + 1], actions, names[row])
+            game_line(games, self._before[row : row + 1], actions, names[row], deals[row])
             for row, actions in enumerate(self._actions_by_table())
         )
 

@@ -15,9 +15,11 @@ from hotdog_env.support.errors import (
 from hotdog_env.support.extras import require_extra
 from hotdog_env.support.files import (
     StrPath,
+    append_lines,
     atomic_writer,
     check_writable,
     encoding_of,
+    is_stream,
     read_bytes,
     read_toml,
     write_atomically,
@@ -34,6 +36,7 @@ __all__ = [
     "OutOfOrderError",
     "Progress",
     "StrPath",
+    "append_lines",
     "atomic_writer",
     "available_bytes",
     "brief",
@@ -42,6 +45,7 @@ __all__ = [
     "cores",
     "encoding_of",
     "is_list",
+    "is_stream",
     "one_of",
     "read_bytes",
     "read_toml",

@@ -4,16 +4,20 @@ import codecs
 import contextlib
 import os
 import secrets
+import shutil
+import stat
 import tomllib
 from collections.abc import Collection, Iterator
 from pathlib import Path
 from typing import Any, BinaryIO
 
 from hotdog_env.support.errors import HotDogError, brief, suggestion
+from hotdog_env.support.locking import locked
 
 StrPath = str | os.PathLike[str]
 MAX_TOML_BYTES = 64 * 1024
 _NAME_IN_DRAFT = 100  # characters; leaves room for the suffix within the limit on file names
+_STANDARD_STREAMS = (1, 2)  # the descriptors of output and error
 
 
 def encoding_of(head: bytes) -> str:
@@ -65,23 +69,35 @@ def read_toml(path: StrPath, keys: Collection[str], what: str) -> dict[str, Any]
     return table
 
 
+def is_stream(path: StrPath) -> bool:
+    """Whether the path is to be written through, as it holds nothing that could be replaced.
+
+    Such are a FIFO, a device, and whatever this process's standard output or error goes to.
+    """
+    try:
+        mode = os.stat(path).st_mode
+    except (OSError, ValueError):
+        return False
+    return not (stat.S_ISREG(mode) or stat.S_ISDIR(mode)) or _standard_stream(path) is not None
+
+
 @contextlib.contextmanager
 def atomic_writer(path: StrPath) -> Iterator[BinaryIO]:
-    """A file that takes the place of `path` only once it is whole and on the disk."""
-    target = Path(path)
-    draft = target.parent / f".{target.name[:_NAME_IN_DRAFT]}.{secrets.token_hex(4)}.tmp"
-    try:
-        target.parent.mkdir(parents=True, exist_ok=True)
-        with open(draft, "xb") as file:
+    """Open a file that takes the place of `path` only once it is whole and on the disk.
+
+    Args:
+        path: A symbolic link stays, and its target is replaced. A stream is written through.
+
+    Yields:
+        The open file.
+
+    Raises:
+        HotDogError: It cannot be written.
+    """
+    with _naming_failures(path):
+        writer = _stream_writer if is_stream(path) else _replacing_writer
+        with writer(path) as file:
             yield file
-            file.flush()
-            os.fsync(file.fileno())
-        os.replace(draft, target)
-    except OSError as error:
-        raise HotDogError(f"cannot write {path}: {error.strerror or error}") from None
-    finally:
-        with contextlib.suppress(OSError):
-            draft.unlink()
 
 
 def write_atomically(path: StrPath, data: bytes | str) -> None:
@@ -90,11 +106,108 @@ def write_atomically(path: StrPath, data: bytes | str) -> None:
         file.write(data.encode() if isinstance(data, str) else data)
 
 
+def append_lines(path: StrPath, lines: str) -> None:
+    """Add lines to a text file in its own encoding: all of them, or none. Writers take turns.
+
+    Args:
+        path: A file, which is made if it is missing, or a stream.
+        lines: Each with its line end.
+
+    Raises:
+        HotDogError: It cannot be written.
+    """
+    if is_stream(path):
+        write_atomically(path, lines)
+        return
+    with _naming_failures(path):
+        Path(os.path.realpath(path)).parent.mkdir(parents=True, exist_ok=True)
+        with open(path, "a+b", buffering=0) as file, locked(file):
+            size = file.seek(0, os.SEEK_END)
+            unwritten = _continuation(file, size, lines)
+            try:
+                while unwritten:
+                    unwritten = unwritten[file.write(unwritten) :]
+                os.fsync(file.fileno())
+            except BaseException:
+                file.truncate(size)
+                raise
+
+
 def check_writable(path: StrPath) -> None:
     """Refuse now, not after long work, a path that could not be written."""
-    target = Path(path).absolute()
+    if is_stream(path):
+        if _standard_stream(path) is None and not os.access(path, os.W_OK):
+            raise HotDogError(f"cannot write {path}: permission is denied")
+        return
+    target = Path(os.path.realpath(path))
     if os.path.isdir(target):
         raise HotDogError(f"cannot write {path}: it is a folder")
+    if os.path.islink(target):
+        raise HotDogError(f"cannot write {path}: it is a loop of links")
+    if os.path.exists(target) and not os.access(target, os.W_OK):
+        raise HotDogError(f"cannot write {path}: it is read-only")
     parent = next(folder for folder in target.parents if os.path.exists(folder))
     if not parent.is_dir() or not os.access(parent, os.W_OK):
         raise HotDogError(f"cannot write {path}: {parent} is not a folder that can be written to")
+
+
+@contextlib.contextmanager
+def _naming_failures(path: StrPath) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise HotDogError(f"cannot write {path}: {error.strerror or error}") from None
+
+
+def _standard_stream(path: StrPath) -> int | None:
+    """The descriptor of standard output or error, if the path leads where it does."""
+    for descriptor in _STANDARD_STREAMS:
+        with contextlib.suppress(OSError):
+            own = os.fstat(descriptor)
+            if own.st_ino and os.path.samestat(os.stat(path), own):  # 0 identifies nothing
+                return descriptor
+    return None
+
+
+@contextlib.contextmanager
+def _stream_writer(path: StrPath) -> Iterator[BinaryIO]:
+    descriptor = _standard_stream(path)
+    if descriptor is None:
+        with open(path, "wb") as file:
+            yield file
+        return
+    # Opening it anew would start from its beginning, over what has been printed. A reader that
+    # has left, such as `head`, has seen enough.
+    with contextlib.suppress(BrokenPipeError), open(descriptor, "wb", closefd=False) as file:
+        yield file
+
+
+@contextlib.contextmanager
+def _replacing_writer(path: StrPath) -> Iterator[BinaryIO]:
+    target = Path(os.path.realpath(path))
+    draft = target.parent / f".{target.name[:_NAME_IN_DRAFT]}.{secrets.token_hex(4)}.tmp"
+    try:
+        target.parent.mkdir(parents=True, exist_ok=True)
+        with open(draft, "xb") as file:
+            with contextlib.suppress(OSError):
+                shutil.copymode(target, draft)
+            yield file
+            file.flush()
+            os.fsync(file.fileno())
+        os.replace(draft, target)
+    finally:
+        with contextlib.suppress(OSError):
+            draft.unlink()
+
+
+def _continuation(file: BinaryIO, size: int, lines: str) -> bytes:
+    """The bytes that go on from the end of a text with these lines, on a line of their own."""
+    file.seek(0)
+    head = file.read(len(codecs.BOM_UTF32))
+    encoding = encoding_of(head).removesuffix("-sig")
+    if encoding in ("utf-16", "utf-32"):  # these would write another byte-order mark
+        encoding += "-le" if head.startswith(codecs.BOM_UTF16_LE) else "-be"
+    line_end = "\n".encode(encoding)
+    file.seek(max(size - len(line_end), 0))
+    is_open = file.read() not in (b"", line_end)
+    return (line_end if is_open else b"") + lines.encode(encoding)

@@ -1,31 +1,25 @@
 """Large allocations: refusing those that cannot fit, and reusing those that are done with."""
 
-import contextlib
 import math
 import weakref
 from collections import deque
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from hotdog_env.support.cgroups import headrooms
 from hotdog_env.support.errors import HotDogError
 
 _ALWAYS_FITS = 64 * 2**20  # bytes; below this, asking the system would only slow the start
 _REUSED_BY_MALLOC = 16 * 2**20  # bytes; the allocator recycles smaller blocks by itself
-_CONTAINER_LIMITS = ("/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes")
 
 
 def available_bytes() -> int:
     """The memory that this process can still take."""
     import psutil
 
-    free = int(psutil.virtual_memory().available)
-    for path in _CONTAINER_LIMITS:
-        with contextlib.suppress(OSError, ValueError):
-            free = min(free, int(Path(path).read_text()))
-    return free
+    return min([int(psutil.virtual_memory().available), *headrooms()])
 
 
 def check_fits(needed: int, what: str) -> None:

@@ -10,6 +10,7 @@ from PIL import Image
 
 from hotdog_agents import read_records
 from hotdog_agents.policies import save_network
+from hotdog_app.commands.dispatch import _parser
 from support import HOTDOG, TINY_FILE, random_network
 
 ANY_KEYS = "x\nd\ns\n2\n" * 300
@@ -50,6 +51,16 @@ def test_names_stay_text_in_every_report(hotdog, tmp_path):
     assert "&lt;img src=x&gt;" in page
     assert page.count("<img") == page.count('src="data:image/png') == 2
     assert row["sha256"] in page
+
+
+def test_a_list_flag_that_is_given_again_adds_to_its_list(hotdog):
+    runs = ["--runs", "odds", "threshold:4", "--runs", "threshold:8"]
+    result = json.loads(hotdog("bench", "random", *runs, "--games", 2, "--json")[1])
+    assert result["runs"] == ["odds", "threshold:4", "threshold:8"]
+    hotdog("play", "--against", "odds", "--against", "random", "--record", "game")
+    assert next(read_records("game")).seats == ("You", "odds", "random")
+    flags = ["train", "--out", "run", "--opponents", "odds", "--opponents", "random"]
+    assert _parser().parse_args(flags).opponents == ["odds", "random"]
 
 
 def test_solve_and_its_plot(hotdog, tmp_path):

@@ -39,7 +39,7 @@ def test_arrays_are_what_the_environment_showed(record):
 
 def test_a_replay_needs_no_random_generator(record, monkeypatch):
     before = [game.tables() for game in read_records(record)]
-    monkeypatch.setattr("hotdog_env.story.chance", None)
+    monkeypatch.setattr("hotdog_env.engine.narrator.transcribe", None)  # its one way to chance
     assert [game.tables() for game in read_records(record)] == before
 
 

@@ -2,6 +2,10 @@
 
 import dataclasses
 import json
+import signal
+import site
+import subprocess
+import sys
 
 import pytest
 import ray
@@ -65,6 +69,23 @@ def test_a_tournament_equals_the_local_one_with_no_shared_disk_and_a_dying_worke
     assert (tmp_path / "ray.jsonl").read_bytes() == (tmp_path / "local.jsonl").read_bytes()
     assert (broken[0], "mortal:Broken returned NaN" in broken[2]) == (2, True)
     assert printed["agents"][0]["wins"] == bench(["odds", "random"], games=50).agents[0].wins
+
+
+def test_the_scratch_home_hides_no_users_packages_and_sigterm_stays_ours(monkeypatch):
+    def init(*_, **__):
+        code = "import site; print(site.getuserbase())"
+        seen.append(subprocess.check_output([sys.executable, "-c", code], text=True).strip())
+        signal.signal(signal.SIGTERM, lambda number, _: sys.exit(number))  # as Ray does
+
+    seen = []
+    monkeypatch.setattr(ray, "init", init)
+    before = signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        with pytest.raises(KeyboardInterrupt), ray_cluster():
+            signal.raise_signal(signal.SIGTERM)
+    finally:
+        signal.signal(signal.SIGTERM, before)
+    assert seen == [site.getuserbase()]
 
 
 def test_a_ray_that_was_imported_earlier_is_still_kept_on_loopback(monkeypatch):

@@ -68,3 +68,14 @@ def test_the_documented_record_and_rules_file_are_valid(tmp_path):
     assert next(read_records(tmp_path / "game")).tables()[-1].winner == 0
     (tmp_path / "rules").write_text(block("rules.md", "toml"))
     assert Rules.load(tmp_path / "rules").kennel == 9
+
+
+def test_an_agent_file_with_statistics_and_replaced_moves():
+    expected = json.loads((SAMPLES / "v2" / "expected.json").read_text())
+    agent = load_agent(SAMPLES / "v2" / "agent.safetensors", TINY)
+    found = agent.probabilities(expected["observations"], expected["masks"])
+    np.testing.assert_allclose(found, expected["probabilities"], atol=1e-5)
+
+
+def test_a_record_without_deals():
+    assert {game.deal for game in read_records(V1 / "games.jsonl")} == {None}

@@ -8,8 +8,9 @@ Importing this package does not import torch. Whatever `__all__` and the docs do
 private, and may change.
 """
 
-from hotdog_train.api import Run, save_agent, train
+from hotdog_train.api import Run, train
 from hotdog_train.console import run_script
+from hotdog_train.exporting import save_agent
 from hotdog_train.settings import TrainSettings
 from hotdog_train.torch_policy import TorchPolicy
 

@@ -1,11 +1,11 @@
-"""`train` and `save_agent`. They import torch when they are called, not before."""
+"""`train`. It imports torch when it is called, not before."""
 
 import dataclasses
 from pathlib import Path
 from typing import Any
 
-from hotdog_agents.policies import RUN_AGENT, save_network
-from hotdog_env.game import Rules, RulesLike, check_players, label
+from hotdog_agents.policies import RUN_AGENT
+from hotdog_env.game import label
 from hotdog_env.support import HotDogError, Progress, StrPath, require_extra, silent
 from hotdog_train.settings import NAMES, TrainSettings, merged, read_settings_file
 
@@ -90,28 +90,6 @@ def train(
         metrics=metrics,
         interrupted=interrupted,
     )
-
-
-def save_agent(
-    model: Any, path: StrPath, rules: RulesLike = "standard", num_players: int = 2
-) -> None:
-    """Write a Stable-Baselines3 model as an agent file, which plays without torch or pickles.
-
-    Args:
-        model: Such as a PPO, MaskablePPO or DQN. It must have an `MlpPolicy` with ReLU or Tanh,
-            and have been trained with `flat=True`.
-        path: The file to write, by custom with the ending `.safetensors`.
-        rules: Those that it was trained on: a preset's name, a rules file, or a `Rules`.
-        num_players: The number of seats that it was trained for.
-
-    Raises:
-        HotDogError: The extra `[train]` is not installed, the model is of another kind, its inputs
-            do not fit the rules and the players, or the file cannot be written.
-    """
-    require_extra("train", "save_agent")
-    from hotdog_train.algorithms import export
-
-    save_network(export(model.policy, Rules.load(rules), check_players(num_players)), path)
 
 
 def _resumed_settings(stored: dict[str, Any], given: dict[str, Any], out: StrPath) -> TrainSettings:

@@ -5,14 +5,19 @@ many agents as there are seats. A `Tournament` schedules each line-up's deals as
 played here, in worker processes or on Ray, and adds up their *tallies* into a `BenchResult`.
 docs/benchmarking.md gives the method.
 
-It may import `policies`, `solver` and `hotdog_env`, and never `judge`.
+It may import `outputs`, `policies`, `solver` and `hotdog_env`, and never `judge`.
 """
 
 from hotdog_agents.arena.cluster import ray_cluster
 from hotdog_agents.arena.lineup import LineUp
 from hotdog_agents.arena.results import AgentResult, BenchResult
 from hotdog_agents.arena.statistics import Interval, interquartile_mean, luck_free_mean
-from hotdog_agents.arena.tournament import DEFAULT_BATCH_SIZE, DEFAULT_GAMES, Tournament
+from hotdog_agents.arena.tournament import (
+    DEFAULT_BATCH_SIZE,
+    DEFAULT_GAMES,
+    RecordError,
+    Tournament,
+)
 
 __all__ = [
     "DEFAULT_BATCH_SIZE",
@@ -21,6 +26,7 @@ __all__ = [
     "BenchResult",
     "Interval",
     "LineUp",
+    "RecordError",
     "Tournament",
     "interquartile_mean",
     "luck_free_mean",

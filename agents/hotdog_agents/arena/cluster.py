@@ -3,8 +3,11 @@
 import contextlib
 import logging
 import os
+import signal
+import site
 import sys
 import tempfile
+import threading
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
@@ -45,10 +48,11 @@ def ray_cluster(num_cpus: int | None = None) -> Iterator[None]:
             yield
             return
         try:
-            if address == _LOCAL:
-                _start_private_ray(num_cpus, scratch_home)
-            else:
-                ray.init(address, logging_level=logging.ERROR)
+            with _sigterm_handler_kept():
+                if address == _LOCAL:
+                    _start_private_ray(num_cpus, scratch_home)
+                else:
+                    ray.init(address, logging_level=logging.ERROR)
         except (ConnectionError, RuntimeError, ValueError) as error:
             raise HotDogError(f"cannot connect to Ray at {address}: {error}") from None
         try:
@@ -63,7 +67,12 @@ def _start_private_ray(num_cpus: int | None, scratch_home: str) -> None:
     keep_imported_ray_on_loopback()
     # With this file in its home, Ray does not go looking for its cloud provider.
     Path(scratch_home, "ray_bootstrap_config.yaml").write_text("{}\n")
-    with _environment({"HOME": scratch_home, "USERPROFILE": scratch_home}):
+    homes = {
+        "HOME": scratch_home,
+        "USERPROFILE": scratch_home,
+        "PYTHONUSERBASE": site.getuserbase(),  # or its processes would miss `pip install --user`
+    }
+    with _environment(homes):
         ray.init(
             _LOCAL,
             logging_level=logging.ERROR,
@@ -87,6 +96,17 @@ def keep_imported_ray_on_loopback() -> None:
     if not hasattr(constants, "ENABLE_RAY_CLUSTER"):
         raise RuntimeError("this version of Ray cannot be kept on loopback")
     constants.ENABLE_RAY_CLUSTER = False
+
+
+@contextlib.contextmanager
+def _sigterm_handler_kept() -> Iterator[None]:
+    """Put back a handler of the caller's own, which `ray.init` replaces with one that exits."""
+    handler = signal.getsignal(signal.SIGTERM)
+    try:
+        yield
+    finally:
+        if callable(handler) and threading.current_thread() is threading.main_thread():
+            signal.signal(signal.SIGTERM, handler)
 
 
 @contextlib.contextmanager

@@ -3,40 +3,39 @@
 import contextlib
 import hashlib
 import json
-import shutil
+import os
+import tempfile
 from collections.abc import Iterable, Sequence
 from pathlib import Path
-from typing import BinaryIO
+from typing import IO
 
 from hotdog_agents.arena.contest import Contest, Job, JobResult
 from hotdog_agents.arena.tally import Tally
 from hotdog_agents.solver import cache_folder
 from hotdog_env.game import as_dict
-from hotdog_env.rollout import is_policy
 from hotdog_env.support import HotDogError, atomic_writer, versions, write_atomically
 
 _README = "Line-ups of unfinished runs of hotdog bench. Safe to delete.\n"
 _NAME_DIGITS = 32  # of an entry's hash, in hexadecimal
+_COPIED_AT_ONCE = 2**20  # bytes
 
 
 class Journal:
     """Keeps each finished job, so that an interrupted run can go on from it.
 
-    An entry is two files: the games' record, which may be empty, and then the tally. Its name
-    hashes all that decides the result, the agents' files included, so mending one agent replays
-    only the line-ups that it is in.
+    An entry is one file: a line with the tally, and then any recorded games. Its name hashes all
+    that decides the result, so mending one agent replays only the line-ups that it is in.
+
+    A run never depends on an entry: another run with the same line-up may delete it, and the cache
+    may be full or read-only. Its own games are in a spool file that has no name.
 
     Args:
         contest: What the jobs are part of.
-        hashes: Of each agent's file, as from `file_hash`.
-        scratch: A folder that lasts only for this run. It takes the line-ups of policy objects,
-            which a later run could not recognise, and all of them if the cache is read-only.
+        identities: Of each agent, as from `identify`. Line-ups with a None are not kept.
     """
 
-    def __init__(self, contest: Contest, hashes: Sequence[str | None], scratch: Path) -> None:
-        self._agents = contest.agents
-        self._hashes = hashes
-        self._scratch = scratch
+    def __init__(self, contest: Contest, identities: Sequence[str | None]) -> None:
+        self._identities = identities
         self._conditions = {
             "rules": as_dict(contest.rules),
             "players": contest.players,
@@ -48,18 +47,33 @@ class Journal:
             "versions": versions(),
         }
         self._folder = cache_folder() / "bench"
+        self._spool: IO[bytes]
         try:
             write_atomically(self._folder / "README.txt", _README)
-        except HotDogError:
-            self._folder = scratch
+            self._spool = tempfile.TemporaryFile(dir=self._folder)  # noqa: SIM115
+        except (HotDogError, OSError):
+            self._spool = tempfile.TemporaryFile()  # noqa: SIM115
+        self._spans: dict[Job, range] = {}  # where each job's games lie in the spool
+        self._spool_error: OSError | None = None
+
+    def close(self) -> None:
+        """Drop the spool. The entries stay."""
+        with contextlib.suppress(OSError):
+            self._spool.close()
 
     def recall(self, job: Job) -> Tally | None:
         """The job's tally from an earlier run, or None if its entry is missing or damaged."""
-        games_path, tally_path = self._paths(job)
-        with contextlib.suppress(OSError, ValueError, KeyError, TypeError, AttributeError):
-            stored = json.loads(tally_path.read_bytes())
-            if games_path.stat().st_size == stored["record_bytes"]:
-                return Tally.from_json(stored["tally"])
+        path = self._entry(job)
+        if path is None:
+            return None
+        damage = (OSError, ValueError, KeyError, TypeError, AttributeError)
+        with contextlib.suppress(*damage), open(path, "rb") as entry:
+            stored = json.loads(entry.readline())
+            tally = Tally.from_json(stored["tally"])
+            start = self._spool.seek(0, os.SEEK_END)
+            _copy(entry, self._spool, stored["record_bytes"])
+            self._spans[job] = range(start, self._spool.tell())
+            return tally
         return None
 
     def keep(self, job: Job, batches: Iterable[JobResult]) -> Tally:
@@ -71,41 +85,65 @@ class Journal:
 
         Returns:
             The sum of their tallies.
-
-        Raises:
-            HotDogError: The entry cannot be written.
         """
-        games_path, tally_path = self._paths(job)
         total = None
-        with atomic_writer(games_path) as file:
-            for tally, lines in batches:
-                total = tally if total is None else total + tally
-                file.write(lines.encode())
-            size = file.tell()
+        size = 0
+        for tally, lines in batches:
+            total = tally if total is None else total + tally
+            size += self._add_to_spool(lines.encode())
         assert total is not None
-        write_atomically(tally_path, json.dumps({"record_bytes": size, "tally": total.to_json()}))
+        if self._spool_error is None:
+            end = self._spool.seek(0, os.SEEK_END)
+            self._spans[job] = range(end - size, end)
+            self._write_entry(job, total)
         return total
 
-    def copy_games(self, jobs: Sequence[Job], record: BinaryIO) -> None:
-        """Write these kept jobs' games to the open file `record`."""
+    def copy_games(self, jobs: Sequence[Job], record: IO[bytes]) -> None:
+        """Write these jobs' games to the open file `record`. Raises `OSError` if any was lost."""
+        if self._spool_error is not None:
+            raise self._spool_error
         for job in jobs:
-            games_path, _ = self._paths(job)
-            with open(games_path, "rb") as games:
-                shutil.copyfileobj(games, record)
+            self._spool.seek(self._spans[job].start)
+            _copy(self._spool, record, len(self._spans[job]))
 
     def forget(self, jobs: Sequence[Job]) -> None:
         """Delete these jobs' entries."""
-        for job in jobs:
-            for path in reversed(self._paths(job)):  # the tally first: it vouches for the games
-                with contextlib.suppress(OSError):
-                    path.unlink()
+        for path in filter(None, map(self._entry, jobs)):
+            with contextlib.suppress(OSError):
+                path.unlink()
 
-    def _paths(self, job: Job) -> tuple[Path, Path]:
-        """The files of the job's games, and of its tally."""
-        agents = [self._agents[member] for member in job.members]
-        names = [None if is_policy(agent) else str(agent) for agent in agents]
-        hashes = [self._hashes[member] for member in job.members]
-        key = json.dumps([self._conditions, names, hashes, job.episode, repr(job.deals)])
-        stem = hashlib.sha256(key.encode()).hexdigest()[:_NAME_DIGITS]
-        folder = self._scratch if None in names else self._folder
-        return folder / f"{stem}.jsonl", folder / f"{stem}.json"
+    def _add_to_spool(self, games: bytes) -> int:
+        """Returns their size. A full disk costs the record, and not the tallies."""
+        if self._spool_error is None:
+            try:
+                self._spool.seek(0, os.SEEK_END)
+                self._spool.write(games)
+                self._spool.flush()
+            except OSError as error:
+                self._spool_error = error
+        return len(games)
+
+    def _write_entry(self, job: Job, tally: Tally) -> None:
+        path = self._entry(job)
+        if path is None:
+            return
+        first_line = json.dumps({"record_bytes": len(self._spans[job]), "tally": tally.to_json()})
+        with contextlib.suppress(HotDogError), atomic_writer(path) as entry:
+            entry.write(f"{first_line}\n".encode())
+            self.copy_games([job], entry)
+
+    def _entry(self, job: Job) -> Path | None:
+        identities = [self._identities[member] for member in job.members]
+        if None in identities:
+            return None
+        key = json.dumps([self._conditions, identities, job.episode, repr(job.deals)])
+        return self._folder / f"{hashlib.sha256(key.encode()).hexdigest()[:_NAME_DIGITS]}.jsonl"
+
+
+def _copy(source: IO[bytes], target: IO[bytes], size: int) -> None:
+    while size > 0:
+        block = source.read(min(size, _COPIED_AT_ONCE))
+        if not block:
+            raise OSError("the games end too soon")
+        target.write(block)
+        size -= len(block)

@@ -103,7 +103,8 @@ class LineUp:
             HotDogError: An agent fails, or the games would not fit in memory.
         """
         tables = TableBatch(len(deals) * len(self._orders), self._layout, count_name="batch_size")
-        tables.seed_deals(seed, np.repeat(np.asarray(deals), len(self._orders)), episode)
+        deal_of_game = np.repeat(np.asarray(deals), len(self._orders))
+        tables.seed_deals(seed, deal_of_game, episode)
         seating = np.tile(self._orders, (len(deals), 1))
         runner = Runner(
             tables, self._policies, self._names, keep_probabilities=self._value_function is not None
@@ -118,7 +119,8 @@ class LineUp:
 
         lines = ""
         if recorder is not None:
-            lines = recorder.game_lines([[self._names[agent] for agent in row] for row in seating])
+            names = [[self._names[agent] for agent in row] for row in seating]
+            lines = recorder.game_lines(names, deal_of_game.tolist())
         seat_of_agent = seating.argsort(axis=1)
         won = seat_of_agent == tables.winners[:, None]  # (games, agents)
         wins = self._by_deal(won)

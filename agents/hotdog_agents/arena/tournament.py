@@ -2,17 +2,17 @@
 
 import contextlib
 import math
-import tempfile
-from collections.abc import Iterator, Sequence
-from pathlib import Path
+from collections.abc import Callable, Sequence
 
 from hotdog_agents.arena.contest import Contest, PlayJobs
+from hotdog_agents.arena.identity import identify
 from hotdog_agents.arena.journal import Journal
 from hotdog_agents.arena.lineup import seat_orders
 from hotdog_agents.arena.on_ray import on_ray
 from hotdog_agents.arena.results import BenchResult, summarise
 from hotdog_agents.arena.schedule import Schedule, list_line_ups
 from hotdog_agents.arena.workers import in_this_process, in_worker_processes
+from hotdog_agents.outputs import check_output, output_writer
 from hotdog_agents.policies import file_hash, value_function_for
 from hotdog_agents.solver import ValueFunction, load_value_function, two_player_rules
 from hotdog_env.game import Rules, RulesLike, check_players
@@ -22,9 +22,7 @@ from hotdog_env.support import (
     HotDogError,
     Progress,
     StrPath,
-    atomic_writer,
     brief,
-    check_writable,
     real_number,
     whole_number,
 )
@@ -35,6 +33,16 @@ MIN_PRECISION = 1e-5  # takes about `MAX_GAMES`
 DEFAULT_BATCH_SIZE = 8192  # enough games that Python's share of the time is small
 MAX_BATCH_SIZE = 2**18
 MAX_WORKERS = 256
+
+
+class RecordError(HotDogError):
+    """The games were played, but their record could not be written.
+
+    Attributes:
+        result: What they gave.
+    """
+
+    result: BenchResult
 
 
 class Tournament:
@@ -87,9 +95,10 @@ class Tournament:
             workers = whole_number("workers", workers, 1, MAX_WORKERS)
         seed = whole_number("seed", seed, 0)
         if record is not None:
-            check_writable(record)
+            check_output(record, inputs=[rules, *entrants])
 
         games_per_deal = len(seat_orders(players, fixed_seats))
+        self._games = games
         self._deals = math.ceil(games / games_per_deal)
         self._batch_deals = max(batch_size // games_per_deal, 1)
         self._precision = precision
@@ -121,29 +130,43 @@ class Tournament:
         self.names = [name_of(agent) for agent in entrants]
         self._hashes = [file_hash(agent, self.rules, players) for agent in entrants]
 
-    @contextlib.contextmanager
-    def played(self) -> Iterator[BenchResult]:
+    def run(self, finish: Callable[[BenchResult], BenchResult]) -> BenchResult:
         """Play the games, and write their record if one was asked for.
 
-        The journal is cleared only when the `with` block ends well. So if further work on the
-        result fails or is interrupted, the same request does not play the games again.
+        Args:
+            finish: Does any further work on the result. The journal is cleared only after it, so
+                if it fails or is interrupted, the same request does not play the games again.
 
-        Yields:
-            The result.
+        Returns:
+            What `finish` returns.
 
         Raises:
-            HotDogError: An agent or a worker fails, or the record cannot be written.
+            HotDogError: An agent or a worker fails.
+            RecordError: All went well but writing the record.
         """
-        with tempfile.TemporaryDirectory() as scratch:
-            journal = Journal(self._contest, self._hashes, Path(scratch))
+        identities = identify(self._contest, self.policies, self._hashes, self._games)
+        with contextlib.closing(Journal(self._contest, identities)) as journal:
             schedule = self._play(journal)
             result = summarise(self._contest, self._hashes, schedule.tallies, self._num_runs)
-            if self._record is not None:
-                with atomic_writer(self._record) as file:
+            failure = self._write_record(result, journal, schedule)
+            result = finish(result)
+            if failure is not None:
+                failure.result = result
+                raise failure
+            journal.forget(schedule.jobs)
+        return result
+
+    def _write_record(
+        self, result: BenchResult, journal: Journal, schedule: Schedule
+    ) -> RecordError | None:
+        if self._record is not None:
+            try:
+                with output_writer(self._record) as file:
                     file.write(_record_header(result).encode())
                     journal.copy_games(schedule.jobs, file)
-            yield result
-            journal.forget(schedule.jobs)
+            except HotDogError as error:
+                return RecordError(str(error))
+        return None
 
     def _play(self, journal: Journal) -> Schedule:
         with self._place_to_play() as play_jobs:

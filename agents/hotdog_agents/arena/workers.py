@@ -6,6 +6,7 @@ import multiprocessing
 import os
 import pickle
 import signal
+import sys
 import threading
 from collections.abc import Iterator, Sequence
 from concurrent.futures import Future, ProcessPoolExecutor
@@ -18,6 +19,7 @@ from hotdog_env.rollout import AnyPolicy
 from hotdog_env.support import HotDogError
 
 _STDOUT, _STDERR = 1, 2  # file descriptors
+MAX_WINDOWS_WORKERS = 61  # a process there can wait on no more, and the pool refuses them
 
 
 @contextlib.contextmanager
@@ -41,7 +43,8 @@ def in_worker_processes(contest: Contest, workers: int) -> Iterator[PlayJobs]:
 
     Args:
         contest: What the jobs are part of.
-        workers: How many processes. None outlives the `with` block, or this process.
+        workers: How many processes, or on Windows at most 61. None outlives the `with` block, or
+            this process.
 
     Yields:
         The function that plays jobs.
@@ -55,6 +58,8 @@ def in_worker_processes(contest: Contest, workers: int) -> Iterator[PlayJobs]:
         raise HotDogError(
             f"workers need agents that can be pickled, or named as package.module:name: {error}"
         ) from None
+    if sys.platform == "win32":
+        workers = min(workers, MAX_WINDOWS_WORKERS)
     earlier_children = set(multiprocessing.active_children())
     pool = ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"), _start_worker)
 

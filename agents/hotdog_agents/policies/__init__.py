@@ -6,7 +6,8 @@ the loaded object, which maps observations and masks to probabilities.
 It may import `solver` and `hotdog_env`.
 """
 
-from hotdog_agents.policies.agent_file import checksum, save_network
+from hotdog_agents.policies.agent_file import FORMAT as AGENT_FORMAT
+from hotdog_agents.policies.agent_file import checksum, save_network, weights_format
 from hotdog_agents.policies.baselines import FunctionPolicy
 from hotdog_agents.policies.loading import (
     BUILT_IN,
@@ -18,21 +19,27 @@ from hotdog_agents.policies.loading import (
     shipped_network,
     value_function_for,
 )
-from hotdog_agents.policies.network import Network
+from hotdog_agents.policies.network import Network, Normalisation
 from hotdog_agents.policies.optimal import Optimal
+from hotdog_agents.policies.sb3_inputs import model_inputs, was_normalised
 
 __all__ = [
+    "AGENT_FORMAT",
     "BUILT_IN",
     "RUN_AGENT",
     "FunctionPolicy",
     "Network",
+    "Normalisation",
     "Optimal",
     "checksum",
     "file_hash",
     "load_agent",
     "load_policy",
+    "model_inputs",
     "module_of",
     "save_network",
     "shipped_network",
     "value_function_for",
+    "was_normalised",
+    "weights_format",
 ]

@@ -1,6 +1,7 @@
 """Agent files: a `Network` stored as safetensors, which run no code when they are opened.
 
-The tensors are `layers.N.weight` (outputs, inputs) and `layers.N.bias`, as torch lays them out.
+The tensors are `layers.N.weight` (outputs, inputs) and `layers.N.bias`, as torch lays them out,
+and perhaps `input.mean`, `input.std` and `input.clip`.
 The rest is in the header's metadata. docs/formats.md describes it.
 """
 
@@ -13,7 +14,7 @@ from typing import Any
 import numpy as np
 import safetensors.numpy
 
-from hotdog_agents.policies.network import ACTIVATIONS, HEADS, Network
+from hotdog_agents.policies.network import ACTIVATIONS, HEADS, MASKINGS, Network, Normalisation
 from hotdog_env.game import NUM_ACTIONS, as_dict, check_players, from_dict
 from hotdog_env.observation import Layout
 from hotdog_env.support import (
@@ -27,7 +28,9 @@ from hotdog_env.support import (
 )
 
 FORMAT = "casino-hotdog-agent"
-FORMAT_VERSION = 1
+# Version 2 adds `masking` and the tensors `input.*`, which a reader of version 1 would pass over
+# or call damage, and layouts other than v0. A network that needs none of them is written as 1.
+FORMAT_VERSIONS = ("1", "2")
 MAX_FILE_BYTES = 256 * 2**20
 _HEADER_START = 8  # a safetensors file begins with its header's length, in this many bytes
 
@@ -46,10 +49,13 @@ def save_network(network: Network, path: StrPath) -> None:
     for depth, (weights, biases) in enumerate(network.layers):
         tensors[f"layers.{depth}.weight"] = np.ascontiguousarray(weights.T, np.float32)
         tensors[f"layers.{depth}.bias"] = np.ascontiguousarray(biases, np.float32)
+    if network.normalisation is not None:
+        for part, values in network.normalisation._asdict().items():
+            tensors[f"input.{part}"] = np.ascontiguousarray(values, np.float64)
     layout = network.layout
     metadata = {
         "format": FORMAT,
-        "format_version": str(FORMAT_VERSION),
+        "format_version": "1",
         "rules": json.dumps(as_dict(layout.rules)),
         "num_players": str(layout.num_players),
         "observation_layout": json.dumps(_stored_form(layout)),
@@ -57,6 +63,8 @@ def save_network(network: Network, path: StrPath) -> None:
         "head": network.head,
         "checksum": checksum(tensors),
     }
+    if network.masking != "exclude" or network.normalisation is not None or layout.version != "v0":
+        metadata |= {"format_version": "2", "masking": network.masking}
     write_atomically(path, _with_sorted_header(safetensors.numpy.save(tensors, metadata)))
 
 
@@ -81,10 +89,10 @@ def load_network(path: StrPath, name: str) -> Network:
     metadata = _header(data).get("__metadata__") or {}
     if metadata.get("format") != FORMAT:
         raise HotDogError(f"{path} is a safetensors file, but not a Casino Hot Dog agent")
-    if metadata.get("format_version") != str(FORMAT_VERSION):
+    if metadata.get("format_version") not in FORMAT_VERSIONS:
         raise HotDogError(
             f"{path} has the agent format version {brief(metadata.get('format_version'))}, and "
-            f"this release reads version {FORMAT_VERSION}: upgrade casino-hotdog"
+            f"this release reads up to version {FORMAT_VERSIONS[-1]}: upgrade casino-hotdog"
         )
     try:
         return _checked_network(tensors, metadata, name)
@@ -92,6 +100,16 @@ def load_network(path: StrPath, name: str) -> Network:
         raise HotDogError(f"the agent file {path} is damaged: it lacks {error}") from None
     except (TypeError, ValueError) as error:
         raise HotDogError(f"the agent file {path} is damaged: {error}") from None
+
+
+def weights_format(head: bytes) -> str | None:
+    """The `format` of a safetensors file that starts so, or "" if it has none; else None."""
+    if head[_HEADER_START : _HEADER_START + 1] != b"{" or _header_end(head) > MAX_FILE_BYTES:
+        return None
+    try:
+        return str(_header(head)["__metadata__"]["format"])
+    except (KeyError, TypeError, ValueError):
+        return ""
 
 
 def checksum(tensors: Mapping[str, Array]) -> str:
@@ -133,12 +151,27 @@ def _checked_network(tensors: dict[str, Array], metadata: dict[str, str], name: 
     layout = Layout(rules, players, stored_layout["features"], stored_layout["version"])
     if stored_layout != _stored_form(layout):
         raise HotDogError(f"its observation layout is not that of {layout.version} for its rules")
-    layers = _checked_layers(tensors, layout.width)
+    of_layers = {key: tensor for key, tensor in tensors.items() if not key.startswith("input.")}
+    layers = _checked_layers(of_layers, layout.width)
+    normalisation = None
+    if len(of_layers) < len(tensors):
+        normalisation = _checked_normalisation(tensors, layout.width)
     if "checksum" in metadata and metadata["checksum"] != checksum(tensors):
         raise HotDogError("its weights do not match their checksum")
     activation = one_of("activation", metadata["activation"], ACTIVATIONS)
     head = one_of("head", metadata["head"], HEADS)
-    return Network(layers, layout, activation, head, name)
+    masking = "exclude" if metadata["format_version"] == "1" else metadata["masking"]
+    one_of("masking", masking, MASKINGS)
+    return Network(layers, layout, activation, head, name, masking, normalisation)
+
+
+def _checked_normalisation(tensors: dict[str, Array], inputs: int) -> Normalisation:
+    found = Normalisation(*(tensors[f"input.{part}"] for part in Normalisation._fields))
+    if any(part.shape != (inputs,) for part in found):
+        raise HotDogError("the statistics of its inputs have the wrong shape")
+    if not (np.isfinite(found.mean).all() and (found.std > 0).all() and (found.clip > 0).all()):
+        raise HotDogError("the statistics of its inputs are out of range")
+    return found
 
 
 def _checked_layers(tensors: dict[str, Array], inputs: int) -> list[tuple[Array, Array]]:

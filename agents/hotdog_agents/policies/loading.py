@@ -44,8 +44,8 @@ def load_agent(
 ) -> Any:
     """Load the policy that a name or a path stands for.
 
-    A Stable-Baselines3 `.zip` holds pickles, and `package.module:name` imports a module. Both run
-    code, so load only what you trust.
+    A Stable-Baselines3 `.zip` and its statistics hold pickles, and `package.module:name` imports a
+    module. Both run code, so load only what you trust.
 
     Args:
         agent: One of these.
@@ -212,9 +212,9 @@ def _from_weights(
 ) -> AnyPolicy:
     if path.suffix.lower() == ".zip":
         require_extra("train", "a Stable-Baselines3 .zip")
-        from hotdog_agents.policies.sb3_zip import Sb3Policy  # it imports torch
+        from hotdog_agents.policies.sb3_zip import load_zip  # it imports torch
 
-        return Sb3Policy(path, rules, players, allow_other_rules)
+        return load_zip(path, rules, players, allow_other_rules)
     network = load_network(path, name)
     network.check_fits(rules, players, allow_other_rules)
     return network

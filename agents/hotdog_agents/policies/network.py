@@ -3,10 +3,11 @@
 import dataclasses
 import functools
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
-from hotdog_env.engine import allocating
+from hotdog_env.engine import allocating, made_legal
 from hotdog_env.game import NUM_ACTIONS, Rules, label, without_round_limit
 from hotdog_env.observation import Layout, check_batch
 from hotdog_env.rollout import one_hot
@@ -14,6 +15,7 @@ from hotdog_env.support import Array, HotDogError
 
 ACTIVATIONS = ("relu", "tanh")
 HEADS = ("softmax", "greedy")
+MASKINGS = ("exclude", "replace")
 _CHUNK_ROWS = 512  # few enough to stay in the processor's cache from layer to layer
 _GROUP = 4  # inputs that `_dense` adds in one pass over the outputs
 
@@ -54,6 +56,60 @@ def _dense(inputs: Array, weights: Array, biases: Array) -> Array:
     return outputs
 
 
+@functools.cache
+def _replacements() -> Array:
+    """[the legal actions as bits, an action] is the action that the environment would play."""
+    return np.array(
+        [
+            [made_legal(legal_bits, action) for action in range(NUM_ACTIONS)]
+            for legal_bits in range(2**NUM_ACTIONS)
+        ]
+    )
+
+
+def with_masked_moves_replaced(chosen: Array, masks: Array) -> Array:
+    """(n, 5) probabilities, with each masked action's moved to the one that is played for it."""
+    legal_bits = (masks != 0) @ 2 ** np.arange(NUM_ACTIONS)
+    replacements = _replacements()[legal_bits]
+    rows = np.arange(len(masks))
+    played = np.zeros(chosen.shape)
+    for action in range(NUM_ACTIONS):
+        played[rows, replacements[:, action]] += chosen[:, action]
+    return played
+
+
+def as_trained_on(layout: Layout, observations: Array) -> Array:
+    """(n, layout.width): full or basic observations of either version, as this layout has them."""
+    own = observations[:, : layout.width]
+    if layout.version == "v0":
+        return own
+    score = next(field for field in layout.fields if field.name == "score")
+    saturated = own.copy()
+    scores = saturated[:, layout.slices["score"]]
+    np.minimum(scores, score.high, out=scores)
+    return saturated
+
+
+class Normalisation(NamedTuple):
+    """How observations are rescaled before the first layer, as `VecNormalize` does it.
+
+    Attributes:
+        mean: float64 (features,), which is subtracted.
+        std: float64 (features,), which the difference is divided by.
+        clip: float64 (features,): how far from zero the quotient may be.
+    """
+
+    mean: Array
+    std: Array
+    clip: Array
+
+    def apply(self, observations: Array) -> Array:
+        """float32 (n, features), rescaled."""
+        quotients = (observations - self.mean) / self.std
+        rescaled: Array = np.clip(quotients, -self.clip, self.clip).astype(np.float32)
+        return rescaled
+
+
 @dataclasses.dataclass(frozen=True, eq=False)
 class Network:
     """A multilayer perceptron with one output for each action, as a policy.
@@ -62,8 +118,11 @@ class Network:
         layers: Each layer's float32 weights (inputs, outputs) and biases (outputs,).
         layout: The observations that it reads. This has the rules that it was trained on.
         activation: Between the layers: "relu" or "tanh".
-        head: How the legal actions' outputs choose: "softmax" over them as logits, or "greedy".
+        head: How the outputs choose: "softmax" over them as logits, or "greedy".
         name: What results call it.
+        masking: "exclude" chooses among the legal actions. "replace" chooses among all five, and
+            then replaces a masked one as the environment does.
+        normalisation: Of its inputs, if any.
     """
 
     layers: Sequence[tuple[Array, Array]]
@@ -71,6 +130,8 @@ class Network:
     activation: str = "relu"
     head: str = "softmax"
     name: str = "network"
+    masking: str = "exclude"
+    normalisation: Normalisation | None = None
     thread_safe = True
 
     def probabilities(self, observations: Array, masks: Array) -> Array:
@@ -89,11 +150,10 @@ class Network:
         who = f"the agent {self.name}"
         observations, masks = check_batch(observations, masks, self._accepted_widths, who)
         # Transposed to (5, n), because NumPy reduces along the long axis far faster.
-        logits = np.where(masks.T, self._forward(observations).T, -np.inf).astype(float, order="C")
-        if self.head == "greedy":
-            return one_hot(logits.argmax(axis=0))
-        weights = np.exp(logits - logits.max(axis=0))
-        return np.ascontiguousarray((weights / weights.sum(axis=0)).T)
+        outputs = self._forward(observations).T
+        if self.masking == "replace":
+            return with_masked_moves_replaced(self._choose(outputs), masks)
+        return self._choose(np.where(masks.T, outputs, -np.inf))
 
     def check_fits(self, rules: Rules, players: int, allow_other_rules: bool) -> None:
         """Refuse a game other than the one that it was trained on.
@@ -130,12 +190,23 @@ class Network:
         """Its own, and that of the full features, of which the basic ones are the start."""
         return self.layout.width, self.layout.with_features("full").width
 
+    def _choose(self, outputs: Array) -> Array:
+        """float64 (n, 5) probabilities, from (5, n) outputs."""
+        logits = outputs.astype(float, order="C")
+        if self.head == "greedy":
+            return one_hot(logits.argmax(axis=0))
+        weights = np.exp(logits - logits.max(axis=0))
+        return np.ascontiguousarray((weights / weights.sum(axis=0)).T)
+
     def _forward(self, observations: Array) -> Array:
         """The last layer's outputs: float32 (n, 5)."""
         outputs = np.empty((len(observations), NUM_ACTIONS), np.float32)
         for start in range(0, len(outputs), _CHUNK_ROWS):
             chunk = slice(start, start + _CHUNK_ROWS)
-            hidden = _dense(observations[chunk], *self.layers[0])
+            inputs = as_trained_on(self.layout, observations[chunk])
+            if self.normalisation is not None:
+                inputs = self.normalisation.apply(inputs)
+            hidden = _dense(np.ascontiguousarray(inputs), *self.layers[0])
             for weights, biases in self.layers[1:]:
                 if self.activation == "relu":
                     np.maximum(hidden, 0, out=hidden)

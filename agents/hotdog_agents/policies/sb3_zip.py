@@ -1,5 +1,7 @@
 """A model saved by Stable-Baselines3 or sb3-contrib, as a policy. This module imports torch."""
 
+import pickle
+import re
 import warnings
 from pathlib import Path
 from typing import Any
@@ -7,22 +9,31 @@ from typing import Any
 import gymnasium
 import numpy as np
 import torch
+from sb3_contrib.ars.policies import ARSPolicy
 from sb3_contrib.common.maskable.policies import MaskableActorCriticPolicy
+from sb3_contrib.common.recurrent.policies import RecurrentActorCriticPolicy
+from stable_baselines3.common.policies import ActorCriticPolicy
 from stable_baselines3.common.save_util import load_from_zip_file
+from stable_baselines3.common.vec_env import VecNormalize
 
-from hotdog_env.engine import made_legal
-from hotdog_env.game import NUM_ACTIONS, Rules, label
-from hotdog_env.observation import FEATURES, Layout, check_batch
-from hotdog_env.rollout import one_hot
+from hotdog_agents.policies.network import as_trained_on, with_masked_moves_replaced
+from hotdog_agents.policies.sb3_inputs import ModelInputs, model_inputs, was_normalised
+from hotdog_env.game import NUM_ACTIONS, Rules
+from hotdog_env.observation import check_batch
+from hotdog_env.rollout import AnyPolicy, one_hot
 from hotdog_env.support import Array, HotDogError
 
 BLOCK_ROWS = 512  # torch always gets this many, so that rounding does not depend on the batch
+_VECTOR, _MASK = "observation", "action_mask"
+_LSTM = "lstm"
+
+# What a model carries from one decision of a game to its next, with a row for each decision: its
+# stacks of frames under `_VECTOR` and `_MASK`, and its (2, layers, units) states under `_LSTM`.
+Memory = dict[str, Array]
 
 
-class Sb3Policy:
-    """Plays a Stable-Baselines3 `.zip`.
-
-    A model that ignores masks has its masked moves replaced, as they were in its training.
+def load_zip(path: Path, rules: Rules, players: int, allow_other_rules: bool) -> AnyPolicy:
+    """Load a model, to play as it was trained.
 
     Args:
         path: The zip. It holds pickles, so loading it runs code, and warns of that.
@@ -30,111 +41,205 @@ class Sb3Policy:
         players: The number of seats.
         allow_other_rules: Accept observations of the right length, whatever their bounds.
 
+    Returns:
+        A policy: one with memory, if the model is recurrent or reads stacked frames.
+
     Raises:
-        HotDogError: The zip is damaged, its model is recurrent, or its spaces do not fit.
+        HotDogError: The zip or its statistics are damaged, or its spaces do not fit.
     """
+    warnings.warn(f"{path} holds pickles, which run code: load only what you trust", stacklevel=1)
+    stored, network = _read_zip(path)
+    inputs = model_inputs(network, f"the model {path}", rules, players, allow_other_rules)
+    statistics = _read_statistics(path, was_normalised(stored), inputs)
+    model = _Model(network, inputs, statistics, str(path))
+    return Sb3MemoryPolicy(model) if model.blank_memory(1) else Sb3Policy(model)
 
-    def __init__(self, path: Path, rules: Rules, players: int, allow_other_rules: bool) -> None:
-        self.name = str(path)
-        self._model = _load_torch_policy(path)
-        if hasattr(self._model, "lstm_actor"):
-            raise HotDogError(f"{path} is recurrent: wrap it in an agent with probabilities_at")
-        self._takes_dict = isinstance(self._model.observation_space, gymnasium.spaces.Dict)
-        self._own_width = self._check_spaces(rules, players, allow_other_rules)
-        self._full_width = Layout(rules, players).width
-        # [the legal actions as bits, an action] is the action that the environment would play.
-        self._replacements = np.array(
-            [
-                [made_legal(legal_bits, action) for action in range(NUM_ACTIONS)]
-                for legal_bits in range(2**NUM_ACTIONS)
-            ]
-        )
 
-    def probabilities(self, observations: Array, masks: Array) -> Array:
-        """Choose among the legal actions.
+class _Model:
+    """A torch policy, behind the wrappers that it was trained under."""
 
-        Args:
-            observations: float32 (n, features). A model of basic features takes full ones too.
-            masks: int8 (n, 5), with 1 for a legal action.
+    def __init__(
+        self, network: Any, inputs: ModelInputs, statistics: VecNormalize | None, name: str
+    ) -> None:
+        self.name = name
+        self._network = network
+        self._layout = inputs.layout
+        self._frames = inputs.frames
+        self._statistics = statistics
+        self._takes_dict = isinstance(network.observation_space, gymnasium.spaces.Dict)
+        self._widths = self._layout.width, self._layout.with_features("full").width
+        # The statistics are those of one frame if their wrapper was inside the stack's.
+        self._normalises_first = statistics is not None and _width(statistics) == self._layout.width
 
-        Returns:
-            float64 (n, 5).
+    def blank_memory(self, count: int) -> Memory:
+        """The memory at the start of a game. It is empty for a model that has none."""
+        memory = {}
+        if self._frames > 1:
+            memory[_VECTOR] = np.zeros((count, self._frames * self._layout.width), np.float32)
+            memory[_MASK] = np.zeros((count, self._frames * NUM_ACTIONS), np.float32)
+        if isinstance(self._network, RecurrentActorCriticPolicy):
+            layers, _, units = self._network.lstm_hidden_state_shape
+            memory[_LSTM] = np.zeros((count, 2, layers, units), np.float32)
+        return memory
 
-        Raises:
-            HotDogError: An array has the wrong shape.
-        """
-        widths = self._own_width, self._full_width
-        observations, masks = check_batch(observations, masks, widths, f"the agent {self.name}")
+    def decide(self, observations: Array, masks: Array, memory: Memory) -> Array:
+        """float64 (n, 5) probabilities of the legal actions. `memory` moves on, in place."""
+        who = f"the agent {self.name}"
+        observations, masks = check_batch(observations, masks, self._widths, who)
+        shown = {_VECTOR: as_trained_on(self._layout, observations), _MASK: masks}
+        if self._normalises_first:
+            shown = self._normalised(shown)
+        if self._frames > 1:
+            for key, newest in shown.items():
+                memory[key] = np.hstack([memory[key][:, newest.shape[1] :], newest])
+            shown = {key: memory[key] for key in shown}
+        if not self._normalises_first:
+            shown = self._normalised(shown)
+
         count = len(masks)
         chosen = np.zeros((count, NUM_ACTIONS))
         for start in range(0, count, BLOCK_ROWS):
             rows = np.minimum(np.arange(start, start + BLOCK_ROWS), count - 1)  # pad with the last
-            block = self._ask_model(observations[rows, : self._own_width], masks[rows])
-            chosen[start : start + BLOCK_ROWS] = block[: count - start]
-        return self._with_masked_moves_replaced(chosen, masks)
+            block = {key: values[rows] for key, values in shown.items()}
+            states = memory[_LSTM][rows] if _LSTM in memory else None
+            probabilities, states = self._ask(block, masks[rows], states)
+            chosen[start : start + BLOCK_ROWS] = probabilities[: count - start]
+            if states is not None:
+                memory[_LSTM][start : start + BLOCK_ROWS] = states[: count - start]
+        return with_masked_moves_replaced(chosen, masks)
 
-    def _check_spaces(self, rules: Rules, players: int, allow_other_rules: bool) -> int:
-        """Return the length of the model's observation vector, once it is known to fit."""
-        space = self._model.observation_space
-        theirs = space.spaces.get("observation") if self._takes_dict else space
-        candidates = (Layout(rules, players, each).vector_space() for each in FEATURES)
-        shape = getattr(theirs, "shape", None)
-        ours = next((candidate for candidate in candidates if candidate.shape == shape), None)
-        if ours is None or self._model.action_space != gymnasium.spaces.Discrete(NUM_ACTIONS):
-            raise HotDogError(
-                f"the spaces of the model {self.name} do not fit {players} players under the rules "
-                f"{label(rules)}"
-            )
-        if theirs != ours and not allow_other_rules:
-            raise HotDogError(
-                f"the model {self.name} was trained on other rules than {label(rules)}, as the "
-                "bounds of its observations show; --allow-other-rules lets it try them"
-            )
-        return ours.shape[0]
+    def _normalised(self, shown: dict[str, Array]) -> dict[str, Array]:
+        if self._statistics is None:
+            return shown
+        normalise: Any = self._statistics.normalize_obs
+        if self._takes_dict:
+            return dict(normalise(shown))
+        return {**shown, _VECTOR: normalise(shown[_VECTOR])}
 
-    def _ask_model(self, vectors: Array, masks: Array) -> Array:
-        """(n, 5) probabilities, which may put weight on masked actions."""
-        model = self._model
-        shown = {"observation": vectors, "action_mask": masks} if self._takes_dict else vectors
-        tensors, _ = model.obs_to_tensor(shown)
-        with torch.no_grad():
-            if hasattr(model, "q_net"):
-                return one_hot(model.q_net(tensors).argmax(dim=1).numpy())
-            if isinstance(model, MaskableActorCriticPolicy):
-                distribution: Any = model.get_distribution(tensors, masks.astype(bool))
-            else:
-                distribution = model.get_distribution(tensors)
-            probabilities: Array = distribution.distribution.probs.numpy()
-            return probabilities
-
-    def _with_masked_moves_replaced(self, chosen: Array, masks: Array) -> Array:
-        """Move each masked action's probability to the action that would be played for it."""
-        legal_bits = masks @ 2 ** np.arange(NUM_ACTIONS)
-        replacements = self._replacements[legal_bits]
-        rows = np.arange(len(masks))
-        played = np.zeros_like(chosen)
-        for action in range(NUM_ACTIONS):
-            played[rows, replacements[:, action]] += chosen[:, action]
-        return played
+    @torch.no_grad()
+    def _ask(
+        self, shown: dict[str, Array], masks: Array, states: Array | None
+    ) -> tuple[Array, Array | None]:
+        """(n, 5) probabilities, which may put weight on masked actions, and the next states."""
+        network = self._network
+        distribution: Any
+        given: Any = shown[_VECTOR]
+        if self._takes_dict:
+            given = {key: shown[key] for key in network.observation_space}
+        tensors, _ = network.obs_to_tensor(given)
+        if states is not None:
+            before = tuple(torch.tensor(states).permute(1, 2, 0, 3).contiguous())
+            distribution, after = network.get_distribution(tensors, before, torch.zeros(len(masks)))
+            states = torch.stack(after).permute(2, 0, 1, 3).numpy()
+        elif isinstance(network, MaskableActorCriticPolicy):
+            distribution = network.get_distribution(tensors, masks.astype(bool))
+        elif isinstance(network, ActorCriticPolicy):
+            distribution = network.get_distribution(tensors)
+        else:  # DQN, QRDQN and ARS take their best action
+            actions, _ = network.predict(given, deterministic=True)
+            return one_hot(actions), None
+        return distribution.distribution.probs.numpy(), states
 
 
-def _load_torch_policy(path: Path) -> Any:
-    """The zip's policy alone, so that the algorithm that trained it need not be known."""
-    warnings.warn(f"{path} holds pickles, which run code: load only what you trust", stacklevel=1)
+class Sb3Policy:
+    """Plays a model without memory. If it ignores masks, its masked moves are replaced."""
+
+    def __init__(self, model: _Model) -> None:
+        self.name = model.name
+        self._model = model
+
+    def probabilities(self, observations: Array, masks: Array) -> Array:
+        """As `hotdog_env.Policy` describes. A model of basic features takes full ones too."""
+        return self._model.decide(observations, masks, {})
+
+
+class Sb3MemoryPolicy:
+    """Plays a model with memory, which sees its own decisions alone, as in `HotDogVecEnv`."""
+
+    def __init__(self, model: _Model) -> None:
+        self.name = model.name
+        self._model = model
+        self._memories: dict[tuple[int, int], Memory] = {}  # one row each, by table and seat
+
+    def probabilities_at(
+        self, observations: Array, masks: Array, *, tables: Array, seats: Array, starts: Array
+    ) -> Array:
+        """As `hotdog_env.MemoryPolicy` describes."""
+        places = [(int(table), int(seat)) for table, seat in zip(tables, seats, strict=True)]
+        memory = self._model.blank_memory(len(places))
+        for row, place in enumerate(places):
+            if not starts[row]:
+                for key, values in self._memories.get(place, {}).items():
+                    memory[key][row] = values
+        probabilities = self._model.decide(observations, masks, memory)
+        for row, place in enumerate(places):
+            self._memories[place] = {key: values[row].copy() for key, values in memory.items()}
+        return probabilities
+
+
+def _read_zip(path: Path) -> tuple[dict[str, Any], Any]:
+    """The algorithm's attributes, and its policy, built without knowing the algorithm."""
+    stored: Any
+    weights: Any
     try:
-        stored: Any
         stored, weights, _ = load_from_zip_file(path, device="cpu")
-        with torch.random.fork_rng(devices=[]):  # making a network draws on torch's generator
-            model = stored["policy_class"](
-                stored["observation_space"],
-                stored["action_space"],
-                lambda _: 0,  # the learning rate's schedule
-                **stored["policy_kwargs"],
-            )
-        model.load_state_dict(weights["policy"])
+        arguments = [stored["observation_space"], stored["action_space"]]
+    except ImportError as error:
+        raise HotDogError(f"the model {path} needs code that is missing here: {error}") from error
     except Exception as error:
         raise HotDogError(
             f"{path} is damaged, or is not a Stable-Baselines3 model: {error}"
         ) from error
-    model.set_training_mode(False)
-    return model
+    try:
+        policy_class = stored["policy_class"]
+        if not issubclass(policy_class, ARSPolicy):
+            arguments.append(lambda _: 0)  # the learning rate's schedule, which ARS has no use for
+        with torch.random.fork_rng(devices=[]):  # making a network draws on torch's generator
+            network = policy_class(*arguments, **stored["policy_kwargs"])
+        network.load_state_dict(weights["policy"])
+    except Exception as error:
+        cause = f"{type(error).__name__}: {error}"
+        raise HotDogError(f"the policy of the model {path} cannot be rebuilt: {cause}") from error
+    network.set_training_mode(False)
+    return stored, network
+
+
+def _statistics_files(path: Path, is_needed: bool) -> list[Path]:
+    """Where a zip's `VecNormalize` may have been saved, the likeliest first."""
+    stem = path.stem
+    names = [f"{stem}.vecnormalize.pkl", f"{stem}_vecnormalize.pkl"]
+    if checkpoint := re.fullmatch(r"(.*)_(\d+_steps)", stem):  # as `CheckpointCallback` names them
+        names.append(f"{checkpoint[1]}_vecnormalize_{checkpoint[2]}.pkl")
+    if is_needed:  # otherwise these would be another model's
+        names += [f"{stem}/vecnormalize.pkl", "vecnormalize.pkl", "vec_normalize.pkl"]
+    return [path.parent / name for name in names]
+
+
+def _read_statistics(path: Path, is_needed: bool, inputs: ModelInputs) -> VecNormalize | None:
+    """The wrapper that rescaled the model's observations, if it was saved beside the zip."""
+    candidates = _statistics_files(path, is_needed)
+    found = next((candidate for candidate in candidates if candidate.is_file()), None)
+    if found is None:
+        if is_needed:
+            warnings.warn(
+                f"{path} was trained under VecNormalize, and its statistics are missing, so it "
+                f"will not play as it was trained: save them as {candidates[0]}",
+                stacklevel=1,
+            )
+        return None
+    warnings.warn(f"{path} takes its VecNormalize statistics from {found}", stacklevel=1)
+    try:
+        with open(found, "rb") as file:
+            statistics = pickle.load(file)
+    except Exception as error:
+        raise HotDogError(f"the statistics in {found} are damaged: {error}") from error
+    widths = inputs.layout.width, inputs.layout.width * inputs.frames
+    if not isinstance(statistics, VecNormalize) or _width(statistics) not in widths:
+        raise HotDogError(f"{found} does not hold a VecNormalize that fits the model {path}")
+    return statistics
+
+
+def _width(statistics: VecNormalize) -> int:
+    space: Any = statistics.observation_space
+    vector: Any = space[_VECTOR] if isinstance(space, gymnasium.spaces.Dict) else space
+    return int(vector.shape[0])

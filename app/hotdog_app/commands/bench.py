@@ -4,12 +4,12 @@ As many agents as players make one line-up; more make a round robin.
 """
 
 import argparse
+import contextlib
 
 from hotdog_agents import BenchResult, bench
-from hotdog_agents.arena import DEFAULT_BATCH_SIZE, DEFAULT_GAMES
+from hotdog_agents.arena import DEFAULT_BATCH_SIZE, DEFAULT_GAMES, RecordError
 from hotdog_app.commands import outputs, shared_flags
 from hotdog_app.reports import print_results, to_csv, to_html
-from hotdog_env.support import write_atomically
 from hotdog_train.console import count, note
 
 
@@ -78,14 +78,20 @@ def run(flags: argparse.Namespace) -> None:
     except KeyboardInterrupt:
         note("Finished line-ups are kept: the same command goes on from them.")
         raise
-    if flags.json:
-        print(result.to_json())
-    else:
-        print_results(result)
-    if flags.csv is not None:
-        write_atomically(flags.csv, to_csv(result))
-    if flags.html is not None:
-        write_atomically(flags.html, to_html(result))
+    except RecordError as error:
+        with contextlib.suppress(BrokenPipeError):
+            _report(flags, error.result)
+        raise
+    _report(flags, result)
+
+
+def _report(flags: argparse.Namespace, result: BenchResult) -> None:
+    files = {flags.csv: lambda: to_csv(result), flags.html: lambda: to_html(result)}
+    with outputs.files_afterwards(files):
+        if flags.json:
+            print(result.to_json())
+        else:
+            print_results(result)
 
 
 def _play(flags: argparse.Namespace) -> BenchResult:

@@ -4,10 +4,11 @@ import contextlib
 import json
 import os
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any
 
-from hotdog_env.support import HotDogError, check_writable
+from hotdog_agents.outputs import check_output, write_output
+from hotdog_env.support import HotDogError
 from hotdog_train.console import ProgressBar, note
 
 
@@ -34,14 +35,42 @@ def check_files(written: Sequence[str], read: Sequence[str]) -> None:
 
     Args:
         written: The files that the command is to write.
-        read: Its inputs. Those that are no path, such as a preset's name, are ignored.
+        read: Its inputs, as they were named: agents, rules and records.
 
     Raises:
-        HotDogError: A file cannot be written, is an input, or is to be written twice.
+        HotDogError: `check_output` refuses one, or it is to be written twice.
     """
-    taken = {os.path.realpath(path) for path in read if os.path.exists(path)}
+    targets = set()
     for path in written:
-        check_writable(path)
-        if os.path.realpath(path) in taken:
+        check_output(path, inputs=read)
+        target = os.path.normcase(os.path.realpath(path))
+        if target in targets:
             raise HotDogError(f"cannot write {path}: this command already uses that file")
-        taken.add(os.path.realpath(path))
+        targets.add(target)
+
+
+@contextlib.contextmanager
+def files_afterwards(makers: Mapping[str | None, Callable[[], bytes | str]]) -> Iterator[None]:
+    """Write files after a `with` block that prints the result. No failure costs another output.
+
+    Args:
+        makers: By path, what makes each file's contents. None is a file that was not asked for.
+
+    Raises:
+        HotDogError: Naming each file that could not be written.
+    """
+    try:
+        yield
+        sys.stdout.flush()
+    finally:
+        failures = []
+        for path, make in makers.items():
+            if path is None:
+                continue
+            try:
+                write_output(path, make())
+                note(f"Wrote {path}")
+            except HotDogError as error:
+                failures.append(str(error))
+        if failures:
+            raise HotDogError("; ".join(failures))

@@ -2,15 +2,17 @@
 
 import argparse
 import secrets
+import tempfile
 
+from hotdog_agents.outputs import check_output
 from hotdog_agents.policies import load_policy, shipped_network, value_function_for
 from hotdog_agents.solver import ValueFunction, load_value_function, two_player_rules
 from hotdog_app.commands import outputs, shared_flags
 from hotdog_app.play import Coach, Match
 from hotdog_app.terminal import play_match
 from hotdog_env.game import Rules, check_players
-from hotdog_env.records import append_to_record, check_appendable
-from hotdog_env.support import HotDogError, require_extra, whole_number
+from hotdog_env.records import check_appendable
+from hotdog_env.support import HotDogError, append_lines, require_extra, whole_number
 from hotdog_train.console import count, note
 
 DEFAULT_PORT = 8244
@@ -93,7 +95,7 @@ def _in_browser(flags: argparse.Namespace, rules: Rules, rivals: list[str]) -> N
 def _in_terminal(flags: argparse.Namespace, rules: Rules, rivals: list[str]) -> None:
     players = len(rivals) + 1
     if flags.record is not None:
-        outputs.check_files(written=[flags.record], read=[*rivals, flags.rules])
+        check_output(flags.record, inputs=[*rivals, flags.rules], kind="more games")
         check_appendable(flags.record)
     coach = None
     value_function: ValueFunction | None
@@ -114,5 +116,15 @@ def _in_terminal(flags: argparse.Namespace, rules: Rules, rivals: list[str]) -> 
         play_match(match, coach, flags.pause)
     finally:  # an interrupted game is recorded too
         if flags.record is not None:
-            append_to_record(flags.record, match.record())
-            note(f"The game is in {flags.record}")
+            _keep_game(flags.record, match.record())
+
+
+def _keep_game(path: str, lines: str) -> None:
+    """A game cannot be played again, so if its record fails it goes to a temporary file."""
+    try:
+        append_lines(path, lines)
+    except HotDogError as error:
+        with tempfile.NamedTemporaryFile(prefix="hotdog-", suffix=".jsonl", delete=False) as spare:
+            spare.write(lines.encode())
+        raise HotDogError(f"{error}. The game is in {spare.name} instead") from None
+    note(f"The game is in {path}")

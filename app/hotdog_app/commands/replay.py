@@ -2,14 +2,13 @@
 
 import argparse
 import dataclasses
-from collections.abc import Sequence
 
 from hotdog_agents import GameRecord, read_records
 from hotdog_app.commands import outputs, shared_flags
 from hotdog_app.terminal import seat_names, show_replay
-from hotdog_env import Rules, Table
-from hotdog_env.support import HotDogError, require_extra, whole_number, write_atomically
-from hotdog_train.console import count, note
+from hotdog_env.render import gif
+from hotdog_env.support import HotDogError, require_extra, whole_number
+from hotdog_train.console import count
 
 MAX_GAME_NUMBER = 10**12
 MAX_GIF_FRAMES = 600  # they are all held in memory
@@ -34,12 +33,14 @@ def run(flags: argparse.Namespace) -> None:
     if flags.gif is not None:
         require_extra("render", "--gif")
         outputs.check_files(written=[flags.gif], read=[flags.file])
-        _write_gif(flags.gif, tables, game.rules, names)
-    if flags.json:
-        events = [dataclasses.asdict(event) for table in tables for event in table.events]
-        outputs.print_json({"seats": game.seats, "winner": game.winner, "events": events})
-    elif flags.gif is None:
-        show_replay(tables, game.rules, names, flags.pause)
+        if len(tables) > MAX_GIF_FRAMES:
+            raise HotDogError(f"the game has {len(tables)} steps; a GIF holds {MAX_GIF_FRAMES}")
+    with outputs.files_afterwards({flags.gif: lambda: gif(tables, game.rules, names)}):
+        if flags.json:
+            events = [dataclasses.asdict(event) for table in tables for event in table.events]
+            outputs.print_json({"seats": game.seats, "winner": game.winner, "events": events})
+        elif flags.gif is None:
+            show_replay(tables, game.rules, names, flags.pause)
 
 
 def _find_game(path: str, number: int) -> GameRecord:
@@ -48,12 +49,3 @@ def _find_game(path: str, number: int) -> GameRecord:
         if games_read == number:
             return game
     raise HotDogError(f"there is no game {number:,} in {path}, which holds {games_read:,}")
-
-
-def _write_gif(path: str, tables: Sequence[Table], rules: Rules, names: Sequence[str]) -> None:
-    if len(tables) > MAX_GIF_FRAMES:
-        raise HotDogError(f"the game has {len(tables)} steps; a GIF holds {MAX_GIF_FRAMES}")
-    from hotdog_env.render import gif
-
-    write_atomically(path, gif(tables, rules, names))
-    note(f"Wrote {path}")

@@ -7,8 +7,7 @@ from hotdog_agents.solver import SOLVE_GAP, SOLVE_MINUTES, Solution, load_value_
 from hotdog_app.commands import outputs, shared_flags
 from hotdog_app.reports import draw_solution
 from hotdog_env.game import as_dict, label
-from hotdog_env.support import HotDogError, one_of, write_atomically
-from hotdog_train.console import note
+from hotdog_env.support import HotDogError, one_of
 
 PLOT_ENDINGS = (".png", ".svg", ".pdf")
 
@@ -32,7 +31,7 @@ def add_flags(parser: argparse.ArgumentParser) -> None:
 def run(flags: argparse.Namespace) -> None:
     """Solve the game, print the roller's chance, and draw the plot if one is asked for."""
     spaces = _spaces(flags.at)
-    plot_format = None
+    plot_format = ""
     if flags.plot is not None:
         outputs.check_files(written=[flags.plot], read=[flags.rules])
         ending = one_of("the ending of --plot", Path(flags.plot).suffix.lower(), PLOT_ENDINGS)
@@ -47,15 +46,16 @@ def run(flags: argparse.Namespace) -> None:
             cache=not flags.no_cache,
             progress=progress,
         )
-    if flags.json:
-        _print_json(solution)
-    else:
-        _print_words(solution)
-    outputs.note_if_bounds_are_wide(solution.lower, solution.upper, flags.gap)
-    if plot_format is not None:
-        picture = draw_solution(solution, load_value_function(solution.rules), plot_format)
-        write_atomically(flags.plot, picture)
-        note(f"Wrote {flags.plot}")
+
+    def plot() -> bytes:
+        return draw_solution(solution, load_value_function(solution.rules), plot_format)
+
+    with outputs.files_afterwards({flags.plot: plot}):
+        if flags.json:
+            _print_json(solution)
+        else:
+            _print_words(solution)
+        outputs.note_if_bounds_are_wide(solution.lower, solution.upper, flags.gap)
 
 
 def _spaces(text: str) -> tuple[int, int]:

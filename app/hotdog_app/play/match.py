@@ -127,4 +127,4 @@ class Match:
             "versions": versions(),
         }
         header = header_line(self.rules, num_players, details)
-        return header + self._whole_game.game_lines([self.names])
+        return header + self._whole_game.game_lines([self.names], [None])

@@ -14,6 +14,8 @@ _LONGEST_LINE = 4096  # that is read from a pipe at once
 if sys.platform == "win32":
     import msvcrt
 
+    _PREFIXES = ("\x00", "\xe0")  # of a key such as Delete, which goes on with a letter
+
     @contextlib.contextmanager
     def _unbuffered() -> Iterator[None]:
         yield
@@ -22,6 +24,9 @@ if sys.platform == "win32":
         key = msvcrt.getwch()
         if key == _CTRL_C:
             raise KeyboardInterrupt
+        if key in _PREFIXES:
+            msvcrt.getwch()
+            return _ESCAPE.decode()
         return key
 
 else:

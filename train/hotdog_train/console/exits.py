@@ -1,6 +1,5 @@
 """How a command ends: with one line and an exit status, never with a traceback for bad input."""
 
-import os
 import signal
 import sys
 import warnings
@@ -10,7 +9,7 @@ from typing import Any
 from numba.core import event
 
 from hotdog_env.support import HotDogError
-from hotdog_train.console.output import note
+from hotdog_train.console.output import discard, note
 
 BAD_INPUT = 2  # as argparse exits
 INTERRUPTED = 128 + signal.SIGINT.value  # as a shell reports Ctrl-C
@@ -35,8 +34,6 @@ def run_guarded(command: Callable[[], int | None]) -> int:
         sys.stdout.flush()
         return status
     except BrokenPipeError:  # the reader, such as `head`, has seen enough
-        # Python flushes standard output once more at exit, which must not fail again.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 0
     except (HotDogError, OSError) as error:
         note(f"error: {error}")
@@ -48,6 +45,10 @@ def run_guarded(command: Callable[[], int | None]) -> int:
         note("Stopped.")
         return INTERRUPTED
     finally:
+        try:
+            sys.stdout.flush()
+        except OSError:  # Python flushes once more at exit, which must not fail again
+            discard(sys.stdout)
         signal.signal(signal.SIGTERM, earlier_handler)
 
 

@@ -1,13 +1,19 @@
 """Parsing a command line."""
 
 import argparse
-from typing import NoReturn
+from typing import Any, NoReturn
 
 from hotdog_env.support import HotDogError
 
 
 class Parser(argparse.ArgumentParser):
     """A parser whose complaints are one line, like those about any other bad input."""
+
+    def add_argument(self, *names: str, **options: Any) -> argparse.Action:
+        """As argparse's, but a flag that takes a list adds to it each time that it is given."""
+        if options.get("nargs") in ("+", "*") and names[0].startswith("-"):
+            options.setdefault("action", "extend")
+        return super().add_argument(*names, **options)
 
     def error(self, message: str) -> NoReturn:
         """Raise a `HotDogError`, where argparse would print its usage and exit."""

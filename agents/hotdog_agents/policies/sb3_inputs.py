@@ -1,0 +1,106 @@
+"""What a Stable-Baselines3 model was shown in training, as far as the model itself tells."""
+
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+import gymnasium
+import numpy as np
+
+from hotdog_env.game import NUM_ACTIONS, Rules, label
+from hotdog_env.observation import FEATURES, VERSIONS, Layout
+from hotdog_env.support import HotDogError
+
+
+class ModelInputs(NamedTuple):
+    """The observations that a model reads.
+
+    Attributes:
+        layout: Of one observation.
+        frames: How many of its latest observations `VecFrameStack` joined: 1 without stacking.
+    """
+
+    layout: Layout
+    frames: int
+
+
+def model_inputs(
+    model: Any, name: str, rules: Rules, players: int, allow_other_rules: bool = False
+) -> ModelInputs:
+    """Recognise a model's spaces.
+
+    Args:
+        model: Anything with an `observation_space` and an `action_space`.
+        name: What errors call it, as in "the model ppo.zip".
+        rules: Those that it is to play.
+        players: The number of seats.
+        allow_other_rules: Accept a vector of the right length, whatever its finite bounds.
+
+    Returns:
+        What it must be shown.
+
+    Raises:
+        HotDogError: The spaces are of another game, or a wrapper has changed them.
+    """
+    if model.action_space != gymnasium.spaces.Discrete(NUM_ACTIONS):
+        raise HotDogError(f"{name} acts in {model.action_space}, not in Discrete({NUM_ACTIONS})")
+    space = _vector_part(model.observation_space)
+    if not isinstance(space, gymnasium.spaces.Box):
+        raise HotDogError(f"{name} observes neither this game's vector nor its dict")
+    if not space.is_bounded():
+        raise HotDogError(
+            f"{name} has observations without bounds, so a wrapper such as NormalizeObservation "
+            "changed them. Train under VecNormalize, or write an agent that applies the wrapper"
+        )
+    size = space.low.size
+    layouts = [Layout(rules, players, each, version) for each in FEATURES for version in VERSIONS]
+    candidates = [
+        ModelInputs(layout, size // layout.width) for layout in layouts if size % layout.width == 0
+    ]
+    for candidate in candidates:
+        # `VecFrameStack` repeats each bound, although it lays the frames end to end.
+        ours = candidate.layout.vector_space()
+        bounds = np.repeat([ours.low, ours.high], candidate.frames, axis=1)
+        if np.array_equal([space.low, space.high], bounds):
+            return candidate
+    for layout, frames in candidates:
+        if frames == 1 and space.shape == (layout.width,):
+            if allow_other_rules:
+                return ModelInputs(layout, frames)
+            raise HotDogError(
+                f"{name} was trained on other rules than {label(rules)}, or under a wrapper that "
+                "changed its observations, as their bounds show; for a zip, --allow-other-rules "
+                "lets it try"
+            )
+    for layout, frames in candidates:
+        if np.array_equal(space.high.ravel(), np.tile(layout.vector_space().high, frames)):
+            raise HotDogError(
+                f"{name} reads a stack of {frames} frames, made by a wrapper whose padding it does "
+                "not record. Train under VecFrameStack, or write an agent with probabilities_at"
+            )
+    stacked = ", even as a stack of frames" if candidates else ""
+    raise HotDogError(
+        f"the spaces of {name} do not fit {players} players under the rules {label(rules)}{stacked}"
+    )
+
+
+def was_normalised(attributes: Mapping[str, Any]) -> bool:
+    """Whether a model, given as its attributes, learned from what `VecNormalize` had rescaled.
+
+    The algorithm keeps its last observations, and under that wrapper the original ones too. If the
+    wrapper rescaled only the rewards, the last ones are still within their bounds.
+    """
+    if attributes.get("_last_original_obs") is None:
+        return False
+    last = attributes.get("_last_obs")
+    if last is None:
+        return True
+    vectors = last["observation"] if isinstance(last, dict) else last
+    # Rescaling takes each unset flag below zero. Of the true fields, only the leads go there.
+    signed = np.count_nonzero(_vector_part(attributes["observation_space"]).low < 0)
+    return bool((np.count_nonzero(vectors < 0, axis=1) > signed).any())
+
+
+def _vector_part(space: Any) -> Any:
+    if not isinstance(space, gymnasium.spaces.Dict):
+        return space
+    return space.spaces.get("observation") if set(space) <= {"observation", "action_mask"} else None

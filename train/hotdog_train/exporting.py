@@ -1,0 +1,136 @@
+"""`save_agent`: a Stable-Baselines3 model as an agent file. It imports torch when it is called."""
+
+from typing import Any
+
+import numpy as np
+
+from hotdog_agents.outputs import check_output
+from hotdog_agents.policies import (
+    Network,
+    Normalisation,
+    model_inputs,
+    save_network,
+    was_normalised,
+)
+from hotdog_env.game import NUM_ACTIONS, Rules, RulesLike, check_players
+from hotdog_env.support import Array, HotDogError, StrPath, brief, require_extra
+
+Layer = tuple[Array, Array]  # weights (inputs, outputs) and biases (outputs,)
+
+_USE_THE_ZIP = "Its .zip plays as an agent"
+_NO_PERCEPTRON = (
+    f"only an MlpPolicy with ReLU or Tanh, on flat=True, can be exported. {_USE_THE_ZIP}"
+)
+
+
+def save_agent(
+    model: Any, path: StrPath, rules: RulesLike = "standard", num_players: int = 2
+) -> None:
+    """Write a Stable-Baselines3 model as an agent file, which plays without torch or pickles.
+
+    It plays as the model was trained. The statistics of a `VecNormalize` around the model's
+    environment go into the file, and a model that ignores masks has its masked moves replaced.
+
+    Args:
+        model: Such as a PPO, MaskablePPO, A2C, DQN, QRDQN or ARS. It must have an `MlpPolicy` with
+            ReLU or Tanh, and have been trained with `flat=True`.
+        path: The file to write, by custom with the ending `.safetensors`. It may replace an agent
+            file, but not a training run's.
+        rules: Those that it was trained on: a preset's name, a rules file, or a `Rules`.
+        num_players: The number of seats that it was trained for.
+
+    Raises:
+        HotDogError: The extra `[train]` is not installed; the model is of another kind, has memory,
+            or has lost its statistics; its inputs do not fit the rules and the players; or the
+            file cannot be written, or would replace something that cannot be made again.
+    """
+    require_extra("train", "save_agent")
+    check_output(path, inputs=[rules], kind="agent")
+    save_network(_network_of(model, Rules.load(rules), check_players(num_players)), path)
+
+
+def _network_of(model: Any, rules: Rules, players: int) -> Network:
+    from sb3_contrib.common.maskable.policies import MaskableActorCriticPolicy
+    from stable_baselines3.common.policies import BasePolicy
+
+    policy = getattr(model, "policy", None)
+    if not isinstance(policy, BasePolicy):
+        raise HotDogError(f"save_agent takes a Stable-Baselines3 model, not {brief(model)}")
+    layout, frames = model_inputs(policy, "the model", rules, players)
+    if frames > 1 or hasattr(policy, "lstm_actor"):
+        why = f"reads a stack of {frames} frames" if frames > 1 else "is recurrent"
+        raise HotDogError(f"the model {why}, and an agent file has no memory. {_USE_THE_ZIP}")
+    extractor, modules, head = _acting_part(policy)
+    layers, activation = _perceptron(extractor, modules)
+    return Network(
+        layers,
+        layout,
+        activation,
+        head,
+        masking="exclude" if isinstance(policy, MaskableActorCriticPolicy) else "replace",
+        normalisation=_normalisation(model),
+    )
+
+
+def _acting_part(policy: Any) -> tuple[Any, list[Any], str]:
+    """The features extractor, the modules that follow it, and the `Network.head`."""
+    from sb3_contrib.ars.policies import ARSPolicy
+
+    try:
+        if hasattr(policy, "q_net"):
+            return policy.q_net.features_extractor, [*policy.q_net.q_net], "greedy"
+        if hasattr(policy, "quantile_net"):
+            quantiles = policy.quantile_net
+            return quantiles.features_extractor, [*quantiles.quantile_net], "greedy"
+        if isinstance(policy, ARSPolicy):
+            return policy.features_extractor, [*policy.action_net], "greedy"
+        modules = [*policy.mlp_extractor.policy_net, policy.action_net]
+        return policy.pi_features_extractor, modules, "softmax"
+    except (AttributeError, TypeError):
+        raise HotDogError(_NO_PERCEPTRON) from None
+
+
+def _perceptron(extractor: Any, modules: list[Any]) -> tuple[list[Layer], str]:
+    """The float32 layers, ending in five outputs, and the activation between them."""
+    from stable_baselines3.common.torch_layers import FlattenExtractor
+    from torch import nn
+
+    linears = modules[::2]
+    activations = {type(module) for module in modules[1::2]}
+    if (
+        type(extractor) is not FlattenExtractor
+        or {type(module) for module in [*linears, modules[-1]]} != {nn.Linear}
+        or activations not in (set(), {nn.ReLU}, {nn.Tanh})
+    ):
+        raise HotDogError(_NO_PERCEPTRON)
+    layers = [_layer(linear) for linear in linears]
+    # QRDQN has five outputs for each quantile, and acts by their mean. The others have just five.
+    weights, biases = layers[-1]
+    layers[-1] = (
+        weights.reshape(len(weights), -1, NUM_ACTIONS).mean(axis=1),
+        biases.reshape(-1, NUM_ACTIONS).mean(axis=0),
+    )
+    if not all(np.isfinite(part).all() for layer in layers for part in layer):
+        raise HotDogError("the model's weights are not all finite")
+    return layers, "tanh" if nn.Tanh in activations else "relu"
+
+
+def _layer(linear: Any) -> Layer:
+    weights = linear.weight.detach().cpu().float().numpy().T
+    if linear.bias is None:
+        return weights, np.zeros(linear.out_features, np.float32)
+    return weights, linear.bias.detach().cpu().float().numpy()
+
+
+def _normalisation(model: Any) -> Normalisation | None:
+    wrapper = model.get_vec_normalize_env()
+    if wrapper is None and was_normalised(vars(model)):
+        raise HotDogError(
+            "the model was trained under VecNormalize, whose statistics it no longer has: load it "
+            "with env=VecNormalize.load(statistics_file, env)"
+        )
+    if wrapper is None or not wrapper.norm_obs:
+        return None
+    mean = wrapper.obs_rms.mean
+    std = np.sqrt(wrapper.obs_rms.var + wrapper.epsilon)
+    return Normalisation(mean, std, np.full(len(mean), float(wrapper.clip_obs)))

@@ -4,7 +4,10 @@ BIN := $(VENV)/bin
 INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt
 # RLlib pins an older Gymnasium, so it has an environment of its own.
 RLLIB := $(VENV)-rllib
-CORE_TESTS := tests/env tests/release tests/train tests/agents/test_agents.py
+LOWER := $(VENV)-lower
+# These reach every dependency.
+LOWER_TESTS := tests/env tests/release tests/train tests/agents/test_agents.py \
+	tests/agents/test_sb3_models.py tests/app/test_command.py tests/app/test_web_server.py
 DEMO_MINUTES ?= 1
 
 .PHONY: demo test lint check-wheel peers test-libraries test-adapters test-ray test-lower-bounds
@@ -29,7 +32,7 @@ lint: $(VENV)/.installed
 check-wheel: $(VENV)/.installed
 	$(BIN)/python tools/check_wheel.py
 
-test-libraries: test-adapters test-ray test-lower-bounds
+test-libraries: test-lower-bounds test-adapters test-ray
 
 test-adapters: $(VENV)/.libraries
 	$(BIN)/pytest tests/libraries --ignore tests/libraries/test_ray.py
@@ -37,14 +40,14 @@ test-adapters: $(VENV)/.libraries
 test-ray: $(RLLIB)/.installed
 	tools/loopback_only.sh $(RLLIB)/bin/pytest tests/libraries/test_ray.py
 
-test-lower-bounds: $(RLLIB)/.installed
-	$(RLLIB)/bin/pytest $(CORE_TESTS)
+test-lower-bounds: $(LOWER)/.installed
+	$(LOWER)/bin/pytest $(LOWER_TESTS)
 
 peers: $(VENV)/.installed
 	$(INSTALL) --group peers
 
 $(VENV)/.installed: pyproject.toml constraints.txt
-	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 or newer is needed: try make PYTHON=python3.12")'
+	@$(PYTHON) -c 'import sys; sys.exit(not (3, 11) <= sys.version_info < (3, 15) and "Python 3.11 to 3.14 is needed: try make PYTHON=python3.12")'
 	@echo "Setting up $(VENV). The first time, this takes a few minutes."
 	test -x $(BIN)/python || $(PYTHON) -m venv $(VENV)
 	$(BIN)/python -m pip install --quiet "pip>=25.1"
@@ -61,4 +64,12 @@ $(RLLIB)/.installed: pyproject.toml constraints.txt
 	grep -v '^gymnasium==' constraints.txt > $(RLLIB)/constraints.txt
 	$(RLLIB)/bin/python -m pip install --quiet --constraint $(RLLIB)/constraints.txt \
 		--editable ".[train,render,rllib]" --group test
+	touch $@
+
+$(LOWER)/.installed: pyproject.toml constraints.txt tools/lower_bounds.py
+	test -x $(LOWER)/bin/python || $(PYTHON) -m venv $(LOWER)
+	$(LOWER)/bin/python -m pip install --quiet "pip>=25.1"
+	$(LOWER)/bin/python tools/lower_bounds.py > $(LOWER)/constraints.txt
+	$(LOWER)/bin/python -m pip install --quiet --no-compile --constraint $(LOWER)/constraints.txt \
+		--editable ".[train,render,web]" --group test
 	touch $@

@@ -11,7 +11,7 @@ from hotdog_agents import bench, explain, load_agent, solve
 from hotdog_agents.solver import (
     Bound,
     GameSize,
-    ValueFunction,
+    OpenValueFunction,
     explain_position,
     load_value_function,
     round_cache,
@@ -131,7 +131,7 @@ def test_a_rounds_bounds_nest_and_anchors_only_tighten_them(bound, opposite, inw
     rounds = np.column_stack([first, second, np.ones(30), np.zeros(30), both_bust])
     anchors = Anchors(rounds, np.ones(30), 3, bound)
     with ThreadPoolExecutor(1) as pool:
-        anchors.solve(solver, 20, pool)
+        anchors.solve(solver, 20, pool, report=lambda done, total: None)
     gains = []
     for payoffs in rounds:
         plain = [inward * solver.value(payoffs, horizon, bound) for horizon in (4, 6, 12, 24)]
@@ -249,15 +249,15 @@ def test_optimal_is_sensible_far_beyond_its_tables():
 
 def test_a_value_function_with_little_memory_gives_the_same_values(monkeypatch):
     values = solve(TINY).values
-    roomy = ValueFunction(TINY, values)
+    roomy = OpenValueFunction(TINY, values)
     monkeypatch.setattr(round_cache, "MAX_ROWS_BYTES", 5000)
-    cramped = ValueFunction(TINY, values)
+    cramped = OpenValueFunction(TINY, values)
     numbers = np.random.default_rng(0).integers(100, size=300)
     assert np.array_equal(cramped.opening_values(numbers), roomy.opening_values(numbers))
 
 
 def test_a_value_function_travels_as_its_own_values_and_reads_no_cache(cache):
-    lopsided = ValueFunction(TINY, solve(TINY, cache=False).values ** 2)
+    lopsided = OpenValueFunction(TINY, solve(TINY, cache=False).values ** 2)
     observation = positions(TINY, tables=1, steps=1)[0][0]
     explained = explain_position(lopsided, observation)
     pickled = pickle.dumps(lopsided)

@@ -10,6 +10,10 @@ if it does not, so its mean is 0.5. A safe coin is then 0.1 of luck, and the poo
 The better V predicts the winner, the less variance is left: with the solver's value function, only
 that of the agents' mistakes. No bias can come of V being wrong, so long as each mean is taken over
 the same V. Nor can any come of leaving an event out, so long as that is decided before it happens.
+
+With hidden coins V is a spectator's, who sees both hands: the chance to win if the coins were
+turned up for the rest of this round. That is not how the round is played, but it only needs to be
+near.
 """
 
 from typing import NamedTuple
@@ -21,12 +25,15 @@ from hotdog_agents.solver import (
     NUM_MOVES,
     OWN,
     RIVAL,
+    HiddenValueFunction,
+    OpenValueFunction,
     Positions,
     Spaces,
     ValueFunction,
     for_player,
 )
 from hotdog_env.game import TAKE_DIE_0, full_bag
+from hotdog_env.observation import observe_seats
 from hotdog_env.rollout import TableBatch
 from hotdog_env.support import Array
 
@@ -51,6 +58,9 @@ class Luck:
 
     def __init__(self, tables: TableBatch, value_function: ValueFunction) -> None:
         """Begin to count, at two-player tables that wait for their games' first decision."""
+        if isinstance(value_function, HiddenValueFunction):
+            value_function = value_function.face_up
+        assert isinstance(value_function, OpenValueFunction)
         rules = value_function.rules
         self._tables = tables
         self._value_function = value_function
@@ -97,8 +107,9 @@ class Luck:
         self.total[begun] += self._luck_of_new_round(self._read(begun), rounds_begun[new_round])
 
     def _read(self, rows: Array, lower_scores: bool = False) -> Positions:
-        """These tables as seat 0 sees them."""
-        observations, _ = self._tables.observe(rows, np.zeros_like(rows))
+        """These tables from seat 0, with every coin face up."""
+        layout = self._value_function.reader.layout
+        observations, _ = observe_seats(layout, self._tables.records, rows, np.zeros_like(rows))
         return self._value_function.read(observations, lower_scores)
 
     def _values_at(self, rows: Array) -> Array:
@@ -122,7 +133,7 @@ class Luck:
         return luck
 
     def _value_if_both_bust(self, positions: Positions) -> Array:
-        round_numbers = self._value_function.queries(positions)[:, 0]
+        round_numbers = self._value_function.round_numbers(positions)
         return for_player(self._value_function.payoffs[round_numbers, BOTH_BUST], positions.rolling)
 
     def _luck_of_new_round(self, positions: Positions, rounds_begun: Array) -> Array:

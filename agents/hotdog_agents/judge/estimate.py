@@ -15,16 +15,18 @@ import numpy as np
 from scipy.special import ndtr
 
 from hotdog_agents.judge.admission import load_judgeable
-from hotdog_agents.judge.exploitability import GAME_VALUE, exploit
-from hotdog_agents.judge.graph import RoundGraph, bounds_needed
+from hotdog_agents.judge.exploitability import GAME_VALUE
+from hotdog_agents.judge.graph import bounds_needed
 from hotdog_agents.judge.importance import round_payoffs, round_visits
 from hotdog_agents.judge.nodes import describe_rounds
 from hotdog_agents.judge.oracle import Oracle
+from hotdog_agents.judge.response import ask_about
 from hotdog_agents.solver import (
     GameSize,
     ValueFunction,
     for_player,
     load_value_function,
+    rollers_first,
     stakes_of,
     two_player_rules,
 )
@@ -55,15 +57,13 @@ def estimate_exploitability(
         A number from 0 to 0.5. The same arguments give the same number.
 
     Raises:
-        HotDogError: If `rounds` is out of range, or the rules are too large; or if the agent cannot
-            be loaded, has memory, raises, or returns anything but a distribution over the legal
-            actions.
+        HotDogError: If `rounds` is out of range, or the rules cannot be solved; or if the agent
+            cannot be loaded, has memory, raises, or returns anything but a distribution over the
+            legal actions.
     """
     game = two_player_rules(rules, 2, "exploitability")
     oracle = Oracle(GameSize.of(game), load_judgeable(agent, game), name_of(agent))
     sample_size = int(real_number("rounds", rounds, 1, MAX_SAMPLED_ROUNDS))
-    if game.hidden:
-        return exploit(agent, game).exploitability
     regret = _total_regret(oracle, load_value_function(game), sample_size)
     # Large regrets do not add up, since a game can be lost only once. Treat the race as a random
     # walk with drift: the normal distribution function, scaled to have slope 1 at no regret.
@@ -92,12 +92,11 @@ def _regrets(oracle: Oracle, value_function: ValueFunction, rounds: Array) -> Ar
     """(rounds,): what the best response gains over perfect play within each round."""
     payoffs = oracle.payoffs(rounds, value_function.continuations)
     cutoff = 0.0 if oracle.size.finite else ESTIMATE_CUTOFF
-    graph = RoundGraph(oracle, rounds, np.ones(len(rounds)), cutoff)
+    graph = ask_about(oracle, rounds, np.ones(len(rounds)), cutoff)
     bounds = [graph.solve(payoffs, bound).values for bound in bounds_needed(oracle)]
 
     rolling = rounds["rolling"]
-    spaces = rounds["spaces"].astype(np.int64)
-    roller, other = np.where(rolling[:, None], spaces, spaces[:, ::-1]).T
+    roller, other = rollers_first(rounds["spaces"].astype(np.int64), rolling).T
     numbers = value_function.round_number(roller, other, rounds["roll"])
     perfect = for_player(value_function.opening_values(numbers), rolling)
     regrets: Array = np.mean(bounds, axis=0) - perfect

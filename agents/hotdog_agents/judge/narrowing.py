@@ -9,7 +9,10 @@ best response wins at least as often as any one opponent does.
 """
 
 import dataclasses
+import functools
+import operator
 import time
+from collections.abc import Callable
 
 import numpy as np
 
@@ -36,39 +39,57 @@ STAKES_FLOOR = 0.01  # of the mean, added to every round's stakes, so that none 
 NEW_STAKES_WEIGHT = 3  # of what a pass found at stake, against 1 for what was thought before
 
 SAMPLED_DEALS = 10_000  # each is played from both seats
+FIRST_DEALS = 32
+MAX_DEALS_AT_ONCE = 2000
+FEWEST_DEALS = 1000  # for their mean to be taken as normal
 SAMPLED_STANDARD_ERRORS = 5  # a normal mean is so far too high 3 times in 10 million
 
 
 def sampled_lower_bound(
-    agent: Policy, name: str, value_function: ValueFunction, progress: Progress
+    agent: Policy, name: str, value_function: ValueFunction, deadline: float, progress: Progress
 ) -> float:
-    """A win rate that `optimal` exceeds against the agent, but for a chance of 3 in 10 million."""
-    progress("Playing optimal against it", 0, 1)
+    """A win rate that `optimal` exceeds against the agent, but for a chance of 3 in 10 million.
+
+    It plays until the deadline at the most, and gives 0 if that leaves too few games.
+    """
     rules = dataclasses.replace(value_function.rules, max_rounds=MAX_ROUNDS)
     policies = [Optimal(value_function), agent]
     line_up = LineUp(rules, policies, ["optimal", name], luck=value_function)
-    tally, _ = line_up.play(seed=0, episode=0, deals=range(SAMPLED_DEALS))
-    mean, standard_error = luck_free_mean(tally, 0)
+    tallies = []
+    played = 0
+    while played < SAMPLED_DEALS and time.monotonic() < deadline:
+        progress("Playing optimal against it", played, SAMPLED_DEALS)
+        # The first games are slow, while `optimal` solves the rounds, so batches start small.
+        count = min(max(played, FIRST_DEALS), MAX_DEALS_AT_ONCE, SAMPLED_DEALS - played)
+        tallies.append(line_up.play(seed=0, episode=0, deals=range(played, played + count))[0])
+        played += count
+    if played < FEWEST_DEALS:
+        return 0.0
+    mean, standard_error = luck_free_mean(functools.reduce(operator.add, tallies), 0)
     return mean - SAMPLED_STANDARD_ERRORS * standard_error
 
 
 def narrow_response(
     oracle: Oracle,
     value_function: ValueFunction,
-    known_lower: float,
+    sample: Callable[[], float],
     gap: float,
     deadline: float,
     progress: Progress,
-) -> ResponseValues:
-    """Solve for the best response in passes, and return the last.
+) -> tuple[ResponseValues, float]:
+    """Solve for the best response in passes.
 
     Args:
         oracle: Asks the agent.
         value_function: Gives the first guess at what is at stake in each round.
-        known_lower: A lower bound on the response's win rate that is known already.
+        sample: Gives another lower bound on the response's win rate. It is called once, after the
+            first pass, since it can be cut short and that cannot.
         gap: Stop once the bounds on that win rate are this close.
         deadline: Or when another pass would not end by this `time.monotonic()`.
         progress: Told how each pass goes.
+
+    Returns:
+        The last pass, and what `sample` gave.
     """
     race = oracle.race
     visits = round_visits(race)
@@ -77,19 +98,22 @@ def narrow_response(
     cutoff = FIRST_CUTOFF
     label = "First bounds"
     previous_nodes = 0
+    sampled = None
     while True:
         began = time.monotonic()
         weights = visits * (stakes + STAKES_FLOOR * stakes.mean())
         response = ResponseValues(oracle, weights / weights.mean(), cutoff)
         response.solve(label, progress)
+        seconds = time.monotonic() - began
+        if sampled is None:
+            sampled = sample()
 
         lower, upper = response.win_rate_bounds()
-        apart = upper - max(lower, known_lower)
-        now = time.monotonic()
-        affordable_growth = PASS_TIME_SAFETY * (deadline - now) / (now - began)
+        apart = upper - max(lower, sampled)
+        affordable_growth = PASS_TIME_SAFETY * (deadline - time.monotonic()) / seconds
         nothing_left = cutoff < LAST_CUTOFF or response.num_nodes == previous_nodes
         if apart <= gap or affordable_growth < MIN_PASS_GROWTH or nothing_left:
-            return response
+            return response, sampled
 
         # The work grows more slowly than the cut-off falls, so a final pass fits in the time.
         cutoff /= affordable_growth if affordable_growth < FINAL_PASS_BELOW else CUTOFF_STEP

@@ -11,8 +11,6 @@ Policy iteration solves this in a few steps. For a fixed way of playing the roun
 are linear, and can be solved outright. The rounds are then solved again for the new payoffs.
 """
 
-from concurrent.futures import ThreadPoolExecutor
-
 import numpy as np
 from threadpoolctl import threadpool_limits
 
@@ -20,8 +18,8 @@ from hotdog_agents.judge.graph import RoundGraph, bounds_needed
 from hotdog_agents.judge.hidden_rounds import HiddenRounds
 from hotdog_agents.judge.nodes import describe_rounds
 from hotdog_agents.judge.oracle import Oracle
-from hotdog_agents.solver import BOTH_BUST, Bound, Spaces
-from hotdog_env.support import Array, Progress, cores
+from hotdog_agents.solver import BOTH_BUST, Bound, Spaces, solver_threads
+from hotdog_env.support import Array, Progress
 
 MAX_JUDGE_THREADS = 2  # each holds the graph of a pair of spaces
 CONVERGED = 1e-12  # policy iteration stops at a change this small, which is rounding error
@@ -80,8 +78,8 @@ class ResponseValues:
         """Fill in `lower` and `upper`, telling `progress` of each pair under that label."""
         race = self.oracle.race
         done = 0
-        threads = min(cores(), MAX_JUDGE_THREADS)
-        with threadpool_limits(1), ThreadPoolExecutor(threads) as pool:
+        progress(label, done, race.kennel**2)
+        with threadpool_limits(1), solver_threads(MAX_JUDGE_THREADS) as pool:
             for diagonal in race.diagonals():
                 for num_nodes in pool.map(self._solve_pair, diagonal):
                     self.num_nodes += num_nodes

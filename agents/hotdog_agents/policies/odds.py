@@ -2,20 +2,19 @@
 
 It values first and second place by the spaces that the dice would gain it on its rivals, guesses
 from each rival's score and bag how likely it is to stay ahead of them, and draws when the next
-coin, poop included, is worth more on average than stopping. With hidden coins it goes by how
-many each rival has drawn.
+coin, poop included, is worth more on average than stopping. With hidden coins it values the
+places alike, and `hidden_odds.py` does the rest.
 
 Its moves are released: a seed must go on giving the same ones. In the kernels it sits in seat 0.
 """
 
-import math
 from typing import NamedTuple
 
 import numpy as np
 
-from hotdog_agents.policies.hidden_scores import guesses
+from hotdog_agents.policies.hidden_odds import draw_or_stop_unseeing
+from hotdog_agents.policies.imagined_rivals import chances_to_reach
 from hotdog_env.engine import (
-    BUST,
     DOUBLER,
     DRAWING,
     NO_SEAT,
@@ -46,10 +45,6 @@ _OUTLOOK_DTYPE = np.dtype(
         ("drawing", "?"),
         ("wins_tie", "?"),  # against seat 0
         ("pace", "f8"),  # the score that they gain with a typical coin
-        ("hidden", "?"),  # if so, `score` and the following are a guess at how they will end
-        ("mean", "f8"),
-        ("spread", "f8"),
-        ("survival", "f8"),
     ],
     align=True,
 )
@@ -115,9 +110,6 @@ def _chance_to_gain(game: Record, points: float, on_table: int, pace: float) -> 
 @inlined
 def _chance_to_pass(game: Record, rival: Record, own_score: int) -> float:
     """The chance that a rival ends above this score, if they draw on until they do."""
-    if rival.hidden:
-        deviations = (own_score + (-0.5 if rival.wins_tie else 0.5) - rival.mean) / rival.spread
-        return float(rival.survival * math.erfc(deviations / math.sqrt(2)) / 2)
     needed = own_score - rival.score + (0 if rival.wins_tie else 1)
     if rival.drawing:
         return _chance_to_gain(game, needed, rival.on_table, rival.pace)
@@ -174,10 +166,8 @@ def _value_of_drawing(
 
 
 @inlined
-def _size_up(
-    game: Record, table: Record, mean_coin: float, guessed: Array, outlooks: Array
-) -> None:
-    """Fill in an outlook for each seat. `guessed` is what `guesses` gives."""
+def _size_up(game: Record, table: Record, mean_coin: float, outlooks: Array) -> None:
+    """Fill in an outlook for each seat."""
     for seat in range(game.num_players):
         player = table.players[seat]
         outlook = outlooks[seat]
@@ -187,13 +177,6 @@ def _size_up(
         outlook.wins_tie = wins_tie(game.num_players, table.roller, seat, 0)
         undoubled_boost = DOUBLER_HELP if game.bag[DOUBLER] else 1.0
         outlook.pace = mean_coin * (2.0 if player.doubled else undoubled_boost)
-        outlook.hidden = game.hidden and seat > 0 and player.status != BUST
-        if outlook.hidden:
-            guess = guessed[int(outlook.drawing), player.draws]
-            outlook.score = int(guess.mean)
-            outlook.mean = guess.mean
-            outlook.spread = guess.spread
-            outlook.survival = guess.survival
 
 
 @inlined
@@ -220,7 +203,7 @@ def _decide(
     observations: Array,
     masks: Array,
     mean_coin: float,
-    guessed: Array,
+    reach: Array,
     tables: Array,
     outlooks: Array,
     actions: Array,
@@ -235,8 +218,13 @@ def _decide(
             actions[row] = TAKE_DIE_1 if prefers_die_1 else TAKE_DIE_0
         elif masks[row, DRAW]:
             read_players(game, layouts[0], observations[row], table)
-            _size_up(game, table, mean_coin, guessed, outlooks)
-            actions[row] = _draw_or_stop(game, table, masks[row], outlooks)
+            _size_up(game, table, mean_coin, outlooks)
+            if game.hidden:
+                prizes = _prizes(game, table)
+                pace = outlooks[0].pace
+                actions[row] = draw_or_stop_unseeing(game, table, masks[row], reach, prizes, pace)
+            else:
+                actions[row] = _draw_or_stop(game, table, masks[row], outlooks)
         else:
             actions[row] = STOP
 
@@ -254,8 +242,7 @@ class Odds:
     def __init__(self, layout: Layout) -> None:
         self._reader = ObservationReader(layout, self.name)
         self._mean_coin = float(np.mean(layout.rules.coins))
-        most_draws = int(layout.packed["most_draws"][0]) if layout.rules.hidden else 0
-        self._guessed = guesses(layout.rules, most_draws)
+        self._reach = chances_to_reach(layout.rules) if layout.rules.hidden else np.zeros((0, 0, 0))
 
     def probabilities(self, observations: Array, masks: Array) -> Array:
         """As `Policy.probabilities`."""
@@ -269,7 +256,7 @@ class Odds:
             observations,
             masks,
             self._mean_coin,
-            self._guessed,
+            self._reach,
             new_tables(1),
             outlooks,
             actions,

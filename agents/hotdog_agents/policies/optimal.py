@@ -5,7 +5,7 @@ from hotdog_env.support import Array
 
 
 class Optimal:
-    """Plays by a value function: perfectly without refill, and nearly so with it."""
+    """Plays by a value function: perfectly, or nearly so with refill or hidden coins."""
 
     name = "optimal"
     thread_safe = True

@@ -17,6 +17,7 @@ its own horizon from the anchor that fits it best, which is far tighter than mak
 
 import functools
 import math
+from collections.abc import Callable
 from concurrent.futures import Executor
 
 import numpy as np
@@ -70,10 +71,18 @@ class Anchors:
             least.append(slack.min(axis=(1, 2)))
         return np.concatenate(least)
 
-    def solve(self, solver: RoundSolver, horizon: int, pool: Executor) -> None:
-        """Solve the anchors from that horizon, and store the values of their shallower layers."""
+    def solve(
+        self, solver: RoundSolver, horizon: int, pool: Executor, report: Callable[[int, int], None]
+    ) -> None:
+        """Solve the anchors from that horizon, and store the values of their shallower layers.
+
+        `report` is told how many are done, and of how many.
+        """
         solve_one = functools.partial(_solve_anchor, solver, horizon, self._bound)
-        self._values = list(pool.map(solve_one, self._payoffs))
+        self._values = []
+        for values in pool.map(solve_one, self._payoffs):
+            self._values.append(values)
+            report(len(self._values), len(self._payoffs))
 
     def bound_at(self, payoffs: Array, horizon: int) -> AffineBound | None:
         """The best anchor's bound at a horizon, for (5,) payoffs. None if that is not stored."""

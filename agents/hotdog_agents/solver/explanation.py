@@ -4,12 +4,19 @@ import dataclasses
 
 import numpy as np
 
+from hotdog_agents.solver.loading import load_value_function
 from hotdog_agents.solver.positions import Positions
 from hotdog_agents.solver.size import two_player_rules
 from hotdog_agents.solver.transitions import NUM_MOVES, OWN
-from hotdog_agents.solver.value_function import ValueFunction, load_value_function
+from hotdog_agents.solver.value_function import ValueFunction
 from hotdog_env.game import NUM_ACTIONS, STOP, TAKE_DIE_0, Action, RulesLike
+from hotdog_env.rollout import one_hot
 from hotdog_env.support import Array, HotDogError
+
+# With hidden coins, after a move that the rival should never make, the equilibrium's answer is
+# there to deter that move, and need not be the best against a slip. Where it falls short of the
+# best by more than this, the advice is the best.
+ODD_ADVICE = 1e-3
 
 
 @dataclasses.dataclass(frozen=True)
@@ -20,7 +27,7 @@ class Explanation:
         value: The observer's chance to win.
         chances: The same after each legal action, against the rival's equilibrium strategy.
         mix: How often perfect play takes each legal action.
-        exact: Whether these are exact, as they are when no refill can happen.
+        exact: Whether these are exact, as they are with open coins when no refill can happen.
     """
 
     value: float
@@ -34,6 +41,10 @@ def explain(observation: object, rules: RulesLike = "standard") -> Explanation:
 
     Rules that are not a preset are solved at the first call, which can take a minute.
 
+    With hidden coins the observer believes that the rival has played perfectly so far, and takes a
+    move that perfect play never makes for a slip that any hand might make; `mix` is then its best
+    reply. Each seat knows other things, so the two seats' values need not add up to 1.
+
     Args:
         observation: One seat's observation, with full or basic features: the vector, or the
             dictionary that holds it. A seat that has nothing to decide has the one action `STOP`.
@@ -44,7 +55,7 @@ def explain(observation: object, rules: RulesLike = "standard") -> Explanation:
 
     Raises:
         HotDogError: If the observation does not fit two players under these rules, or is of a
-            finished game, or if the rules cannot be loaded or are too large to solve.
+            finished game, or if the rules cannot be loaded or solved.
     """
     game = two_player_rules(rules, 2, "explaining")
     return explain_position(load_value_function(game), observation)
@@ -57,6 +68,8 @@ def explain_position(value_function: ValueFunction, observation: object) -> Expl
     position = value_function.read(observations)
     chances = _action_values(value_function, position)
     mix = value_function.policy(position)[0]
+    if value_function.rules.hidden and np.nanmax(chances) - np.nansum(chances * mix) > ODD_ADVICE:
+        mix = one_hot(np.nanargmax(chances, keepdims=True))[0]
     legal = [action for action in Action if not np.isnan(chances[action])]
     return Explanation(
         value=float(np.nansum(chances * mix)),
@@ -74,19 +87,7 @@ def _action_values(value_function: ValueFunction, position: Positions) -> Array:
     elif position.picking[0]:
         values[STOP] = value_function.pick_values(position).min()  # the rival picks
     elif position.sides.max() >= value_function.sides.first_hand:
-        values[:NUM_MOVES] = _move_values(value_function, position)
+        values[:NUM_MOVES] = value_function.chances_in_round(position)
     else:
         raise HotDogError("there is nothing to explain: the observation is of a finished game")
-    return values
-
-
-def _move_values(value_function: ValueFunction, position: Positions) -> Array:
-    """(3,): the observer's chance after each move, against the rival's equilibrium strategy."""
-    query = value_function.queries(position)
-    rivals_strategy = value_function.rounds.strategies(query, ~position.rolling)[0]
-    matrix = value_function.rounds.matrices(query)[0]
-    if not position.rolling[0]:
-        matrix = 1 - matrix.T
-    played = rivals_strategy > 0  # leaves out the NaN of the rival's illegal moves
-    values: Array = matrix[:, played] @ rivals_strategy[played]
     return values

@@ -23,8 +23,9 @@ from hotdog_agents.solver.situations import (
     SituationGraph,
     Situations,
 )
-from hotdog_agents.solver.transitions import outranks
+from hotdog_agents.solver.transitions import NUM_MOVES, outranks
 from hotdog_env.engine import allocating, inlined, kernel
+from hotdog_env.game import DRAW, STOP
 from hotdog_env.support import Array
 
 
@@ -114,18 +115,24 @@ def best_values(graph: SituationGraph, prices: Array, values: Array, strategy: A
         values[situation] = if_stopping if stops else if_drawing
 
 
-def follow(situations: Situations, strategies: Array) -> tuple[Array, Array]:
-    """Follow each of n strategies from the root.
+def follow(
+    situations: Situations, strategies: Array, starts: Array | None = None
+) -> tuple[Array, Array]:
+    """Follow each of n strategies to the end of the round.
 
     Args:
         situations: The game's.
         strategies: (n, situations) float64.
+        starts: (n, situations) where the flows start, if not at the root.
 
     Returns:
         The flows, (n, situations), and the outcomes, (n, parts, openings, levels).
     """
-    flows = np.zeros_like(strategies)
-    flows[:, ROOT] = 1
+    if starts is None:
+        flows = np.zeros_like(strategies)
+        flows[:, ROOT] = 1
+    else:
+        flows = starts.copy()
     outcomes = np.empty((len(strategies), *situations.outcomes_shape))
     _push_each(situations.graph, strategies, flows, outcomes.reshape(len(strategies), -1))
     return flows, outcomes
@@ -156,6 +163,29 @@ def ending_chances(own: Array, rivals: Array, rolling: Array, ending: int) -> Ar
     prices = _price_each(rivals, pays_for_it, np.ascontiguousarray(rolling))
     chances: Array = (own * prices).sum(axis=(1, 2, 3))
     return chances
+
+
+def outcome_value(rivals: Array, payoffs: Array, rolling: bool, outcome: tuple[int, ...]) -> float:
+    """The price of one outcome. The other arguments are as for `price_outcomes`."""
+    return float(_price_each(rivals[None], payoffs[None], np.array([rolling]))[0][outcome])
+
+
+def move_values(
+    situations: Situations, rivals: Array, payoffs: Array, rolling: bool, situation: int
+) -> Array:
+    """(3,): the value of each move in one situation, with the best play after it; NaN if illegal.
+
+    The other arguments are as for `price_outcomes`.
+    """
+    graph = situations.graph
+    prices = _price_each(rivals[None], payoffs[None], np.array([rolling])).ravel()
+    values = np.empty(len(situations))
+    best_values(graph, prices, values, np.empty(len(situations)))
+    by_move = np.full(NUM_MOVES, np.nan)
+    by_move[DRAW] = value_of_drawing(graph, situation, prices, values)
+    if graph.may_stop[situation]:
+        by_move[STOP] = prices[graph.stop_outcome[situation]]
+    return by_move
 
 
 @kernel

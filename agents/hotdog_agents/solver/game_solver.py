@@ -11,6 +11,7 @@ For example, to bring a gap of 0.02 down to 0.01, a pass is given 2 * (0.02 / 0.
 work of the one before, or as much of that as there is time for.
 """
 
+import functools
 import time
 from typing import NamedTuple
 
@@ -66,29 +67,32 @@ class GameSolver:
         self._planner = Planner(size, self._solver)
         self._anchors: dict[Bound, Anchors] = {}
 
-    def solve_exactly(self) -> ValueBounds:
-        """The values of a game without refill, as two equal bounds."""
-        bounds = ValueBounds.trivial(self._race.kennel)
-        self._sweep(bounds, np.full(self._size.rounds, self._solver.max_horizon), "Solving")
-        return ValueBounds(bounds.lower, bounds.lower)
+    def first_sweep(self, bounds: ValueBounds) -> None:
+        """Find the first bounds, in place, wherever they are still 0 and 1.
 
-    def narrow(self, bounds: ValueBounds, start: Spaces, gap: float, seconds: float) -> None:
-        """Tighten the bounds of a game with refill, in place.
+        Without refill they are equal: the values of the game.
+        """
+        if self._size.finite:
+            horizons = np.full(self._size.rounds, self._solver.max_horizon)
+            self._sweep(bounds, horizons, "Solving", resume=True)
+        else:
+            horizons = np.full(self._size.rounds, self._solver.head_depth)
+            self._sweep(bounds, horizons, "First bounds", resume=True)
+
+    def narrow(self, bounds: ValueBounds, start: Spaces, gap: float, deadline: float) -> None:
+        """Tighten the bounds, in place.
 
         Args:
-            bounds: Valid bounds to go on from, such as the trivial ones.
+            bounds: Valid bounds to go on from, which a first sweep has been over.
             start: The pair of spaces whose bounds matter.
             gap: Stop once they are this close.
-            seconds: Or when another pass would not fit in this time.
+            deadline: Or when another pass would not end by this `time.monotonic()`.
         """
+        if bounds.gap(start) <= gap or time.monotonic() >= deadline:
+            return
         head_depth = self._solver.head_depth
         any_payoffs = np.linspace(1, 0, NUM_ENDINGS)
-        self._solver.value(any_payoffs, head_depth, Bound.LOWER)  # compiles, off the clock
-        deadline = time.monotonic() + seconds
-        if not bounds.lower.any():
-            self._sweep(bounds, np.full(self._size.rounds, head_depth), "First bounds")
-        if bounds.gap(start) <= gap:
-            return
+        self._solver.value(any_payoffs, head_depth, Bound.LOWER)  # compiles, before work is timed
 
         began = time.monotonic()
         survey = self._survey(bounds, start)
@@ -107,8 +111,11 @@ class GameSolver:
         race = self._race
         payoffs = race.all_payoffs(race.rollers_continuation(bounds.middle()))
         payoffs = enforce_order(payoffs, Bound.MIDDLE).reshape(-1, NUM_ENDINGS)
+        gaps: list[list[float]] = []
         with solver_threads() as pool:
-            gaps = list(pool.map(self._shallow_gaps, np.split(payoffs, race.kennel**2)))
+            for pairs_gaps in pool.map(self._shallow_gaps, np.split(payoffs, race.kennel**2)):
+                gaps.append(pairs_gaps)
+                self._progress("Surveying the rounds", len(gaps), race.kennel**2)
         visits = race.visits(start)
         visits = visits + VISITS_FLOOR * visits.mean()
         weights = (visits[..., None] * race.chance).ravel()
@@ -143,21 +150,24 @@ class GameSolver:
         weights = survey.weights * survey.shallow_gaps + TINY
         slack = np.zeros(len(weights))
         with solver_threads() as pool:
-            for done, bound in enumerate((Bound.LOWER, Bound.UPPER)):
-                self._progress(f"{label}: typical rounds", done, NUM_BOUNDS)
+            for bound in (Bound.LOWER, Bound.UPPER):
+                stage = f"{label}: typical rounds, {bound.name.lower()} bound"
+                report = functools.partial(self._progress, stage)
                 self._anchors[bound] = Anchors(survey.payoffs, weights, count, bound)
-                self._anchors[bound].solve(self._solver, horizon, pool)
+                self._anchors[bound].solve(self._solver, horizon, pool, report)
                 slack += self._anchors[bound].slack(survey.payoffs)
         gaps: Array = slack * stakes_of(survey.payoffs)
         return gaps
 
-    def _sweep(self, bounds: ValueBounds, horizons: Array, label: str) -> None:
+    def _sweep(
+        self, bounds: ValueBounds, horizons: Array, label: str, resume: bool = False
+    ) -> None:
         race = self._race
         horizons = horizons.reshape(race.kennel, race.kennel, len(race.rolls))
         exact = self._size.finite
         with solver_threads() as pool:
             method = HorizonMethod(race, self._solver, horizons, exact, self._anchors, pool)
-            sweep(race, method, bounds, label, self._progress)
+            sweep(race, method, bounds, label, self._progress, resume)
 
 
 def _next_budget(last: _Effort, narrowing: float, deadline: float) -> float:

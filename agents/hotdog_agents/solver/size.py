@@ -27,8 +27,8 @@ SECONDS_PER_CHASE_ENTRY = 1e-9
 PASSES_WITH_REFILL = 8  # two bounds, over several sweeps
 BYTES_PER_ENTRY = 32  # a float64 in each of four threads
 BYTES_PER_PILE = 400
-SECONDS_PER_SITUATION = 2e-5  # over all the iterations of one round
-BYTES_PER_SITUATION = 16  # a float64 for each player
+SECONDS_PER_SITUATION = 5e-6  # over all the iterations of one round
+BYTES_PER_SITUATION = 8  # a float32 for each player
 
 
 def two_player_rules(rules: RulesLike, num_players: int, purpose: str) -> Rules:

@@ -6,14 +6,22 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hotdog_agents.solver.game_solver import GameSolver
+from hotdog_agents.solver.hidden_solver import HiddenSolver
+from hotdog_agents.solver.overrun import OverrunWatch
 from hotdog_agents.solver.race import Spaces
 from hotdog_agents.solver.size import GameSize, two_player_rules
-from hotdog_agents.solver.storage import cache_bounds, tightest_stored_bounds
+from hotdog_agents.solver.storage import (
+    cache_bounds,
+    cache_unfinished,
+    read_unfinished,
+    tightest_stored_bounds,
+)
 from hotdog_agents.solver.sweeps import ValueBounds
 from hotdog_env.game import Rules, RulesLike
 from hotdog_env.support import HotDogError, Progress, brief, real_number, silent, whole_number
 
 SOLVE_GAP = 0.01
+HIDDEN_GAP = 1e-4  # with hidden coins, a wider gap would save little time
 SOLVE_MINUTES = 1.0
 MAX_MINUTES = 7 * 24 * 60
 
@@ -25,7 +33,7 @@ class Solution:
     Attributes:
         rules: The game that was solved, which has no limit on rounds.
         at: The roller's space and the other's, which `value`, `lower` and `upper` are for.
-        exact: Whether the bounds are equal, as they are when no refill can happen.
+        exact: Whether the bounds are equal, as they are with open coins when no refill can happen.
         lowers: (kennel, kennel) the lower bound at each [roller's space, other's space].
         uppers: The same for the upper bound.
         value: Midway between `lower` and `upper`.
@@ -60,8 +68,9 @@ def solve(
 ) -> Solution:
     """Solve a two-player game, without its limit on rounds.
 
-    Without refill the result is exact. With refill it is a pair of proven bounds, which are
-    narrowed from those that are stored. The presets are shipped solved, so they return at once.
+    With open coins and no refill the result is exact. With refill, or with hidden coins, it is a
+    pair of proven bounds, which are narrowed from those that are stored. The presets are shipped
+    solved, so they return at once. After Ctrl-C the cache has what was found, to go on from.
 
     Example:
         >>> round(solve("no-refill", at=(14, 10)).value, 4)
@@ -71,8 +80,10 @@ def solve(
         rules: A `Rules`, a preset's name, or the path of a rules file.
         num_players: Must be 2.
         at: The roller's space and the other's, each from 0 to one short of the kennel.
-        gap: With refill, stop once the bounds at `at` are this close. From 0 to 1.
-        minutes: With refill, also stop after about this long. The first bounds are always finished.
+        gap: Stop once the bounds at `at` are this close. From 0 to 1. With hidden coins it is taken
+            to be 0.0001 at the most.
+        minutes: Also stop after about this long. The first bounds are always finished: if they
+            need longer, a warning says within seconds how long.
         cache: Whether to read the shipped and cached solutions, and to cache a new one.
         progress: Called as `progress(what, done, total)` while the work goes on.
 
@@ -81,39 +92,57 @@ def solve(
 
     Raises:
         HotDogError: If there are not two players, an argument is out of range, the rules cannot be
-            loaded, or solving them would take more than an hour or 4 GiB.
+            loaded or have both hidden coins and refill, or solving them would take more than an
+            hour or 4 GiB.
     """
     game = two_player_rules(rules, num_players, "solving")
     spaces = _checked_spaces(at, game)
     gap = real_number("gap", gap, 0, 1)
-    seconds = 60 * real_number("minutes", minutes, 0, MAX_MINUTES)
+    watch = OverrunWatch(real_number("minutes", minutes, 0, MAX_MINUTES), progress)
     size = GameSize.of(game)
     size.check_solvable()
-    if game.hidden:
-        raise HotDogError("solving is not yet available with hidden coins")
 
-    bounds = tightest_stored_bounds(game) if cache else None
-    if bounds is None or bounds.gap(spaces) > gap:
-        solver = GameSolver(size, progress)
-        if size.finite:
-            bounds = solver.solve_exactly()
-        else:
-            bounds = bounds or ValueBounds.trivial(game.kennel)
-            solver.narrow(bounds, spaces, gap, seconds)
-        if cache:
-            cache_bounds(game, bounds)
+    bounds = find_bounds(size, spaces, gap, watch.deadline, cache, watch)
     lower = float(bounds.lower[spaces])
     upper = float(bounds.upper[spaces])
     return Solution(
         rules=game,
         at=spaces,
-        exact=size.finite,
+        exact=size.finite and not game.hidden,
         lowers=bounds.lower,
         uppers=bounds.upper,
         value=(lower + upper) / 2,
         lower=lower,
         upper=upper,
     )
+
+
+def find_bounds(
+    size: GameSize, at: Spaces, gap: float, deadline: float, cache: bool, progress: Progress
+) -> ValueBounds:
+    """The work of `solve`, for arguments that are checked. `deadline` is by `time.monotonic()`."""
+    rules = size.rules
+    if rules.hidden:
+        gap = min(gap, HIDDEN_GAP)
+    bounds = tightest_stored_bounds(rules) if cache else None
+    if bounds is not None and bounds.gap(at) <= gap:
+        return bounds
+
+    solver = HiddenSolver(size, progress) if rules.hidden else GameSolver(size, progress)
+    if bounds is None:
+        bounds = (read_unfinished(rules) if cache else None) or ValueBounds.trivial(rules.kennel)
+        try:
+            solver.first_sweep(bounds)
+        except BaseException:
+            if cache:
+                cache_unfinished(rules, bounds)
+            raise
+    try:
+        solver.narrow(bounds, at, gap, deadline)
+    finally:
+        if cache:
+            cache_bounds(rules, bounds)
+    return bounds
 
 
 def _checked_spaces(at: object, rules: Rules) -> Spaces:

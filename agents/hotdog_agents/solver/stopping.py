@@ -10,9 +10,9 @@ import math
 import numpy as np
 
 from hotdog_agents.solver.layers import Layers, unroll
+from hotdog_agents.solver.open_values import OpenValueFunction
 from hotdog_agents.solver.race import Spaces
 from hotdog_agents.solver.size import GameSize
-from hotdog_agents.solver.value_function import ValueFunction
 from hotdog_env.game import DRAW, STOP
 from hotdog_env.support import Array
 
@@ -20,7 +20,7 @@ MAX_CELLS = 80  # along the axis of scores; beyond it, neighbouring scores share
 
 
 def stop_chances(
-    value_function: ValueFunction, spaces: Spaces, rival_stopped: bool
+    value_function: OpenValueFunction, spaces: Spaces, rival_stopped: bool
 ) -> tuple[Array, Array, Array]:
     """How often the roller stops under perfect play.
 
@@ -41,7 +41,7 @@ def stop_chances(
     scores, rivals_scores = sides.scores[sides.transitions.level[pairs]].T
     leads = scores - rivals_scores
     width = math.ceil(scores.max() / MAX_CELLS)
-    edges = [_cell_edges(scores, width), _cell_edges(leads, width)]
+    edges = [cell_edges(scores, width), cell_edges(leads, width)]
     total = np.histogram2d(scores, leads, edges, weights=weights)[0]
     stopped = np.histogram2d(scores, leads, edges, weights=weights * stops)[0]
     return edges[0], edges[1], stopped / np.where(total > 0, total, np.nan)
@@ -72,7 +72,7 @@ def _chances_after_a_draw(layers: Layers, depth: int, chances: Array) -> Array:
     return following[:-1]  # the last place is bust
 
 
-def _mean_stop_chance(value_function: ValueFunction, spaces: Spaces, pairs: Array) -> Array:
+def _mean_stop_chance(value_function: OpenValueFunction, spaces: Spaces, pairs: Array) -> Array:
     """(n,): the roller's chance of stopping with each pair of sides, averaged over the dice."""
     race = value_function.race
     numbers = value_function.round_number(*spaces, race.rolls)
@@ -84,6 +84,6 @@ def _mean_stop_chance(value_function: ValueFunction, spaces: Spaces, pairs: Arra
     return stops
 
 
-def _cell_edges(whole_numbers: Array, width: int) -> Array:
+def cell_edges(whole_numbers: Array, width: int) -> Array:
     """Edges that cover the numbers, and fall halfway between whole ones."""
     return np.arange(whole_numbers.min(), whole_numbers.max() + width + 1, width) - 0.5

@@ -2,6 +2,9 @@
 
 A solution is a small safetensors file with the two tables of bounds and a checksum. Its name is a
 hash of the rules. A file that is missing or damaged counts as no file, and the game is solved anew.
+
+A first sweep that was interrupted has no bounds yet for the start of the race. It is kept in a
+sub-folder of the cache, so that nothing takes it for a solution.
 """
 
 import contextlib
@@ -20,6 +23,7 @@ from hotdog_env.support import Array, HotDogError, write_atomically
 
 SOLUTION_FORMAT = 1
 SHIPPED = Path(__file__).parent.parent / "data"
+UNFINISHED = "unfinished"
 
 
 def cache_folder() -> Path:
@@ -43,8 +47,20 @@ def write_bounds(folder: Path, rules: Rules, bounds: ValueBounds) -> None:
 
 def cache_bounds(rules: Rules, bounds: ValueBounds) -> None:
     """Store the bounds in the cache folder if possible. If not, the next call solves again."""
-    with contextlib.suppress(HotDogError):
+    with contextlib.suppress(HotDogError, OSError):
         write_bounds(cache_folder(), rules, bounds)
+        (cache_folder() / UNFINISHED / _file_name(rules)).unlink(missing_ok=True)
+
+
+def cache_unfinished(rules: Rules, bounds: ValueBounds) -> None:
+    """Store what an interrupted first sweep has found, if possible."""
+    with contextlib.suppress(HotDogError):
+        write_bounds(cache_folder() / UNFINISHED, rules, bounds)
+
+
+def read_unfinished(rules: Rules) -> ValueBounds | None:
+    """What `cache_unfinished` stored, if anything."""
+    return read_bounds(cache_folder() / UNFINISHED, rules)
 
 
 def read_bounds(folder: Path, rules: Rules) -> ValueBounds | None:

@@ -17,8 +17,9 @@ is then a valid bound, and a later sweep can only tighten an earlier one.
 How a round is solved is not known here: a `RoundMethod` is passed in.
 """
 
+import contextlib
 import functools
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from typing import NamedTuple, Protocol
 
@@ -80,15 +81,27 @@ class RoundMethod(Protocol):
         """A cheaper method to solve this pair and its mirror with first, if that would help."""
 
 
-def solver_threads() -> ThreadPoolExecutor:
-    """A new pool of as many threads as the solver should use."""
-    return ThreadPoolExecutor(min(cores(), MAX_SOLVER_THREADS))
+@contextlib.contextmanager
+def solver_threads(most: int = MAX_SOLVER_THREADS) -> Iterator[ThreadPoolExecutor]:
+    """Yield a new pool with a thread for each core. After Ctrl-C, it drops what has not begun."""
+    pool = ThreadPoolExecutor(min(cores(), most))
+    try:
+        yield pool
+    finally:
+        pool.shutdown(cancel_futures=True)
 
 
 def sweep(
-    race: Race, method: RoundMethod, bounds: ValueBounds, label: str, progress: Progress
+    race: Race,
+    method: RoundMethod,
+    bounds: ValueBounds,
+    label: str,
+    progress: Progress,
+    resume: bool = False,
 ) -> None:
     """Tighten the bounds at every pair of spaces, in place.
+
+    They change by a whole diagonal at a time, and so are worth keeping if this is interrupted.
 
     Args:
         race: The track and the dice.
@@ -96,18 +109,26 @@ def sweep(
         bounds: Valid bounds to start from.
         label: What to call this work in the reports.
         progress: Told of the pairs that are done.
+        resume: Whether to skip the diagonals that some sweep has been over.
     """
-    solve_pair = functools.partial(_solve_pair, race, method, bounds)
-    total = race.kennel**2
+    working = ValueBounds(bounds.lower.copy(), bounds.upper.copy())
+    solve_pair = functools.partial(_solve_pair, race, method, working)
+    # An exact method settles a pair's mirror along with it.
+    diagonals = [
+        [pair for pair in diagonal if pair[0] <= pair[1] or not method.exact]
+        for diagonal in race.diagonals()
+        if not resume or any(bounds.gap(pair) == 1 for pair in diagonal)
+    ]
+    total = sum(map(len, diagonals))
     done = 0
     with solver_threads() as pool:
-        for diagonal in race.diagonals():
+        for pairs in diagonals:
             progress(label, done, total)
-            # An exact method settles a pair's mirror along with it.
-            pairs = [pair for pair in diagonal if pair[0] <= pair[1] or not method.exact]
-            list(pool.map(solve_pair, pairs))
-            done += len(diagonal)
-    progress(label, total, total)
+            for _ in pool.map(solve_pair, pairs):
+                done += 1
+                progress(label, done, total)
+            bounds.lower[:] = working.lower
+            bounds.upper[:] = working.upper
 
 
 def _solve_pair(race: Race, method: RoundMethod, bounds: ValueBounds, spaces: Spaces) -> None:

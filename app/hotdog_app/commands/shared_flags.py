@@ -53,7 +53,7 @@ def add_narrowing(parser: argparse.ArgumentParser, gap: float, minutes: float) -
         "--gap",
         type=float,
         default=gap,
-        help=f"with refill, narrow the bounds until they are this far apart (default: {gap})",
+        help=f"narrow the bounds, if not exact, until they are this far apart (default: {gap})",
     )
     parser.add_argument(
         "--minutes", type=float, default=minutes, help=f"or for this long (default: {minutes:g})"

@@ -84,7 +84,8 @@ def _print_words(solution: Solution) -> None:
     if solution.exact:
         chance = f"{solution.value:.9f} (exact)"
     else:
-        bounds = f"from {solution.lower:.5f} to {solution.upper:.5f}"
-        chance = f"{solution.value:.4f} (proven to lie {bounds})"
+        digits = 6 if solution.rules.hidden else 4
+        bounds = f"from {solution.lower:.{digits + 1}f} to {solution.upper:.{digits + 1}f}"
+        chance = f"{solution.value:.{digits}f} (proven to lie {bounds})"
     print(f"Rules {label(solution.rules)}; the roller on space {roller}, the other on {other}.")
     print(f"With perfect play the roller's chance to win is {chance}.")

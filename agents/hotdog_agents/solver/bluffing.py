@@ -1,9 +1,9 @@
 """Perfect play with hidden coins, boiled down for a picture: how often to stop, and the bluffs.
 
-A *bluff* is to stop, while the rival still draws, on a score that is worse than one which draws on
-with as many coins. The rival sees only that the player has stopped, takes them for strong, and runs
-risks to pass them. Hands of the same score and size are taken together, each counted by how often
-perfect play gets there.
+A *bluff* is to stop, while the rival still draws, on a score in the worse half of those with as
+many coins, where some better score draws on. The rival sees only that the player has stopped, takes
+them for strong, and runs risks to pass them. Hands of the same score and size are taken together,
+each counted by how often perfect play gets there.
 """
 
 from typing import NamedTuple
@@ -47,7 +47,7 @@ class StoppingChart(NamedTuple):
 
 
 def most_bluffed_round(value_function: HiddenValueFunction, spaces: Spaces) -> StoppingChart:
-    """The chart for the dice on which the roller bluffs most, from these (roller's, other's) spaces.
+    """The chart for the dice on which the roller bluffs most, from this pair of spaces.
 
     A mean over the dice would blur it, since they change the whole strategy.
     """
@@ -66,17 +66,18 @@ def _chart(value_function: HiddenValueFunction, spaces: Spaces, roll: int) -> St
     edges = [cell_edges(sides.scores[1:], width), cell_edges(situations.coins[1:], 1)]
 
     def tabulate(shown: Array) -> tuple[Array, Array]:
-        """The flow that stops in each cell, and its share of all the flow there."""
+        """The flow through each cell, and the share of it that stops."""
         weights = flows[0] * shown * situations.graph.may_stop
         total = np.histogram2d(scores, situations.coins, edges, weights=weights)[0]
         stops = np.histogram2d(scores, situations.coins, edges, weights=weights * strategies[0])[0]
-        return stops, stops / np.where(total > LEAST_FLOW, total, np.nan)
+        return total, stops / np.where(total > LEAST_FLOW, total, np.nan)
 
-    stopping_flow, against_drawing = tabulate(situations.rival_status == DRAWING)
+    flow, against_drawing = tabulate(situations.rival_status == DRAWING)
     just_now = situations.rival_draws == situations.coins - 1
     _, against_stopped = tabulate((situations.rival_status == STOPPED) & just_now)
     least_from_there_up = np.fmin.accumulate(against_drawing[::-1], axis=0)[::-1]
-    bluffs = against_drawing > least_from_there_up + BLUFF_MARGIN
+    worse_half = flow.cumsum(axis=0) <= flow.sum(axis=0) / 2
+    bluffs = worse_half & (against_drawing > least_from_there_up + BLUFF_MARGIN)
     return StoppingChart(
         dice=tuple(face_of(face) for face in value_function.race.faces[roll]),
         score_edges=edges[0],
@@ -84,5 +85,5 @@ def _chart(value_function: HiddenValueFunction, spaces: Spaces, roll: int) -> St
         against_drawing=against_drawing,
         against_stopped=against_stopped,
         bluffs=bluffs,
-        bluffing_flow=float(stopping_flow[bluffs].sum()),
+        bluffing_flow=float((flow * against_drawing)[bluffs].sum()),
     )

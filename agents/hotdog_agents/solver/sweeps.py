@@ -154,8 +154,9 @@ def _solve_pair(race: Race, method: RoundMethod, bounds: ValueBounds, spaces: Sp
     bounds.lower[spaces] = lower
     bounds.upper[mirror] = upper
     if method.exact:
-        bounds.upper[spaces] = lower
         bounds.lower[mirror] = upper
+        # A pair may be its own mirror, with two values that differ by rounding. One is kept.
+        bounds.upper[spaces] = bounds.lower[spaces]
 
 
 def _fixed_point(

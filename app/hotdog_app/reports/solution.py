@@ -98,7 +98,7 @@ def _draw_bluffing(
         across, up, s=18, color=BLUFF_COLOUR, edgecolors="white", linewidths=0.6
     )
     footnote = (
-        "Dots: bluffs, which stop more often than a better score does. Grey: hardly ever met."
+        "Dots: bluffs, poor scores that stop more often than a better one. Grey: hardly ever met."
     )
     return _Stopping(mesh, "with dice of {} and {}".format(*chart.dice), footnote)
 

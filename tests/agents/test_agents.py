@@ -129,7 +129,7 @@ def test_a_mismatch_is_refused_by_name(agent_file):
 @pytest.mark.parametrize(
     ("damage", "cause"),
     [
-        (lambda tensors, about: about.update(format_version="2"), "version '2'.*upgrade"),
+        (lambda tensors, about: about.update(format_version="3"), "version '3'.*upgrade"),
         (lambda tensors, about: about.pop("format"), "not a Casino Hot Dog agent"),
         (lambda tensors, about: about.pop("rules"), "lacks 'rules'"),
         (lambda tensors, about: about.update(observation_layout="{"), "damaged"),

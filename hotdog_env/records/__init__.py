@@ -6,7 +6,7 @@ May import `observation`, `engine`, `game` and `support`.
 from hotdog_env.records.game_record import GameRecord
 from hotdog_env.records.inspecting import check_appendable, holds_games_of
 from hotdog_env.records.reading import read_records, records_in
-from hotdog_env.records.writing import game_line, header_line
+from hotdog_env.records.writing import game_line, header_line, without_last_round
 
 __all__ = [
     "GameRecord",
@@ -16,4 +16,5 @@ __all__ = [
     "holds_games_of",
     "read_records",
     "records_in",
+    "without_last_round",
 ]

@@ -61,4 +61,14 @@ def game_line(
     }
     if deal is not None:
         line["deal"] = deal
-    return json.dumps(line, separators=(",", ":")) + "\n"
+    return _compact(line)
+
+
+def without_last_round(line: str) -> str:
+    """The line of an unfinished game, less the round that is in progress."""
+    game = json.loads(line)
+    return _compact({**game, "rounds": game["rounds"][:-1]})
+
+
+def _compact(game: dict[str, Any]) -> str:
+    return json.dumps(game, separators=(",", ":")) + "\n"

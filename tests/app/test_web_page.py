@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 
 import pytest
@@ -184,3 +185,29 @@ def test_both_languages_have_every_phrase(visit):
     }""")
     assert english == danish
     assert len(english) > 50
+
+
+@pytest.mark.parametrize(
+    ("locale", "players", "face_down", "turned_up"),
+    [("en", "2", "a coin, face down", "odds turns up"), ("da", "4", "en skjult mønt", "vender")],
+)
+def test_a_game_of_poker(visit, locale, players, face_down, turned_up):
+    page = visit(locale=locale, viewport=PHONE)
+    page.select_option("#rules", "poker")
+    page.select_option("#players", players)
+    page.select_option("#seat-1", "odds")
+    expect(page.locator("#lobby .how")).to_contain_text("bluf")
+    start(page)
+    hidden_hands = 0
+    while settled(page) == "asked":
+        picking = page.locator("[data-action='3']").count()
+        own, *others = page.locator(".score").all_inner_texts()
+        assert set(others) <= {"?", "0"} or picking
+        assert "?" not in (others if picking else [own])
+        hidden_hands += page.locator(f".coins [aria-label='{face_down}']").count() > 0
+        page.locator("#actions button").nth(-1 if int(own) >= 7 else 0).click()
+    assert hidden_hands > 3
+    expect(page.locator("#log")).to_contain_text(turned_up)
+    expect(page.locator("#minds")).to_contain_text("→")
+    expect(page.locator("#review" if players == "2" else "#no-solver")).to_be_visible()
+    assert not {"null", "undefined"} & set(re.findall(r"\w+", page.inner_text("body")))

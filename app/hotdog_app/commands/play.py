@@ -34,7 +34,10 @@ def add_flags(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--hints",
         action="store_true",
-        help="two players: show each action's chance of winning, and review your costliest moves",
+        help=(
+            "show each action's chance of winning, and review your costliest moves: for two "
+            "players, and with hidden coins only without refill"
+        ),
     )
     parser.add_argument("--record", metavar="FILE", help="add the game to this record file")
     parser.add_argument("--web", action="store_true", help="play in the browser")

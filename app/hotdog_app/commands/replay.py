@@ -1,10 +1,14 @@
-"""Show a recorded game again, in the terminal or as a GIF."""
+"""Show a recorded game again, in the terminal or as a GIF.
+
+Hidden coins lie as they did for the person who played. Among agents, and in --json, all are shown.
+"""
 
 import argparse
 import dataclasses
 
 from hotdog_agents import GameRecord, read_records
 from hotdog_app.commands import outputs, shared_flags
+from hotdog_app.play import replayed_tables
 from hotdog_app.terminal import seat_names, show_replay
 from hotdog_env.render import gif
 from hotdog_env.support import HotDogError, require_extra, whole_number
@@ -26,7 +30,7 @@ def add_flags(parser: argparse.ArgumentParser) -> None:
 def run(flags: argparse.Namespace) -> None:
     """Show the game: as a GIF, as JSON, as both, or else in the terminal."""
     game = _find_game(flags.file, whole_number("--game", flags.game, 1, MAX_GAME_NUMBER))
-    tables = game.tables()
+    tables = replayed_tables(game)
     if not tables:
         raise HotDogError(f"nothing happened in game {flags.game} of {flags.file}")
     names = seat_names(game.seats)
@@ -37,7 +41,9 @@ def run(flags: argparse.Namespace) -> None:
             raise HotDogError(f"the game has {len(tables)} steps; a GIF holds {MAX_GIF_FRAMES}")
     with outputs.files_afterwards({flags.gif: lambda: gif(tables, game.rules, names)}):
         if flags.json:
-            events = [dataclasses.asdict(event) for table in tables for event in table.events]
+            events = [
+                dataclasses.asdict(event) for table in game.tables() for event in table.events
+            ]
             outputs.print_json({"seats": game.seats, "winner": game.winner, "events": events})
         elif flags.gif is None:
             show_replay(tables, game.rules, names, flags.pause)

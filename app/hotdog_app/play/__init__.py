@@ -4,8 +4,19 @@ Nothing here prints or knows of HTTP. It may import `hotdog_agents` and `hotdog_
 """
 
 from hotdog_app.play.coach import Coach, Decision, Turn
-from hotdog_app.play.match import Match, Step
-from hotdog_app.play.outlook import landings, left_in_bag
+from hotdog_app.play.match import Match, Mixes, Step
+from hotdog_app.play.outlook import landings, left_in_bag, replayed_tables
 from hotdog_app.play.replay import Replay
 
-__all__ = ["Coach", "Decision", "Match", "Replay", "Step", "Turn", "landings", "left_in_bag"]
+__all__ = [
+    "Coach",
+    "Decision",
+    "Match",
+    "Mixes",
+    "Replay",
+    "Step",
+    "Turn",
+    "landings",
+    "left_in_bag",
+    "replayed_tables",
+]

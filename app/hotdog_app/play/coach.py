@@ -2,6 +2,9 @@
 
 From one position to the next, the chance changes by what each seat's action gave away against
 perfect play. The rest is luck: the coins, the dice, and how two mixed choices happened to meet.
+
+A chance is worked out from one seat's observation, so with hidden coins it is the chance as far as
+that seat can know, against a rival who has played perfectly. Only `review` reads the rival's.
 """
 
 from collections.abc import Sequence

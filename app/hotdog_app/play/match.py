@@ -7,32 +7,39 @@ from typing import NamedTuple
 import numpy as np
 
 from hotdog_agents.policies import file_hash
+from hotdog_app.play.outlook import as_shown
 from hotdog_env.game import DRAW, Rules, Table
 from hotdog_env.observation import Layout
-from hotdog_env.records import header_line
+from hotdog_env.records import header_line, without_last_round
 from hotdog_env.render import YOU
-from hotdog_env.rollout import EXTERNAL, AnyPolicy, Recorder, Runner, TableBatch
+from hotdog_env.rollout import EXTERNAL, AnyPolicy, BadAgentError, Recorder, Runner, TableBatch
 from hotdog_env.support import Array, versions
 
 _table_numbers = itertools.count()  # so that an agent with memory can tell matches apart
 
+Mixes = dict[int, list[float]]  # by seat: the five probabilities of each agent that had a decision
+
 
 class Step(NamedTuple):
-    """A step that has been played, and so is no longer secret.
+    """A step that has been played, with no more than the person may know of it.
 
     Attributes:
         actions: What each seat did.
-        mixes: By seat: the five probabilities of each agent that had a decision.
+        mixes: Those of each step that are no secret any more, the earliest first: this step's
+            alone, unless coins lie face down. Then they wait until the coins are turned up, as
+            they would give a hand away.
         frames: The table after each opening of fists and each die pick that followed.
     """
 
     actions: list[int]
-    mixes: dict[int, list[float]]
+    mixes: list[Mixes]
     frames: list[Table]
 
 
 class Match:
     """A game that is played a step at a time.
+
+    Every table that it gives out is as the person may know it, so no screen can show more.
 
     Args:
         rules: The game's.
@@ -71,7 +78,8 @@ class Match:
         self._runner.seat(self._tables.rows, [EXTERNAL, *seating] if person else seating)
         self._whole_game = Recorder(self._runner, new_games=True)
         self._runner.restart(self._tables.rows)
-        self._opening = self._whole_game.frames()
+        self._opening = self._shown(self._whole_game.frames())
+        self._held_mixes: list[Mixes] = []
 
     def opening(self) -> list[Table]:
         """What happened before the first decision."""
@@ -79,10 +87,13 @@ class Match:
 
     def table(self) -> Table:
         """The table as it is now."""
-        return self._tables.view(0)
+        return as_shown(self._tables.view(0), self.rules, self.person)
 
     def show(self) -> tuple[Array, Array]:
-        """Every seat's observation and mask: float32 (seats, features) and int8 (seats, 5)."""
+        """Every seat's observation and mask: float32 (seats, features) and int8 (seats, 5).
+
+        Until the game is over, only seat 0's may go into what a person is shown.
+        """
         seats = np.arange(len(self.names))
         return self._tables.observe(np.zeros_like(seats), seats)
 
@@ -110,21 +121,54 @@ class Match:
         asked = [seat for seat in agent_seats if masks[seat, DRAW:].any()]  # idle ones only STOP
         this_step = Recorder(runner, new_games=False)
         runner.submit(*runner.external_decisions(rows), action)
-        runner.step(rows, [self._whole_game, this_step])
-        mixes = {seat: runner.probabilities(rows)[0, seat].tolist() for seat in asked}
-        return Step(runner.played(rows)[0].tolist(), mixes, this_step.frames())
+        try:
+            runner.step(rows, [self._whole_game, this_step])
+        except BadAgentError:
+            if self.rules.hidden and self.person:  # it quotes the position, and the agent's answer
+                raise BadAgentError(
+                    "an agent failed. Its error could give hidden coins away: to see it, run "
+                    "hotdog bench with the same rules and agents"
+                ) from None
+            raise
+        frames = self._shown(this_step.frames())
+        self._held_mixes.append(
+            {seat: runner.probabilities(rows)[0, seat].tolist() for seat in asked}
+        )
+        mixes: list[Mixes] = []
+        if not self._lies_face_down(frames[0]):
+            mixes = self._held_mixes
+            self._held_mixes = []
+        return Step(runner.played(rows)[0].tolist(), mixes, frames)
 
-    def record(self, with_seed: bool = True) -> str:
-        """The game so far as a record file's text, whose header names the seed if `with_seed`."""
+    def record(self, with_secrets: bool = True) -> str:
+        """Write the game down, as far as it has got.
+
+        Args:
+            with_secrets: If false, leave out the seed, which foretells the coins, and with hidden
+                coins the round in progress.
+
+        Returns:
+            A record file's text.
+        """
         num_players = len(self.names)
         agents = [
             {"name": name, "sha256": file_hash(name, self.rules, num_players)}
             for name in self._agents
         ]
         details = {
-            "seed": self.seed if with_seed else None,
+            "seed": self.seed if with_secrets else None,
             "agents": agents,
             "versions": versions(),
         }
         header = header_line(self.rules, num_players, details)
-        return header + self._whole_game.game_lines([self.names], [None])
+        line = self._whole_game.game_lines([self.names], [None])
+        if self.rules.hidden and not with_secrets and self.table().phase != "over":
+            line = without_last_round(line)
+        return header + line
+
+    def _lies_face_down(self, table: Table) -> bool:
+        drawing = any(player.status == "drawing" for player in table.players)
+        return self.rules.hidden and self.person and drawing
+
+    def _shown(self, tables: Sequence[Table]) -> list[Table]:
+        return [as_shown(table, self.rules, self.person) for table in tables]

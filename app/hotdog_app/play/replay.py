@@ -2,6 +2,7 @@
 
 from hotdog_agents import GameRecord
 from hotdog_app.play.match import Step
+from hotdog_app.play.outlook import replayed_tables
 from hotdog_env import Table
 from hotdog_env.support import Array
 
@@ -27,7 +28,7 @@ class Replay:
         self._steps_played = 0
         # The frames of the opening, and then those of each step.
         self._frames: list[list[Table]] = [[]]
-        for table in record.tables():
+        for table in replayed_tables(record):
             if table.events[0].kind != "roll":  # a new round follows from the same decision
                 self._frames.append([])
             self._frames[-1].append(table)
@@ -54,8 +55,8 @@ class Replay:
         """Play the next recorded step, whatever `action` is. A record holds no agent's mix."""
         actions = self._arrays["actions"][self._steps_played].tolist()
         self._steps_played += 1
-        return Step(actions, {}, self._frames[self._steps_played])
+        return Step(actions, [], self._frames[self._steps_played])
 
-    def record(self, with_seed: bool) -> str:
-        """The file as it was given. It has no secret to keep, so `with_seed` changes nothing."""
+    def record(self, with_secrets: bool) -> str:
+        """The file as it was given, which has no secret to keep from whoever gave it."""
         return self._text

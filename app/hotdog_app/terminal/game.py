@@ -34,7 +34,9 @@ def play_match(match: Match, coach: Coach | None, pause: float) -> None:
         HotDogError: An agent fails.
     """
     screen = Screen(match.rules, seat_names(match.names), pause)
-    screen.box(f"Casino Hot Dog (seed {match.seed})", wording.how_to_play(match.rules))
+    # The seed decides every coin, so with hidden ones it is told only at the end.
+    title = "Casino Hot Dog" if match.rules.hidden else f"Casino Hot Dog (seed {match.seed})"
+    screen.box(title, wording.how_to_play(match.rules))
     turns: list[Turn] = []  # those in which the person had a decision
     with keys() as pressed:
         _tell(screen, match.opening())
@@ -53,6 +55,8 @@ def play_match(match: Match, coach: Coach | None, pause: float) -> None:
             _tell(screen, step.frames)
     if coach and turns:
         _review(screen, coach, turns)
+    if match.rules.hidden:
+        screen.say(f"The seed was {match.seed}.")
 
 
 def show_replay(tables: Sequence[Table], rules: Rules, names: Sequence[str], pause: float) -> None:

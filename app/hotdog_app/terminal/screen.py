@@ -12,7 +12,7 @@ from hotdog_env import Event, Player, Rules, Table, render
 from hotdog_train.console import plain_console, printable
 
 SEAT_COLOURS = ("dark_orange", "dodger_blue1", "orchid", "spring_green3")
-COIN_STYLES = {"poop": "bold red", "doubler": "bold magenta"}
+COIN_STYLES = {"poop": "bold red", "doubler": "bold magenta", "hidden": "dim"}
 NUMBER_STYLE = "yellow"
 LONGEST_NAME = 20  # so that the board fits in 80 columns
 ELLIPSIS = "..."
@@ -68,7 +68,7 @@ class Screen:
             lane.highlight_words(["b", "K"], "bold")
             lanes.add_row(name, lane, Text(f"{player.position}/{self.rules.kennel}"))
             status = Text(render.status_words(player), "red" if player.status == "bust" else "")
-            hands.add_row(name, Text(f"score {player.score}"), status, _coins(player))
+            hands.add_row(name, Text(f"score {render.score_words(player)}"), status, _coins(player))
         dice = " ".join(f"[{face}]" for face in table.dice)
         title = Text(f"Round {table.round}   dice {dice}   roller: {self.names[table.roller]}")
         key = Text("@ dog   b bone   K kennel", "dim")

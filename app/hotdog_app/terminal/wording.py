@@ -17,6 +17,9 @@ def how_to_play(rules: Rules) -> str:
         "All choose at once, in secret: draw another coin, or stop.",
         "Numbers add up to your score. The poop puts you out of the round.",
     ]
+    if rules.hidden:
+        lines.append("Coins lie face down: you see how many a rival has, and any poop.")
+        lines.append("They are turned up when nobody is drawing. A stop may be a bluff.")
     if rules.doubler:
         lines.append("x2 doubles your score, but you need a number before you may stop.")
     if rules.refill:
@@ -70,6 +73,8 @@ def mistake_words(decision: Decision) -> str:
     table = decision.table
     person, rival = table.players
     rivals_score = "bust" if rival.status == "bust" else rival.score
+    if rivals_score is None:
+        rivals_score = f"{len(rival.coins)} face down"
 
     def with_chance(action: Action) -> str:
         return f"{action_words(action, table)} ({decision.chances[action]:.1%})"

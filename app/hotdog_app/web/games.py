@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from hotdog_app.play import Coach, Match, Replay, Step, landings, left_in_bag
+from hotdog_app.play import Coach, Match, Mixes, Replay, Step, landings, left_in_bag
 from hotdog_app.web.refusal import Refusal
 from hotdog_env import Action, Table
 from hotdog_env.game import as_dict, full_bag
@@ -46,7 +46,8 @@ def check_length(steps: int) -> None:
 class Game:
     """A match or a replay, with its history, that several requests may use at once.
 
-    Only steps that have been played are kept, so no reply can hold what is still to come.
+    Only steps that have been played are kept, so no reply can hold what is still to come. Their
+    tables come from the source with any hidden coins already face down.
 
     Args:
         source: Not yet stepped.
@@ -71,7 +72,7 @@ class Game:
         self.last_used = time.monotonic()
         self._agent_locks = agent_locks
         self._frames: list[dict[str, Any]] = []
-        self._add_frames(source.opening(), mixes={})
+        self._add_frames(source.opening(), mixes=[])
 
     @property
     def over(self) -> bool:
@@ -129,9 +130,9 @@ class Game:
             }
 
     def record(self) -> str:
-        """The game so far. The seed is left out until the end, as it foretells the coins."""
+        """The game so far. Until the end it leaves out whatever would give a coin away."""
         with self.lock:
-            return self.source.record(with_seed=self.over)
+            return self.source.record(with_secrets=self.over)
 
     def _mode(self) -> str:
         if isinstance(self.source, Replay):
@@ -157,20 +158,23 @@ class Game:
         self.steps.append(step)
         self._add_frames(step.frames, step.mixes)
 
-    def _add_frames(self, tables: Sequence[Table], mixes: dict[int, list[float]]) -> None:
+    def _add_frames(self, tables: Sequence[Table], mixes: list[Mixes]) -> None:
         """Keep what has just happened, and the position that it leads to."""
         for index, table in enumerate(tables):
-            self._frames.append(self._frame(table, mixes if index == 0 else {}))
+            self._frames.append(self._frame(table, mixes if index == 0 else []))
         if not self.over:
             self.positions.append(Position(*self.source.show()))
 
-    def _frame(self, table: Table, mixes: dict[int, list[float]]) -> dict[str, Any]:
+    def _frame(self, table: Table, mixes: list[Mixes]) -> dict[str, Any]:
         """The table as JSON, with what the page would need the rules to work out."""
         frame = dataclasses.asdict(table)
         for seat, player in enumerate(frame["players"]):
             player["bag"] = left_in_bag(self.source.rules, table.players[seat])
             player["landings"] = landings(self.source.rules, table, seat)
-        return {**frame, "mixes": mixes, "turn": len(self.steps)}
+        *earlier, latest = mixes or [{}]
+        if self.source.rules.hidden:
+            frame["earlier_mixes"] = earlier
+        return {**frame, "mixes": latest, "turn": len(self.steps)}
 
 
 class GameStore:

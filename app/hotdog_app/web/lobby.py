@@ -11,7 +11,15 @@ from typing import Any, Literal, NamedTuple
 from hotdog_agents.policies import Optimal, load_agent, shipped_network
 from hotdog_agents.solver import GameSize, ValueFunction, load_value_function
 from hotdog_app.web.refusal import Refusal
-from hotdog_env.game import MAX_PLAYERS, MIN_PLAYERS, PRESETS, Rules, label, without_round_limit
+from hotdog_env.game import (
+    MAX_PLAYERS,
+    MIN_PLAYERS,
+    PRESETS,
+    Rules,
+    as_dict,
+    label,
+    without_round_limit,
+)
 from hotdog_env.rollout import AnyPolicy
 from hotdog_env.support import HotDogError, brief
 
@@ -99,18 +107,21 @@ class Lobby:
         Raises:
             Refusal: The solver's status is not "ready".
         """
-        if self.solver_status(rules) != "ready":
+        if self.solver_status(rules) == "none":
+            raise Refusal("the solver does not apply to these rules")
+        if self.solver_status(rules) == "pending":
             message = "the solver is still working on these rules"
             raise Refusal(message, "solving", HTTPStatus.SERVICE_UNAVAILABLE)
         return self._value_functions[without_round_limit(rules)].result()
 
     def options(self) -> dict[str, Any]:
-        """The agents on offer by rules and number of players, and the set-up to start with."""
+        """The rules on offer, the agents by rules and number of players, and the first set-up."""
         agents = {
             key: {players: list(self._offers[key, players]) for players in PLAYER_COUNTS}
             for key in self._rules
         }
-        return {"agents": agents, "start": self._start}
+        rules = {key: as_dict(each) for key, each in self._rules.items()}
+        return {"agents": agents, "rules": rules, "start": self._start}
 
     def set_up(self, rules_key: object, names: object, person: bool) -> SetUp:
         """Check a page's choice.

@@ -77,6 +77,7 @@ export function die(face) {
 }
 
 export function coin(kind) {
+  if (kind === "hidden") return [disc(0, 0, 46, "#6b5d52", { stroke: INK, "stroke-width": 7 }), words(0, 0, 56, "#fff", "?")];
   const face = typeof kind === "number" ? "#f7cb4d" : "#fff";
   const rim = disc(0, 0, 46, face, { stroke: "#b07e1a", "stroke-width": 7 });
   if (kind === "doubler") return [rim, words(0, 0, 50, "#b3322a", "×2")];

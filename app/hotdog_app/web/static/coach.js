@@ -17,14 +17,21 @@ function graph(values) {
     svg("circle", { cx: line.at(-1)[0], cy: line.at(-1)[1], r: 3.5, fill: "#c2560f" }));
 }
 
+const heldBack = (game) => game.rules.hidden && game.mode === "play";
+
 function minds(game, frames) {
-  const frame = frames.findLast((each) => Object.keys(each.mixes).length);
+  const stepsOf = (each) => [...(each.earlier_mixes ?? []), each.mixes].filter((mixes) => Object.keys(mixes).length);
+  const frame = frames.findLast((each) => stepsOf(each).length);
   if (!frame) return null;
-  const lines = Object.entries(frame.mixes).map(([seat, mix]) => {
-    const parts = mix.flatMap((p, action) => (p >= 0.005 ? [`${actionName(action, frame.dice)} (${percent(p)})`] : []));
-    return html("li", {}, `${nameOf(game, Number(seat))}: ${parts.join(", ")}`);
+  const inWords = (mix) =>
+    mix.flatMap((p, action) => (p >= 0.005 ? [`${actionName(action, frame.dice)} (${percent(p)})`] : [])).join(", ");
+  // Mixes that were held back while the coins lay face down are shown a whole round's at a time.
+  const steps = (heldBack(game) ? frames.filter((each) => each.round === frame.round) : [frame]).flatMap(stepsOf);
+  const lines = game.names.map((_, seat) => {
+    const own = steps.filter((mixes) => seat in mixes).map((mixes) => inWords(mixes[seat]));
+    return own.length > 0 && html("li", {}, `${nameOf(game, seat)}: ${own.join(" → ")}`);
   });
-  return [html("h3", {}, t.mixes), html("ul", { id: "minds" }, lines)];
+  return [html("h3", {}, heldBack(game) ? t.mixesIn(frame.round) : t.mixes), html("ul", { id: "minds" }, lines)];
 }
 
 function review(game, found) {
@@ -45,6 +52,8 @@ export function drawCoach(game, frames, advice) {
   const current = advice?.turn === frame.turn && frames.length === game.frames.length;
   put($("coach"),
     values.length > 0 && [html("p", {}, html("b", {}, t.chanceOf(who, percent(values.at(-1))))), graph(values)],
+    values.length > 0 && game.rules.hidden && html("p", { class: "note" }, t.byOwnCoins(who)),
+    (game.names.length !== 2 || advice?.solver === "none") && html("p", { class: "note", id: "no-solver" }, t.noSolver),
     advice?.solver === "pending" && html("p", { class: "note" }, t.solving),
     current && advice.review && review(game, advice.review),
     own.status === "drawing" && [html("h3", {}, t.bagOf(who)), coins(own.bag), html("p", {}, t.risk(percent(own.poop_chance)))],

@@ -33,12 +33,13 @@ export function drawLobby() {
   $("rules").value = chosen.rules;
   $("players").value = chosen.seats.length;
   put($("chairs"), chosen.seats.map((_, seat) => chair(seat, agents)), html("p", { class: "note" }, t.watching));
-  drawHowToPlay({ doubler: chosen.rules !== "young", refill: chosen.rules !== "no-refill" });
+  drawHowToPlay(options.rules[chosen.rules]);
 }
 
 export function drawHowToPlay(rules) {
   const pictures = {
     kennel: art.kennel, dice: () => art.die(4), fist: () => art.fist(0), number: () => art.coin(3),
+    hidden: rules.hidden && (() => art.coin("hidden")),
     poop: () => art.coin("poop"), doubler: rules.doubler && (() => art.coin("doubler")),
     refill: rules.refill && (() => art.bag(0)), places: () => art.dog(0), bone: () => art.die("bone"),
   };

@@ -29,7 +29,7 @@ function seatCard(game, frame, seat, open) {
     html("div", { class: "bag" }, art.icon(art.bag(seat))),
     coins(player.coins),
     hand(frame, seat, open),
-    html("div", { class: "score", role: "img", "aria-label": t.score(player.score) }, player.score));
+    html("div", { class: "score", role: "img", "aria-label": t.score(player.score) }, player.score ?? "?"));
 }
 
 // With `open`, the fists show what they held; otherwise those still drawing are closed.

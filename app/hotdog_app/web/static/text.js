@@ -7,7 +7,7 @@ const en = {
   pace: "Pace", slow: "Slow", normal: "Normal", fast: "Fast", instant: "No waiting",
   download: "Download this game", pause: "Pause", resume: "Go on", step: "One step",
   skip: "Skip ahead", retry: "Try again",
-  presets: { standard: "Standard", young: "For the young (no doubler)", "no-refill": "No refill", poker: "Poker (hidden coins)", custom: "Your rules file" },
+  presets: { standard: "Standard", young: "For the young (no doubler)", "no-refill": "No refill", poker: "Poker (hidden)", custom: "Your rules file" },
   agents: {
     trained: "trained (strong)", optimal: "optimal (the solver)", odds: "odds (sensible)",
     "threshold:10": "threshold:10 (stops at 10)", "threshold:6": "threshold:6 (stops at 6)",
@@ -78,7 +78,7 @@ const da = {
   pace: "Tempo", slow: "Langsomt", normal: "Normalt", fast: "Hurtigt", instant: "Uden ventetid",
   download: "Hent dette spil", pause: "Pause", resume: "Fortsæt", step: "Et skridt",
   skip: "Spring frem", retry: "Prøv igen",
-  presets: { standard: "Standard", young: "For de yngste (uden fordobler)", "no-refill": "Uden genopfyldning", poker: "Poker (skjulte mønter)", custom: "Din regelfil" },
+  presets: { standard: "Standard", young: "For de yngste (uden fordobler)", "no-refill": "Uden genopfyldning", poker: "Poker (skjult)", custom: "Din regelfil" },
   agents: {
     trained: "trained (stærk)", optimal: "optimal (løseren)", odds: "odds (fornuftig)",
     "threshold:10": "threshold:10 (stopper ved 10)", "threshold:6": "threshold:6 (stopper ved 6)",

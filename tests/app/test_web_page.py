@@ -198,16 +198,17 @@ def test_a_game_of_poker(visit, locale, players, face_down, turned_up):
     page.select_option("#seat-1", "odds")
     expect(page.locator("#lobby .how")).to_contain_text("bluf")
     start(page)
-    hidden_hands = 0
+    hidden_hands, coaching = 0, ""
     while settled(page) == "asked":
         picking = page.locator("[data-action='3']").count()
         own, *others = page.locator(".score").all_inner_texts()
         assert set(others) <= {"?", "0"} or picking
         assert "?" not in (others if picking else [own])
         hidden_hands += page.locator(f".coins [aria-label='{face_down}']").count() > 0
+        coaching += page.inner_text("#coach")
         page.locator("#actions button").nth(-1 if int(own) >= 7 else 0).click()
     assert hidden_hands > 3
     expect(page.locator("#log")).to_contain_text(turned_up)
-    expect(page.locator("#minds")).to_contain_text("→")
+    assert "→" in coaching  # a whole round's mixes
     expect(page.locator("#review" if players == "2" else "#no-solver")).to_be_visible()
     assert not {"null", "undefined"} & set(re.findall(r"\w+", page.inner_text("body")))

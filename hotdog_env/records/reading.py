@@ -73,7 +73,7 @@ def _lines(raw: io.BufferedReader, path: StrPath) -> Iterator[tuple[int, str]]:
 def _read_header(fields: Any) -> _Header:
     if not isinstance(fields, dict) or fields.get("format") != FORMAT:
         raise HotDogError("this is not the header of a Casino Hot Dog record")
-    if fields["format_version"] != FORMAT_VERSION:
+    if whole_number("format_version", fields["format_version"], 1) != FORMAT_VERSION:
         raise HotDogError(
             f"the record has the format version {brief(fields['format_version'])}, and this "
             f"release reads version {FORMAT_VERSION}: upgrade casino-hotdog"

@@ -97,9 +97,10 @@ def test_a_large_result_is_reused_only_when_no_view_of_it_is_left():
 
 
 def test_stepping_into_an_earlier_result_allocates_no_arrays():
-    batch, twin = BatchEnv(20_000), BatchEnv(20_000)
+    tables = 100_000  # enough to dwarf the buffer of 64 KiB that older NumPy's reductions take
+    batch, twin = BatchEnv(tables), BatchEnv(tables)
     step, _ = batch.reset(1), twin.reset(1)
-    actions = np.zeros((20_000, 2), np.int64)
+    actions = np.zeros((tables, 2), np.int64)
     for _ in range(14):
         batch.step(actions, out=step)
         twin.step(actions)
@@ -107,7 +108,7 @@ def test_stepping_into_an_earlier_result_allocates_no_arrays():
     assert batch.step(actions, out=step) is step
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
-    assert peak < 20_000  # less than a byte a table
+    assert peak < tables  # less than a byte a table
     fresh = twin.step(actions)
     assert step.terminated.any()
     assert np.array_equal(step.final_observations, fresh.final_observations)

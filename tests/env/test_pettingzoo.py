@@ -67,6 +67,7 @@ def test_the_render_and_max_cycles_checkers(monkeypatch):
         checks.max_cycles_test(hotdog_v0)
 
 
+@pytest.mark.skipif(not hasattr(pettingzoo, "make"), reason="this PettingZoo has no registry")
 def test_both_forms_are_in_the_registry():
     assert pettingzoo.make("aec", "hotdog_v0", num_players=3).max_num_agents == 3
     assert pettingzoo.make("parallel", "hotdog-v0", max_cycles=7).max_cycles == 7

@@ -99,3 +99,6 @@ def assert_sound(agent, observations, masks):
     assert chances.min() >= 0
     assert not (chances * (1 - masks)).any()
     np.testing.assert_allclose(chances.sum(axis=1), 1, atol=1e-6)
+
+
+SMALL_RUN = {"rules": TINY, "tables": 256, "rollout": 4, "batch_size": 256, "hidden": [32]}

@@ -1,4 +1,4 @@
-"""Train MaskablePPO against fixed opponents, then play the result against each of them.
+"""Train the default PPO against fixed opponents, then play the result against each of them.
 
 python train/train_ppo.py --out runs/ppo --rules no-refill --opponents threshold:6 odds
 """

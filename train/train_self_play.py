@@ -22,5 +22,5 @@ def main(**arguments: Any) -> None:
 
 
 if __name__ == "__main__":
-    # Try pool_share=0.3 to meet past selves too, or magnet=0.03 for magnetic mirror descent.
+    # Try pool_share=0.3 to meet past selves too.
     run_script(main, algo="ppo", opponents=["self"], minutes=5)

@@ -42,9 +42,7 @@ class Opponents:
 
     def seating(self, rows: Array, learner_seats: Array) -> Array:
         """(n, seats) for a `Runner`, with the learner in these (n,) seats."""
-        num_players = self._layout.num_players
-        places = (np.arange(num_players) - learner_seats[:, None]) % num_players
-        seating: Array = self._from_learner[rows[:, None], places]
+        seating: Array = self._seatings[rows, learner_seats]
         return seating
 
     def change(self, given: object, rows: Array) -> None:
@@ -68,6 +66,10 @@ class Opponents:
         everyone = self._members + newcomers
         self._members = [everyone[index] for index in seated]
         indices[:] = renumbered.reshape(indices.shape)
+        rotations = [
+            np.roll(self._from_learner, seat, axis=1) for seat in range(layout.num_players)
+        ]
+        self._seatings = np.stack(rotations, axis=1)  # by table, and by the learner's seat
 
 
 def check_opponents(opponents: object) -> list[AgentLike]:

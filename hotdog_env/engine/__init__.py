@@ -32,7 +32,7 @@ from hotdog_env.engine.compose import (
 )
 from hotdog_env.engine.jit import allocating, inlined, kernel, unaliased
 from hotdog_env.engine.narrator import Narrator, events_of, retell
-from hotdog_env.engine.redeal import redeal
+from hotdog_env.engine.redealing import redeal
 from hotdog_env.engine.rules import (
     allows,
     answer,

@@ -19,7 +19,7 @@ from hotdog_env.engine import (
     policy_uniform,
     random_seat,
 )
-from hotdog_env.game import NUM_ACTIONS
+from hotdog_env.game import NUM_ACTIONS, STOP
 from hotdog_env.support import Array
 
 EXTERNAL = -1  # in a seating: a seat that is played from outside, by a learner or a person
@@ -98,3 +98,24 @@ def sample_actions(
         seat = seats[index]
         legal = legal_actions(games[0], table, seat)
         actions[rows[index], seat] = _sample(table, seat, probabilities[index], legal)
+
+
+@kernel
+def store_normalised(rows: Array, seats: Array, probabilities: Array, out: Array) -> None:
+    """Put (n, 5) `probabilities` into (tables, seats, 5) `out`, each scaled to add up to 1."""
+    for index in range(len(rows)):
+        total = 0.0
+        for action in range(NUM_ACTIONS):
+            total += probabilities[index, action]
+        for action in range(NUM_ACTIONS):
+            out[rows[index], seats[index], action] = probabilities[index, action] / total
+
+
+@kernel
+def store_passes(tables: Array, rows: Array, out: Array) -> None:
+    """In (tables, seats, 5) `out`, put all of an idle seat's probability on STOP."""
+    for row in rows:
+        for seat in range(out.shape[1]):
+            if not is_asked(tables[row], seat):
+                for action in range(NUM_ACTIONS):
+                    out[row, seat, action] = action == STOP

@@ -12,15 +12,13 @@ from typing import Any, Protocol
 import numpy as np
 
 from hotdog_env.engine import step_rows
-from hotdog_env.game import NUM_ACTIONS, STOP
+from hotdog_env.game import NUM_ACTIONS
 from hotdog_env.rollout import kernels
 from hotdog_env.rollout.asking import BadAgentError, ask
 from hotdog_env.rollout.kernels import EXTERNAL
 from hotdog_env.rollout.policy import AnyPolicy, has_memory
 from hotdog_env.rollout.tables import TableBatch
 from hotdog_env.support import Array
-
-_PASS = np.eye(NUM_ACTIONS)[STOP]
 
 
 class StepListener(Protocol):
@@ -32,7 +30,7 @@ class StepListener(Protocol):
         Args:
             rows: (n,) the tables that are about to step.
             probabilities: (tables, seats, 5): what the actions were sampled from, with all on
-                STOP for the other seats. Empty, unless the runner keeps probabilities.
+                STOP for the idle seats. Empty, unless the runner keeps probabilities.
             actions: (tables, seats): the choices. An idle seat's entry means nothing.
         """
 
@@ -112,18 +110,20 @@ class Runner:
         kernels.sample_actions(
             tables.games, tables.records, rows, seats, probabilities, self._actions
         )
+        if self._probabilities.size:
+            kernels.store_normalised(rows, seats, probabilities, self._probabilities)
 
     def step(self, rows: Array, listeners: Sequence[StepListener] = ()) -> None:
         """Ask the policies, and play one step at these tables, whose games must be running."""
-        if self._probabilities.size:
-            self._probabilities[rows] = _PASS
         for index, policy in enumerate(self._policies):
             if hasattr(policy, "observe_at"):
                 self._inform(index, rows)
             self._consult(index, rows)
+        tables = self.tables
+        if self._probabilities.size:
+            kernels.store_passes(tables.records, rows, self._probabilities)
         for listener in listeners:
             listener.before_step(rows, self._probabilities, self._actions)
-        tables = self.tables
         step_rows(
             tables.games, tables.records, rows, self._actions, self._step_rewards, self._replaced
         )
@@ -181,9 +181,6 @@ class Runner:
         self.nanoseconds[index] += time.perf_counter_ns() - began
         if remembers:
             self._starting[rows, seats] = False
-        if self._probabilities.size:
-            totals = probabilities.sum(axis=1, keepdims=True)
-            self._probabilities[rows, seats] = probabilities / totals
 
     def _inform(self, index: int, among: Array) -> None:
         """Show an agent with memory the tables at which it sits and has no decision."""

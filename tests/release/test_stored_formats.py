@@ -11,7 +11,10 @@ import pytest
 from hotdog_agents import load_agent, read_records
 from hotdog_env import Rules
 from hotdog_train import train
-from support import ROOT, SAMPLES, TINY
+from hotdog_train.algorithms import load_first_release, make_algorithm
+from hotdog_train.runs import stored_form
+from hotdog_train.runs.checkpoints import read_checkpoint
+from support import ROOT, SAMPLES, TINY, positions
 
 V1 = SAMPLES / "v1"
 
@@ -39,6 +42,36 @@ def test_a_run_resumes(tmp_path, name):
     run = train(tmp_path / name, resume=True, steps=before[-1] + 100)
     assert [row["steps"] for row in run.metrics][: len(before)] == before
     assert run.steps > before[-1]
+
+
+@pytest.mark.parametrize(
+    ("name", "head"), [("ppo-run", "action_net"), ("dqn-run", "q_net.q_net.2")]
+)
+def test_a_first_release_run_goes_on_with_its_own_weights_moments_and_settings(
+    tmp_path, name, head
+):
+    shutil.copytree(V1 / name, tmp_path / name)
+    stored = json.loads((V1 / name / "settings.json").read_text())["settings"]
+    old = read_checkpoint(V1 / name)
+    run = train(tmp_path / name, resume=True)  # it is finished, so this only writes it out again
+    assert json.loads(json.dumps(stored_form(run.settings))).items() >= stored.items()
+    assert (run.settings.optimiser, run.settings.remove_luck) == ("adam", False)
+    before, after = (load_agent(folder / name, run.settings.rules) for folder in (V1, tmp_path))
+    seen = positions(run.settings.rules)
+    np.testing.assert_allclose(after.probabilities(*seen), before.probabilities(*seen), atol=1e-5)
+    algorithm = make_algorithm(run.settings)
+    load_first_release(algorithm, old.state)
+    moments = next(iter(algorithm.optimisers.values())).state[algorithm.policy.head.weight]
+    assert np.array_equal(moments["exp_avg_sq"], old.state[f"optimiser.{head}.weight.exp_avg_sq"])
+    assert len(algorithm.opponents.past) == sum(key.endswith(".0.w") for key in old.state)
+
+
+@pytest.mark.parametrize("name", ["ppo-run", "nfsp-run"])
+def test_a_run_of_version_2_resumes(tmp_path, name):
+    shutil.copytree(SAMPLES / "v2" / name, tmp_path / name)
+    before = read_checkpoint(tmp_path / name)
+    run = train(tmp_path / name, resume=True, steps=before.steps + 100)
+    assert (run.metrics[: len(before.rows)], run.steps) == (before.rows, before.steps + 100)
 
 
 def test_a_settings_file(tmp_path):

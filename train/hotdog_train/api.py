@@ -1,16 +1,17 @@
 """`train`. It imports torch when it is called, not before."""
 
 import dataclasses
+import os
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from hotdog_agents.policies import RUN_AGENT
 from hotdog_env.game import label
-from hotdog_env.support import HotDogError, Progress, StrPath, require_extra, silent
+from hotdog_env.support import HotDogError, Progress, StrPath, brief, require_extra, silent
 from hotdog_train.settings import NAMES, TrainSettings, merged, read_settings_file
 
-# What a resumed run may change: how long it goes on, how fast, and on what hardware.
-ADJUSTABLE = ("steps", "minutes", "learning_rate", "device", "threads")
+# What a resumed run may change: how long it goes on, how fast, on what hardware, and what it keeps.
+ADJUSTABLE = ("steps", "minutes", "learning_rate", "device", "threads", "eval_every", "keep_every")
 
 
 @dataclasses.dataclass(frozen=True)
@@ -23,10 +24,10 @@ class Run:
         settings: Those that it ran with.
         steps: The learner's decisions, over the whole run and all its resumes.
         seconds: The time spent training, likewise.
-        metrics: The rows of `metrics.csv`, one for each checkpoint. All have `steps`, `seconds`
-            and `win_rate`; `exploitability`, `loss`, `entropy` and `learning_rate` are there when
-            they were measured.
-        interrupted: Ctrl-C or SIGTERM stopped it early. It was saved, and can be resumed.
+        metrics: The rows of `metrics.csv`, one for each measurement. All have `steps`, `seconds`
+            and `win_rate`; `exploitability` and the algorithm's figures are there when they were
+            measured.
+        interrupted: Ctrl-C, SIGTERM or the callback stopped it early. It can be resumed.
     """
 
     folder: Path
@@ -44,6 +45,7 @@ def train(
     resume: bool = False,
     config: StrPath | None = None,
     progress: Progress = silent,
+    callback: Callable[[int, dict[str, float], Any], object] | None = None,
     **settings: Any,
 ) -> Run:
     """Train an agent: by default, two minutes of PPO by self-play.
@@ -57,9 +59,13 @@ def train(
     Args:
         out: The run folder. For a new run it must be empty, or not exist.
         resume: Go on from the folder's last checkpoint, with the settings that it has. Only
-            `steps`, `minutes`, `learning_rate`, `device` and `threads` may change.
+            `steps`, `minutes`, `learning_rate`, `device`, `threads`, `eval_every` and `keep_every`
+            may change.
         config: A TOML file of settings.
         progress: Called now and then as `progress(what, done, total)`.
+        callback: Called as `callback(steps, metrics, agent)` after each measurement, once it is
+            saved. `metrics` is the new row, and `agent` a policy that is the callback's to keep.
+            Returning `False` stops the run. What it raises is passed on.
         **settings: Fields of `TrainSettings`. They override those in `config`.
 
     Returns:
@@ -72,7 +78,10 @@ def train(
     """
     given = merged(read_settings_file(config) if config is not None else {}, settings)
     chosen = TrainSettings(**given)
+    if callback is not None and not callable(callback):
+        raise HotDogError(f"callback must be a function, not {brief(callback)}")
     require_extra("train", "training")
+    from hotdog_train.algorithms import load_teacher, widths_of
     from hotdog_train.runs import RunFolder, run_training
 
     folder = RunFolder(out)
@@ -80,15 +89,18 @@ def train(
         chosen = _resumed_settings(folder.read_settings(), given, out)
     else:
         folder.check_free()
-    metrics, interrupted = run_training(folder, chosen, resume, progress)
+        if chosen.init is not None and "hidden" not in given:
+            widths = widths_of(load_teacher(chosen.init, chosen), chosen)
+            chosen = dataclasses.replace(chosen, hidden=widths or chosen.hidden)
+    ending = run_training(folder, chosen, resume, progress, callback)
     return Run(
         folder=folder.path,
-        agent=folder.path / RUN_AGENT,
+        agent=folder.agent,
         settings=chosen,
-        steps=int(metrics[-1]["steps"]),
-        seconds=metrics[-1]["seconds"],
-        metrics=metrics,
-        interrupted=interrupted,
+        steps=ending.steps,
+        seconds=ending.seconds,
+        metrics=ending.rows,
+        interrupted=not ending.finished,
     )
 
 
@@ -99,13 +111,25 @@ def _resumed_settings(stored: dict[str, Any], given: dict[str, Any], out: StrPat
     stored = merged({}, stored)
     before = TrainSettings(**stored)
     after = TrainSettings(**merged(stored, given))
+    stored_before = stored_form(before)
+    stored_after = stored_form(after)
     for name in NAMES:
-        if name not in ADJUSTABLE and stored_form(before)[name] != stored_form(after)[name]:
+        if name not in ADJUSTABLE and not _is_same(stored_before[name], stored_after[name]):
             raise HotDogError(
                 f"the run in {out} has {_described(before, name)}, and cannot be resumed with "
                 f"{_described(after, name)}"
             )
     return after
+
+
+def _is_same(before: Any, after: Any) -> bool:
+    """Whether a setting is unchanged. Two paths to one file are the same."""
+    if isinstance(before, list) and isinstance(after, list) and len(before) == len(after):
+        return all(map(_is_same, before, after))
+    if before == after:
+        return True
+    paths = isinstance(before, str) and isinstance(after, str)
+    return paths and os.path.exists(before) and os.path.realpath(before) == os.path.realpath(after)
 
 
 def _described(settings: TrainSettings, name: str) -> str:

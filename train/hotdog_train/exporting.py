@@ -1,4 +1,4 @@
-"""`save_agent`: a Stable-Baselines3 model as an agent file. It imports torch when it is called."""
+"""`save_agent`: a torch module or a Stable-Baselines3 model as an agent file."""
 
 from typing import Any
 
@@ -14,6 +14,7 @@ from hotdog_agents.policies import (
 )
 from hotdog_env.game import NUM_ACTIONS, Rules, RulesLike, check_players
 from hotdog_env.support import Array, HotDogError, StrPath, brief, require_extra
+from hotdog_train.modules import network_of_module
 
 Layer = tuple[Array, Array]  # weights (inputs, outputs) and biases (outputs,)
 
@@ -24,20 +25,28 @@ _NO_PERCEPTRON = (
 
 
 def save_agent(
-    model: Any, path: StrPath, rules: RulesLike = "standard", num_players: int = 2
+    model: Any,
+    path: StrPath,
+    rules: RulesLike = "standard",
+    num_players: int = 2,
+    *,
+    greedy: bool = False,
 ) -> None:
-    """Write a Stable-Baselines3 model as an agent file, which plays without torch or pickles.
+    """Write a network as an agent file, which plays without torch or pickles.
 
     It plays as the model was trained. The statistics of a `VecNormalize` around the model's
     environment go into the file, and a model that ignores masks has its masked moves replaced.
 
     Args:
-        model: Such as a PPO, MaskablePPO, A2C, DQN, QRDQN or ARS. It must have an `MlpPolicy` with
+        model: A torch module from observations to five logits, made of linear layers with ReLU
+            or Tanh between them. Or a Stable-Baselines3 model,
+            such as a PPO, MaskablePPO, A2C, DQN, QRDQN or ARS. It must have an `MlpPolicy` with
             ReLU or Tanh, and have been trained with `flat=True`.
         path: The file to write, by custom with the ending `.safetensors`. It may replace an agent
             file, but not a training run's.
         rules: Those that it was trained on: a preset's name, a rules file, or a `Rules`.
         num_players: The number of seats that it was trained for.
+        greedy: A torch module's outputs are values, of which it takes the best legal one.
 
     Raises:
         HotDogError: The extra `[train]` is not installed; the model is of another kind, has memory,
@@ -46,7 +55,13 @@ def save_agent(
     """
     require_extra("train", "save_agent")
     check_output(path, inputs=[rules], kind="agent")
-    save_network(_network_of(model, Rules.load(rules), check_players(num_players)), path)
+    from torch import nn
+
+    game = Rules.load(rules), check_players(num_players)
+    if isinstance(model, nn.Module):
+        save_network(network_of_module(model, *game, greedy=bool(greedy)), path)
+    else:
+        save_network(_network_of(model, *game), path)
 
 
 def _network_of(model: Any, rules: Rules, players: int) -> Network:
@@ -55,7 +70,9 @@ def _network_of(model: Any, rules: Rules, players: int) -> Network:
 
     policy = getattr(model, "policy", None)
     if not isinstance(policy, BasePolicy):
-        raise HotDogError(f"save_agent takes a Stable-Baselines3 model, not {brief(model)}")
+        raise HotDogError(
+            f"save_agent takes a torch module or a Stable-Baselines3 model, not {brief(model)}"
+        )
     layout, frames = model_inputs(policy, "the model", rules, players)
     if frames > 1 or hasattr(policy, "lstm_actor"):
         why = f"reads a stack of {frames} frames" if frames > 1 else "is recurrent"

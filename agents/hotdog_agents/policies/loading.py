@@ -245,16 +245,7 @@ def _target_score(name: str) -> int:
 
 def _from_import_path(import_path: re.Match[str], rules: Rules, players: int) -> AnyPolicy:
     name = import_path.string
-    if os.getcwd() not in sys.path and "" not in sys.path:
-        sys.path.append(os.getcwd())  # a command, unlike a script, does not look there by itself
-    try:
-        found: Any = importlib.import_module(import_path["module"])
-        for attribute in import_path["attribute"].split("."):
-            found = getattr(found, attribute)
-    except Exception as error:
-        raise HotDogError(
-            f"cannot load the agent {name}: {type(error).__name__}: {error}"
-        ) from error
+    found = import_object(name, "the agent")
     if not is_policy(found) and callable(found):
         try:
             found = found(rules=rules, num_players=players)
@@ -270,3 +261,32 @@ def _from_import_path(import_path: re.Match[str], rules: Rules, players: int) ->
         )
     policy: AnyPolicy = found
     return policy
+
+
+def import_object(path: str, what: str) -> Any:
+    """Import `package.module:name`. The current folder is searched too.
+
+    Args:
+        path: The module, and the name in it.
+        what: Its kind, for an error, such as "the agent".
+
+    Raises:
+        HotDogError: It cannot be imported.
+    """
+    parts = _IMPORT_PATH.fullmatch(path)
+    if parts is None:
+        raise HotDogError(f"{what} {path!r} is not of the form package.module:name")
+    if os.getcwd() not in sys.path and "" not in sys.path:
+        sys.path.append(os.getcwd())  # a command, unlike a script, does not look there by itself
+    try:
+        found: Any = importlib.import_module(parts["module"])
+        for attribute in parts["attribute"].split("."):
+            found = getattr(found, attribute)
+    except Exception as error:
+        raise HotDogError(f"cannot load {what} {path}: {type(error).__name__}: {error}") from error
+    return found
+
+
+def names_a_file(agent: str) -> bool:
+    """Whether a name would stand for a file or a folder, if there were one of that name."""
+    return _built_in_name(agent) is None

@@ -1,10 +1,23 @@
-"""The learning algorithms, one to a file, and `Learner`, which drives either of them.
+"""The learning algorithms, one to a file, behind the protocol `hotdog_train.Algorithm`.
 
-Importing this imports torch. It may import `hotdog_train.settings`, `hotdog_agents` and
-`hotdog_env`, and knows nothing of run folders.
+Start with `ppo`, and `critic` beside it. `mmd`, `dqn`, `nfsp` and `maskable_ppo` are the baselines.
+`base` has what they share, `games` and `opponents` are where and whom they play, and `cloning`
+makes the network that a run starts from.
+
+Importing this imports torch. It may import `hotdog_train.protocol`, `hotdog_train.settings`,
+`hotdog_agents` and `hotdog_env`, and knows nothing of run folders.
 """
 
-from hotdog_train.algorithms.learner import Learner, borrowed_torch
-from hotdog_train.algorithms.networks import export
+from hotdog_train.algorithms.base import BuiltIn
+from hotdog_train.algorithms.choosing import make_algorithm
+from hotdog_train.algorithms.cloning import load_teacher, starting_network, widths_of
+from hotdog_train.algorithms.first_release import load_first_release
 
-__all__ = ["Learner", "borrowed_torch", "export"]
+__all__ = [
+    "BuiltIn",
+    "load_first_release",
+    "load_teacher",
+    "make_algorithm",
+    "starting_network",
+    "widths_of",
+]

@@ -1,96 +1,118 @@
-"""SB3's DQN, made to respect the mask when it explores, acts and forms its targets."""
+"""Double DQN (van Hasselt et al., 2016) that respects the mask as it explores, acts and learns.
+
+Its agent never mixes, so it suits a fixed opponent better than it suits self-play.
+"""
 
 import copy
-from typing import Any
 
 import numpy as np
 import torch
-from stable_baselines3.common.logger import Logger
 from torch import Tensor
 
-from hotdog_env.sb3 import HotDogVecEnv
+from hotdog_agents.policies import Network
+from hotdog_env.rollout import one_hot
 from hotdog_env.support import Array
-from hotdog_train.algorithms.networks import Scaled, blend, export
-from hotdog_train.algorithms.rivals import Rivals
-from hotdog_train.algorithms.sb3_internals import DQNWithoutSchedules
+from hotdog_train.algorithms.base import BuiltIn, descend
+from hotdog_train.algorithms.games import Decisions, TrainingGames
+from hotdog_train.algorithms.networks import Perceptron, move_toward
+from hotdog_train.algorithms.replay import Memory, TransitionMaker
 from hotdog_train.settings import TrainSettings
 
-EXPLORING = 0.15  # the share of the run over which exploration falls from 1
-TARGET_SHARE = 0.02  # how far the target network follows at each gradient step
+EXPLORING_SHARE = 0.15  # of the run, over which exploration falls from 1
+TARGET_STEP = 0.02  # how far the target network follows at each gradient step
 REPLAYS = 2  # how often a decision is learnt from, for each epoch
+LOGITS_TO_VALUES = 0.02  # a policy's logits are about fifty times its actions' advantages
 
 
 def best_legal(values: Tensor, masks: Tensor) -> Tensor:
+    """(n,) the legal action of highest value, from (n, 5) values and masks."""
     return values.masked_fill(masks == 0, -torch.inf).argmax(dim=1)
 
 
-class MaskedDQN(DQNWithoutSchedules):
-    """Double DQN on the dict observation, so that the replay buffer holds the masks."""
+class DQN(BuiltIn):
+    """The algorithm `dqn`. The replay memory is not saved, and refills after a stop."""
+
+    head = "greedy"
 
     def __init__(self, settings: TrainSettings) -> None:
-        self.settings, self.rivals = settings, Rivals(settings, learner_plays_itself=False)
-        opponents = [self.rivals] * (settings.num_players - 1)
-        scaling = {"rules": settings.rules, "players": settings.num_players}
-        super().__init__(
-            "MultiInputPolicy",
-            HotDogVecEnv(settings.tables, opponents, settings.rules, shaping=settings.shaping),
-            buffer_size=max(settings.buffer_size, 2 * settings.tables),
-            learning_starts=0,
-            gamma=1.0,
-            device=settings.device,
-            policy_kwargs={
-                "net_arch": list(settings.hidden),
-                "features_extractor_class": Scaled,
-                "features_extractor_kwargs": scaling,
-            },
+        super().__init__(settings, kept_decisions=settings.buffer_size)
+        self.q_network = self.new_q_network()
+        self.target = copy.deepcopy(self.q_network).requires_grad_(False)
+        self.networks["target"] = self.target
+        self._q_optimiser = self.add_optimiser("q_network", self.q_network)
+        self._games = TrainingGames(settings, self.opponents)
+        self._replay = Memory(max(settings.buffer_size, 2 * settings.tables))
+
+    def new_q_network(self) -> Perceptron:
+        """The network of action values, which here is the policy itself."""
+        return self.policy
+
+    def start_from(self, network: Network) -> None:
+        """Start from action values that rank the actions as this network does."""
+        super().start_from(network)
+        self.q_network.load_network(network)
+        if network.head != "greedy":
+            with torch.no_grad():
+                for weights in self.q_network.head.parameters():
+                    weights.mul_(LOGITS_TO_VALUES)
+        self.target.load_state_dict(self.q_network.state_dict())
+
+    def reset(self, seed: int) -> None:
+        """Deal new games."""
+        self._games.reset(seed)
+        self.random = np.random.default_rng([seed, 1])
+        self._transitions = TransitionMaker(
+            self.settings.tables, self.settings.num_players, self.layout.width
         )
-        self.set_logger(Logger(None, []))
-        self.average = copy.deepcopy(self.policy).requires_grad_(False)
 
-    def begin(self, seed: int) -> None:
-        self.start_collecting(seed)
-
-    def iterate(self, done: float) -> dict[str, float]:
-        """Play one rollout and learn from the buffer, with `done` of the run's budget spent."""
+    def learn(self, done: float, limit: int) -> dict[str, float]:
+        """Play one rollout, of at most `limit` decisions, and learn from the replay memory."""
         settings = self.settings
-        self.exploration_rate = max(settings.exploration, 1 - done / EXPLORING)
-        self.collect(settings.rollout)
-        decisions = REPLAYS * settings.epochs * settings.tables * settings.rollout
-        losses = [self._update() for _ in range(-(-decisions // settings.batch_size))]
-        self.rivals.present = export(self.policy, settings.rules, settings.num_players)
-        return {"loss": float(np.mean(losses))}
+        exploration = settings.exploration
+        if settings.init is None:
+            exploration = max(exploration, 1 - done / EXPLORING_SHARE)
+        count = 0
+        for _ in range(settings.rollout):
+            decisions = self._games.decisions()
+            outcome = self._games.step(decisions, self.behaviour(decisions, exploration))
+            self._replay.add(self._transitions.step(decisions, outcome), self.random)
+            self.games_ended(outcome.ended)
+            count = min(count + len(decisions.rows), limit)
+            if count == limit:
+                break
+        self.steps += count
+        updates = -(-REPLAYS * settings.epochs * count // settings.batch_size)
+        return self.update(updates) if updates and len(self._replay) else {}
 
-    def predict(
-        self,
-        observation: Any,
-        state: Any = None,
-        episode_start: Any = None,
-        deterministic: bool = False,
-    ) -> tuple[Array, Any]:
-        tensors, batched = self.policy.obs_to_tensor(observation)
-        assert isinstance(tensors, dict)
+    def behaviour(self, decisions: Decisions, exploration: float) -> Array:
+        """(n, 5): the best legal action, but for a chance of any legal one."""
         with torch.no_grad():
-            values = self.q_net(tensors)
-        if not deterministic:
-            exploring = torch.rand_like(values[:, :1]) < self.exploration_rate
-            values = torch.where(exploring, torch.rand_like(values), values)
-        actions = best_legal(values, tensors["action_mask"]).cpu().numpy()
-        return actions if batched else actions[0], state
+            values = self.q_network(self.tensor(decisions.observations))
+        greedy = one_hot(best_legal(values, self.tensor(decisions.masks)).cpu().numpy())
+        uniform = decisions.masks / decisions.masks.sum(axis=1, keepdims=True)
+        mixed: Array = (1 - exploration) * greedy + exploration * uniform
+        return mixed
 
-    def targets(self, following: dict[str, Tensor], rewards: Tensor, ended: Tensor) -> Tensor:
+    def games_ended(self, ended: Array) -> None:
+        """Is told, by (tables,) flags, where new games have begun."""
+
+    def targets(self, rewards: Tensor, next_observations: Tensor, next_masks: Tensor) -> Tensor:
+        """(n,) the rewards, plus the target network's value of the best legal action after."""
         with torch.no_grad():
-            best = best_legal(self.q_net(following), following["action_mask"])
-            onward: Tensor = self.q_net_target(following).gather(1, best[:, None])
-            return rewards + (1 - ended) * onward
+            best = best_legal(self.q_network(next_observations), next_masks)
+            onward: Tensor = self.target(next_observations).gather(1, best[:, None])[:, 0]
+            return rewards + onward * next_masks.any(dim=1)
 
-    def _update(self) -> float:
-        assert self.replay_buffer is not None
-        batch: Any = self.replay_buffer.sample(self.settings.batch_size)
-        targets = self.targets(batch.next_observations, batch.rewards, batch.dones)
-        values = self.q_net(batch.observations).gather(1, batch.actions.long())
-        loss = torch.nn.functional.mse_loss(values, targets)  # a chance to win is a mean
-        self.policy.optimizer.zero_grad()
-        loss.backward()  # type: ignore[no-untyped-call]
-        self.policy.optimizer.step()
-        blend(self.q_net_target.parameters(), self.q_net.parameters(), TARGET_SHARE)
-        return loss.item()
+    def update(self, updates: int) -> dict[str, float]:
+        """Take this many gradient steps."""
+        total = 0.0
+        for _ in range(updates):
+            batch = self._replay.sample(self.settings.batch_size, self.random)
+            observations, actions, *what_followed = map(self.tensor, batch)
+            values = self.q_network(observations).gather(1, actions[:, None])[:, 0]
+            # Squared error, not Huber's, since a chance to win is a mean.
+            loss = (values - self.targets(*what_followed)).square().mean()
+            descend(self._q_optimiser, loss)
+            move_toward(self.target, self.q_network, TARGET_STEP)
+            total += loss.item()
+        return {"loss": total / updates, "value_loss": total / updates}

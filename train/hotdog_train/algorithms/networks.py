@@ -1,20 +1,21 @@
-"""Between torch and agent files: input scaling, and export to a network that plays on NumPy."""
+"""The trainer's one kind of network, and its passage to and from an agent file's."""
 
-from collections.abc import Iterable
-from typing import Any
+import itertools
+import math
+from collections.abc import Sequence
 
-import gymnasium
 import numpy as np
 import torch
-from stable_baselines3.common.torch_layers import BaseFeaturesExtractor, FlattenExtractor
-from torch import nn
+from torch import Tensor, nn
 
 from hotdog_agents.policies import Network
-from hotdog_env.game import Rules
-from hotdog_env.observation import FEATURES, Layout
-from hotdog_env.support import HotDogError
+from hotdog_env.observation import Layout
+from hotdog_env.support import Array
 
-# Centre and spread of the fields that are not flags. Inputs of like size are learnt faster.
+MASKED_LOGIT = -1e9  # added to an illegal action's; finite, so that 0 * log 0 is 0 and not NaN
+
+# The centre and the spread of each field, since inputs of like size are learnt faster.
+_TYPICAL_FLAG = (0.25, 1.0)
 _TYPICAL = {
     "position": (0.45, 0.2),
     "landing": (0.6, 0.2),
@@ -23,75 +24,95 @@ _TYPICAL = {
     "score_lead": (0.0, 0.5),
     "poop_chance": (0.1, 0.15),
     "pips": (0.4, 0.4),
+    "draws": (0.25, 0.2),
+    "coins_out": (0.25, 0.2),
 }
 
 
-class Scaled(BaseFeaturesExtractor):
-    """The observation vector, shifted and stretched by constants that export folds away."""
+class Perceptron(nn.Module):
+    """Observations, shifted and stretched by constants, through ReLU layers to a linear head."""
 
-    centre: torch.Tensor
-    stretch: torch.Tensor
+    centre: Tensor
+    stretch: Tensor
 
-    def __init__(self, space: gymnasium.Space[Any], rules: Rules, players: int) -> None:
-        super().__init__(space, Layout(rules, players).width)
-        fields = Layout(rules, players, "full").fields
-        typical = [
-            _TYPICAL.get(field.name, (0.25, 1.0)) for field in fields for _ in range(field.size)
-        ]
-        centre, spread = torch.tensor(typical).T
-        self.register_buffer("centre", centre.contiguous())
-        self.register_buffer("stretch", 1 / spread)
+    def __init__(self, layout: Layout, hidden: Sequence[int], outputs: int, gain: float) -> None:
+        """Make one with random weights.
 
-    def forward(self, observations: torch.Tensor | dict[str, torch.Tensor]) -> torch.Tensor:
-        vectors = observations["observation"] if isinstance(observations, dict) else observations
-        return (vectors - self.centre) * self.stretch
+        Args:
+            layout: Of its inputs.
+            hidden: The widths of its hidden layers.
+            outputs: The width of its head.
+            gain: The size of the head's first weights. A small one starts the outputs near zero.
+        """
+        super().__init__()
+        self.layout = layout
+        typical = torch.tensor([_TYPICAL.get(field.name, _TYPICAL_FLAG) for field in layout.fields])
+        sizes = torch.tensor([field.size for field in layout.fields])
+        self.register_buffer("centre", typical[:, 0].repeat_interleave(sizes))
+        self.register_buffer("stretch", 1 / typical[:, 1].repeat_interleave(sizes))
+        self.body = nn.Sequential()
+        for inputs, width in itertools.pairwise([layout.width, *hidden]):
+            self.body.append(linear(inputs, width, gain=math.sqrt(2)))
+            self.body.append(nn.ReLU(inplace=True))
+        self.head = linear(hidden[-1], outputs, gain)
+
+    def latent(self, observations: Tensor) -> Tensor:
+        """(n, width) observations -> (n, hidden[-1]): the last hidden layer."""
+        latent: Tensor = self.body((observations - self.centre) * self.stretch)
+        return latent
+
+    def forward(self, observations: Tensor) -> Tensor:
+        """(n, width) observations -> (n, outputs)."""
+        outputs: Tensor = self.head(self.latent(observations))
+        return outputs
+
+    def log_probabilities(self, observations: Tensor, masks: Tensor) -> Tensor:
+        """(n, width) and (n, 5) -> (5, n). By rows of actions, softmax is several times faster."""
+        offsets = (1 - masks.T) * MASKED_LOGIT + self.head.bias[:, None]
+        logits = torch.addmm(offsets, self.head.weight, self.latent(observations).T)
+        return logits.log_softmax(dim=0)
+
+    def to_network(self, head: str = "softmax") -> Network:
+        """A copy that plays without torch. The scaling is folded into its first layer."""
+        layers = [(_array(layer.weight).T, _array(layer.bias)) for layer in self._linears()]
+        weights = layers[0][0] * _array(self.stretch)[:, None]
+        layers[0] = weights, layers[0][1] - _array(self.centre) @ weights
+        return Network(as_float32(layers), self.layout, "relu", head)
+
+    def load_network(self, network: Network) -> None:
+        """Take the weights of a ReLU network of the same widths: the reverse of `to_network`."""
+        layers = list(network.layers)
+        weights, biases = layers[0]
+        layers[0] = weights / _array(self.stretch)[:, None], biases + _array(self.centre) @ weights
+        for layer, (weights, biases) in zip(self._linears(), layers, strict=True):
+            layer.load_state_dict({"weight": torch.tensor(weights.T), "bias": torch.tensor(biases)})
+
+    def _linears(self) -> list[nn.Linear]:
+        return [layer for layer in self.modules() if isinstance(layer, nn.Linear)]
 
 
-def export(policy: Any, rules: Rules, players: int) -> Network:
-    """The acting part of a Stable-Baselines3 policy, as a network of its own.
-
-    Args:
-        policy: An actor-critic or DQN `MlpPolicy`.
-        rules: Those that it was trained on.
-        players: The number of seats that it was trained for.
-
-    Returns:
-        A copy that plays on NumPy.
-
-    Raises:
-        HotDogError: The policy is of another kind, or its inputs do not fit the game.
-    """
-    greedy = hasattr(policy, "q_net")
-    if greedy:
-        extractor, modules = policy.q_net.features_extractor, [*policy.q_net.q_net]
-    else:
-        extractor = policy.pi_features_extractor
-        modules = [*policy.mlp_extractor.policy_net, policy.action_net]
-    activations = {type(module) for module in modules[1::2]}
-    if not isinstance(extractor, Scaled | FlattenExtractor) or activations - {nn.ReLU, nn.Tanh}:
-        raise HotDogError("only an MlpPolicy with ReLU or Tanh, on flat=True, can be exported")
-    layers = [(_array(linear.weight).T, _array(linear.bias)) for linear in modules[::2]]
-    if isinstance(extractor, Scaled):
-        weights = layers[0][0] * _array(extractor.stretch)[:, None]
-        layers[0] = weights, layers[0][1] - _array(extractor.centre) @ weights
-    inputs = len(layers[0][0])
-    layouts = (Layout(rules, players, features) for features in FEATURES)
-    layout = next((each for each in layouts if each.width == inputs), None)
-    if layout is None:
-        raise HotDogError(f"the model's inputs do not fit these rules and {players} players")
-    return Network(
-        [(np.ascontiguousarray(w, np.float32), b.astype(np.float32)) for w, b in layers],
-        layout,
-        "tanh" if nn.Tanh in activations else "relu",
-        "greedy" if greedy else "softmax",
-    )
+def linear(inputs: int, outputs: int, gain: float) -> nn.Linear:
+    """A layer with orthogonal weights of this size, and no bias yet."""
+    layer = nn.Linear(inputs, outputs)
+    nn.init.orthogonal_(layer.weight, gain)
+    nn.init.zeros_(layer.bias)
+    return layer
 
 
-def blend(average: Iterable[torch.Tensor], latest: Iterable[torch.Tensor], share: float) -> None:
+def as_float32(layers: Sequence[tuple[Array, Array]]) -> list[tuple[Array, Array]]:
+    """Copies of (inputs, outputs) weights and their biases, as a `Network` holds them."""
+    return [
+        (np.array(weights, np.float32, order="C"), np.array(biases, np.float32))
+        for weights, biases in layers
+    ]
+
+
+def move_toward(follower: nn.Module, leader: nn.Module, share: float) -> None:
+    """Move one network's weights this share of the way to another's."""
     with torch.no_grad():
-        for old, new in zip(average, latest, strict=True):
+        for old, new in zip(follower.parameters(), leader.parameters(), strict=True):
             old.lerp_(new, share)
 
 
-def _array(tensor: torch.Tensor) -> Any:
+def _array(tensor: Tensor) -> Array:
     return tensor.detach().cpu().double().numpy()

@@ -1,147 +1,261 @@
-"""MaskablePPO, with a rollout and an update that are cut to this game.
+"""The default learner: PPO (Schulman et al., 2017), from every seat that it holds.
 
-The stock ones spend their time on per-environment bookkeeping and distribution objects. Beyond
-speed, two things differ. The learner may hold several seats at a table, and learns from all. And
-the critic values the *table*, for every seat, at every opening of fists: so a stop is judged by the
-position that it leaves, not by the luck of the rivals who draw on after it.
+Each iteration plays a rollout, turns it into advantages, and then updates the policy and the
+critic. It differs from textbook PPO in two ways, both from the critic (see `critic`):
+
+- The advantages have the luck of the dice, the coins and everyone's mixing taken out.
+- The critic values every action, not only the one taken. That part of the gradient is summed over
+  the actions, and only the rest is sampled.
+
+Equilibria here are mixed, so the entropy bonus starts high and falls. With two threads, all the
+critic's work is done beside the policy's.
 """
 
-import copy
-from typing import Any
+from concurrent.futures import Future
+from typing import NamedTuple
 
-import gymnasium
 import numpy as np
 import torch
-from torch import Tensor, nn
+from torch import Tensor
 
-from hotdog_env.game import NUM_ACTIONS
 from hotdog_env.support import Array
-from hotdog_train.algorithms.networks import Scaled
-from hotdog_train.algorithms.playground import Playground
-from hotdog_train.algorithms.rivals import Rivals
-from hotdog_train.algorithms.sb3_internals import MaskablePPOWithoutEnv
+from hotdog_train.algorithms.base import BuiltIn, descend
+from hotdog_train.algorithms.critic import Critic, lambda_sums
+from hotdog_train.algorithms.games import TrainingGames
+from hotdog_train.algorithms.helper_thread import HelperThread
+from hotdog_train.algorithms.surprises import SurpriseMeter
 from hotdog_train.settings import TrainSettings
 
-MASKED = -1e9  # added to the logits of illegal actions
+# A policy that comes from `init` is left alone for this share of the run, up to so many steps,
+# while the new critic learns to value it.
+CRITIC_HEAD_START = 0.05
+LONGEST_HEAD_START = 1_000_000
 
 
-def log_probabilities(policy: Any, features: Tensor, penalties: Tensor) -> Tensor:
-    """(5, n). With actions by rows, softmax runs along the long axis, which is far faster."""
-    latent, head = policy.mlp_extractor.forward_actor(features), policy.action_net
-    return torch.log_softmax(torch.addmm(penalties + head.bias[:, None], head.weight, latent.T), 0)
+class PolicyBatch(NamedTuple):
+    """n decisions."""
+
+    observations: Tensor  # (n, width)
+    masks: Tensor  # (n, 5)
+    actions: Tensor  # (n,)
+    old_log_probabilities: Tensor  # (n, 5)
+    action_advantages: Tensor  # (n, 5): the critic's, of every action
+    advantages: Tensor  # (n,): of the action taken, beyond the critic's
 
 
-def returns(values: Array, rewards: Array, ended: Array, decay: float) -> Array:
-    """Lambda-returns, undiscounted. `values` has one step more than the rest."""
-    out, ahead = np.empty_like(rewards), values[-1]
-    for step in reversed(range(len(rewards))):
-        onward = values[step + 1] + decay * (ahead - values[step + 1])
-        ahead = out[step] = rewards[step] + onward * ~ended[step][:, None]
-    return out
+class CriticBatch(NamedTuple):
+    """n states."""
+
+    states: Tensor  # (n, state width)
+    value_targets: Tensor  # (n, seats)
+    surprises: Tensor  # (n, seats, surprise width): of the step that followed
+    errors: Tensor  # (n, seats): that step's temporal-difference error, luck included
 
 
-class TablePPO(MaskablePPOWithoutEnv):
+class Appraised(NamedTuple):
+    """The tables after one step, and what the critic makes of them. Each has a row a table."""
+
+    states: Tensor
+    values: Tensor
+    arrival_values: Tensor  # the same, but before the dice where a round has just begun
+    luck_weights: Tensor
+
+
+class Step(NamedTuple):
+    """One step of a rollout: the learner's n decisions, and what followed at each table."""
+
+    rows: Array  # (n,)
+    seats: Array  # (n,)
+    observations: Tensor
+    masks: Tensor
+    actions: Tensor
+    log_probabilities: Tensor
+    rewards: Tensor  # (tables, seats)
+    ended: Tensor  # (tables,)
+    new_round: Tensor  # (tables,)
+    surprises: Tensor  # (tables, seats, surprise width)
+
+
+class PPO(BuiltIn):
+    """The algorithm `ppo`."""
+
     def __init__(self, settings: TrainSettings) -> None:
-        players = settings.num_players
-        scaling = {"rules": settings.rules, "players": players}
-        self.settings, self.rivals = settings, Rivals(settings, learner_plays_itself=True)
-        self._playground = Playground(settings, self.rivals)
-        super().__init__(
-            self._playground.layout.vector_space(),
-            gymnasium.spaces.Discrete(NUM_ACTIONS),
-            device=settings.device,
-            policy_kwargs={
-                "net_arch": list(settings.hidden),
-                "activation_fn": lambda: nn.ReLU(inplace=True),
-                "features_extractor_class": Scaled,
-                "features_extractor_kwargs": scaling,
-            },
-        )
-        self.policy.value_net = nn.Linear(settings.hidden[-1], players, device=self.device)
-        self.policy.init_weights(self.policy.value_net, gain=0.1)
-        self.average = copy.deepcopy(self.policy).requires_grad_(False)
-        self.policy.optimizer = torch.optim.Adam(
-            self.policy.parameters(), betas=(0.9, 0.99), fused=True
-        )
+        super().__init__(settings, settings.tables * settings.rollout * settings.num_players)
+        self.critic = Critic(self.layout.state_layout, settings.hidden).to(settings.device)
+        self._policy_optimiser = self.add_optimiser("policy", self.policy)
+        self._critic_optimiser = self.add_optimiser("critic", self.critic)
+        self._games = TrainingGames(settings, self.opponents, keep_probabilities=True)
+        self._meter = SurpriseMeter(self._games.tables)
+        self._helper = HelperThread(settings.threads > 1)
 
-    def begin(self, seed: int) -> None:
-        self._playground.reset(seed)
+    def reset(self, seed: int) -> None:
+        """Deal new games."""
+        self._games.reset(seed)
 
-    def iterate(self, done: float) -> dict[str, float]:
-        """Play one rollout and learn from it, with `done` of the run's budget spent."""
+    def learn(self, done: float, limit: int) -> dict[str, float]:
+        """Play one rollout, of at most `limit` decisions, and learn from it."""
         settings = self.settings
-        entropy = settings.entropy * (settings.final_entropy / settings.entropy) ** done
         with torch.no_grad():
-            decisions, positions = self._play()
-        batches, sums = -(-len(decisions[0]) // settings.batch_size), []
-        for _ in range(settings.epochs if batches else 0):
-            shuffled = (
-                torch.randperm(len(part[0])).to(self.device) for part in (decisions, positions)
+            steps, appraisals = self._play(limit)
+            decisions, states = self._estimate_advantages(steps, appraisals)
+        count = min(len(decisions.actions), limit)
+        self.steps += count
+        if not count:
+            return {}
+
+        minibatches = -(-count // settings.batch_size)
+        critic_order = self._shuffled(len(states.states), minibatches)
+        value_loss = self._helper.submit(self._update_critic, states, critic_order)
+        metrics = {}
+        head_start = settings.init is not None and done < CRITIC_HEAD_START
+        if not (head_start and self.steps <= LONGEST_HEAD_START):
+            bonus = settings.entropy * (settings.final_entropy / settings.entropy) ** done
+            metrics = self._update_policy(decisions, self._shuffled(count, minibatches), bonus)
+        metrics["value_loss"] = value_loss.result()
+        metrics["loss"] = metrics.get("policy_loss", 0.0) + metrics["value_loss"]
+        return metrics
+
+    def policy_loss(self, batch: PolicyBatch, log_probabilities: Tensor, ratios: Tensor) -> Tensor:
+        """The objective, negated and summed over the batch, without its entropy bonus.
+
+        Args:
+            batch: n decisions.
+            log_probabilities: (5, n) of the policy now.
+            ratios: (n,) how much likelier it now is to take the action than it was.
+        """
+        clip = self.settings.clip_range
+        clipped = ratios.clamp(1 - clip, 1 + clip)
+        sampled = torch.minimum(ratios * batch.advantages, clipped * batch.advantages)
+        over_all_actions = log_probabilities.exp() * batch.action_advantages.T
+        return -sampled.sum() - over_all_actions.sum()
+
+    def _play(self, limit: int) -> tuple[list[Step], list[Appraised]]:
+        """A rollout's steps; and the critic's appraisals before the first, and after each."""
+        games = self._games
+        none_new = torch.zeros(games.tables.count, dtype=torch.bool, device=self.settings.device)
+        appraisals = [self._appraise_soon(none_new)]
+        steps: list[Step] = []
+        count = 0
+        while len(steps) < self.settings.rollout and count < limit:
+            asked = games.decisions()
+            observations = self.tensor(asked.observations)
+            masks = self.tensor(asked.masks)
+            log_probabilities = self.policy.log_probabilities(observations, masks).T
+            outcome = games.step(asked, log_probabilities.exp().cpu().numpy(), [self._meter])
+            new_round = self.tensor(self._meter.new_round & self.settings.remove_luck)
+            surprises = self._meter.surprises * self.settings.remove_luck
+            steps.append(
+                Step(
+                    asked.rows,
+                    asked.seats,
+                    observations,
+                    masks,
+                    self.tensor(outcome.actions),
+                    log_probabilities,
+                    self.tensor(outcome.rewards),
+                    self.tensor(outcome.ended),
+                    new_round,
+                    self.tensor(surprises),
+                )
             )
-            for some, places in zip(
-                *(order.tensor_split(batches) for order in shuffled), strict=True
-            ):
-                chosen = [column.index_select(0, some) for column in decisions]
-                actor, spread = self._actor_loss(entropy, *chosen)
-                features, targets = (column.index_select(0, places) for column in positions)
-                critic = (self._values(features) - targets).square().sum() / max(targets.numel(), 1)
-                self.policy.optimizer.zero_grad()
-                (actor + critic).backward()  # type: ignore[no-untyped-call]
-                self.policy.optimizer.step()
-                sums.append(torch.stack([actor + critic, spread]).detach())
-        means = torch.stack(sums).mean(dim=0).tolist() if sums else [0.0, 0.0]
-        return {"loss": means[0], "entropy": means[1]}
+            appraisals.append(self._appraise_soon(new_round))
+            count += len(asked.rows)
+        return steps, [appraisal.result() for appraisal in appraisals]
 
-    def _values(self, features: Tensor) -> Tensor:
-        values: Tensor = self.policy.value_net(self.policy.mlp_extractor.forward_critic(features))
-        return values - values.mean(dim=1, keepdim=True)  # rewards add up to nothing
-
-    def _tensor(self, array: Array) -> Tensor:
-        return torch.from_numpy(array).to(self.device)
-
-    def _play(self) -> tuple[list[Tensor], list[Tensor]]:
-        """The actor's columns, a row for each decision; the critic's, a row for each position."""
-        ground, scale = self._playground, self.policy.features_extractor
-        overviews, moves, results = [scale(self._tensor(ground.overview()))], [], []
-        for step in range(self.settings.rollout):
-            asked = ground.asked()
-            features = scale(self._tensor(asked.observations))
-            penalties = self._tensor((1 - asked.masks) * np.float32(MASKED))
-            logs = log_probabilities(self.policy, features, penalties.T).T
-            actions, *result = ground.step(asked, np.ascontiguousarray(logs.exp().cpu().numpy()))
-            taken = self._tensor(actions.astype(np.int64))
-            where = np.column_stack([np.full_like(asked.rows, step), asked.rows, asked.seats])
-            moves.append((features, penalties, taken, logs.gather(1, taken[:, None])[:, 0], where))
-            results.append(result)
-            overviews.append(scale(self._tensor(ground.overview())))
-        *columns, wheres = zip(*moves, strict=True)
-        values = np.stack([self._values(features).cpu().numpy() for features in overviews])
-        rewards, ended = map(np.stack, zip(*results, strict=True))
-        gains = returns(values, rewards, ended, self.settings.gae_lambda) - values[:-1]
-        targets = returns(values, rewards, ended, self.settings.critic_lambda)
-        advantages = self._tensor(gains[tuple(np.concatenate(wheres).T)])
-        self.num_timesteps += len(advantages)
-        return (
-            [*(torch.cat(column) for column in columns), advantages],
-            [torch.cat(overviews[:-1]), self._tensor(targets).flatten(0, 1)],
+    def _appraise_soon(self, new_round: Tensor) -> Future[Appraised]:
+        return self._helper.submit(
+            self._appraise, self.tensor(self._games.tables.states()), new_round
         )
 
-    def _actor_loss(
-        self,
-        bonus: float,
-        features: Tensor,
-        penalties: Tensor,
-        actions: Tensor,
-        old_logs: Tensor,
-        advantages: Tensor,
-    ) -> tuple[Tensor, Tensor]:
-        """The loss, and the mean entropy."""
-        logs, clip = log_probabilities(self.policy, features, penalties.T), self.settings.clip_range
-        ratios, chances = (logs.gather(0, actions[None])[0] - old_logs).exp(), logs.exp()
-        gain = torch.minimum(ratios * advantages, ratios.clamp(1 - clip, 1 + clip) * advantages)
-        entropy = -(chances * logs).sum() / len(actions)
-        loss = -gain.mean() - bonus * entropy
-        if self.settings.magnet:
-            apart = logs - log_probabilities(self.average, features, penalties.T)
-            loss = loss + self.settings.magnet * (chances * apart).sum() / len(actions)
-        return loss, entropy
+    @torch.no_grad()
+    def _appraise(self, states: Tensor, new_round: Tensor) -> Appraised:
+        tables = len(states)
+        before_dice = self.critic.between_rounds(states[new_round])
+        values, luck_weights = self.critic(torch.cat([states, before_dice]))
+        arrival_values = values[:tables].clone()
+        arrival_values[new_round] = values[tables:]
+        return Appraised(states, values[:tables], arrival_values, luck_weights[:tables])
+
+    def _estimate_advantages(
+        self, steps: list[Step], appraisals: list[Appraised]
+    ) -> tuple[PolicyBatch, CriticBatch]:
+        """What the policy and the critic are to learn from a rollout."""
+        # From here on, tensors of the tables are (steps, tables, ...), and then flattened.
+        states, values, arrival_values, luck_weights = map(
+            torch.stack, zip(*appraisals, strict=True)
+        )
+        rewards = torch.stack([step.rewards for step in steps])
+        ended = torch.stack([step.ended for step in steps])
+        new_round = torch.stack([step.new_round for step in steps])
+        surprises = torch.cat([step.surprises for step in steps])
+        luck_weights = luck_weights[:-1].flatten(0, 1)
+
+        errors = rewards + arrival_values[1:] * ~ended[:, :, None] - values[:-1]
+        residuals = errors - self.critic.luck(luck_weights, surprises).view_as(errors)
+        advantages = lambda_sums(residuals, ended, self.settings.gae_lambda).flatten(0, 1)
+        value_targets = values[:-1] + lambda_sums(residuals, ended, self.settings.critic_lambda)
+
+        tables = self.settings.tables
+        rows = self.tensor(np.concatenate([n * tables + step.rows for n, step in enumerate(steps)]))
+        seats = self.tensor(np.concatenate([step.seats for step in steps]))
+        decisions = PolicyBatch(
+            observations=torch.cat([step.observations for step in steps]),
+            masks=torch.cat([step.masks for step in steps]),
+            actions=torch.cat([step.actions for step in steps]),
+            old_log_probabilities=torch.cat([step.log_probabilities for step in steps]),
+            action_advantages=self.critic.action_advantages(luck_weights)[rows, seats],
+            advantages=advantages[rows, seats],
+        )
+        # A table between rounds is worth the mean of its values after the dice. No step follows it.
+        between = self.critic.between_rounds(states[1:][new_round])
+        after_dice = values[1:][new_round]
+        for_critic = CriticBatch(
+            states=torch.cat([states[:-1].flatten(0, 1), between]),
+            value_targets=torch.cat([value_targets.flatten(0, 1), after_dice]),
+            surprises=torch.cat(
+                [surprises, surprises.new_zeros(len(between), *surprises.shape[1:])]
+            ),
+            errors=torch.cat([errors.flatten(0, 1), torch.zeros_like(after_dice)]),
+        )
+        return decisions, for_critic
+
+    def _shuffled(self, count: int, minibatches: int) -> list[Tensor]:
+        """The rows of each minibatch, for all the epochs."""
+        orders = [
+            torch.randperm(count).to(self.settings.device) for _ in range(self.settings.epochs)
+        ]
+        return [rows for order in orders for rows in order.tensor_split(minibatches)]
+
+    def _update_policy(
+        self, decisions: PolicyBatch, minibatches: list[Tensor], entropy_bonus: float
+    ) -> dict[str, float]:
+        totals = torch.zeros(3, device=self.settings.device)
+        for rows in minibatches:
+            batch = PolicyBatch(*(column.index_select(0, rows) for column in decisions))
+            log_probabilities = self.policy.log_probabilities(batch.observations, batch.masks)
+            changes = log_probabilities - batch.old_log_probabilities.T
+            ratios = changes.gather(0, batch.actions[None])[0].exp()
+            probabilities = log_probabilities.exp()
+            entropy = -(probabilities * log_probabilities).sum()
+            loss = self.policy_loss(batch, log_probabilities, ratios) - entropy_bonus * entropy
+            if self.settings.magnet:
+                magnet = self.average.log_probabilities(batch.observations, batch.masks)
+                loss += self.settings.magnet * (probabilities * (log_probabilities - magnet)).sum()
+            # Over the full size, so that a short last batch takes a short step.
+            descend(self._policy_optimiser, loss / self.settings.batch_size)
+            with torch.no_grad():
+                totals += torch.stack([loss, entropy, (probabilities * changes).sum()])
+        means = totals / sum(map(len, minibatches))
+        return dict(zip(("policy_loss", "entropy", "kl"), means.tolist(), strict=True))
+
+    def _update_critic(self, states: CriticBatch, minibatches: list[Tensor]) -> float:
+        total = 0.0
+        for rows in minibatches:
+            batch = CriticBatch(*(column.index_select(0, rows) for column in states))
+            values, luck_weights = self.critic(batch.states)
+            luck = self.critic.luck(luck_weights, batch.surprises)
+            value_loss = (values - batch.value_targets).square().sum() / values.shape[1]
+            luck_loss = (luck - batch.errors).square().sum() / values.shape[1]
+            descend(self._critic_optimiser, (value_loss + luck_loss) / self.settings.batch_size)
+            total += value_loss.item()
+        return total / sum(map(len, minibatches))

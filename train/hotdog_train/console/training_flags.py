@@ -94,6 +94,8 @@ def _add_setting(
     kind = field.metadata["kind"]
     is_list = field.metadata["many"]
     help_text = field.metadata["help"]
+    if default is None and field.metadata.get("tuned"):
+        help_text += " (default: tuned for the algorithm)"
     if default is not None:
         shown = " ".join(map(str, default)) if is_list else default
         help_text += f" (default: {shown})"

@@ -1,26 +1,19 @@
-"""A run folder: its lock, its settings, its checkpoints and its metrics."""
+"""A run folder: where its files lie, its lock, and its settings."""
 
 import contextlib
-import csv
-import io
 import json
-import struct
-from collections.abc import Iterator, Mapping
+import os
+import sys
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 import filelock
-import numpy as np
-import safetensors.numpy
-from tensorboardX.proto.event_pb2 import Event
-from tensorboardX.proto.summary_pb2 import Summary
-from tensorboardX.record_writer import masked_crc32c
 
-from hotdog_agents.policies import checksum
+from hotdog_agents.policies import RUN_AGENT, names_a_file
 from hotdog_env.game import as_dict, from_dict
 from hotdog_env.rollout import name_of
 from hotdog_env.support import (
-    Array,
     HotDogError,
     StrPath,
     check_writable,
@@ -28,33 +21,48 @@ from hotdog_env.support import (
     versions,
     write_atomically,
 )
-from hotdog_train.runs.plots import learning_curve
-from hotdog_train.settings import TrainSettings
+from hotdog_train.settings import SELF, TrainSettings
 
-FORMAT_VERSION = 1
-KEPT_CHECKPOINTS = 2
-SETTINGS, BEST, LOCK = "settings.json", "best.safetensors", ".lock"
-COLUMNS = ("steps", "seconds", "win_rate", "exploitability", "loss", "entropy", "learning_rate")
-Row = dict[str, float]
+FORMAT_VERSION = 2
+MAX_SETTINGS_BYTES = 2**20
+SETTINGS = "settings.json"
+LOCK = ".lock"
+# The settings that version 1 did not have, as its runs behaved.
+_AS_IN_VERSION_1 = {"optimiser": "adam", "remove_luck": False}
 
 
 def stored_form(settings: TrainSettings) -> dict[str, Any]:
-    """The settings as the folder stores them."""
-    opponents = [name_of(agent) for agent in settings.opponents]
-    return {**vars(settings), "rules": as_dict(settings.rules), "opponents": opponents}
+    """The settings as the folder stores them. An agent or a class is there by name."""
+    algo = settings.algo
+    return {
+        **vars(settings),
+        "rules": as_dict(settings.rules),
+        "algo": algo if isinstance(algo, str) else f"{algo.__module__}:{algo.__qualname__}",
+        "opponents": [name_of(agent) for agent in settings.opponents],
+        "init": None if settings.init is None else name_of(settings.init),
+    }
 
 
 class RunFolder:
-    """Reads and writes a run's files, each atomically. docs/formats.md lists them.
+    """The folder of one training run.
 
-    Args:
-        path: The folder, which need not exist yet.
+    Attributes:
+        path: The folder.
+        agent: The latest agent's file.
+        best: That of the agent that measured best.
     """
 
     def __init__(self, path: StrPath) -> None:
         self.path = Path(path)
+        self.agent = self.path / RUN_AGENT
+        self.best = self.path / "best.safetensors"
+
+    def kept_agent(self, steps: int) -> Path:
+        """The file for the agent as it was after this many steps."""
+        return self.path / "agents" / f"{steps:013d}.safetensors"
 
     def check_free(self) -> None:
+        """Refuse a folder that cannot be written, or that has something in it."""
         check_writable(self.path / SETTINGS)
         if any(not _is_scratch(entry) for entry in self.path.glob("*")):
             raise HotDogError(
@@ -64,7 +72,7 @@ class RunFolder:
 
     @contextlib.contextmanager
     def locked(self) -> Iterator[None]:
-        """The system drops this lock when the process ends, however it ends."""
+        """Hold the folder. The system drops this lock when the process ends, however it ends."""
         lock = filelock.FileLock(self.path / LOCK, blocking=False)
         try:
             self.path.mkdir(parents=True, exist_ok=True)
@@ -82,83 +90,71 @@ class RunFolder:
         """The first write of a run or a resume, so it also sweeps up what a kill left behind."""
         for leftover in self.path.rglob(".*.tmp"):
             leftover.unlink()
-        used = versions("torch", "stable-baselines3", "sb3-contrib")
+        began_in = self._read().get("began_in") if (self.path / SETTINGS).exists() else None
         stored = {
             "format_version": FORMAT_VERSION,
             "settings": stored_form(settings),
-            "versions": used,
+            "began_in": began_in or os.getcwd(),  # where its relative paths and modules are
+            "versions": versions("torch", "stable-baselines3", "sb3-contrib"),
         }
         write_atomically(self.path / SETTINGS, json.dumps(stored, indent=2) + "\n")
 
     def read_settings(self) -> dict[str, Any]:
+        """The stored settings, as keyword arguments, with their agents found from any folder."""
+        stored = self._read()
+        try:
+            settings = {**stored["settings"], "rules": from_dict(stored["settings"]["rules"])}
+            if stored["format_version"] == 1:
+                settings |= _AS_IN_VERSION_1
+            homes = self._homes(stored.get("began_in"))
+            settings["opponents"] = [_found_again(name, homes) for name in settings["opponents"]]
+            if settings.get("init") is not None:
+                settings["init"] = _found_again(settings["init"], homes)
+            _found_again(settings["algo"], homes)  # for its module's sake
+        except (ValueError, KeyError, TypeError, AttributeError) as error:
+            raise HotDogError(f"{self.path / SETTINGS} is damaged: {error}") from None
+        return settings
+
+    def _homes(self, began_in: str | None) -> list[Path]:
+        """Where the run's relative paths may start. Version 1 did not say, and runs get moved."""
+        folders = [Path.cwd(), *self.path.resolve().parents]
+        return folders if began_in is None else [Path(began_in), *folders]
+
+    def _read(self) -> dict[str, Any]:
         path = self.path / SETTINGS
         if not path.is_file():
             raise HotDogError(f"there is no run to resume in {self.path}: it has no {SETTINGS}")
         try:
-            stored = json.loads(read_bytes(path, 2**20, "the settings"))
-            version, settings = stored["format_version"], stored["settings"]
-            if version == FORMAT_VERSION:
-                return {**settings, "rules": from_dict(settings["rules"])}
+            stored: dict[str, Any] = json.loads(
+                read_bytes(path, MAX_SETTINGS_BYTES, "the settings")
+            )
+            version = stored["format_version"]
         except (ValueError, KeyError, TypeError) as error:
             raise HotDogError(f"{path} is damaged: {error}") from None
-        raise HotDogError(
-            f"the run in {self.path} has the format version {version}, and this release reads "
-            f"version {FORMAT_VERSION}: upgrade casino-hotdog"
-        )
+        if version not in range(1, FORMAT_VERSION + 1):
+            raise HotDogError(
+                f"the run in {self.path} has the format version {version}, and this release reads "
+                f"up to version {FORMAT_VERSION}: upgrade casino-hotdog"
+            )
+        return stored
 
-    def write_checkpoint(self, arrays: Mapping[str, Array], rows: list[Row]) -> None:
-        """The metrics travel in the checkpoint, so that a resume cannot double a row."""
-        tensors = {name: np.ascontiguousarray(a).reshape(a.shape) for name, a in arrays.items()}
-        tensors["metrics"] = np.frombuffer(json.dumps(rows).encode(), np.uint8)
-        tensors["checksum"] = _checksum(tensors)
-        path = self.path / "checkpoints" / f"{int(rows[-1]['steps']):013d}.safetensors"
-        write_atomically(path, safetensors.numpy.save(tensors))
-        for old in [kept for kept in self._checkpoints() if kept <= path][:-KEPT_CHECKPOINTS]:
-            old.unlink()
 
-    def read_checkpoint(self) -> tuple[dict[str, Array], list[Row]] | None:
-        """The latest that is whole. None if the run ended before it wrote any."""
-        for path in reversed(self._checkpoints()):
-            with contextlib.suppress(OSError, KeyError, ValueError, safetensors.SafetensorError):
-                tensors = safetensors.numpy.load(path.read_bytes())
-                if np.array_equal(tensors.pop("checksum"), _checksum(tensors)):
-                    return tensors, json.loads(tensors.pop("metrics").tobytes())
-        if self._checkpoints():
-            raise HotDogError(f"every checkpoint in {self.path / 'checkpoints'} is damaged")
-        return None
+def _found_again(name: str, homes: list[Path]) -> str:
+    """A name that means here what it meant where the run began.
 
-    def write_metrics(self, rows: list[Row]) -> None:
-        text = io.StringIO()
-        writer = csv.DictWriter(text, COLUMNS, lineterminator="\n")
-        writer.writeheader()
-        writer.writerows(rows)
-        write_atomically(self.path / "metrics.csv", text.getvalue())
-        write_atomically(self.path / "tensorboard" / "events.out.tfevents.hotdog", _events(rows))
-
-    def write_curve(self, rows: list[Row], rival: str) -> None:
-        write_atomically(self.path / "curve.png", learning_curve(rows, rival))
-
-    def _checkpoints(self) -> list[Path]:
-        return sorted((self.path / "checkpoints").glob("[0-9]*.safetensors"))
+    A relative path becomes absolute, unless it still leads to the same file. For `module:name`, the
+    module's folder is put where Python will search it.
+    """
+    if name == SELF or not names_a_file(name):
+        return name
+    for home in homes:
+        if (home / name).exists():
+            same = os.path.exists(name) and os.path.samefile(name, home / name)
+            return name if same else str(home / name)
+    if ":" in name and str(homes[0]) not in sys.path:
+        sys.path.append(str(homes[0]))
+    return name
 
 
 def _is_scratch(path: Path) -> bool:
     return path.name == LOCK or (path.name.startswith(f".{SETTINGS}") and path.suffix == ".tmp")
-
-
-def _checksum(tensors: Mapping[str, Array]) -> Array:
-    return np.frombuffer(checksum(tensors).encode(), np.uint8)
-
-
-def _events(rows: list[Row]) -> bytes:
-    """A whole TensorBoard log. A writer that appends could not take back rows after a kill."""
-    events = [Event(file_version="brain.Event:2")]
-    for row in rows:
-        values = [
-            Summary.Value(tag=name, simple_value=row[name]) for name in row if name != "steps"
-        ]
-        summary = Summary(value=values)
-        events.append(Event(wall_time=row["seconds"], step=int(row["steps"]), summary=summary))
-    payloads = (event.SerializeToString() for event in events)
-    parts = (part for data in payloads for part in (struct.pack("<Q", len(data)), data))
-    return b"".join(part + struct.pack("<I", masked_crc32c(part)) for part in parts)

@@ -1,170 +1,250 @@
 """The loop of a training run: learn, measure, save, and stop safely."""
 
-import contextlib
-import dataclasses
 import math
-import signal
+import shutil
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Callable
+from typing import NamedTuple
 
-from threadpoolctl import threadpool_limits
+import numpy as np
 
-from hotdog_agents.arena import LineUp
-from hotdog_agents.judge import estimate_exploitability
-from hotdog_agents.policies import RUN_AGENT, Network, load_agent, save_network
-from hotdog_agents.solver import GameSize
-from hotdog_env.rollout import has_memory, name_of
-from hotdog_env.support import Array, HotDogError, Progress
-from hotdog_train.algorithms import Learner, borrowed_torch
-from hotdog_train.runs.folder import BEST, Row, RunFolder
-from hotdog_train.settings import SELF, TrainSettings
+from hotdog_agents.policies import Network, save_network
+from hotdog_env.support import HotDogError, Progress
+from hotdog_train.algorithms import (
+    BuiltIn,
+    load_first_release,
+    load_teacher,
+    make_algorithm,
+    starting_network,
+)
+from hotdog_train.modules import network_of_module
+from hotdog_train.runs.checkpoints import Checkpoint, read_checkpoint, write_checkpoint
+from hotdog_train.runs.evaluator import Evaluator
+from hotdog_train.runs.folder import RunFolder
+from hotdog_train.runs.metrics import Averages, Row, check_figures, last_step_in_csv
+from hotdog_train.runs.process import borrowed_torch, seed_generators, stop_requests
+from hotdog_train.runs.publisher import Publisher
+from hotdog_train.settings import TrainSettings
 
-MARKS = (0.0125, 0.025, *(k / 20 for k in range(1, 21)))  # shares of the budget at which to save
+# Without `eval_every`, the shares of the budget at which to measure: closer at first.
+MEASURED_SHARES = (0.0125, 0.025, *(twentieths / 20 for twentieths in range(1, 21)))
 MAX_UNSAVED_SECONDS = 30
-MEASURED_GAMES, JUDGED_ROUNDS, JUDGING_SHARE = 2000, 50, 0.03
-MEASURING_SEED = 2**63  # beyond any seed of a run
+NO_LIMIT = 2**62
+MAX_IDLE_ITERATIONS = 10_000  # in a row with no step, after which an algorithm is taken to be stuck
+
+Callback = Callable[[int, Row, Network], object]
 
 
-@contextlib.contextmanager
-def _stop_requests() -> Iterator[list[int]]:
-    """Collects Ctrl-C and SIGTERM, so that the loop can save first. Only the main thread can."""
-    received: list[int] = []
-    main = threading.current_thread() is threading.main_thread()
-    numbers = (signal.SIGINT, signal.SIGTERM) if main else ()
-    before = [signal.signal(number, lambda got, _: received.append(got)) for number in numbers]
-    try:
-        yield received
-    finally:
-        for number, handler in zip(numbers, before, strict=True):
-            signal.signal(number, handler)
+class Ending(NamedTuple):
+    """How a call of `run_training` left its run."""
 
-
-class _Yardstick:
-    """Measures an agent, always on the same games, so that the curve shows learning, not luck."""
-
-    def __init__(self, settings: TrainSettings) -> None:
-        rules, players, size = settings.rules, settings.num_players, GameSize.of(settings.rules)
-        fixed = (load_agent(a, rules, players) for a in settings.opponents if a != SELF)
-        # An agent with memory is busy remembering the games of the training.
-        memoryless = (policy for policy in fixed if not has_memory(policy))
-        self._rival = next(memoryless, None) or load_agent("odds", rules, players)
-        self.name, self._settings = name_of(self._rival), settings
-        long = (settings.minutes or 0) >= 1 or (settings.steps or 0) >= 5_000_000
-        small = size.finite and size.pairs * size.rounds < 5e7
-        wanted = players == 2 and small and long and SELF in settings.opponents
-        self._judging = 0.0
-        self.judged = wanted if settings.judge is None else settings.judge
-        if self.judged and players != 2:
-            raise HotDogError(f"judge needs two players, not {players}")
-
-    def measure(self, agent: Network, seconds: float, last: bool = False) -> Row:
-        """Judging is slow, so it is skipped while it has had its share of the `seconds` so far."""
-        rules, rivals = self._settings.rules, self._settings.num_players - 1
-        seated, names = [agent, *[self._rival] * rivals], ["the learner", *[self.name] * rivals]
-        line_up = LineUp(rules, seated, names, fixed_seats=True)
-        tally, _ = line_up.play(MEASURING_SEED, 0, range(MEASURED_GAMES))
-        row = {"win_rate": tally.wins[0] / tally.games}
-        if self.judged and (last or self._judging <= JUDGING_SHARE * seconds):
-            began = time.monotonic()
-            row["exploitability"] = estimate_exploitability(agent, rules, rounds=JUDGED_ROUNDS)
-            self._judging += (time.monotonic() - began) * (seconds > 0)
-        return row
-
-    def words(self, rows: list[Row]) -> str:
-        estimates = [row["exploitability"] for row in rows if "exploitability" in row]
-        judged = f", exploitability ~{estimates[-1]:.3f}" if estimates else ""
-        return f"Wins {rows[-1]['win_rate']:.1%} against {self.name}{judged}"
-
-
-def _strength(row: Row, judged: bool) -> float:
-    return -row.get("exploitability", math.inf) if judged else row["win_rate"]
-
-
-@dataclasses.dataclass
-class _Saver:
-    folder: RunFolder
-    learner: Learner
-    yardstick: _Yardstick
+    steps: int
+    seconds: float
     rows: list[Row]
-
-    def save(self, seconds: float, metrics: Row, last: bool = False) -> None:
-        measured = self.yardstick.measure(self.learner.agent(), seconds, last)
-        row = {"steps": self.learner.steps, "seconds": round(seconds, 3), **measured, **metrics}
-        self.rows = [*(kept for kept in self.rows if kept["steps"] < row["steps"]), row]
-        self.folder.write_checkpoint(self.learner.state(), self.rows)
-        self.publish()
-
-    def publish(self) -> None:
-        """Write all that follows from the latest checkpoint."""
-        agent = self.learner.agent()
-        save_network(agent, self.folder.path / RUN_AGENT)
-        strengths = [_strength(row, self.yardstick.judged) for row in self.rows]
-        if strengths[-1] >= max(strengths):
-            save_network(agent, self.folder.path / BEST)
-        self.folder.write_metrics(self.rows)
+    finished: bool
 
 
 def run_training(
-    folder: RunFolder, settings: TrainSettings, resume: bool, progress: Progress
-) -> tuple[list[Row], bool]:
-    """Train until the budget is spent.
-
-    Args:
-        folder: Where to save. It is locked meanwhile.
-        settings: The run's.
-        resume: Go on from the folder's last checkpoint. Otherwise the folder must be empty.
-        progress: Told before each rollout.
-
-    Returns:
-        The metrics, and whether a signal cut the run short.
-
-    Raises:
-        HotDogError: As for `train`.
-    """
-    with borrowed_torch(settings), threadpool_limits(1, "blas"):
-        learner, yardstick = Learner(settings), _Yardstick(settings)
+    folder: RunFolder,
+    settings: TrainSettings,
+    resume: bool,
+    progress: Progress,
+    callback: Callback | None,
+) -> Ending:
+    """Train until the budget is spent, or a signal or the callback stops it."""
+    with borrowed_torch(settings):
+        seed_generators(settings.seed)
+        run = _Run(folder, settings, callback)
+        if not resume:
+            run.initialise(progress)
         # Compile now, off the clock; and an opponent that fails at once leaves no run behind.
-        yardstick.measure(learner.agent(), 0.0)
-        with folder.locked(), _stop_requests() as stopped:
+        run.evaluator.measure(run.agent(), 0.0)
+        with folder.locked(), stop_requests() as stop:
             if not resume:
                 folder.check_free()
-            saver = _Saver(folder, learner, yardstick, [])
-            if checkpoint := folder.read_checkpoint():
-                arrays, saver.rows = checkpoint
-                _load(learner, arrays, folder)
-                folder.write_settings(settings)
-                saver.publish()
+                run.start(stop)
+            elif checkpoint := read_checkpoint(folder.path):
+                run.go_on_from(checkpoint)
             else:
-                folder.write_settings(settings)
-                saver.save(0.0, {})
-            finished = _learn(saver, stopped, progress)
-            folder.write_curve(saver.rows, yardstick.name)
-    return saver.rows, not finished
+                _check_nothing_to_lose(folder)
+                run.initialise(progress)
+                run.start(stop)
+            return run.learn(stop, progress)
 
 
-def _load(learner: Learner, arrays: dict[str, Array], folder: RunFolder) -> None:
-    try:
-        learner.load(arrays)
-    except (RuntimeError, KeyError, ValueError):
-        raise HotDogError(f"the checkpoints in {folder.path} do not fit its settings") from None
+def _check_nothing_to_lose(folder: RunFolder) -> None:
+    """A run that was killed before its first checkpoint starts again. No other may."""
+    if any(folder.path.rglob("*.safetensors")) or last_step_in_csv(folder.path / "metrics.csv"):
+        raise HotDogError(
+            f"the run in {folder.path} has lost its checkpoints, so resuming would start from "
+            f"nothing and overwrite it. To go on from its agent, train into a new folder with "
+            f"--init {folder.path}"
+        )
 
 
-def _learn(saver: _Saver, stopped: list[int], progress: Progress) -> bool:
-    learner, settings = saver.learner, saver.learner.settings
-    saved_at = saver.rows[-1]["seconds"]
-    done = saved_done = settings.done(learner.steps, saved_at)
-    learner.begin(done)
-    began = time.monotonic() - saved_at
-    while done < 1:
-        progress(saver.yardstick.words(saver.rows), done, 1)
-        metrics, seconds = learner.iterate(done), time.monotonic() - began
-        done, stopping = settings.done(learner.steps, seconds), bool(stopped)
-        due = any(saved_done < mark <= done for mark in MARKS)
-        if due or stopping or seconds - saved_at > MAX_UNSAVED_SECONDS:
-            saver.save(seconds, metrics, last=done >= 1)
-            saved_at, saved_done = seconds, done
-        if stopping:
-            break
-    progress(saver.yardstick.words(saver.rows), done, 1)
-    return done >= 1
+class _Run:
+    """An algorithm, and all that is done around its iterations."""
+
+    def __init__(
+        self, folder: RunFolder, settings: TrainSettings, callback: Callback | None
+    ) -> None:
+        self._folder = folder
+        self._settings = settings
+        self._callback = callback
+        self._algorithm = make_algorithm(settings)
+        self.evaluator = Evaluator(settings)
+        self._seconds = 0.0
+        self._rows: list[Row] = []
+        self._averages = Averages()
+
+    def agent(self) -> Network:
+        """What the algorithm has learnt so far."""
+        agent = self._algorithm.agent()
+        if isinstance(agent, Network):
+            return agent
+        return network_of_module(agent, self._settings.rules, self._settings.num_players)
+
+    def initialise(self, progress: Progress) -> None:
+        """Give the algorithm the agent that it is to start from, if any."""
+        if self._settings.init is not None:
+            teacher = load_teacher(self._settings.init, self._settings)
+            network = starting_network(teacher, self._settings, progress)
+            self._algorithm.start_from(network)  # type: ignore[attr-defined]
+
+    def start(self, stop: threading.Event) -> None:
+        """Write a new run's settings and first checkpoint."""
+        self._folder.write_settings(self._settings)
+        self._publisher = Publisher(self._folder, self.evaluator, first_step=0)
+        self._save(stop, measure=True)
+
+    def go_on_from(self, checkpoint: Checkpoint) -> None:
+        """Load a checkpoint, and bring the folder's other files back to it."""
+        algorithm = self._algorithm
+        try:
+            if checkpoint.format_version == 1 and isinstance(algorithm, BuiltIn):
+                load_first_release(algorithm, checkpoint.state)
+            else:
+                algorithm.load(checkpoint.state)
+        except (RuntimeError, KeyError, ValueError) as error:
+            where = self._folder.path
+            raise HotDogError(f"the checkpoints in {where} do not fit its settings") from error
+        algorithm.steps = checkpoint.steps
+        self._seconds = checkpoint.seconds
+        self._rows = checkpoint.rows
+        self._keep_later_agent(checkpoint.steps)
+        self._folder.write_settings(self._settings)
+        self._publisher = Publisher(self._folder, self.evaluator, int(self._rows[-1]["steps"]))
+        self._publisher.publish(self.agent(), checkpoint.steps, self._rows)
+
+    def learn(self, stop: threading.Event, progress: Progress) -> Ending:
+        """Iterate until the budget is spent, or `stop` is set."""
+        algorithm = self._algorithm
+        algorithm.begin(seed_generators(self._settings.seed, algorithm.steps))
+        began = time.monotonic() - self._seconds
+        saved_at = self._seconds
+        while self._done() < 1 and not stop.is_set():
+            progress(self.evaluator.summary(self._rows), self._done(), 1)
+            steps_before = algorithm.steps
+            done_before = self._done()
+            self._iterate()
+            self._seconds = time.monotonic() - began
+
+            keep_every = self._settings.keep_every
+            if _passes_multiple(steps_before, algorithm.steps, keep_every):
+                save_network(self._finite_agent(), self._folder.kept_agent(algorithm.steps))
+            measure = self._is_time_to_measure(steps_before, done_before)
+            if measure or self._seconds - saved_at > MAX_UNSAVED_SECONDS:
+                self._save(stop, measure)
+                saved_at = self._seconds
+        if self._seconds > saved_at:
+            self._save(stop, measure=self._settings.eval_every is None)
+        progress(self.evaluator.summary(self._rows), self._done(), 1)
+        self._publisher.finish(self.agent(), self._rows)
+        return Ending(algorithm.steps, round(self._seconds, 3), self._rows, self._done() >= 1)
+
+    def _done(self) -> float:
+        return self._settings.done(self._algorithm.steps, self._seconds)
+
+    def _iterate(self) -> None:
+        """Call the algorithm until it has taken a step."""
+        algorithm = self._algorithm
+        steps_before = algorithm.steps
+        began = time.monotonic()
+        for _ in range(MAX_IDLE_ITERATIONS):
+            figures = check_figures(algorithm.iterate(self._done(), self._steps_to_next_stop()))
+            if not math.isfinite(figures.get("loss", 0.0)):
+                raise self._diverged()
+            if algorithm.steps > steps_before:
+                algorithm.steps = int(algorithm.steps)
+                self._averages.add(
+                    figures, algorithm.steps - steps_before, time.monotonic() - began
+                )
+                return
+        raise HotDogError(
+            "the algorithm's iterate does not add to its steps, so it would never end"
+        )
+
+    def _steps_to_next_stop(self) -> int:
+        settings = self._settings
+        steps = self._algorithm.steps
+        limits = [
+            every - steps % every for every in (settings.eval_every, settings.keep_every) if every
+        ]
+        if settings.steps is not None:
+            limits.append(settings.steps - steps)
+        return min(limits, default=NO_LIMIT)
+
+    def _is_time_to_measure(self, steps_before: int, done_before: float) -> bool:
+        if self._settings.eval_every is None:
+            return any(done_before < share <= self._done() for share in MEASURED_SHARES)
+        passed = _passes_multiple(steps_before, self._algorithm.steps, self._settings.eval_every)
+        return passed or self._done() >= 1
+
+    def _save(self, stop: threading.Event, measure: bool) -> None:
+        """Write a checkpoint. With `measure`, add a row first, and tell the callback after."""
+        steps = self._algorithm.steps
+        agent = self._finite_agent()
+        state = self._algorithm.state()
+        if any(np.isnan(array).any() for array in state.values()):
+            raise self._diverged()
+        if measure:
+            measured = self.evaluator.measure(agent, self._seconds, last=self._done() >= 1)
+            row = {
+                "steps": steps,
+                "seconds": round(self._seconds, 3),
+                **measured,
+                **self._averages.row(),
+            }
+            self._rows = [*self._rows, row]
+            self._averages = Averages()
+        write_checkpoint(self._folder.path, Checkpoint(steps, self._seconds, self._rows, state))
+        self._publisher.publish(agent, steps, self._rows)
+        if measure and self._callback is not None:
+            answer = self._callback(steps, dict(row), agent)
+            if isinstance(answer, bool | np.bool_) and not answer:
+                stop.set()
+
+    def _finite_agent(self) -> Network:
+        agent = self.agent()
+        if not all(np.isfinite(part).all() for layer in agent.layers for part in layer):
+            raise self._diverged()
+        return agent
+
+    def _diverged(self) -> HotDogError:
+        return HotDogError(
+            f"the loss turned NaN or infinite by step {self._algorithm.steps:,}; the last good "
+            "checkpoint is kept. Resume with a lower --learning-rate"
+        )
+
+    def _keep_later_agent(self, steps: int) -> None:
+        """If the latest checkpoint is lost, the agent that came of it is not written over."""
+        later = last_step_in_csv(self._folder.path / "metrics.csv")
+        if later > steps and self._folder.agent.exists():
+            kept = self._folder.kept_agent(later)
+            kept.parent.mkdir(exist_ok=True)
+            shutil.move(self._folder.agent, kept)
+
+
+def _passes_multiple(before: int, after: int, every: int | None) -> bool:
+    return every is not None and after // every > before // every

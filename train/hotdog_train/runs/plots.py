@@ -2,7 +2,8 @@
 
 from collections.abc import Sequence
 
-from matplotlib.ticker import PercentFormatter
+import numpy as np
+from matplotlib.ticker import EngFormatter, PercentFormatter
 
 from hotdog_train import charts
 
@@ -11,7 +12,7 @@ LEAST_EXPLOITABILITY = 1e-5  # a logarithmic axis cannot show 0
 
 
 def learning_curve(rows: Sequence[dict[str, float]], rival: str) -> bytes:
-    """Draw the win rate over time and, if it was tracked, the exploitability beside it.
+    """Draw the win rate as it trained and, if it was tracked, the exploitability beside it.
 
     Args:
         rows: The run's metrics.
@@ -20,17 +21,20 @@ def learning_curve(rows: Sequence[dict[str, float]], rival: str) -> bytes:
     Returns:
         A PNG file.
     """
-    judged = [row for row in rows if "exploitability" in row]
+    judged = any("exploitability" in row for row in rows)
     figure, panels = charts.new_figure(9, 3.4, panels=2) if judged else charts.new_figure(5.5, 3.4)
     win_rates = [row["win_rate"] for row in rows]
-    panels[0].plot([row["seconds"] for row in rows], win_rates, ".-", c=charts.BLUE)
+    panels[0].plot([row["steps"] for row in rows], win_rates, ".-", c=charts.BLUE)
     panels[0].set_title(f"Win rate against {rival[-LONGEST_NAME:]}", parse_math=False)
     panels[0].yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
     if judged:
-        estimates = [max(row["exploitability"], LEAST_EXPLOITABILITY) for row in judged]
-        panels[1].semilogy([row["seconds"] for row in judged], estimates, ".-", c=charts.ORANGE)
+        # A row without an estimate breaks the line, which would otherwise suggest what lay between.
+        estimates = np.array([row.get("exploitability", np.nan) for row in rows])
+        estimates = estimates.clip(min=LEAST_EXPLOITABILITY)
+        panels[1].semilogy([row["steps"] for row in rows], estimates, ".-", c=charts.ORANGE)
         panels[1].set_title("Exploitability (quick estimate)")
     for axes in panels:
-        axes.set_xlabel("seconds of training")
+        axes.set_xlabel("decisions")
+        axes.xaxis.set_major_formatter(EngFormatter(sep=""))
         axes.grid(alpha=0.25, which="both")
     return charts.to_bytes(figure)

@@ -161,3 +161,5 @@ def test_with_refill_the_hints_and_the_coach_say_that_the_solver_does_not_apply(
     lobby.solve_all()
     assert lobby.solver_status(rules) == "none"
     assert "optimal" not in lobby.options()["agents"]["custom"][2]
+    with pytest.raises(HotDogError, match="refill"):
+        Lobby(rules, ["optimal"])

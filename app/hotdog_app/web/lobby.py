@@ -69,8 +69,11 @@ class Lobby:
         self._value_functions: dict[Rules, Future[ValueFunction]] = {
             without_round_limit(each): Future() for each in self._rules.values()
         }
-        if list(rivals) != ["optimal"]:  # that would hold the page up until the rules are solved
-            for name in rivals:  # say now why one cannot play, as the offers just leave it out
+        # Say now why a rival cannot play, as the offers just leave it out.
+        if list(rivals) == ["optimal"]:  # loading it would hold the page up until it has solved
+            GameSize.of(rules).check_solvable()
+        else:
+            for name in rivals:
                 load_agent(name, rules, len(rivals) + 1, allow_other_rules=allow_other_rules)
         self._offers = {
             (key, players): self._offer(each, players)

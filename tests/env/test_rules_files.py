@@ -100,8 +100,8 @@ def test_scores_decode_exactly_and_saturate():
     env.reset(seed=1)
     saved = env.snapshot()
     for points, shown in [(2**24 - 1, 2**24 - 1), (2**24 + 5, 2**24)]:
-        env._game._state["seats"]["points"][0, 0] = points
-        env._game._state["seats"]["doubled"][0, 0] = False
+        env._game._tables["players"]["points"][0, 0] = points
+        env._game._tables["players"]["doubled"][0, 0] = False
         seen, _ = env.restore(env.snapshot())
         assert env.state_space.contains(env.state())
         assert seen["player_0"]["observation"][13] * 32 == shown

@@ -1,6 +1,6 @@
 """The solver's and the judge's time and memory, each in a process of its own.
 
-python benchmarks/solver.py [solve exploit bounds]
+python benchmarks/solver.py [solve exploit hidden bounds]
 
 `bounds` takes about ten minutes. Run it all once before, so that compiling is not timed.
 """
@@ -10,9 +10,12 @@ import sys
 from timing import describe_machine, fresh_process
 
 PARTS = {
-    "solve": ["solve('no-refill', cache=False)", "solve('standard', cache=False)"],
+    "solve": [f"solve('{rules}', cache=False)" for rules in ("no-refill", "standard", "poker")],
     "exploit": [
         f"exploit('{agent}', 'no-refill')" for agent in ("threshold:6", "optimal", "trained")
+    ],
+    "hidden": [
+        f"exploit('{agent}', 'poker')" for agent in ("threshold:6", "odds", "optimal", "trained")
     ],
     "bounds": [
         "exploit('threshold:6', 'standard')",

@@ -13,7 +13,12 @@ from hotdog_env.game import PRESETS
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("presets", nargs="*", default=list(PRESETS))
-    parser.add_argument("--gap", type=float, default=0.001, help="stop at bounds this far apart")
+    parser.add_argument(
+        "--gap",
+        type=float,
+        default=0.001,
+        help="stop at bounds this far apart (with hidden coins, 0.0001 at most)",
+    )
     parser.add_argument("--minutes", type=float, default=12, help="or after this long, a preset")
     args = parser.parse_args()
     for preset in args.presets:

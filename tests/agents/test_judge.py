@@ -1,28 +1,17 @@
+import pickle
+
 import numpy as np
 import pytest
 
 from hotdog_agents import bench, estimate_exploitability, exploit, load_agent
 from hotdog_env import HotDogError, Rules, observation_fields
-from support import TINY, TINY_HIDDEN, TINY_REFILL, random_network, standard_error
-
-
-class RandomShortOfPoop:
-    """Plays at random, but stops when only the poop is left, where `random` may still draw."""
-
-    thread_safe = True
-    risk = observation_fields("no-refill")["poop_chance"].start
-
-    def probabilities(self, observations, masks):
-        legal = masks.astype(float)
-        legal[observations[:, self.risk] == 1, 1] = 0
-        return legal / legal.sum(axis=1, keepdims=True)
+from support import TINY, TINY_HIDDEN, TINY_REFILL, positions, random_network, standard_error
 
 
 @pytest.mark.parametrize(
     ("rules", "agent", "wins"),
     [
         ("no-refill", "random", 0.938234149),
-        ("no-refill", RandomShortOfPoop(), 0.937957343),
         ("no-refill", "threshold:3", 0.872032490),
         ("no-refill", "threshold:6", 0.825381136),
         ("no-refill", "threshold:10", 0.798089010),
@@ -62,7 +51,7 @@ class SoreLoser:
         return chances
 
 
-@pytest.mark.parametrize("rules", [TINY, TINY_REFILL])
+@pytest.mark.parametrize("rules", [TINY, TINY_REFILL, TINY_HIDDEN])
 @pytest.mark.parametrize("agent", ["threshold:4", "random", random_network, SoreLoser])
 def test_the_best_response_wins_as_often_as_was_computed(rules, agent):
     agent = agent(rules) if callable(agent) else agent
@@ -71,7 +60,18 @@ def test_the_best_response_wins_as_often_as_was_computed(rules, agent):
     slack = 4 * standard_error(played)
     assert found.lower - slack <= played.win_rate - 0.5 <= found.upper + slack
     assert found.upper - found.lower <= 0.002
-    assert found.exact == (rules is TINY)
+    assert found.exact == (rules is not TINY_REFILL)
+
+
+@pytest.mark.parametrize("rules", [TINY, TINY_REFILL, TINY_HIDDEN])
+@pytest.mark.parametrize("agent", ["odds", "optimal"])
+def test_a_result_and_its_best_response_can_be_pickled(rules, agent):
+    found = exploit(agent, rules, gap=1)
+    seen = positions(rules, tables=16)
+    moves = found.best_response.probabilities(*seen)
+    again = pickle.loads(pickle.dumps(found))
+    assert again == found
+    assert np.array_equal(again.best_response.probabilities(*seen), moves)
 
 
 @pytest.mark.parametrize("agent", ["optimal", "odds", "random"])

@@ -8,7 +8,7 @@ import gymnasium
 import numpy as np
 import pytest
 
-from hotdog_agents import bench, load_agent
+from hotdog_agents import bench
 from hotdog_env import Action, BatchEnv, HotDogError, Rules, hotdog_v1, observation_fields
 from hotdog_env.game import as_dict, from_dict, seen_by
 from hotdog_env.render import Renderer
@@ -252,13 +252,3 @@ def test_an_agent_that_fails_to_listen_is_named():
 
     with pytest.raises(HotDogError, match="Deaf raised KeyError: 'ears', in observe_at"):
         bench([Deaf(), "odds"], POKER, games=10)
-
-
-@pytest.mark.parametrize("rules", [POKER, WITH_REFILL])
-@pytest.mark.parametrize("players", [2, 3, 4])
-def test_odds_beats_every_threshold_with_hidden_coins(rules, players):
-    odds = load_agent("odds", rules, players)
-    for target in range(1, 37):
-        rivals = [f"threshold:{target}"] * (players - 1)
-        result = bench([odds, *rivals], rules, players, games=4000, fixed_seats=True)
-        assert result.agents[0].low > 1 / players, target

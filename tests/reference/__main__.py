@@ -35,6 +35,8 @@ def main():
     rules = Rules.load(args.rules)
     if args.figure == "line-up":
         found = line_up_chances(rules, args.thresholds)
+    elif rules.hidden:
+        parser.error("with hidden coins there is only plain_hidden.round_value, for one round")
     elif rules.refill and args.max_draws is None:
         parser.error("with refill a round has no end: give --max-draws")
     elif args.figure == "value":

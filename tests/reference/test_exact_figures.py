@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from hotdog_agents import exploit, solve
-from hotdog_env import Rules
-from reference.plain_game import plain_agent
+from hotdog_env import Rules, observation_fields
+from reference.plain_game import PlainRandom, plain_agent
 from reference.plain_line_up import line_up_chances
 from reference.plain_solver import PlainSolver, best_response_win_rate, rollers_value
 from support import LINE_UPS, TINY, TINY_REFILL
@@ -65,6 +65,23 @@ def test_the_solver_agrees_at_every_pair_of_spaces(rules):
 def test_the_judge_agrees(rules, agent):
     wins = best_response_win_rate(rules, plain_agent(agent))
     assert exploit(agent, rules).best_response_win_rate == pytest.approx(wins, abs=1e-10)
+
+
+def test_the_judge_shows_an_agent_its_risk():
+    """This one plays at random, but stops when only the poop is left, where `random` may draw."""
+
+    class ShortOfPoop(PlainRandom):
+        def move_chances(self, game, hand):
+            return {"stop": 1} if hand.bag == ("poop",) else super().move_chances(game, hand)
+
+        def probabilities(self, observations, masks):
+            legal = masks.astype(float)
+            legal[observations[:, observation_fields(TINY)["poop_chance"].start] == 1, 1] = 0
+            return legal / legal.sum(axis=1, keepdims=True)
+
+    wins = best_response_win_rate(TINY, ShortOfPoop())
+    assert exploit(ShortOfPoop(), TINY).best_response_win_rate == pytest.approx(wins, abs=1e-10)
+    assert wins < best_response_win_rate(TINY, PlainRandom()) - 1e-4
 
 
 def test_with_refill_the_solvers_bounds_hold_the_value():

@@ -1,0 +1,104 @@
+"""Work that takes long: its time limit, its progress, and Ctrl-C."""
+
+import itertools
+import types
+import warnings
+
+import numpy as np
+import pytest
+
+from hotdog_agents import exploit, solve
+from hotdog_agents.solver import loading, overrun
+from support import TINY, TINY_HIDDEN, TINY_REFILL
+
+EACH_KIND = pytest.mark.parametrize("rules", [TINY, TINY_REFILL, TINY_HIDDEN])
+
+
+class Reports(list):
+    """Keeps each report of progress, and is Ctrl-C at the first that `stop_at` accepts."""
+
+    def __init__(self, stop_at=lambda *report: False):
+        self.stop_at = stop_at
+
+    def __call__(self, *report):
+        self.append(report)
+        if self.stop_at(*report):
+            raise KeyboardInterrupt
+
+
+def interrupt(rules, stop_at, **options):
+    with pytest.raises(KeyboardInterrupt):
+        solve(rules, progress=Reports(stop_at), **options)
+
+
+@EACH_KIND
+def test_an_interrupted_first_sweep_is_gone_on_from(rules, cache):
+    whole, rest = Reports(), Reports()
+    expected = solve(rules, gap=1, cache=False, progress=whole)
+    interrupt(rules, lambda what, done, total: done > 0.7 * total, gap=1)
+    found = solve(rules, gap=1, progress=rest)
+    assert rest[0][2] <= whole[0][2] / 2
+    assert np.array_equal([found.lowers, found.uppers], [expected.lowers, expected.uppers])
+    assert len(list(cache.rglob("*.safetensors"))) == 1
+
+
+@EACH_KIND
+def test_optimal_never_plays_by_half_a_sweep(rules, monkeypatch):
+    monkeypatch.setattr(loading, "_remembered", {})
+    interrupt(rules, lambda what, done, total: done > total / 2)
+    values = loading.load_value_function(rules).values
+    np.testing.assert_allclose(values, solve(rules, cache=False).values, atol=0.01)
+
+
+@pytest.mark.parametrize("rules", [TINY_REFILL, TINY_HIDDEN])
+def test_an_interrupted_narrowing_keeps_its_bounds(rules):
+    first = solve(rules, gap=1, cache=False)
+    interrupt(rules, lambda what, done, total: what.endswith("apart") and done == total, gap=0)
+    reports = Reports()
+    kept = solve(rules, gap=1, progress=reports)
+    assert not reports
+    assert (kept.uppers - kept.lowers).sum() < (first.uppers - first.lowers).sum()
+
+
+def test_without_the_cache_an_interrupt_writes_nothing(cache):
+    interrupt(TINY, lambda what, done, total: done > total / 2, cache=False)
+    assert not list(cache.iterdir())
+
+
+@pytest.fixture
+def slow_clock(monkeypatch):
+    """Each report of progress comes ten seconds after the last."""
+    clock = types.SimpleNamespace(monotonic=itertools.count(0, 10).__next__)
+    monkeypatch.setattr(overrun, "time", clock)
+
+
+@EACH_KIND
+@pytest.mark.parametrize(
+    "work", [solve, lambda rules, **options: exploit("odds", rules, **options)]
+)
+def test_a_first_pass_that_will_overrun_says_so_at_once(rules, work, slow_clock):
+    reports = Reports()
+    with warnings.catch_warnings():
+        warnings.simplefilter("error")
+        with pytest.raises(UserWarning, match=r"about \d+ \w+ at the least.*limit is 60 s"):
+            work(rules, minutes=1, progress=reports)
+        assert reports[-1][1] == 2  # pairs of spaces
+        work(rules, minutes=60, gap=1)
+
+
+def test_with_no_time_the_judge_plays_no_games_and_its_bounds_still_hold():
+    loading.load_value_function(TINY_REFILL)
+    reports = Reports()
+    hurried = exploit("odds", TINY_REFILL, minutes=0, gap=0, progress=reports)
+    assert {what for what, *_ in reports} == {"First bounds"}
+    fine = exploit("odds", TINY_REFILL, gap=1e-3)
+    assert hurried.lower <= fine.lower <= fine.upper <= hurried.upper
+
+
+def test_every_stage_reports_in_small_steps():
+    reports = Reports()
+    solve(TINY_REFILL, gap=1e-4, progress=reports)
+    exploit("odds", TINY_REFILL, gap=1, progress=reports)
+    for (what, done, total), (next_what, next_done, _) in itertools.pairwise(reports):
+        assert what != next_what or next_done - done <= max(total / 5, 1)
+    assert {"Surveying the rounds", "Playing optimal against it"} <= {each[0] for each in reports}

@@ -51,7 +51,7 @@ def most_bluffed_round(value_function: HiddenValueFunction, spaces: Spaces) -> S
 
     A mean over the dice would blur it, since they change the whole strategy.
     """
-    charts = [_chart(value_function, spaces, roll) for roll in value_function.race.rolls]
+    charts = [_chart(value_function, spaces, roll) for roll in value_function.race.rolls.tolist()]
     return max(charts, key=lambda chart: chart.bluffing_flow)
 
 

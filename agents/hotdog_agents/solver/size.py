@@ -136,8 +136,8 @@ class GameSize:
             raise HotDogError(
                 "perfect play is not known for hidden coins with refill, where it depends on the "
                 "whole history of a round. So solve, exploit, the agent optimal, explanations, "
-                "hints and removing luck do not apply. They do with refill = false, as in the "
-                "preset poker"
+                "hints, removing luck and judging a run do not apply. They do with refill = false, "
+                "as in the preset poker"
             )
         refuse_past_limits("solve", *self._solving_cost())
 

@@ -29,7 +29,7 @@ Kind = Literal["result", "agent", "more games"]
 
 _RUN_SETTINGS = "settings.json"
 _RUN_FILES = (RUN_AGENT, _RUN_SETTINGS, "best.safetensors", "metrics.csv", "curve.png", ".lock")
-_RUN_FOLDERS = ("checkpoints", "tensorboard")
+_RUN_FOLDERS = ("agents", "checkpoints", "tensorboard")
 _HAND_WRITTEN = {".py": "Python code", ".toml": "rules or settings"}
 _HEAD_BYTES = 2**20  # hold an agent file's header, and a run's settings
 _PICKLE_STARTS = tuple(bytes([0x80, protocol]) for protocol in range(2, 6))

@@ -1,6 +1,7 @@
 """Training agents for Casino Hot Dog. Training needs the extra `[train]`.
 
 - `train` runs an algorithm into a run folder, by its `TrainSettings`, and returns a `Run`.
+- `compare` sets training methods side by side, each a folder of runs, in a `Comparison`.
 - `Algorithm` is what a learner of your own must do, for `train` to run it.
 - `run_script` gives a training script of your own the flags of `hotdog train`.
 - `save_agent` and `TorchPolicy` bring a model that another library trained into the arena.
@@ -10,10 +11,21 @@ private, and may change.
 """
 
 from hotdog_train.api import Run, train
+from hotdog_train.comparing import Comparison, compare
 from hotdog_train.console import run_script
 from hotdog_train.exporting import save_agent
 from hotdog_train.protocol import Algorithm
 from hotdog_train.settings import TrainSettings
 from hotdog_train.torch_policy import TorchPolicy
 
-__all__ = ["Algorithm", "Run", "TorchPolicy", "TrainSettings", "run_script", "save_agent", "train"]
+__all__ = [
+    "Algorithm",
+    "Comparison",
+    "Run",
+    "TorchPolicy",
+    "TrainSettings",
+    "compare",
+    "run_script",
+    "save_agent",
+    "train",
+]

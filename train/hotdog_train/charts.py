@@ -2,6 +2,7 @@
 
 import io
 
+from matplotlib import rc_context
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
@@ -9,6 +10,8 @@ BLUE = "#2a6fb0"
 ORANGE = "#d9730d"
 GREY = "#8a8a8a"
 DOTS_PER_INCH = 110
+PRINT_DOTS_PER_INCH = 200
+TRUETYPE = 42  # the number of that kind of font in a PDF
 
 
 def new_figure(width: float, height: float, panels: int = 1) -> tuple[Figure, list[Axes]]:
@@ -33,4 +36,12 @@ def to_bytes(figure: Figure, file_format: str = "png") -> bytes:
     """The figure as the contents of a "png", "svg" or "pdf" file."""
     file = io.BytesIO()
     figure.savefig(file, format=file_format)
+    return file.getvalue()
+
+
+def for_print(figure: Figure, file_format: str) -> bytes:
+    """As `to_bytes`, but as publishers want it: a fine PNG, and a PDF without Type 3 fonts."""
+    file = io.BytesIO()
+    with rc_context({"pdf.fonttype": TRUETYPE}):
+        figure.savefig(file, format=file_format, dpi=PRINT_DOTS_PER_INCH)
     return file.getvalue()

@@ -7,7 +7,7 @@ It may import `solver` and `hotdog_env`.
 """
 
 from hotdog_agents.policies.agent_file import FORMAT as AGENT_FORMAT
-from hotdog_agents.policies.agent_file import checksum, save_network, weights_format
+from hotdog_agents.policies.agent_file import checksum, load_network, save_network, weights_format
 from hotdog_agents.policies.baselines import FunctionPolicy
 from hotdog_agents.policies.loading import (
     BUILT_IN,
@@ -37,6 +37,7 @@ __all__ = [
     "file_hash",
     "import_object",
     "load_agent",
+    "load_network",
     "load_policy",
     "model_inputs",
     "module_of",

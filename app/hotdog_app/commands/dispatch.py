@@ -3,12 +3,13 @@
 from collections.abc import Sequence
 from importlib.metadata import version
 
-from hotdog_app.commands import bench, exploit, play, replay, solve, train
+from hotdog_app.commands import bench, compare, exploit, play, replay, solve, train
 from hotdog_train.console import Parser
 
 COMMANDS = {
     "play": play,
     "train": train,
+    "compare": compare,
     "bench": bench,
     "solve": solve,
     "exploit": exploit,

@@ -1,13 +1,14 @@
 """Results for people: in the terminal, as CSV, as a page, and as a picture.
 
-It may import `hotdog_train.console`, `hotdog_train.charts`, `hotdog_agents` and `hotdog_env`.
-Matplotlib is slow to load, so only the functions that draw import it.
+It may import `hotdog_train`'s `console`, `charts` and `comparing`, `hotdog_agents` and
+`hotdog_env`. Matplotlib is slow to load, so only the functions that draw import it.
 """
 
+from hotdog_app.reports.comparison import print_comparison
 from hotdog_app.reports.page import to_html
 from hotdog_app.reports.sheets import format_rate
 from hotdog_app.reports.solution import draw_solution
 from hotdog_app.reports.spreadsheet import to_csv
 from hotdog_app.reports.text import print_results
 
-__all__ = ["draw_solution", "format_rate", "print_results", "to_csv", "to_html"]
+__all__ = ["draw_solution", "format_rate", "print_comparison", "print_results", "to_csv", "to_html"]

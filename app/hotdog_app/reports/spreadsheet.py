@@ -6,12 +6,11 @@ import json
 from typing import Any
 
 from hotdog_agents import BenchResult, Interval
+from hotdog_train.console import kept_as_text
 
 # These are repeated in every row, so that rows from several files can be put together.
 _PLAIN_CONDITIONS = ("num_players", "seed", "fixed_seats", "remove_luck", "format_version")
 _JSON_CONDITIONS = ("rules", "versions")
-_FORMULA_SIGNS = ("=", "+", "-", "@")
-_CELL_BREAKS = ("\t", "\r", "\n")
 
 
 def to_csv(result: BenchResult) -> str:
@@ -24,7 +23,7 @@ def to_csv(result: BenchResult) -> str:
     text = io.StringIO()
     writer = csv.DictWriter(text, list(rows[0]))
     writer.writeheader()
-    writer.writerows({key: _kept_as_text(cell) for key, cell in row.items()} for row in rows)
+    writer.writerows({key: kept_as_text(cell) for key, cell in row.items()} for row in rows)
     return text.getvalue().encode(errors="replace").decode()  # a file's name may not be Unicode
 
 
@@ -41,11 +40,3 @@ def _agent_columns(result: BenchResult, index: int) -> dict[str, Any]:
 def _interval_columns(name: str, interval: Interval | None) -> dict[str, float | None]:
     value, low, high = interval or (None, None, None)
     return {name: value, f"{name}_low": low, f"{name}_high": high}
-
-
-def _kept_as_text(cell: Any) -> Any:
-    """A spreadsheet would run text that starts like a formula. An apostrophe keeps it text."""
-    if not isinstance(cell, str):
-        return cell
-    is_risky = cell.lstrip().startswith(_FORMULA_SIGNS) or cell.startswith(_CELL_BREAKS)
-    return f"'{cell}" if is_risky else cell

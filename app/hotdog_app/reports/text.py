@@ -18,16 +18,22 @@ def print_results(result: BenchResult) -> None:
     for line in sheets.summary(result):
         console.print(line, soft_wrap=True)
     for sheet in shown:
-        console.print(f"\n{sheet.title}", style="bold")
-        console.print(_table(sheet))
+        print_sheet(sheet)
     console.print("", *sheets.provenance(result), sep="\n", style="dim", soft_wrap=True)
+
+
+def print_sheet(sheet: sheets.Sheet) -> None:
+    """Print one table under its title."""
+    console = plain_console()
+    console.print(f"\n{sheet.title}", style="bold")
+    console.print(_table(sheet))
 
 
 def _table(sheet: sheets.Sheet) -> Table:
     """Where room is short, the names give way, and the figures stay whole."""
     columns = [Column(sheet.header[0], overflow="fold")]
     for index, heading in enumerate(sheet.header[1:], 1):
-        widest = max(len(row[index]) for row in sheet.rows)
+        widest = max(len(line) for row in sheet.rows for line in row[index].split("\n"))
         columns.append(
             Column(_on_two_lines(heading), justify="right", overflow="fold", min_width=widest)
         )

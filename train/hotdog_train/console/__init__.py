@@ -5,7 +5,7 @@ Results go to standard output, and all else to standard error. It may import
 """
 
 from hotdog_train.console.exits import INTERRUPTED, run_guarded
-from hotdog_train.console.output import note, plain_console, printable
+from hotdog_train.console.output import kept_as_text, note, plain_console, printable
 from hotdog_train.console.parsing import Parser, count
 from hotdog_train.console.progress_bar import ProgressBar
 from hotdog_train.console.training_flags import add_training_flags, run_script, training_arguments
@@ -16,6 +16,7 @@ __all__ = [
     "ProgressBar",
     "add_training_flags",
     "count",
+    "kept_as_text",
     "note",
     "plain_console",
     "printable",

@@ -1,0 +1,131 @@
+"""Compare training methods over their seeds.
+
+It gives curves with bands, final scores with intervals, the chance that one method beats another,
+and their final agents' results head to head.
+"""
+
+import argparse
+import functools
+from collections.abc import Callable
+from pathlib import Path
+
+from hotdog_app.commands import outputs, shared_flags
+from hotdog_app.reports import print_comparison
+from hotdog_env.support import HotDogError
+from hotdog_train.comparing import AGAINST_ODDS, EXACT, MATCH_GAMES, Comparison, compare
+from hotdog_train.console import count, note
+
+FIGURE_FORMATS = ("pdf", "svg", "png")
+# By kind of figure: its flag, and what it shows.
+FIGURE_FLAGS = {
+    "curves": ("--plot", "the curves"),
+    "scores": ("--plot-scores", "the final scores"),
+    "chances": ("--plot-chances", "the chances of beating"),
+    "head-to-head": ("--plot-head-to-head", "the head-to-head matrix"),
+}
+
+
+def add_flags(parser: argparse.ArgumentParser) -> None:
+    """Add the flags of `hotdog compare`."""
+    parser.add_argument(
+        "methods", nargs="+", metavar="METHOD", help="a folder of runs, or a single run"
+    )
+    parser.add_argument(
+        "--names", nargs="+", metavar="NAME", help="one for each method (default: the folders')"
+    )
+    parser.add_argument(
+        "--metric",
+        help=f"{EXACT} (exploitability) or {AGAINST_ODDS}, of the agent files; or a column of "
+        "metrics.csv (default: the most telling that gives every run a curve)",
+    )
+    parser.add_argument(
+        "--lower-is-better",
+        action=argparse.BooleanOptionalAction,
+        help="the metric's direction (default: lower for exploitability and for a loss)",
+    )
+    parser.add_argument(
+        "--games",
+        type=count,
+        default=MATCH_GAMES,
+        metavar="N",
+        help=f"head to head, for each pair of methods; 0 for none (default: {MATCH_GAMES})",
+    )
+    parser.add_argument("--csv", metavar="FILE", help="write the tables, a row for each method")
+    parser.add_argument("--curves-csv", metavar="FILE", help="write the curves, a row a point")
+    for kind, (flag, shown) in FIGURE_FLAGS.items():
+        parser.add_argument(
+            flag,
+            dest=kind,
+            action="append",
+            default=[],
+            metavar="FILE",
+            help=f"draw {shown}, as .pdf, .svg or .png",
+        )
+    parser.add_argument(
+        "--band",
+        choices=("interval", "range"),
+        default="interval",
+        help="around the curves: the mean's 95%% interval (the default), or the runs' range",
+    )
+    shared_flags.add_json(parser)
+
+
+def run(flags: argparse.Namespace) -> None:
+    """Compare the methods, print the tables, and write the files that are asked for."""
+    figures = [(path, kind) for kind in FIGURE_FLAGS for path in getattr(flags, kind)]
+    for path, _ in figures:
+        if _format_of(path) not in FIGURE_FORMATS:
+            raise HotDogError(f"cannot draw {path}: a figure's name ends in .pdf, .svg or .png")
+    tables = [path for path in (flags.csv, flags.curves_csv) if path is not None]
+    outputs.check_files([*tables, *(path for path, _ in figures)], read=_logs(flags.methods))
+    try:
+        comparison = _compare(flags)
+    except KeyboardInterrupt:
+        note("What has been measured is kept: the same command goes on from it.")
+        raise
+
+    files: dict[str | None, Callable[[], bytes | str]] = {
+        flags.csv: comparison.to_csv,
+        flags.curves_csv: comparison.curves_to_csv,
+    }
+    for path, kind in figures:
+        files[path] = functools.partial(_draw, comparison, kind, flags.band, _format_of(path))
+    with outputs.files_afterwards(files):
+        if flags.json:
+            print(comparison.to_json())
+        else:
+            print_comparison(comparison)
+
+
+def _compare(flags: argparse.Namespace) -> Comparison:
+    methods = flags.methods
+    if flags.names is not None:
+        if not len(flags.names) == len(set(flags.names)) == len(methods):
+            raise HotDogError(f"--names needs {len(methods)} different names, one for each method")
+        methods = dict(zip(flags.names, methods, strict=True))
+    with outputs.working() as progress:
+        return compare(
+            methods,
+            metric=flags.metric,
+            lower_is_better=flags.lower_is_better,
+            games=flags.games,
+            progress=progress,
+        )
+
+
+def _logs(methods: list[str]) -> list[str]:
+    """The logs that will be read. The guard on outputs knows only those of our own runs."""
+    files = (
+        path for folder in methods for depth in ("*", "*/*") for path in Path(folder).glob(depth)
+    )
+    return [str(path) for path in files if path.name.lower() == "metrics.csv"]
+
+
+def _format_of(path: str) -> str:
+    return Path(path).suffix.lower().removeprefix(".")
+
+
+def _draw(comparison: Comparison, kind: str, band: str, file_format: str) -> bytes:
+    from hotdog_train import charts  # Matplotlib is slow to load
+
+    return charts.for_print(comparison.figure(kind, band), file_format)

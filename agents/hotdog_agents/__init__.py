@@ -1,6 +1,7 @@
 """Things that choose or judge moves: baselines, networks, the solver and the arena.
 
 - `load_agent` finds an agent by name, and `FunctionPolicy` makes one of a plain function.
+  `act` plays one observation.
 - `bench` plays agents against each other; `read_records` reads the games that it wrote down.
 - For two players, `solve` and `explain` give perfect play, and `exploit` how far an agent is off.
 
@@ -11,7 +12,7 @@ Whatever `__all__` and the docs do not name is private, and may change.
 from hotdog_agents.arena import AgentResult, BenchResult, Interval, interquartile_mean, ray_cluster
 from hotdog_agents.benchmark import bench
 from hotdog_agents.judge import Exploitation, estimate_exploitability, exploit
-from hotdog_agents.policies import FunctionPolicy, load_agent
+from hotdog_agents.policies import FunctionPolicy, act, load_agent
 from hotdog_agents.solver import Explanation, Solution, explain, solve
 from hotdog_env.records import GameRecord, read_records
 
@@ -24,6 +25,7 @@ __all__ = [
     "GameRecord",
     "Interval",
     "Solution",
+    "act",
     "bench",
     "estimate_exploitability",
     "explain",

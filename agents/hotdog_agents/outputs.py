@@ -12,7 +12,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import BinaryIO, Literal
 
-from hotdog_agents.policies import AGENT_FORMAT, RUN_AGENT, weights_format
+from hotdog_agents.policies import AGENT_FORMAT, RUN_AGENT, argument_of, weights_format
 from hotdog_env.records import holds_games_of
 from hotdog_env.render import YOU
 from hotdog_env.support import (
@@ -52,7 +52,7 @@ def check_output(path: StrPath, inputs: Sequence[object] = (), kind: Kind = "res
     if is_stream(path):
         return
     target = Path(os.path.realpath(path))
-    if any(_is_same_file(target, other) for other in inputs):
+    if any(_is_same_file(target, other) for other in [*inputs, *map(argument_of, inputs)]):
         raise HotDogError(f"cannot write {path}: this command already uses that file")
     as_named = Path(os.path.realpath(Path(path).parent), Path(path).name)
     if _belongs_to_a_run(target) or _belongs_to_a_run(as_named):

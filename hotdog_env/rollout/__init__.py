@@ -3,7 +3,7 @@
 May import `records`, `render`, `observation`, `engine`, `game` and `support`.
 """
 
-from hotdog_env.rollout.asking import BadAgentError, ask
+from hotdog_env.rollout.asking import BadAgentError, ask, distribution_fault
 from hotdog_env.rollout.kernels import EXTERNAL
 from hotdog_env.rollout.policy import (
     AgentLike,
@@ -32,6 +32,7 @@ __all__ = [
     "StepListener",
     "TableBatch",
     "ask",
+    "distribution_fault",
     "find_policy",
     "has_memory",
     "is_policy",

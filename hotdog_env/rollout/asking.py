@@ -79,6 +79,14 @@ def ask(
     return probabilities
 
 
+def distribution_fault(probabilities: Array, legal: Array) -> str | None:
+    """What `ask` would object to in a (1, 5) answer, given the legal actions' numbers; or None."""
+    if probabilities.shape != (1, NUM_ACTIONS):
+        return f"the shape {probabilities.shape} instead of {(1, NUM_ACTIONS)}"
+    fault = _fault(np.array(probabilities[0]), int((2**legal).sum()))
+    return None if fault == _SOUND else f"{_FAULTS[fault]} ({probabilities[0].tolist()})"
+
+
 def _find_raising_row(attempt: Callable[[slice], object], count: int) -> int:
     """Halve a batch that raised until one row is left."""
     low = 0

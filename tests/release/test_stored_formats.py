@@ -12,7 +12,7 @@ from hotdog_agents import load_agent, read_records
 from hotdog_env import Rules
 from hotdog_train import train
 from hotdog_train.algorithms import load_first_release, make_algorithm
-from hotdog_train.runs import stored_form
+from hotdog_train.runs import RunFolder, stored_form
 from hotdog_train.runs.checkpoints import read_checkpoint
 from support import ROOT, SAMPLES, TINY, positions
 
@@ -112,3 +112,11 @@ def test_an_agent_file_with_statistics_and_replaced_moves():
 
 def test_a_record_without_deals():
     assert {game.deal for game in read_records(V1 / "games.jsonl")} == {None}
+
+
+def test_a_first_release_run_against_trained_goes_on_against_that_releases_network(tmp_path):
+    shutil.copytree(V1 / "ppo-run", tmp_path / "run")
+    stored = json.loads((tmp_path / "run" / "settings.json").read_text())
+    stored["settings"]["opponents"] = ["trained", "self"]
+    (tmp_path / "run" / "settings.json").write_text(json.dumps(stored))
+    assert RunFolder(tmp_path / "run").read_settings()["opponents"] == ["trained@0.1", "self"]

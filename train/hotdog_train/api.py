@@ -6,6 +6,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+from hotdog_agents.policies import FIRST_RELEASE
 from hotdog_env.game import label
 from hotdog_env.support import HotDogError, Progress, StrPath, brief, require_extra, silent
 from hotdog_train.settings import NAMES, TrainSettings, merged, read_settings_file
@@ -126,8 +127,8 @@ def _is_same(before: Any, after: Any) -> bool:
     """Whether a setting is unchanged. Two paths to one file are the same."""
     if isinstance(before, list) and isinstance(after, list) and len(before) == len(after):
         return all(map(_is_same, before, after))
-    if before == after:
-        return True
+    if before == after or (before, after) == (f"trained@{FIRST_RELEASE}", "trained"):
+        return True  # the second is a run of that release, given its own command again
     paths = isinstance(before, str) and isinstance(after, str)
     return paths and os.path.exists(before) and os.path.realpath(before) == os.path.realpath(after)
 

@@ -6,33 +6,38 @@ the loaded object, which maps observations and masks to probabilities.
 It may import `solver` and `hotdog_env`.
 """
 
+from hotdog_agents.policies.acting import act
 from hotdog_agents.policies.agent_file import FORMAT as AGENT_FORMAT
 from hotdog_agents.policies.agent_file import checksum, load_network, save_network, weights_format
 from hotdog_agents.policies.baselines import FunctionPolicy
 from hotdog_agents.policies.loading import (
     BUILT_IN,
     RUN_AGENT,
+    argument_of,
     file_hash,
     import_object,
     load_agent,
     load_policy,
     module_of,
     names_a_file,
-    shipped_network,
     value_function_for,
 )
 from hotdog_agents.policies.network import Network, Normalisation
 from hotdog_agents.policies.optimal import Optimal
 from hotdog_agents.policies.sb3_inputs import model_inputs, was_normalised
+from hotdog_agents.policies.shipped import FIRST_RELEASE, shipped_network
 
 __all__ = [
     "AGENT_FORMAT",
     "BUILT_IN",
+    "FIRST_RELEASE",
     "RUN_AGENT",
     "FunctionPolicy",
     "Network",
     "Normalisation",
     "Optimal",
+    "act",
+    "argument_of",
     "checksum",
     "file_hash",
     "import_object",

@@ -14,15 +14,13 @@ from hotdog_agents.policies.agent_file import load_network
 from hotdog_agents.policies.baselines import Random, Threshold
 from hotdog_agents.policies.odds import Odds
 from hotdog_agents.policies.optimal import Optimal
-from hotdog_agents.solver import SHIPPED, ValueFunction, load_value_function, two_player_rules
+from hotdog_agents.policies.shipped import SHIPPED_NAME, file_of_shipped
+from hotdog_agents.solver import ValueFunction, load_value_function, two_player_rules
 from hotdog_env.game import (
-    PRESETS,
     SCORE_CAP,
     Rules,
     RulesLike,
     check_players,
-    label,
-    without_round_limit,
 )
 from hotdog_env.observation import Layout
 from hotdog_env.rollout import AgentLike, AnyPolicy, is_policy
@@ -31,8 +29,10 @@ from hotdog_env.support import HotDogError, Progress, brief, require_extra, sile
 BUILT_IN = ("random", "threshold:N", "odds", "optimal", "trained")
 RUN_AGENT = "agent.safetensors"  # the latest agent in a run folder
 
-# package.module:name, where people may also write the module's file name, as in mine.py:name.
-_IMPORT_PATH = re.compile(r"(?P<module>[^\W\d][\w.]*?)(\.py)?:(?P<attribute>[^\W\d][\w.]*)")
+# package.module:name or package.module:name:argument. People also write mine.py:name.
+_IMPORT_PATH = re.compile(
+    r"(?P<module>[^\W\d][\w.]*?)(\.py)?:(?P<attribute>[^\W\d][\w.]*)(:(?P<argument>.+))?"
+)
 
 
 def load_agent(
@@ -54,10 +54,12 @@ def load_agent(
             - `"threshold:N"`: draws until its score is N or more.
             - `"odds"`: weighs the dice, the rivals' scores and the chance of poop.
             - `"optimal"`: the two-player solver. Rules that are new to it are solved first.
-            - `"trained"`: a shipped network, for the presets.
+            - `"trained"`: a shipped network, for the presets. `"trained:young"` is that preset's,
+              under any rules that it fits, and `"trained@0.1"` is that of release 0.1.
             - The path of an agent file, a run folder or a Stable-Baselines3 `.zip`.
             - `"package.module:name"`: a policy, or a factory that is called as
               `name(rules=, num_players=)`. The current folder is searched too.
+              `"package.module:name:text"` calls `name(text, rules=, num_players=)`.
             - A policy, which is returned as it is.
         rules: A preset's name, the path of a rules file, or a `Rules`.
         num_players: 2 to 4.
@@ -132,7 +134,9 @@ def load_policy(
         )
     name = str(agent)
     if path := _weights_file(agent, rules, players):
-        return _from_weights(path, name, rules, players, allow_other_rules)
+        # Naming a preset's network is asking for it to try these rules.
+        is_shipped = _built_in_name(agent) is not None
+        return _from_weights(path, name, rules, players, allow_other_rules or is_shipped)
     if built_in := _built_in_name(agent):
         return _from_built_in_name(built_in, rules, players, value_function)
     if import_path := _IMPORT_PATH.fullmatch(name):
@@ -143,17 +147,22 @@ def load_policy(
     )
 
 
-def shipped_network(rules: Rules, players: int) -> Path | None:
-    """The file of the agent `trained` for this game, or None if none is shipped."""
-    preset = label(without_round_limit(rules))
-    path = SHIPPED / f"trained-{preset}-{players}.safetensors"
-    return path if preset in PRESETS and path.exists() else None
-
-
 def module_of(agent: AgentLike) -> ModuleType | None:
     """The module that a loaded `package.module:name` came from; None for any other agent."""
-    import_path = _IMPORT_PATH.fullmatch(agent) if isinstance(agent, str) else None
+    import_path = _import_path(agent)
     return sys.modules.get(import_path["module"]) if import_path else None
+
+
+def argument_of(agent: object) -> str | None:
+    """The argument of `package.module:name:argument`; None for any other agent."""
+    import_path = _import_path(agent)
+    return import_path["argument"] if import_path else None
+
+
+def _import_path(agent: object) -> re.Match[str] | None:
+    if isinstance(agent, str) and _built_in_name(agent) is None:
+        return _IMPORT_PATH.fullmatch(agent)
+    return None
 
 
 def file_hash(agent: AgentLike, rules: Rules, players: int) -> str | None:
@@ -165,9 +174,12 @@ def file_hash(agent: AgentLike, rules: Rules, players: int) -> str | None:
         players: The number of seats, likewise.
 
     Returns:
-        The SHA-256 of its weights' file or of its module, in hexadecimal. None if it has neither.
+        The SHA-256 of its weights' file, else of the file that its argument names, else of its
+        module; in hexadecimal. None if it has none of them.
     """
     path = _weights_file(agent, rules, players)
+    if path is None and (argument := argument_of(agent)) and os.path.isfile(argument):
+        path = Path(argument)
     if path is None and (source := getattr(module_of(agent), "__file__", None)):
         path = Path(source)
     if path is None or not path.is_file():
@@ -181,7 +193,8 @@ def _built_in_name(agent: AgentLike) -> str | None:
     if not isinstance(agent, str):
         return None
     name = agent.strip().lower()
-    return name if name in BUILT_IN or name.partition(":")[0] == "threshold" else None
+    takes_more = name.partition(":")[0] == "threshold" or SHIPPED_NAME.fullmatch(name)
+    return name if name in BUILT_IN or takes_more else None
 
 
 def _weights_file(agent: AgentLike, rules: Rules, players: int) -> Path | None:
@@ -189,14 +202,8 @@ def _weights_file(agent: AgentLike, rules: Rules, players: int) -> Path | None:
     if not isinstance(agent, str | os.PathLike):
         return None
     built_in = _built_in_name(agent)
-    if built_in == "trained":
-        if shipped := shipped_network(rules, players):
-            return shipped
-        raise HotDogError(
-            f"no trained agent is shipped for {players} players under the rules {label(rules)}: "
-            "there is one for each preset at two players, and for standard at three and four. "
-            "Use odds, or make one with hotdog train"
-        )
+    if built_in and (shipped := SHIPPED_NAME.fullmatch(built_in)):
+        return file_of_shipped(shipped, rules, players)
     if built_in is not None or not os.path.exists(agent):
         return None
     path = Path(agent)
@@ -245,10 +252,13 @@ def _target_score(name: str) -> int:
 
 def _from_import_path(import_path: re.Match[str], rules: Rules, players: int) -> AnyPolicy:
     name = import_path.string
-    found = import_object(name, "the agent")
+    arguments = [import_path["argument"]] if import_path["argument"] else []
+    found = import_object(name[: import_path.end("attribute")], "the agent")
+    if arguments and is_policy(found):
+        raise HotDogError(f"the agent {name} is a policy already, so it cannot take an argument")
     if not is_policy(found) and callable(found):
         try:
-            found = found(rules=rules, num_players=players)
+            found = found(*arguments, rules=rules, num_players=players)
         except Exception as error:
             raise HotDogError(
                 f"the agent {name}, called as a factory with rules= and num_players=, raised "
@@ -274,7 +284,7 @@ def import_object(path: str, what: str) -> Any:
         HotDogError: It cannot be imported.
     """
     parts = _IMPORT_PATH.fullmatch(path)
-    if parts is None:
+    if parts is None or parts["argument"]:
         raise HotDogError(f"{what} {path!r} is not of the form package.module:name")
     if os.getcwd() not in sys.path and "" not in sys.path:
         sys.path.append(os.getcwd())  # a command, unlike a script, does not look there by itself

@@ -10,7 +10,7 @@ from typing import Any
 
 import filelock
 
-from hotdog_agents.policies import RUN_AGENT, names_a_file
+from hotdog_agents.policies import FIRST_RELEASE, RUN_AGENT, argument_of, names_a_file
 from hotdog_env.game import as_dict, from_dict
 from hotdog_env.rollout import name_of
 from hotdog_env.support import (
@@ -106,6 +106,7 @@ class RunFolder:
             settings = {**stored["settings"], "rules": from_dict(stored["settings"]["rules"])}
             if stored["format_version"] == 1:
                 settings |= _AS_IN_VERSION_1
+                settings["opponents"] = list(map(_as_first_released, settings["opponents"]))
             homes = self._homes(stored.get("began_in"))
             settings["opponents"] = [_found_again(name, homes) for name in settings["opponents"]]
             if settings.get("init") is not None:
@@ -139,11 +140,16 @@ class RunFolder:
         return stored
 
 
+def _as_first_released(name: str) -> str:
+    """A name that means today what it meant to a run of version 1."""
+    return f"trained@{FIRST_RELEASE}" if name.strip().lower() == "trained" else name
+
+
 def _found_again(name: str, homes: list[Path]) -> str:
     """A name that means here what it meant where the run began.
 
     A relative path becomes absolute, unless it still leads to the same file. For `module:name`, the
-    module's folder is put where Python will search it.
+    module's folder is put where Python will search it, and its argument is treated as a path.
     """
     if name == SELF or not names_a_file(name):
         return name
@@ -153,6 +159,8 @@ def _found_again(name: str, homes: list[Path]) -> str:
             return name if same else str(home / name)
     if ":" in name and str(homes[0]) not in sys.path:
         sys.path.append(str(homes[0]))
+    if (argument := argument_of(name)) and os.path.exists(homes[0] / argument):
+        return name.removesuffix(argument) + _found_again(argument, homes[:1])
     return name
 
 

@@ -1,0 +1,108 @@
+"""Naming shipped networks and factories, and playing one observation with `act`."""
+
+import hashlib
+import sys
+
+import numpy as np
+import pytest
+
+from hotdog_agents import FunctionPolicy, act, bench, load_agent
+from hotdog_agents.policies import file_hash
+from hotdog_env import Action, HotDogError, Rules, hotdog_v1
+
+# The first 12 digits of the SHA-256 of each network in release 0.1.
+RELEASED = {
+    ("no-refill", 2): "2f677de49348",
+    ("standard", 2): "b2c2624f612d",
+    ("standard", 3): "04f4cdb9ef07",
+    ("standard", 4): "6ddf7b7f4f3e",
+    ("young", 2): "5a420cc9e666",
+}
+FACTORY = """
+import pathlib
+from hotdog_agents import load_agent
+
+def make(path, rules, num_players):
+    return load_agent(pathlib.Path(path).read_text(), rules, num_players)
+
+ready = load_agent("random")
+"""
+
+
+@pytest.mark.parametrize(("preset", "players"), RELEASED)
+def test_the_first_releases_networks_are_kept_to_the_byte(preset, players):
+    digest = file_hash("Trained@0.1", Rules.load(preset), players)
+    assert digest[:12] == RELEASED[preset, players]
+    assert file_hash(f"trained:{preset}@0.1", Rules(kennel=30), players) == digest
+
+
+def test_a_presets_network_plays_other_rules_that_it_fits():
+    rules = Rules(kennel=20)
+    assert bench(["trained:standard", "random"], rules, games=200).agents[0].low > 0.5
+    with pytest.raises(HotDogError, match="as in trained:standard"):
+        load_agent("trained", rules)
+    with pytest.raises(HotDogError, match="does not fit"):
+        load_agent("trained:standard", "poker")
+    with pytest.raises(HotDogError, match="the only earlier networks"):
+        load_agent("trained@0.1", "poker")
+
+
+def test_a_factory_is_given_its_argument_whose_file_is_an_input(tmp_path, monkeypatch):
+    monkeypatch.syspath_prepend(tmp_path)
+    monkeypatch.delitem(sys.modules, "with_argument", raising=False)
+    (tmp_path / "with_argument.py").write_text(FACTORY)
+    checkpoint = tmp_path / "step: 1.txt"
+    checkpoint.write_text("threshold:7")
+    name = f"with_argument:make:{checkpoint}"
+    named = bench([name, "random"], games=100).agents[0]
+    assert named.win_rate == bench(["threshold:7", "random"], games=100).agents[0].win_rate
+    assert named.sha256 == hashlib.sha256(b"threshold:7").hexdigest()
+    with pytest.raises(HotDogError, match="already uses"):
+        bench([name, "random"], games=100, record=checkpoint)
+    with pytest.raises(HotDogError, match="cannot take an argument"):
+        load_agent("with_argument:ready:7")
+
+
+def opening(**options):
+    env = hotdog_v1.env(**options)
+    env.reset(seed=1)
+    observation, *_, info = env.last()
+    return observation, info
+
+
+def test_act_plays_whole_games_in_either_form():
+    agent = load_agent("odds", "poker", 3)
+    env = hotdog_v1.parallel_env(num_players=3, rules="poker")
+    observations, _ = env.reset(seed=0)
+    while env.agents:
+        actions = {name: act(agent, observations[name], 0) for name in env.agents}
+        assert all(observations[name]["action_mask"][actions[name]] for name in actions)
+        observations, rewards, *_ = env.step(actions)
+    assert max(rewards.values()) == 1
+    vector, info = opening(flat=True)
+    assert act("threshold:30", vector, mask=info["action_mask"]) == Action.DRAW
+
+
+def test_act_samples_the_agents_mix():
+    agent = FunctionPolicy(lambda observation, mask: [0.2, 0.8, 0, 0, 0])
+    observation, _ = opening()
+    rng = np.random.default_rng(0)
+    draws = 2000
+    share = np.mean([act(agent, observation, rng) == 0 for _ in range(draws)])
+    assert abs(share - 0.2) < 4 * (0.2 * 0.8 / draws) ** 0.5
+    assert len({act(agent, observation, 5) for _ in range(20)}) == 1
+
+
+def test_act_names_what_is_wrong():
+    observation, _ = opening()
+    vector = observation["observation"]
+    cheat = FunctionPolicy(lambda observation, mask: Action.TAKE_DIE_0)
+    for arguments, cause in [
+        (("odds", vector), "holds no mask"),
+        (("odds", {"observation": vector, "action_mask": np.zeros(5)}), "no action is legal"),
+        (("odds", {**observation, "observation": [vector, vector]}), "one vector"),
+        (("odds", opening(num_players=3)[0]), "odds"),
+        ((cheat, observation), "masked"),
+    ]:
+        with pytest.raises(HotDogError, match=cause):
+            act(*arguments)

@@ -1,146 +1,100 @@
-"""How strong `hotdog train` gets, and how fast beside a stock MaskablePPO.
+"""How strong `hotdog train` gets, and how the algorithms compare.
 
 python benchmarks/learning.py --out runs/learning
 
-Each row is trained from three seeds, and the median of the final agents' scores is reported. Every
-run has one thread, and `--jobs` of them go at once. A rerun skips what is finished.
+Each study is trained from three seeds, into OUT/STUDY/seed-N, and its final agents are scored.
+Budgets are in decisions, so that a busy machine changes no figure but the processor's time.
+A rerun skips what is finished.
 """
 
 import argparse
 import json
-import multiprocessing
 import statistics
 import time
 from pathlib import Path
 from typing import NamedTuple
 
-import gymnasium
-import torch
-from sb3_contrib import MaskablePPO
-from stable_baselines3.common.vec_env import DummyVecEnv
-
-from hotdog_agents import AgentResult, bench, estimate_exploitability, exploit
+from hotdog_agents import bench, exploit
 from hotdog_env.support import write_atomically
-from hotdog_train import charts, save_agent, train
+from hotdog_train import train
 
-SEEDS = (1, 2, 3)  # the recipe was chosen on seed 100
-GAMES, SCREENING_GAMES = 100_000, 4_800
+SEEDS = (1, 2, 3)  # the recipes were chosen on seed 100
+GAMES = 120_000
+ALGORITHMS = ("ppo", "mmd", "nfsp", "dqn", "maskable-ppo")
+BASELINE_STEPS = 2_100_000
+BASELINE_POINTS = 3
 
 
-class Row(NamedTuple):
-    name: str
+class Study(NamedTuple):
     rules: str
     players: int
-    minutes: float
-    seeds: tuple[int, ...] = SEEDS
+    steps: int
+    algo: str = "ppo"
+    keep_every: int | None = None  # if so, it is for `hotdog compare` to score
 
 
-ROWS = [
-    Row("baseline", "no-refill", 2, 10, SEEDS[:1]),
-    Row("no-refill", "no-refill", 2, 10),
-    Row("one-minute", "no-refill", 2, 1),
-    Row("standard-2", "standard", 2, 5),
-    Row("standard-3", "standard", 3, 3),
-    Row("standard-4", "standard", 4, 3),
-]
+STUDIES = {
+    "no-refill-short": Study("no-refill", 2, 7_000_000),
+    "no-refill-long": Study("no-refill", 2, 45_000_000),
+    "poker-long": Study("poker", 2, 15_000_000),
+    "standard-3": Study("standard", 3, 22_000_000),
+    "standard-4": Study("standard", 4, 22_000_000),
+} | {
+    f"{rules}/{algo}": Study(rules, 2, BASELINE_STEPS, algo, BASELINE_STEPS // BASELINE_POINTS)
+    for rules in ("poker", "no-refill")
+    for algo in ALGORITHMS
+}
 
 
-def train_baseline(row: Row, seed: int, folder: Path) -> list[dict[str, float]]:
-    """MaskablePPO with its default settings. Measuring it is not counted in its time."""
-    torch.set_num_threads(1)
-    game = {"opponents": ["odds"], "rules": row.rules, "flat": True}
-    envs = DummyVecEnv([lambda: gymnasium.make("hotdog_env:HotDog-v1", **game)] * 8)
-    model, seconds, curve = MaskablePPO("MlpPolicy", envs, seed=seed), 0.0, []
-    while seconds < 60 * row.minutes:
-        began = time.monotonic()
-        model.learn(1, reset_num_timesteps=False)  # one rollout and its update
-        seconds += time.monotonic() - began
-        save_agent(model, folder / "agent.safetensors", row.rules)
-        if not curve or seconds > 1.3 * curve[-1]["seconds"] or seconds >= 60 * row.minutes:
-            estimate = estimate_exploitability(folder, row.rules, rounds=50)
-            curve.append(
-                {"seconds": seconds, "steps": model.num_timesteps, "exploitability": estimate}
-            )
-    return curve
+def score(study: Study, agent: Path) -> dict[str, float]:
+    if study.keep_every is not None:
+        return {}
+    if study.players == 2:
+        return {"exploitability": exploit(agent, study.rules).exploitability}
+    table = [agent, *["trained@0.1"] * (study.players - 1)]
+    own = bench(table, study.rules, study.players, games=GAMES).agents[0]
+    return {"wins at a table of trained@0.1": own.win_rate, "the interval's low end": own.low}
 
 
-def learn(job: tuple[Row, int, Path]) -> None:
-    row, seed, folder = job
-    if (folder / "curve.json").exists():
-        return
-    if row.name == "baseline":
-        curve = train_baseline(row, seed, folder)
-    else:
-        settings = {"rules": row.rules, "num_players": row.players, "minutes": row.minutes}
-        resume = (folder / "settings.json").exists()
-        curve = train(folder, seed=seed, threads=1, resume=resume, **settings).metrics
-    write_atomically(folder / "curve.json", json.dumps(curve))
-
-
-def score(row: Row, seed: int, folder: Path) -> dict[str, float]:
-    def against(rival: str, games: int) -> AgentResult:
-        agents = [folder, *[rival] * (row.players - 1)]
-        return bench(agents, row.rules, row.players, games=games, seed=seed).agents[0]
-
-    if row.rules == "no-refill":
-        return {"exploitability": exploit(folder, row.rules).exploitability}
-    if row.players == 2:
-        found = against("optimal", GAMES)
-        return {"against optimal": found.win_rate, "its low end": found.low}
-    screened = {
-        target: against(f"threshold:{target}", SCREENING_GAMES).low for target in range(1, 31)
-    }
-    hardest = min(screened, key=screened.__getitem__)
-    odds, threshold = against("odds", GAMES), against(f"threshold:{hardest}", GAMES)
-    return {
-        "against odds": odds.win_rate,
-        "its low end": odds.low,
-        "against the hardest threshold": threshold.win_rate,
-        "lowest low end of any threshold": screened[hardest],
-    }
-
-
-def plot(out: Path) -> bytes:
-    page, (axes,) = charts.new_figure(7, 4)
-    names = {"baseline": "MaskablePPO, default settings", "no-refill": "hotdog train"}
-    for row, colour in zip(ROWS, (charts.ORANGE, charts.BLUE), strict=False):
-        for seed in row.seeds:
-            curve = json.loads((out / f"{row.name}-{seed}" / "curve.json").read_text())
-            judged = (at for at in curve if at["seconds"] and "exploitability" in at)
-            points = [(at["seconds"], at["exploitability"]) for at in judged]
-            label = names[row.name] if seed == SEEDS[0] else None
-            axes.loglog(*zip(*points, strict=True), ".-", c=colour, lw=1, label=label)
-    axes.set(xlabel="seconds of training, on one core", ylabel="exploitability (quick estimate)")
-    axes.set_title("Two players, no refill")
-    for axis in (axes.xaxis, axes.yaxis):
-        axis.set_major_formatter("{x:g}")
-    axes.grid(alpha=0.25, which="both")
-    axes.legend()
-    return charts.to_bytes(page)
+def result(study: Study, seed: int, folder: Path) -> dict[str, float]:
+    stored = folder.with_suffix(".json")
+    if not stored.exists():
+        began = time.process_time()
+        run = train(
+            folder,
+            resume=(folder / "settings.json").exists(),
+            rules=study.rules,
+            num_players=study.players,
+            algo=study.algo,
+            steps=study.steps,
+            seed=seed,
+            eval_every=study.keep_every,
+            keep_every=study.keep_every,
+            judge=False,
+        )
+        if run.interrupted:
+            raise SystemExit("Stopped. Run it again to go on.")
+        found = {"processor seconds": time.process_time() - began}
+        write_atomically(stored, json.dumps(found | score(study, run.agent)))
+    figures: dict[str, float] = json.loads(stored.read_text())
+    return figures
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--out", type=Path, default=Path("runs/learning"))
-    parser.add_argument("--jobs", type=int, default=2, help="runs at once")
-    args = parser.parse_args()
-    jobs = [(row, seed, args.out / f"{row.name}-{seed}") for row in ROWS for seed in row.seeds]
-    with multiprocessing.get_context("spawn").Pool(args.jobs) as pool:
-        pool.map(learn, jobs, chunksize=1)
-    write_atomically(args.out / "learning.png", plot(args.out))
-    for row in ROWS:
-        scores = []
-        for _, seed, folder in (job for job in jobs if job[0] == row):
-            if not (folder / "score.json").exists():
-                steps = json.loads((folder / "curve.json").read_text())[-1]["steps"]
-                found = {**score(row, seed, folder), "million decisions": steps / 1e6}
-                write_atomically(folder / "score.json", json.dumps(found))
-            scores.append(json.loads((folder / "score.json").read_text()))
-        print(f"{row.name}, {row.minutes:g} min")
-        for name in scores[0]:
-            each = [found[name] for found in scores]
-            seeds = ", ".join(f"{value:.4f}" for value in each)
-            print(f"  {name}: {statistics.median(each):.4f} (by seed: {seeds})", flush=True)
+    parser.add_argument("--only", nargs="+", choices=STUDIES, default=STUDIES, metavar="STUDY")
+    parser.add_argument("--seeds", nargs="+", type=int, default=SEEDS)
+    flags = parser.parse_args()
+    for name in flags.only:
+        results = [
+            result(STUDIES[name], seed, flags.out / name / f"seed-{seed}") for seed in flags.seeds
+        ]
+        print(name)
+        for figure in results[0]:
+            values = [found[figure] for found in results]
+            by_seed = ", ".join(f"{value:.4g}" for value in values)
+            print(f"  {figure}: {statistics.median(values):.4g} (by seed: {by_seed})", flush=True)
 
 
 if __name__ == "__main__":

@@ -4,16 +4,18 @@ from typing import Any
 
 from hotdog_env.game import Rules
 
-_PPO: dict[str, Any] = {
+Recipe = dict[str, Any]
+
+_PPO: Recipe = {
     "hidden": (96, 96, 96),
-    "tables": 1024,
+    "tables": 512,
     "rollout": 16,
-    "batch_size": 2048,
+    "batch_size": 1024,
     "epochs": 1,
     "optimiser": "soap",
     "learning_rate": 5e-3,
     "entropy": 0.03,
-    "final_entropy": 0.002,
+    "final_entropy": 0.0005,
     "magnet": 0.0,
     "gae_lambda": 0.5,
     "critic_lambda": 0.8,
@@ -27,7 +29,23 @@ RECIPES = {
     "maskable-ppo": _DQN,
 }
 
+# A long run has updates to spare, and gains more from quieter ones. They are cheaper too.
+LONG_STEPS = 15_000_000
+LONG_MINUTES = 3
+_LONG: Recipe = {"tables": 1024, "batch_size": 2048, "learning_rate": 4e-3, "entropy": 0.02}
+# Bluffs must stay mixed to the end.
+_HIDDEN: Recipe = {"entropy": 0.05, "final_entropy": 0.005}
+# A start from another agent must not first unlearn it.
+_FROM_AN_AGENT: Recipe = {"learning_rate": 2e-3, "entropy": 0.005}
 
-def recipe_for(algo: str | type, rules: Rules, has_init: bool) -> dict[str, Any]:
+
+def recipe_for(algo: str | type, rules: Rules, is_long: bool, has_init: bool) -> Recipe:
     """A value for each tuned setting. An algorithm of the user's own gets PPO's."""
-    return RECIPES.get(algo, _PPO) if isinstance(algo, str) else _PPO
+    recipe = dict(RECIPES.get(algo, _PPO) if isinstance(algo, str) else _PPO)
+    if is_long and algo in ("ppo", "mmd"):
+        recipe |= _LONG
+    if rules.hidden:
+        recipe |= _HIDDEN
+    if has_init:
+        recipe |= _FROM_AN_AGENT
+    return recipe

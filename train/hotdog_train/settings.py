@@ -18,7 +18,7 @@ from hotdog_env.support import (
     suggestion,
     whole_number,
 )
-from hotdog_train.recipes import RECIPES, recipe_for
+from hotdog_train.recipes import LONG_MINUTES, LONG_STEPS, RECIPES, recipe_for
 
 SELF = "self"
 Check = Callable[[str, Any], Any]
@@ -97,8 +97,9 @@ def _unchecked(name: str, value: Any) -> Any:
 class TrainSettings:
     """Every setting of a training run. `train` takes them as keywords, and the command as flags.
 
-    A setting that is left as None takes the value that was tuned for the algorithm and the game,
-    if it has one. MMD and MaskablePPO read the settings that are marked PPO, and NFSP those of DQN.
+    A setting that is left as None takes the value that was tuned for the algorithm, the game and
+    the budget, if it has one. MMD and MaskablePPO read the settings that are marked PPO, and NFSP
+    those of DQN.
 
     Attributes:
         rules: A preset's name, the path of a rules file, or a `Rules`. It is kept as a `Rules`.
@@ -229,7 +230,9 @@ class TrainSettings:
             value = getattr(self, field.name)
             if value is not None or field.default is not None:
                 object.__setattr__(self, field.name, field.metadata["check"](field.name, value))
-        for name, value in recipe_for(self.algo, self.rules, self.init is not None).items():
+        is_long = (self.steps or 0) >= LONG_STEPS or (self.minutes or 0) >= LONG_MINUTES
+        recipe = recipe_for(self.algo, self.rules, is_long, has_init=self.init is not None)
+        for name, value in recipe.items():
             if getattr(self, name) is None:
                 object.__setattr__(self, name, value)
         start = check_start(self.start_options(), self.rules, self.num_players)

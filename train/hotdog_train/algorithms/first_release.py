@@ -1,6 +1,7 @@
 """Reading a checkpoint of format version 1, which named its arrays as Stable-Baselines3 does.
 
 The networks have the same shapes as today's, so their weights and Adam's moments are only renamed.
+Today's critic has more inputs, whose weights start at zero.
 """
 
 import dataclasses
@@ -39,9 +40,9 @@ def load_first_release(algorithm: BuiltIn, arrays: dict[str, Array]) -> None:
     for name, (part, renames) in places.items():
         for weights, old_name in _old_names(algorithm.networks[name], renames):
             with torch.no_grad():
-                weights.copy_(torch.tensor(arrays[f"{part}.{old_name}"]).view_as(weights))
+                weights.copy_(_widened(arrays[f"{part}.{old_name}"], weights))
             if name in algorithm.optimisers:
-                moments = _under(f"optimiser.{old_name}.", arrays, weights.device)
+                moments = _under(f"optimiser.{old_name}.", arrays, weights)
                 algorithm.optimisers[name].state[weights].update(moments)
 
     agent = algorithm.agent()
@@ -61,6 +62,14 @@ def _old_names(network: nn.Module, renames: list[tuple[str, str]]) -> list[tuple
     ]
 
 
-def _under(prefix: str, arrays: dict[str, Array], device: torch.device) -> dict[str, Tensor]:
+def _under(prefix: str, arrays: dict[str, Array], weights: Tensor) -> dict[str, Tensor]:
     names = (name for name in arrays if name.startswith(prefix))
-    return {name.removeprefix(prefix): torch.tensor(arrays[name], device=device) for name in names}
+    return {name.removeprefix(prefix): _widened(arrays[name], weights) for name in names}
+
+
+def _widened(array: Array, weights: Tensor) -> Tensor:
+    """An old matrix, with a column of zeros for each new input. Other arrays are as they were."""
+    tensor = torch.tensor(array, device=weights.device)
+    if tensor.ndim < 2:
+        return tensor
+    return nn.functional.pad(tensor, (0, weights.shape[1] - tensor.shape[1]))

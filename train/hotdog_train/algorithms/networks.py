@@ -35,7 +35,9 @@ class Perceptron(nn.Module):
     centre: Tensor
     stretch: Tensor
 
-    def __init__(self, layout: Layout, hidden: Sequence[int], outputs: int, gain: float) -> None:
+    def __init__(
+        self, layout: Layout, hidden: Sequence[int], outputs: int, gain: float, extra: int = 0
+    ) -> None:
         """Make one with random weights.
 
         Args:
@@ -43,6 +45,7 @@ class Perceptron(nn.Module):
             hidden: The widths of its hidden layers.
             outputs: The width of its head.
             gain: The size of the head's first weights. A small one starts the outputs near zero.
+            extra: How many more inputs a subclass's `inputs` adds.
         """
         super().__init__()
         self.layout = layout
@@ -51,14 +54,18 @@ class Perceptron(nn.Module):
         self.register_buffer("centre", typical[:, 0].repeat_interleave(sizes))
         self.register_buffer("stretch", 1 / typical[:, 1].repeat_interleave(sizes))
         self.body = nn.Sequential()
-        for inputs, width in itertools.pairwise([layout.width, *hidden]):
+        for inputs, width in itertools.pairwise([layout.width + extra, *hidden]):
             self.body.append(linear(inputs, width, gain=math.sqrt(2)))
             self.body.append(nn.ReLU(inplace=True))
         self.head = linear(hidden[-1], outputs, gain)
 
+    def inputs(self, observations: Tensor) -> Tensor:
+        """(n, width) observations -> what the first layer is given."""
+        return (observations - self.centre) * self.stretch
+
     def latent(self, observations: Tensor) -> Tensor:
         """(n, width) observations -> (n, hidden[-1]): the last hidden layer."""
-        latent: Tensor = self.body((observations - self.centre) * self.stretch)
+        latent: Tensor = self.body(self.inputs(observations))
         return latent
 
     def forward(self, observations: Tensor) -> Tensor:

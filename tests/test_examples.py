@@ -1,12 +1,14 @@
 """The examples, the training scripts and the README's code run as they stand."""
 
 import re
+import runpy
 import subprocess
 import sys
 
 import numpy as np
 import pytest
 
+from hotdog_agents import exploit
 from support import ROOT, TINY_FILE, run_script
 
 TRAINING = ["--out", "run", "--rules", TINY_FILE, "--steps", "60000", "--tables", "256"]
@@ -23,7 +25,9 @@ SCRIPTS = {
     "train/train_ppo.py": (TRAINING, r"against threshold:6: wins (\S+)%", 55),
     "train/train_self_play.py": (TRAINING, r"against optimal: wins (\S+)%", 40),
     "train/train_dqn.py": (TRAINING, r"agent.safetensors: wins (\S+)%", 55),
+    "examples/own_algorithm.py": ([*TRAINING, "--tables", "64"], r"now wins (\S+)%", 40),
 }
+JUDGED = ["train/train_mmd.py", "train/train_nfsp.py", "train/train_maskable_ppo.py"]
 
 
 def test_every_script_is_listed():
@@ -32,7 +36,7 @@ def test_every_script_is_listed():
         for folder in ("examples", "train")
         for path in (ROOT / folder).glob("*.py")
     }
-    assert found == set(SCRIPTS)
+    assert found == {*SCRIPTS, *JUDGED}
 
 
 @pytest.mark.parametrize("script", SCRIPTS)
@@ -40,6 +44,17 @@ def test_a_script_prints_a_sensible_result(script, tmp_path):
     flags, pattern, least = SCRIPTS[script]
     number = re.search(pattern, run_script(script, flags, tmp_path))[1]
     assert float(number.replace(",", "")) >= least
+
+
+@pytest.mark.parametrize("script", JUDGED)
+def test_a_baselines_script_halves_the_exploitability_of_random(
+    script, tmp_path, monkeypatch, capsys
+):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(sys, "argv", [script, *map(str, TRAINING)])
+    runpy.run_path(str(ROOT / script), run_name="__main__")
+    printed = re.search(r"exploitability: (\S+)\s*$", capsys.readouterr().out)[1]
+    assert float(printed) < exploit("random", TINY_FILE).exploitability / 2
 
 
 def test_the_readmes_code_runs(capsys):

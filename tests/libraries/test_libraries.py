@@ -9,7 +9,7 @@ import pytest
 import hotdog_env.openspiel  # noqa: F401
 from hotdog_env import hotdog_v0
 from libraries.learning import assert_learned
-from support import ROOT, run_script
+from support import ROOT, TINY_FILE, run_script
 
 # Just enough to learn.
 STEPS = {
@@ -24,7 +24,7 @@ STEPS = {
 
 def test_every_example_is_run():
     found = {path.stem for path in (ROOT / "examples" / "libraries").glob("*.py")}
-    assert found == {*STEPS, "openspiel_check", "rllib_ppo", "ray_sweep"}
+    assert found == {*STEPS, "openspiel_check", "optuna_pruning", "rllib_ppo", "ray_sweep"}
 
 
 @pytest.mark.parametrize("name", STEPS)
@@ -33,6 +33,13 @@ def test_a_training_example_learns(name, tmp_path):
     assert_learned(out)
     if name.startswith("supersuit"):
         assert int(re.search(r"start (\d+) different", out)[1]) > 48
+
+
+def test_optuna_prunes_bad_runs_and_finds_a_good_one(tmp_path):
+    flags = ["--rules", TINY_FILE, "--trials", "6", "--steps", "60000"]
+    out = run_script("examples/libraries/optuna_pruning.py", flags, tmp_path)
+    assert 0 < int(re.search(r"Pruned (\d+) of 6", out)[1]) < 6
+    assert float(re.search(r"about (\S+):", out)[1]) < 0.1
 
 
 def test_openspiels_value_iteration_agrees_with_the_solver(tmp_path):

@@ -1,0 +1,19 @@
+"""Train sb3-contrib's MaskablePPO in self-play, then have the agent judged.
+
+python train/train_maskable_ppo.py --out runs/maskable-ppo --minutes 2
+"""
+
+from typing import Any
+
+from hotdog_agents import exploit
+from hotdog_train import run_script, train
+
+
+def main(**arguments: Any) -> None:
+    run = train(**arguments)
+    print(f"exploitability: {exploit(run.agent, run.settings.rules).exploitability:.4f}")
+
+
+if __name__ == "__main__":
+    # To drive the library yourself, see examples/libraries/sb3_maskable_subproc.py.
+    run_script(main, algo="maskable-ppo", rules="poker")

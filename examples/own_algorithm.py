@@ -36,18 +36,23 @@ class Reinforce:
         playing = np.ones(self.settings.tables, bool)  # still in its first game
         returns = np.zeros(step.masks.shape[:2], np.float32)  # (tables, seats)
         log_chances = torch.zeros(returns.shape)  # of all that each seat has done
+        entropies = torch.zeros(returns.shape)
         while playing.any():
             logits = self.policy(torch.tensor(step.observations))
             legal_logits = logits.masked_fill(torch.tensor(step.masks) == 0, -torch.inf)
             choice = torch.distributions.Categorical(logits=legal_logits, validate_args=False)
             actions = choice.sample()
-            log_chances = log_chances + choice.log_prob(actions) * torch.tensor(playing)[:, None]
+            counted = torch.tensor(playing)[:, None]
+            log_chances = log_chances + choice.log_prob(actions) * counted
+            entropies = entropies + choice.entropy() * counted
             self.steps += int((step.masks[playing].sum(axis=-1) > 1).sum())
             step = self.games.step(actions.numpy())
             returns[playing] += step.rewards[playing]
             playing &= ~(step.terminated | step.truncated)
 
-        loss = -(log_chances * torch.tensor(returns)).mean()
+        # Without the bonus, it soon settles on one move for every position, and learns no more.
+        bonus = self.settings.entropy * (1 - done)
+        loss = -(log_chances * torch.tensor(returns) + bonus * entropies).mean()
         self.optimiser.zero_grad()
         loss.backward()
         self.optimiser.step()
@@ -70,4 +75,4 @@ def main(**arguments: Any) -> None:
 
 
 if __name__ == "__main__":
-    run_script(main, algo=Reinforce, tables=128)
+    run_script(main, algo=Reinforce, tables=128, entropy=0.1)

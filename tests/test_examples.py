@@ -25,7 +25,11 @@ SCRIPTS = {
     "train/train_ppo.py": (TRAINING, r"against threshold:6: wins (\S+)%", 55),
     "train/train_self_play.py": (TRAINING, r"against optimal: wins (\S+)%", 40),
     "train/train_dqn.py": (TRAINING, r"agent.safetensors: wins (\S+)%", 55),
-    "examples/own_algorithm.py": ([*TRAINING, "--tables", "64"], r"now wins (\S+)%", 40),
+    "examples/own_algorithm.py": (
+        [*TRAINING, "--tables", "64", "--steps", "100000"],
+        r"now wins (\S+)%",
+        40,
+    ),
 }
 JUDGED = ["train/train_mmd.py", "train/train_nfsp.py", "train/train_maskable_ppo.py"]
 
@@ -52,7 +56,8 @@ def test_a_baselines_script_halves_the_exploitability_of_random(
 ):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(sys, "argv", [script, *map(str, TRAINING)])
-    runpy.run_path(str(ROOT / script), run_name="__main__")
+    with pytest.raises(SystemExit, match="0"):
+        runpy.run_path(str(ROOT / script), run_name="__main__")
     printed = re.search(r"exploitability: (\S+)\s*$", capsys.readouterr().out)[1]
     assert float(printed) < exploit("random", TINY_FILE).exploitability / 2
 

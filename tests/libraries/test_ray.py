@@ -6,6 +6,7 @@ import signal
 import site
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 import ray
@@ -14,8 +15,10 @@ from hotdog_agents import bench, ray_cluster
 from hotdog_agents.arena.cluster import keep_imported_ray_on_loopback
 from hotdog_agents.policies import save_network
 from hotdog_env import HotDogError
+from hotdog_train import train_seeds
+from hotdog_train.runs import read_checkpoint
 from libraries.learning import assert_learned
-from support import TINY_REFILL, random_network, run_script
+from support import SMALL_RUN, TINY_REFILL, random_network, run_script
 
 MINE = """
 import os
@@ -126,3 +129,21 @@ def test_an_address_that_ray_cannot_use_is_named(monkeypatch):
 )
 def test_an_example_learns(name, flags, tmp_path):
     assert_learned(run_script(f"examples/libraries/{name}.py", flags, tmp_path))
+
+
+def test_seeds_on_ray_are_saved_on_ctrl_c_and_go_on(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+    def interrupt(*_):
+        if Path("runs/seed-0/agents").exists():
+            signal.raise_signal(signal.SIGINT)
+
+    settings = SMALL_RUN | {"steps": 10**12, "keep_every": 1000, "judge": False}
+    with ray_cluster(1):
+        with pytest.raises(KeyboardInterrupt):
+            train_seeds("runs", [0, 1], ray=True, progress=interrupt, **settings)
+        saved = read_checkpoint(Path("runs/seed-0")).steps
+        assert saved >= 1000
+        assert not Path("runs/seed-1").exists()
+        runs = train_seeds("runs", [0, 1], ray=True, resume=True, steps=saved + 100)
+    assert [run.steps for run in runs] == [saved + 100] * 2

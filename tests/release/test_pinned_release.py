@@ -70,6 +70,16 @@ def test_flags_keep_their_meaning():
     assert [flag for flag in new_in_old_commands if current[flag]["required"]] == []
 
 
+def test_no_new_flag_makes_an_abbreviation_ambiguous():
+    def meanings(start, flags):
+        return 1 if start in flags else sum(flag.startswith(start) for flag in flags)
+
+    released, current = pinned("flags"), surface.flags()
+    starts = {flag[:end] for flag in released if " --" in flag for end in range(len(flag))}
+    unique = (start for start in starts if " --" in start and meanings(start, released) == 1)
+    assert [start for start in unique if meanings(start, current) != 1] == []
+
+
 def test_routes_keep_their_replies(tmp_path):
     current = surface.routes(tmp_path)
     for route, released in pinned("routes").items():

@@ -1,6 +1,7 @@
 """Training agents for Casino Hot Dog. Training needs the extra `[train]`.
 
 - `train` runs an algorithm into a run folder, by its `TrainSettings`, and returns a `Run`.
+- `train_seeds` does so for several seeds, side by side if asked.
 - `compare` sets training methods side by side, each a folder of runs, in a `Comparison`.
 - `Algorithm` is what a learner of your own must do, for `train` to run it.
 - `run_script` gives a training script of your own the flags of `hotdog train`.
@@ -15,6 +16,7 @@ from hotdog_train.comparing import Comparison, compare
 from hotdog_train.console import run_script
 from hotdog_train.exporting import save_agent
 from hotdog_train.protocol import Algorithm
+from hotdog_train.seeding import train_seeds
 from hotdog_train.settings import TrainSettings
 from hotdog_train.torch_policy import TorchPolicy
 
@@ -28,4 +30,5 @@ __all__ = [
     "run_script",
     "save_agent",
     "train",
+    "train_seeds",
 ]

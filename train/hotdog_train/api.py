@@ -2,7 +2,7 @@
 
 import dataclasses
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from pathlib import Path
 from typing import Any
 
@@ -107,20 +107,28 @@ def train(
 
 def _resumed_settings(stored: dict[str, Any], given: dict[str, Any], out: StrPath) -> TrainSettings:
     """The stored settings with the given ones over them, if only adjustable ones differ."""
-    from hotdog_train.runs import stored_form
-
     stored = merged({}, stored)
     before = TrainSettings(**stored)
     after = TrainSettings(**merged(stored, given))
+    if difference := first_difference(before, after, ADJUSTABLE):
+        raise HotDogError(
+            f"the run in {out} has {difference[0]}, and cannot be resumed with {difference[1]}"
+        )
+    return after
+
+
+def first_difference(
+    before: TrainSettings, after: TrainSettings, free: Collection[str]
+) -> tuple[str, str] | None:
+    """The first setting that differs and is not `free` to, in words: as it was, and as it is."""
+    from hotdog_train.runs import stored_form
+
     stored_before = stored_form(before)
     stored_after = stored_form(after)
     for name in NAMES:
-        if name not in ADJUSTABLE and not _is_same(stored_before[name], stored_after[name]):
-            raise HotDogError(
-                f"the run in {out} has {_described(before, name)}, and cannot be resumed with "
-                f"{_described(after, name)}"
-            )
-    return after
+        if name not in free and not _is_same(stored_before[name], stored_after[name]):
+            return _described(before, name), _described(after, name)
+    return None
 
 
 def _is_same(before: Any, after: Any) -> bool:

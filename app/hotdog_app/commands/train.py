@@ -2,6 +2,7 @@
 
 import argparse
 import shlex
+from typing import Any
 
 from rich.table import Table as Grid
 
@@ -9,10 +10,12 @@ from hotdog_agents import AgentResult, bench
 from hotdog_app.commands import outputs, shared_flags
 from hotdog_app.reports import format_rate
 from hotdog_env.game import PRESETS, as_dict, label
-from hotdog_train import Run, train
+from hotdog_env.support import HotDogError
+from hotdog_train import Run, train, train_seeds
 from hotdog_train.console import (
     INTERRUPTED,
     add_training_flags,
+    count,
     note,
     plain_console,
     printable,
@@ -26,22 +29,68 @@ GAMES = 6000  # against each baseline: about a point of error, and whole deals a
 def add_flags(parser: argparse.ArgumentParser) -> None:
     """Add the flags of `hotdog train`."""
     add_training_flags(parser)
+    parser.add_argument(
+        "--seeds",
+        type=count,
+        nargs="+",
+        metavar="N",
+        help="train a run with each of these seeds, into DIR/seed-N; the same command again goes "
+        "on with those that are unfinished",
+    )
+    parser.add_argument(
+        "--workers", type=count, metavar="N", help="seeds to train at once (default: 1)"
+    )
+    parser.add_argument(
+        "--ray",
+        action="store_true",
+        help="train the seeds on Ray: at RAY_ADDRESS, or else on every core here",
+    )
     shared_flags.add_json(parser)
 
 
 def run(flags: argparse.Namespace) -> int:
     """Train, and score the agent against the baselines. Returns the exit status."""
+    if flags.seeds is not None:
+        return _run_seeds(flags)
+    if flags.workers is not None or flags.ray:
+        raise HotDogError("--workers and --ray need --seeds. One run takes more cores by --threads")
     with outputs.working() as progress:
         trained = train(**training_arguments(flags), progress=progress)
     scores = {} if trained.interrupted else {name: _score(trained, name) for name in BASELINES}
     if flags.json:
-        _print_json(trained, scores)
+        outputs.print_json(_as_json(trained, scores))
     elif not trained.interrupted:
         _print_words(trained, scores, flags.rules)
     if trained.interrupted:
         folder = shlex.quote(str(trained.folder))
         note(f"Stopped and saved. Go on with: hotdog train --out {folder} --resume")
         return INTERRUPTED
+    return 0
+
+
+def _run_seeds(flags: argparse.Namespace) -> int:
+    arguments = training_arguments(flags) | {"seed": flags.seed}  # not that of a settings file
+    try:
+        with outputs.working() as progress:
+            runs = train_seeds(
+                seeds=flags.seeds,
+                workers=flags.workers,
+                ray=flags.ray,
+                progress=progress,
+                **arguments,
+            )
+    except KeyboardInterrupt:
+        note("Stopped and saved. The same command goes on from here.")
+        return INTERRUPTED
+    if flags.json:
+        each = [{"seed": trained.settings.seed} | _as_json(trained, {}) for trained in runs]
+        outputs.print_json({"out": flags.out, "runs": each})
+        return 0
+    for trained in runs:
+        print(
+            f"{printable(trained.folder)}: {trained.steps:,} decisions in {trained.seconds:.0f} s"
+        )
+    print(f"\nSum them up: {printable(shlex.join(['hotdog', 'compare', flags.out]))}")
     return 0
 
 
@@ -52,22 +101,20 @@ def _score(trained: Run, baseline: str) -> AgentResult:
     return bench(line_up, trained.settings.rules, players, games=GAMES).agents[0]
 
 
-def _print_json(trained: Run, scores: dict[str, AgentResult]) -> None:
-    outputs.print_json(
-        {
-            "out": str(trained.folder),
-            "agent": str(trained.agent),
-            "rules": as_dict(trained.settings.rules),
-            "num_players": trained.settings.num_players,
-            "steps": trained.steps,
-            "seconds": trained.seconds,
-            "interrupted": trained.interrupted,
-            "against": [
-                {"name": name, "win_rate": own.win_rate, "low": own.low, "high": own.high}
-                for name, own in scores.items()
-            ],
-        }
-    )
+def _as_json(trained: Run, scores: dict[str, AgentResult]) -> dict[str, Any]:
+    return {
+        "out": str(trained.folder),
+        "agent": str(trained.agent),
+        "rules": as_dict(trained.settings.rules),
+        "num_players": trained.settings.num_players,
+        "steps": trained.steps,
+        "seconds": trained.seconds,
+        "interrupted": trained.interrupted,
+        "against": [
+            {"name": name, "win_rate": own.win_rate, "low": own.low, "high": own.high}
+            for name, own in scores.items()
+        ],
+    }
 
 
 def _print_words(trained: Run, scores: dict[str, AgentResult], rules_flag: str | None) -> None:

@@ -2,6 +2,7 @@
 
 import argparse
 import dataclasses
+import functools
 import sys
 from collections.abc import Callable
 from typing import Any
@@ -65,6 +66,7 @@ def add_training_flags(parser: argparse.ArgumentParser, **defaults: Any) -> None
     )
     for field in dataclasses.fields(TrainSettings):
         _add_setting(parser, field, defaults.get(field.name, field.default))
+    _add_released_abbreviations(parser)
 
 
 def training_arguments(flags: argparse.Namespace, **defaults: Any) -> dict[str, Any]:
@@ -110,3 +112,13 @@ def _add_setting(
             metavar=_METAVARS.get(kind),
             help=help_text,
         )
+
+
+def _add_released_abbreviations(parser: argparse.ArgumentParser) -> None:
+    """argparse takes any unique start of a flag. Later flags would have made these ambiguous."""
+    add = functools.partial(parser.add_argument, help=argparse.SUPPRESS, default=argparse.SUPPRESS)
+    add("--re", dest="resume", action="store_true")
+    add("--op", dest="opponents", nargs="+")
+    add("--se", "--see", dest="seed", type=count)
+    add("--f", "--fi", dest="final_entropy", type=float)
+    add("--n", "--no", "--no-", dest="judge", action="store_false")

@@ -4,7 +4,18 @@ Importing this imports torch. It may import `algorithms`, the modules at the top
 but `api`, `hotdog_agents` and `hotdog_env`.
 """
 
+from hotdog_train.runs.checkpoints import read_checkpoint
 from hotdog_train.runs.folder import RunFolder, stored_form
 from hotdog_train.runs.loop import Callback, run_training
+from hotdog_train.runs.metrics import last_step_in_csv
+from hotdog_train.runs.process import stop_requests
 
-__all__ = ["Callback", "RunFolder", "run_training", "stored_form"]
+__all__ = [
+    "Callback",
+    "RunFolder",
+    "last_step_in_csv",
+    "read_checkpoint",
+    "run_training",
+    "stop_requests",
+    "stored_form",
+]

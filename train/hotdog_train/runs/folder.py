@@ -61,6 +61,10 @@ class RunFolder:
         """The file for the agent as it was after this many steps."""
         return self.path / "agents" / f"{steps:013d}.safetensors"
 
+    def has_begun(self) -> bool:
+        """Whether there is a run here to resume."""
+        return (self.path / SETTINGS).is_file()
+
     def check_free(self) -> None:
         """Refuse a folder that cannot be written, or that has something in it."""
         check_writable(self.path / SETTINGS)

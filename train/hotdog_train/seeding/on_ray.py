@@ -109,8 +109,6 @@ def _failure_of(reference: Any) -> str | None:
 
 def _work(job: Job, mailbox: Any, senders_folder: str, senders_version: str) -> str | None:
     """What `Job.attempt` returns, in a Ray worker."""
-    import ray
-
     own_version = versions()["casino-hotdog"]
     if own_version != senders_version:
         return f"a Ray worker has casino-hotdog {own_version}, and this machine {senders_version}"
@@ -123,7 +121,8 @@ def _work(job: Job, mailbox: Any, senders_folder: str, senders_version: str) -> 
         nonlocal reported_at
         if time.monotonic() - reported_at >= POLL_SECONDS:
             reported_at = time.monotonic()
-            if ray.get(mailbox.report.remote(job.seed, done / total)):
+            # Waiting by `ray.get` would hand this task's core to another, and so start them all.
+            if mailbox.report.remote(job.seed, done / total).future().result():
                 _thread.interrupt_main()  # as Ctrl-C, on which a run saves
 
     handler = signal.signal(signal.SIGINT, signal.default_int_handler)

@@ -21,7 +21,7 @@ from hotdog_train import train
 SEEDS = (1, 2, 3)  # the recipes were chosen on seed 100
 GAMES = 120_000
 ALGORITHMS = ("ppo", "mmd", "nfsp", "dqn", "maskable-ppo")
-BASELINE_STEPS = 2_100_000
+BASELINE_STEPS = 1_200_000
 BASELINE_POINTS = 3
 
 
@@ -35,7 +35,7 @@ class Study(NamedTuple):
 
 STUDIES = {
     "no-refill-short": Study("no-refill", 2, 7_000_000),
-    "no-refill-long": Study("no-refill", 2, 45_000_000),
+    "no-refill-long": Study("no-refill", 2, 30_000_000),
     "poker-long": Study("poker", 2, 15_000_000),
     "standard-3": Study("standard", 3, 22_000_000),
     "standard-4": Study("standard", 4, 22_000_000),

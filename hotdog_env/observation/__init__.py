@@ -3,7 +3,7 @@
 May import `engine`, `game` and `support`.
 """
 
-from hotdog_env.observation.fields import Field
+from hotdog_env.observation.fields import LEAD_CAP, Field, score_scale
 from hotdog_env.observation.layout import FEATURES, VERSIONS, Layout, observation_fields
 from hotdog_env.observation.reader import (
     Decoded,
@@ -25,6 +25,7 @@ from hotdog_env.observation.writer import (
 
 __all__ = [
     "FEATURES",
+    "LEAD_CAP",
     "VERSIONS",
     "Decoded",
     "Field",
@@ -38,6 +39,7 @@ __all__ = [
     "read_players",
     "read_race",
     "read_score",
+    "score_scale",
     "write_all",
     "write_observations",
     "write_span",

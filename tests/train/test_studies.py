@@ -10,7 +10,10 @@ from torch import nn
 from hotdog_agents import bench, exploit, load_agent
 from hotdog_agents.policies import save_network
 from hotdog_env import HotDogError, Rules
+from hotdog_env.observation import Layout
 from hotdog_train import save_agent, train
+from hotdog_train.algorithms.marks import policy_scales
+from hotdog_train.algorithms.networks import Perceptron
 from support import SMALL_RUN, TINY, TINY_HIDDEN, positions, random_network
 
 QUICK = {**SMALL_RUN, "judge": False}
@@ -118,6 +121,21 @@ def test_a_good_start_is_not_thrown_away(tmp_path):
     )
     played = bench([run.agent, "trained"], "no-refill", games=20_000).agents[0]
     assert played.win_rate > 0.48
+
+
+@pytest.mark.parametrize(("rules", "players"), [("standard", 2), (TINY, 3), (TINY_HIDDEN, 2)])
+def test_a_network_with_marks_plays_the_same_from_its_file_and_as_a_start(tmp_path, rules, players):
+    torch.manual_seed(0)
+    layout = Layout(Rules.load(rules), players)
+    marked = Perceptron(layout, [16], 5, 2.0, policy_scales(layout))
+    save_network(marked.to_network(), tmp_path / "marked.safetensors")
+    game = {"rules": rules, "num_players": players, "tables": 8, "marks": True}
+    run, started = first_agent(tmp_path / "run", **game, init=tmp_path / "marked.safetensors")
+    seen = positions(rules, players)
+    expected = marked.log_probabilities(*map(torch.tensor, seen)).T.exp().detach()
+    assert run.settings.hidden == (16,)
+    for agent in (load_agent(tmp_path / "marked.safetensors", rules, players), started):
+        np.testing.assert_allclose(agent.probabilities(*seen), expected, atol=1e-4)
 
 
 @pytest.mark.parametrize("algo", ["ppo", "dqn"])

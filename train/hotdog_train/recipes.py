@@ -19,6 +19,7 @@ _PPO: Recipe = {
     "magnet": 0.0,
     "gae_lambda": 0.5,
     "critic_lambda": 0.8,
+    "marks": False,
 }
 _DQN = _PPO | {"hidden": (128, 128), "optimiser": "adam", "learning_rate": 2e-3}
 RECIPES = {
@@ -28,6 +29,7 @@ RECIPES = {
     "dqn": _DQN,
     "maskable-ppo": _DQN,
 }
+TAKE_MARKS = ("ppo", "mmd", "nfsp", "dqn")
 
 # A long run has updates to spare, and gains more from quieter ones. They are cheaper too.
 LONG_STEPS = 15_000_000
@@ -39,9 +41,13 @@ _HIDDEN: Recipe = {"entropy": 0.05, "final_entropy": 0.005}
 _FROM_AN_AGENT: Recipe = {"learning_rate": 2e-3, "entropy": 0.005}
 
 
-def recipe_for(algo: str | type, rules: Rules, is_long: bool, has_init: bool) -> Recipe:
+def recipe_for(
+    algo: str | type, rules: Rules, players: int, is_long: bool, has_init: bool
+) -> Recipe:
     """A value for each tuned setting. An algorithm of the user's own gets PPO's."""
     recipe = dict(RECIPES.get(algo, _PPO) if isinstance(algo, str) else _PPO)
+    if algo in TAKE_MARKS:
+        recipe["marks"] = players == 2 and not rules.hidden
     if is_long and algo in ("ppo", "mmd"):
         recipe |= _LONG
     if rules.hidden:

@@ -18,7 +18,7 @@ from hotdog_env.support import (
     suggestion,
     whole_number,
 )
-from hotdog_train.recipes import LONG_MINUTES, LONG_STEPS, RECIPES, recipe_for
+from hotdog_train.recipes import LONG_MINUTES, LONG_STEPS, RECIPES, TAKE_MARKS, recipe_for
 
 SELF = "self"
 Check = Callable[[str, Any], Any]
@@ -143,6 +143,8 @@ class TrainSettings:
         remove_luck: PPO: take the luck of the dice, the coins and mixing out of the advantages.
         kl_penalty: MMD: the pull toward the policy of the last rollout, in units of reward.
         anticipation: NFSP: the share of games that a seat plays by its best response.
+        marks: Give the network an input for each space of the board and each point of lead. Its
+            agent file then has one more layer. Not for MaskablePPO, or an algorithm of your own.
 
     Raises:
         HotDogError: A setting is out of range, or both `steps` and `minutes` are given.
@@ -223,6 +225,8 @@ class TrainSettings:
         "MMD: the pull toward the policy of the last rollout, in units of reward")
     anticipation: float = _real(0.1, 1e-3, 1,
         "NFSP: the share of games that a seat plays by its best response")
+    marks: bool = _tuned(_setting(None, bool, _of_type(bool, "true or false"),
+        "give the network an input for each space of the board and each point of lead"))
     # fmt: on
 
     def __post_init__(self) -> None:
@@ -231,10 +235,14 @@ class TrainSettings:
             if value is not None or field.default is not None:
                 object.__setattr__(self, field.name, field.metadata["check"](field.name, value))
         is_long = (self.steps or 0) >= LONG_STEPS or (self.minutes or 0) >= LONG_MINUTES
-        recipe = recipe_for(self.algo, self.rules, is_long, has_init=self.init is not None)
+        recipe = recipe_for(
+            self.algo, self.rules, self.num_players, is_long, has_init=self.init is not None
+        )
         for name, value in recipe.items():
             if getattr(self, name) is None:
                 object.__setattr__(self, name, value)
+        if self.marks and self.algo not in TAKE_MARKS:
+            raise HotDogError(f"marks are only for the algorithms {', '.join(TAKE_MARKS)}")
         start = check_start(self.start_options(), self.rules, self.num_players)
         object.__setattr__(self, "first_roller", start.first_roller)
         if self.positions is not None:

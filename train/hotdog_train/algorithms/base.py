@@ -13,6 +13,7 @@ from hotdog_agents.policies import Network
 from hotdog_env.game import NUM_ACTIONS
 from hotdog_env.observation import Layout
 from hotdog_env.support import Array, check_fits
+from hotdog_train.algorithms.marks import policy_scales
 from hotdog_train.algorithms.networks import Perceptron, move_toward
 from hotdog_train.algorithms.opponents import OpponentPool
 from hotdog_train.algorithms.saving import flatten, unflatten
@@ -120,7 +121,8 @@ class BuiltIn(abc.ABC):
 
     def new_network(self) -> Perceptron:
         """A network from observations to five outputs, on the device."""
-        network = Perceptron(self.layout, self.settings.hidden, NUM_ACTIONS, POLICY_GAIN)
+        scales = policy_scales(self.layout) if self.settings.marks else []
+        network = Perceptron(self.layout, self.settings.hidden, NUM_ACTIONS, POLICY_GAIN, scales)
         return network.to(self.settings.device)
 
     def add_optimiser(self, name: str, network: nn.Module) -> torch.optim.Optimizer:

@@ -10,6 +10,7 @@ from hotdog_env.observation import Layout
 from hotdog_env.rollout import AgentLike, AnyPolicy, Runner, TableBatch, name_of
 from hotdog_env.support import Array, Progress
 from hotdog_train.algorithms.base import POLICY_GAIN, descend
+from hotdog_train.algorithms.marks import Marks, policy_scales
 from hotdog_train.algorithms.networks import Perceptron
 from hotdog_train.algorithms.soap import SOAP
 from hotdog_train.settings import TrainSettings
@@ -40,7 +41,11 @@ def widths_of(teacher: AnyPolicy, settings: TrainSettings) -> tuple[int, ...] | 
         return None
     if teacher.layout.features != "full":
         return None
-    return tuple(len(biases) for _, biases in teacher.layers[:-1])
+    layers = list(teacher.layers)
+    layout = Layout(settings.rules, settings.num_players)
+    if settings.marks and Marks(layout, policy_scales(layout)).stands_first_in(layers):
+        del layers[0]
+    return tuple(len(biases) for _, biases in layers[:-1])
 
 
 def starting_network(teacher: AnyPolicy, settings: TrainSettings, progress: Progress) -> Network:

@@ -22,12 +22,12 @@ from torch import Tensor, nn
 
 from hotdog_env.game import NUM_ACTIONS
 from hotdog_env.observation import Layout
+from hotdog_train.algorithms.marks import board_scale
 from hotdog_train.algorithms.networks import Perceptron, linear
 from hotdog_train.algorithms.surprises import surprise_width
 
 _BETWEEN_ROUNDS = ("roller", "position", "position_lead")  # the fields that outlast a round
 _VALUE_GAIN = 0.1
-_MARKED_SPACES = 18  # the last so many, which on the presets' boards is all of them
 
 
 class Appraisal(NamedTuple):
@@ -35,29 +35,6 @@ class Appraisal(NamedTuple):
 
     values: Tensor  # (n, seats)
     luck_weights: Tensor  # (n, seats * surprise width, seats - 1)
-
-
-class BoardPerceptron(Perceptron):
-    """A perceptron that is also told, for each dog and each space, whether the dog has passed it.
-
-    Bones and the kennel make neighbouring spaces differ sharply in worth, and such steps are slow
-    to learn from one number a dog.
-    """
-
-    _thresholds: Tensor
-
-    def __init__(self, layout: Layout, hidden: Sequence[int]) -> None:
-        kennel = layout.rules.kennel
-        spaces = torch.arange(max(kennel - _MARKED_SPACES, 0), kennel)
-        seats = layout.num_players
-        super().__init__(layout, hidden, seats, _VALUE_GAIN, extra=seats * len(spaces))
-        self.register_buffer("_thresholds", (spaces + 0.5) / kennel, persistent=False)
-
-    def inputs(self, observations: Tensor) -> Tensor:
-        """(n, width) states -> (n, width + seats * marked spaces). A mark is 0.5 or -0.5."""
-        positions = observations[:, self.layout.slices["position"], None]
-        marks = (positions - self._thresholds).sign_().mul_(0.5)
-        return torch.cat([super().inputs(observations), marks.flatten(1)], dim=1)
 
 
 class Critic(nn.Module):
@@ -71,7 +48,7 @@ class Critic(nn.Module):
         super().__init__()
         seats = layout.num_players
         self._weights_shape = (seats * surprise_width(layout), seats - 1)
-        self.network = BoardPerceptron(layout, hidden)
+        self.network = Perceptron(layout, hidden, seats, _VALUE_GAIN, [board_scale(layout)])
         self.luck_head = linear(hidden[-1], int(np.prod(self._weights_shape)), gain=0.0)
         kept = torch.zeros(layout.width)
         for name in _BETWEEN_ROUNDS:

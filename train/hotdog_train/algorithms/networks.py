@@ -11,6 +11,7 @@ from torch import Tensor, nn
 from hotdog_agents.policies import Network
 from hotdog_env.observation import Layout
 from hotdog_env.support import Array
+from hotdog_train.algorithms.marks import Marks, Scale
 
 MASKED_LOGIT = -1e9  # added to an illegal action's; finite, so that 0 * log 0 is 0 and not NaN
 
@@ -36,7 +37,12 @@ class Perceptron(nn.Module):
     stretch: Tensor
 
     def __init__(
-        self, layout: Layout, hidden: Sequence[int], outputs: int, gain: float, extra: int = 0
+        self,
+        layout: Layout,
+        hidden: Sequence[int],
+        outputs: int,
+        gain: float,
+        scales: Sequence[Scale] = (),
     ) -> None:
         """Make one with random weights.
 
@@ -45,7 +51,7 @@ class Perceptron(nn.Module):
             hidden: The widths of its hidden layers.
             outputs: The width of its head.
             gain: The size of the head's first weights. A small one starts the outputs near zero.
-            extra: How many more inputs a subclass's `inputs` adds.
+            scales: The fields that it is also given as marks.
         """
         super().__init__()
         self.layout = layout
@@ -53,19 +59,19 @@ class Perceptron(nn.Module):
         sizes = torch.tensor([field.size for field in layout.fields])
         self.register_buffer("centre", typical[:, 0].repeat_interleave(sizes))
         self.register_buffer("stretch", 1 / typical[:, 1].repeat_interleave(sizes))
+        self.marks = Marks(layout, list(scales))
         self.body = nn.Sequential()
-        for inputs, width in itertools.pairwise([layout.width + extra, *hidden]):
+        for inputs, width in itertools.pairwise([layout.width + self.marks.count, *hidden]):
             self.body.append(linear(inputs, width, gain=math.sqrt(2)))
             self.body.append(nn.ReLU(inplace=True))
         self.head = linear(hidden[-1], outputs, gain)
 
-    def inputs(self, observations: Tensor) -> Tensor:
-        """(n, width) observations -> what the first layer is given."""
-        return (observations - self.centre) * self.stretch
-
     def latent(self, observations: Tensor) -> Tensor:
         """(n, width) observations -> (n, hidden[-1]): the last hidden layer."""
-        latent: Tensor = self.body(self.inputs(observations))
+        inputs = (observations - self.centre) * self.stretch
+        if self.marks.count:
+            inputs = torch.cat([inputs, *self.marks(observations)], dim=1)
+        latent: Tensor = self.body(inputs)
         return latent
 
     def forward(self, observations: Tensor) -> Tensor:
@@ -82,17 +88,40 @@ class Perceptron(nn.Module):
     def to_network(self, head: str = "softmax") -> Network:
         """A copy that plays without torch. The scaling is folded into its first layer."""
         layers = [(_array(layer.weight).T, _array(layer.bias)) for layer in self._linears()]
-        weights = layers[0][0] * _array(self.stretch)[:, None]
-        layers[0] = weights, layers[0][1] - _array(self.centre) @ weights
+        centre, stretch = self._scaling()
+        weights = layers[0][0] * stretch[:, None]
+        biases = layers[0][1] - centre @ weights
+        layers[0] = weights, biases
+        if self.marks.count:
+            hinges = self.marks.hinges()
+            layers[0] = hinges.readout @ weights, biases + hinges.offsets @ weights
+            layers.insert(0, (hinges.weights, hinges.biases))
         return Network(as_float32(layers), self.layout, "relu", head)
 
     def load_network(self, network: Network) -> None:
-        """Take the weights of a ReLU network of the same widths: the reverse of `to_network`."""
+        """Take the weights of a ReLU network of the same widths: the reverse of `to_network`.
+
+        If that has no marks, theirs start at zero.
+        """
         layers = list(network.layers)
-        weights, biases = layers[0]
-        layers[0] = weights / _array(self.stretch)[:, None], biases + _array(self.centre) @ weights
+        if self.marks.stands_first_in(layers):
+            hinges = self.marks.hinges()
+            del layers[0]
+            weights = np.linalg.lstsq(hinges.readout, layers[0][0])[0]
+            biases = layers[0][1] - hinges.offsets @ weights
+        else:
+            weights = np.pad(layers[0][0], [(0, self.marks.count), (0, 0)])
+            biases = layers[0][1]
+        centre, stretch = self._scaling()
+        layers[0] = weights / stretch[:, None], biases + centre @ weights
         for layer, (weights, biases) in zip(self._linears(), layers, strict=True):
             layer.load_state_dict({"weight": torch.tensor(weights.T), "bias": torch.tensor(biases)})
+
+    def _scaling(self) -> tuple[Array, Array]:
+        """The centre and the stretch of each input. Marks are taken as they are."""
+        padding = (0, self.marks.count)
+        centre = np.pad(_array(self.centre), padding)
+        return centre, np.pad(_array(self.stretch), padding, constant_values=1)
 
     def _linears(self) -> list[nn.Linear]:
         return [layer for layer in self.modules() if isinstance(layer, nn.Linear)]

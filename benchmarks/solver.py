@@ -19,7 +19,7 @@ PARTS = {
     ],
     "bounds": [
         "exploit('threshold:6', 'standard')",
-        "exploit('trained', 'standard', gap=0.03)",
+        "exploit('trained@0.1', 'standard', gap=0.03)",
         "exploit('optimal', 'standard', gap=1)",  # the first bounds alone
     ],
 }

@@ -192,9 +192,8 @@ def test_a_zips_masked_moves_are_replaced_as_in_its_training(tmp_path):
     np.testing.assert_allclose(found, expected, atol=1e-6)
 
 
-@pytest.mark.parametrize(
-    ("rules", "players"), [*((name, 2) for name in PRESETS), ("standard", 3), ("standard", 4)]
-)
+@pytest.mark.parametrize("players", [2, 3, 4])
+@pytest.mark.parametrize("rules", PRESETS)
 def test_a_shipped_agent_is_small_and_beats_odds(rules, players):
     assert shipped_network(Rules.load(rules), players).stat().st_size < 10**6
     result = bench(["trained", *["odds"] * (players - 1)], rules, players, games=12_000)

@@ -145,7 +145,7 @@ def test_single_keys_and_ctrl_c_at_a_real_terminal():
         ("play --players 3 --hints", "two players"),
         ("play --record notes.txt", "will not write over"),
         ("play --seed -1", "seed"),
-        ("play --rules young --players 3 --against trained", "no trained agent"),
+        ("play --rules young --players 3 --against trained@0.1", "no trained@0.1 agent"),
         ("solve --at 3", "two spaces"),
         ("solve --players 3", "two players"),
         ("solve --plot notes.txt", "ending"),

@@ -5,7 +5,7 @@ gradients move together. SOAP first rotates a layer's gradient into the eigenbas
 covariances, by output and by input, where they no longer do. It takes Adam's step there, and
 rotates that back. The bases change slowly, so they are refreshed only now and then.
 
-At this size the step of a general library takes a third longer, and does not cover the biases.
+docs/training.md says why it is not taken from a library.
 """
 
 from typing import Any

@@ -10,7 +10,7 @@ LOWER_TESTS := tests/env tests/release tests/train tests/agents/test_agents.py \
 	tests/agents/test_sb3_models.py tests/app/test_command.py tests/app/test_web_server.py
 DEMO_MINUTES ?= 1
 
-.PHONY: demo test lint check-wheel peers test-libraries test-adapters test-ray test-lower-bounds
+.PHONY: demo test test-slow lint check-wheel peers test-libraries test-adapters test-ray test-lower-bounds
 
 demo: $(VENV)/.installed
 	@run=runs/demo-$$(date +%Y%m%d-%H%M%S); \
@@ -21,7 +21,10 @@ demo: $(VENV)/.installed
 	fi
 
 test: $(VENV)/.installed
-	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist worksteal
+	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist worksteal -m "not slow"
+
+test-slow: $(VENV)/.installed
+	$(BIN)/pytest -m slow
 
 lint: $(VENV)/.installed
 	$(BIN)/ruff check .

@@ -43,7 +43,13 @@ def test_every_script_is_listed():
     assert found == {*SCRIPTS, *JUDGED}
 
 
-@pytest.mark.parametrize("script", SCRIPTS)
+@pytest.mark.parametrize(
+    "script",
+    [
+        pytest.param(script, marks=[pytest.mark.slow] if "--out" in flags else [])
+        for script, (flags, _, _) in SCRIPTS.items()
+    ],
+)
 def test_a_script_prints_a_sensible_result(script, tmp_path):
     flags, pattern, least = SCRIPTS[script]
     number = re.search(pattern, run_script(script, flags, tmp_path))[1]

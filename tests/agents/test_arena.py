@@ -29,7 +29,13 @@ def test_fixed_seats_give_the_exact_chances(rules, thresholds, chances):
 
 @pytest.mark.parametrize(
     ("line_up", "options"),
-    [(0, {}), (6, {}), (2, {"fixed_seats": True}), (4, {"fixed_seats": True}), (6, {"luck": True})],
+    [
+        (0, {}),
+        (6, {}),
+        (2, {"fixed_seats": True}),
+        (4, {"fixed_seats": True}),
+        pytest.param(6, {"luck": True}, marks=pytest.mark.slow),
+    ],
 )
 def test_intervals_cover_the_exact_chance_95_times_in_100(line_up, options):
     rules, thresholds, chances = LINE_UPS[line_up]

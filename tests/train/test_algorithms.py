@@ -47,7 +47,7 @@ def test_self_play_learns_to_be_hard_to_exploit(tmp_path, rules, algo, steps, bo
 @pytest.mark.parametrize("algo", ["ppo", "dqn", "maskable-ppo"])
 def test_learning_against_a_mix_of_fixed_opponents(tmp_path, algo):
     rivals = ["threshold:6", "threshold:2"]
-    steps = 100_000 if algo == "maskable-ppo" else 150_000
+    steps = 150_000
     settings = {"steps": steps, "learning_rate": 0.01, "eval_every": steps, "judge": False}
     run = train(tmp_path, **SMALL_RUN, algo=algo, opponents=rivals, **settings)
     assert bench([run.folder, "threshold:6"], TINY).agents[0].low > 0.62  # the ceiling is 0.70

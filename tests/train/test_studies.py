@@ -129,7 +129,7 @@ def test_a_network_with_marks_plays_the_same_from_its_file_and_as_a_start(tmp_pa
     layout = Layout(Rules.load(rules), players)
     marked = Perceptron(layout, [16], 5, 2.0, policy_scales(layout))
     save_network(marked.to_network(), tmp_path / "marked.safetensors")
-    game = {"rules": rules, "num_players": players, "tables": 8, "marks": True}
+    game = {"rules": rules, "num_players": players, "tables": 8, "input_marks": True}
     run, started = first_agent(tmp_path / "run", **game, init=tmp_path / "marked.safetensors")
     seen = positions(rules, players)
     expected = marked.log_probabilities(*map(torch.tensor, seen)).T.exp().detach()

@@ -19,16 +19,20 @@ _PPO: Recipe = {
     "magnet": 0.0,
     "gae_lambda": 0.5,
     "critic_lambda": 0.8,
-    "marks": False,
+    "input_marks": False,
+    "exploration": 0.05,
+    "buffer_size": 500_000,
 }
-_DQN = _PPO | {"hidden": (128, 128), "optimiser": "adam", "learning_rate": 2e-3}
-RECIPES = {
-    "ppo": _PPO,
-    "mmd": _PPO,
-    "nfsp": _DQN,
-    "dqn": _DQN,
-    "maskable-ppo": _DQN,
+_DQN = _PPO | {"hidden": (64, 64), "tables": 128, "batch_size": 512, "learning_rate": 2e-3}
+_NFSP = _DQN | {"learning_rate": 5e-3, "exploration": 0.15, "buffer_size": 100_000}
+_MASKABLE_PPO = _DQN | {
+    "optimiser": "adam",
+    "epochs": 2,
+    "gae_lambda": 0.3,
+    "entropy": 0.1,
+    "final_entropy": 0.02,
 }
+RECIPES = {"ppo": _PPO, "mmd": _PPO, "nfsp": _NFSP, "dqn": _DQN, "maskable-ppo": _MASKABLE_PPO}
 TAKE_MARKS = ("ppo", "mmd", "nfsp", "dqn")
 
 # A long run has updates to spare, and gains more from quieter ones. They are cheaper too.
@@ -47,10 +51,10 @@ def recipe_for(
     """A value for each tuned setting. An algorithm of the user's own gets PPO's."""
     recipe = dict(RECIPES.get(algo, _PPO) if isinstance(algo, str) else _PPO)
     if algo in TAKE_MARKS:
-        recipe["marks"] = players == 2 and not rules.hidden
+        recipe["input_marks"] = players == 2 and not rules.hidden
     if is_long and algo in ("ppo", "mmd"):
         recipe |= _LONG
-    if rules.hidden:
+    if rules.hidden and algo != "maskable-ppo":
         recipe |= _HIDDEN
     if has_init:
         recipe |= _FROM_AN_AGENT

@@ -143,8 +143,9 @@ class TrainSettings:
         remove_luck: PPO: take the luck of the dice, the coins and mixing out of the advantages.
         kl_penalty: MMD: the pull toward the policy of the last rollout, in units of reward.
         anticipation: NFSP: the share of games that a seat plays by its best response.
-        marks: Give the network an input for each space of the board and each point of lead. Its
-            agent file then has one more layer. Not for MaskablePPO, or an algorithm of your own.
+        input_marks: Give the network an input for each space of the board and each point of lead.
+            Its agent file then has one more layer. Not for MaskablePPO, or an algorithm of your
+            own.
 
     Raises:
         HotDogError: A setting is out of range, or both `steps` and `minutes` are given.
@@ -197,10 +198,10 @@ class TrainSettings:
         "PPO: the same for the critic's targets"))
     clip_range: float = _real(0.2, 1e-3, 10,
         "PPO: how far one update may move a probability")
-    exploration: float = _real(0.05, 0, 1,
-        "DQN: the chance of a random legal move, once it has fallen from 1")
-    buffer_size: int = _whole(500_000, 1, 10**8,
-        "DQN: decisions kept for replay")
+    exploration: float = _tuned(_real(None, 0, 1,
+        "DQN: the chance of a random legal move, once it has fallen from 1"))
+    buffer_size: int = _tuned(_whole(None, 1, 10**8,
+        "DQN: decisions kept for replay"))
     judge: bool | None = _setting(None, bool, _of_type(bool, "true or false"),
         "track exploitability; by default for two players without refill, in longer runs")
     device: str = _setting("cpu", str, _of_type(str, "a name such as cpu or cuda"),
@@ -223,9 +224,9 @@ class TrainSettings:
         "PPO: take the luck of dice, coins and mixing out of the advantages")
     kl_penalty: float = _real(0.05, 0, 100,
         "MMD: the pull toward the policy of the last rollout, in units of reward")
-    anticipation: float = _real(0.1, 1e-3, 1,
+    anticipation: float = _real(0.3, 1e-3, 1,
         "NFSP: the share of games that a seat plays by its best response")
-    marks: bool = _tuned(_setting(None, bool, _of_type(bool, "true or false"),
+    input_marks: bool = _tuned(_setting(None, bool, _of_type(bool, "true or false"),
         "give the network an input for each space of the board and each point of lead"))
     # fmt: on
 
@@ -241,8 +242,8 @@ class TrainSettings:
         for name, value in recipe.items():
             if getattr(self, name) is None:
                 object.__setattr__(self, name, value)
-        if self.marks and self.algo not in TAKE_MARKS:
-            raise HotDogError(f"marks are only for the algorithms {', '.join(TAKE_MARKS)}")
+        if self.input_marks and self.algo not in TAKE_MARKS:
+            raise HotDogError(f"input_marks is only for the algorithms {', '.join(TAKE_MARKS)}")
         start = check_start(self.start_options(), self.rules, self.num_players)
         object.__setattr__(self, "first_roller", start.first_roller)
         if self.positions is not None:

@@ -121,7 +121,7 @@ class BuiltIn(abc.ABC):
 
     def new_network(self) -> Perceptron:
         """A network from observations to five outputs, on the device."""
-        scales = policy_scales(self.layout) if self.settings.marks else []
+        scales = policy_scales(self.layout) if self.settings.input_marks else []
         network = Perceptron(self.layout, self.settings.hidden, NUM_ACTIONS, POLICY_GAIN, scales)
         return network.to(self.settings.device)
 

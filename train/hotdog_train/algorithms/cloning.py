@@ -43,7 +43,7 @@ def widths_of(teacher: AnyPolicy, settings: TrainSettings) -> tuple[int, ...] | 
         return None
     layers = list(teacher.layers)
     layout = Layout(settings.rules, settings.num_players)
-    if settings.marks and Marks(layout, policy_scales(layout)).stands_first_in(layers):
+    if settings.input_marks and Marks(layout, policy_scales(layout)).stands_first_in(layers):
         del layers[0]
     return tuple(len(biases) for _, biases in layers[:-1])
 

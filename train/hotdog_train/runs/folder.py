@@ -28,7 +28,7 @@ MAX_SETTINGS_BYTES = 2**20
 SETTINGS = "settings.json"
 LOCK = ".lock"
 # The settings that version 1 did not have, as its runs behaved.
-_AS_IN_VERSION_1 = {"optimiser": "adam", "remove_luck": False, "marks": False}
+_AS_IN_VERSION_1 = {"optimiser": "adam", "remove_luck": False, "input_marks": False}
 
 
 def stored_form(settings: TrainSettings) -> dict[str, Any]:

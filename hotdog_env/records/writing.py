@@ -9,6 +9,8 @@ from hotdog_env.game import DRAW, TAKE_DIE_0, Rules, as_dict
 from hotdog_env.records.format import ACTION_WORDS, FORMAT, FORMAT_VERSION, ending_of
 from hotdog_env.support import Array
 
+_COMPACT_JSON = json.JSONEncoder(separators=(",", ":"), check_circular=False)
+
 
 def header_line(rules: Rules, num_players: int, details: Mapping[str, Any]) -> str:
     """The line that a record starts with. `details` are its `seed`, `agents` and `versions`."""
@@ -37,17 +39,24 @@ def game_line(
     tables = before.copy()
     coins = [coin_of(games[0], kind) for kind in range(games["kinds"][0])]
     rounds: list[dict[str, Any]] = []
+    dice: list[object] = []  # of the round in hand
+    draws: list[list[object]] = []  # likewise, by seat
     for what, index, value in transcribe(games, tables, True, actions):
         if what == COIN:
-            rounds[-1]["draws"][index].append(coins[value])
-        elif what == ACTION and value >= TAKE_DIE_0:
-            rounds[-1]["die"] = value - TAKE_DIE_0
-        elif what == ACTION and value != DRAW:  # a draw is told by its coin
-            rounds[-1]["draws"][index].append(ACTION_WORDS[value])
+            draws[index].append(coins[value])
+        elif what == ACTION:
+            if value == DRAW:  # it is told by its coin
+                continue
+            if value >= TAKE_DIE_0:
+                rounds[-1]["die"] = value - TAKE_DIE_0
+            else:
+                draws[index].append(ACTION_WORDS[value])
         elif what == DIE:
             if index == 0:
-                rounds.append({"dice": [], "draws": [[] for _ in names]})
-            rounds[-1]["dice"].append(face_of(value))
+                dice = []
+                draws = [[] for _ in names]
+                rounds.append({"dice": dice, "draws": draws})
+            dice.append(face_of(value))
         elif what == FIRST_ROLLER:
             first_roller = index
     table = tables[0]
@@ -71,4 +80,4 @@ def without_last_round(line: str) -> str:
 
 
 def _compact(game: dict[str, Any]) -> str:
-    return json.dumps(game, separators=(",", ":")) + "\n"
+    return _COMPACT_JSON.encode(game) + "\n"

@@ -9,6 +9,8 @@ from numpy.typing import NDArray
 from hotdog_env.game import NUM_ACTIONS, Rules
 from hotdog_env.support import Array, HotDogError, StrPath, brief
 
+_CERTAINTIES = np.eye(NUM_ACTIONS)
+
 
 @runtime_checkable
 class Policy(Protocol):
@@ -88,7 +90,7 @@ def name_of(agent: AgentLike) -> str:
 
 def one_hot(actions: Array) -> Array:
     """(n, 5) probabilities that put everything on these (n,) actions."""
-    probabilities: Array = np.eye(NUM_ACTIONS).take(actions, axis=0)
+    probabilities: Array = _CERTAINTIES.take(actions, axis=0)
     return probabilities
 
 

@@ -147,3 +147,9 @@ def test_seeds_on_ray_are_saved_on_ctrl_c_and_go_on(tmp_path, monkeypatch):
         assert not Path("runs/seed-1").exists()
         runs = train_seeds("runs", [0, 1], ray=True, resume=True, steps=saved + 100)
     assert [run.steps for run in runs] == [saved + 100] * 2
+
+
+def test_one_process_can_start_a_private_ray_twice():
+    for number in range(2):
+        with ray_cluster(1):
+            assert ray.get(ray.put(number)) == number

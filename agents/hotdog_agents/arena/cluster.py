@@ -1,6 +1,7 @@
 """Connecting to Ray: the cluster that `RAY_ADDRESS` names, or a private one on this machine."""
 
 import contextlib
+import functools
 import logging
 import os
 import signal
@@ -41,7 +42,7 @@ def ray_cluster(num_cpus: int | None = None) -> Iterator[None]:
     require_extra("ray", "running on Ray")
     address = os.environ.get("RAY_ADDRESS") or _LOCAL
     switches = _NO_USAGE_STATISTICS | (_LOOPBACK_ONLY if address == _LOCAL else {})
-    with tempfile.TemporaryDirectory() as scratch_home, _environment(switches):
+    with _environment(switches):
         import ray
 
         if ray.is_initialized():
@@ -50,7 +51,7 @@ def ray_cluster(num_cpus: int | None = None) -> Iterator[None]:
         try:
             with _sigterm_handler_kept():
                 if address == _LOCAL:
-                    _start_private_ray(num_cpus, scratch_home)
+                    _start_private_ray(num_cpus)
                 else:
                     ray.init(address, logging_level=logging.ERROR)
         except (ConnectionError, RuntimeError, ValueError) as error:
@@ -61,10 +62,20 @@ def ray_cluster(num_cpus: int | None = None) -> Iterator[None]:
             ray.shutdown()
 
 
-def _start_private_ray(num_cpus: int | None, scratch_home: str) -> None:
+@functools.cache
+def _scratch_home() -> tempfile.TemporaryDirectory[str]:
+    """The home of every private Ray of this process, which is removed at exit.
+
+    Ray makes its access token once in a process, and each later Ray's servers read it from there.
+    """
+    return tempfile.TemporaryDirectory()
+
+
+def _start_private_ray(num_cpus: int | None) -> None:
     import ray
 
     keep_imported_ray_on_loopback()
+    scratch_home = _scratch_home().name
     # With this file in its home, Ray does not go looking for its cloud provider.
     Path(scratch_home, "ray_bootstrap_config.yaml").write_text("{}\n")
     homes = {

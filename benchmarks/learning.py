@@ -14,12 +14,13 @@ import time
 from pathlib import Path
 from typing import NamedTuple
 
-from hotdog_agents import bench, exploit
+from hotdog_agents import bench, estimate_exploitability, exploit
 from hotdog_env.support import write_atomically
 from hotdog_train import train
 
 SEEDS = (1, 2, 3)  # the recipes were chosen on seed 100
 GAMES = 120_000
+ROUNDS = 200  # for the quick estimate
 ALGORITHMS = ("ppo", "mmd", "nfsp", "dqn", "maskable-ppo")
 BASELINE_STEPS = 1_200_000
 BASELINE_POINTS = 3
@@ -30,7 +31,7 @@ class Study(NamedTuple):
     players: int
     steps: int
     algo: str = "ppo"
-    keep_every: int | None = None  # if so, it is for `hotdog compare` to score
+    keep_every: int | None = None  # if so, `hotdog compare` gives its exact curve
 
 
 STUDIES = {
@@ -48,7 +49,7 @@ STUDIES = {
 
 def score(study: Study, agent: Path) -> dict[str, float]:
     if study.keep_every is not None:
-        return {}
+        return {"quick estimate": estimate_exploitability(agent, study.rules, rounds=ROUNDS)}
     if study.players == 2:
         return {"exploitability": exploit(agent, study.rules).exploitability}
     table = [agent, *["trained@0.1"] * (study.players - 1)]

@@ -12,7 +12,7 @@ from timing import describe_machine, fresh_process
 PARTS = {
     "solve": [f"solve('{rules}', cache=False)" for rules in ("no-refill", "standard", "poker")],
     "exploit": [
-        f"exploit('{agent}', 'no-refill')" for agent in ("threshold:6", "optimal", "trained")
+        f"exploit('{agent}', 'no-refill')" for agent in ("threshold:6", "optimal", "trained@0.1")
     ],
     "hidden": [
         f"exploit('{agent}', 'poker')" for agent in ("threshold:6", "odds", "optimal", "trained")

@@ -75,6 +75,7 @@ def test_intervals_keep_their_width_at_0_and_100():
 
 
 @pytest.mark.parametrize(("rules", "thresholds", "chances"), LINE_UPS[::3])
+@pytest.mark.slow
 def test_taking_the_luck_out_leaves_the_exact_chance(rules, thresholds, chances):
     result = bench(names(thresholds), rules, games=40_000, remove_luck=True, fixed_seats=True)
     agent = result.agents[0]

@@ -21,6 +21,7 @@ def bounds_on_a_round(rules, payoffs, tolerance):
     return [bound_given(payoffs[BOTH_BUST]) for bound_given in prepared]
 
 
+@pytest.mark.slow
 def test_the_quoted_round_of_poker():
     poker, payoffs = Rules.load("poker"), [0.7, 0.3, 1, 0, 0.5]
     value = round_value(poker, *payoffs)

@@ -12,6 +12,7 @@ from hotdog_agents import load_agent, read_records
 from hotdog_env import Rules
 from hotdog_train import train
 from hotdog_train.algorithms import load_first_release, make_algorithm
+from hotdog_train.api import _resumed_settings
 from hotdog_train.runs import RunFolder, stored_form
 from hotdog_train.runs.checkpoints import read_checkpoint
 from support import ROOT, SAMPLES, TINY, positions
@@ -120,3 +121,10 @@ def test_a_first_release_run_against_trained_goes_on_against_that_releases_netwo
     stored["settings"]["opponents"] = ["trained", "self"]
     (tmp_path / "run" / "settings.json").write_text(json.dumps(stored))
     assert RunFolder(tmp_path / "run").read_settings()["opponents"] == ["trained@0.1", "self"]
+
+
+def test_a_first_release_run_given_its_own_command_keeps_that_releases_network():
+    stored = {"opponents": ["trained@0.1", "self"], "steps": 100}
+    given = {"opponents": ["trained", "self"], "steps": 200}
+    resumed = _resumed_settings(stored, given, "run")
+    assert (resumed.opponents, resumed.steps) == (("trained@0.1", "self"), 200)

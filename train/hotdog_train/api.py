@@ -110,11 +110,23 @@ def _resumed_settings(stored: dict[str, Any], given: dict[str, Any], out: StrPat
     stored = merged({}, stored)
     before = TrainSettings(**stored)
     after = TrainSettings(**merged(stored, given))
+    after = _with_first_releases_networks(before, after)
     if difference := first_difference(before, after, ADJUSTABLE):
         raise HotDogError(
             f"the run in {out} has {difference[0]}, and cannot be resumed with {difference[1]}"
         )
     return after
+
+
+def _with_first_releases_networks(before: TrainSettings, after: TrainSettings) -> TrainSettings:
+    """A run of release 0.1 may be given its command again, where `trained` is the old one."""
+    old_name = f"trained@{FIRST_RELEASE}"
+    if old_name not in before.opponents or "trained" in before.opponents:
+        return after
+    opponents = [
+        old_name if str(agent).strip().lower() == "trained" else agent for agent in after.opponents
+    ]
+    return dataclasses.replace(after, opponents=tuple(opponents))
 
 
 def first_difference(
@@ -135,8 +147,8 @@ def _is_same(before: Any, after: Any) -> bool:
     """Whether a setting is unchanged. Two paths to one file are the same."""
     if isinstance(before, list) and isinstance(after, list) and len(before) == len(after):
         return all(map(_is_same, before, after))
-    if before == after or (before, after) == (f"trained@{FIRST_RELEASE}", "trained"):
-        return True  # the second is a run of that release, given its own command again
+    if before == after:
+        return True
     paths = isinstance(before, str) and isinstance(after, str)
     return paths and os.path.exists(before) and os.path.realpath(before) == os.path.realpath(after)
 

@@ -1,7 +1,7 @@
 """Reading a checkpoint of format version 1, which named its arrays as Stable-Baselines3 does.
 
-The networks have the same shapes as today's, so their weights and Adam's moments are only renamed.
-Today's critic has more inputs, whose weights start at zero.
+Its weights and Adam's moments are only renamed, except that today's critic
+has more inputs, whose weights start at zero.
 """
 
 import dataclasses

@@ -17,8 +17,8 @@ SEED = 2**63  # beyond any seed of a run
 JUDGED_ROUNDS = 50
 JUDGING_SHARE = 0.05  # of the run's time, unless `eval_every` asks for every point
 # Exploitability is tracked unasked in runs at least this long, and games at most this large.
-LONG_MINUTES = 1
-LONG_STEPS = 5_000_000
+JUDGED_FROM_MINUTES = 1
+JUDGED_FROM_STEPS = 5_000_000
 SMALL_GAME = 5e7  # pairs of hands, times rounds
 
 
@@ -83,5 +83,7 @@ def _is_worth_judging(settings: TrainSettings) -> bool:
     size = GameSize.of(settings.rules)
     if settings.num_players != 2 or not size.finite or size.pairs * size.rounds >= SMALL_GAME:
         return False
-    is_long = (settings.minutes or 0) >= LONG_MINUTES or (settings.steps or 0) >= LONG_STEPS
+    is_long = (settings.minutes or 0) >= JUDGED_FROM_MINUTES or (
+        settings.steps or 0
+    ) >= JUDGED_FROM_STEPS
     return settings.eval_every is not None or (is_long and SELF in settings.opponents)

@@ -26,7 +26,7 @@ test: $(VENV)/.installed
 test-slow: $(VENV)/.installed
 	$(BIN)/pytest -m slow
 
-lint: $(VENV)/.installed
+lint: $(VENV)/.libraries  # mypy reads their types
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
@@ -58,7 +58,7 @@ $(VENV)/.installed: pyproject.toml constraints.txt
 	touch $@
 
 $(VENV)/.libraries: $(VENV)/.installed
-	$(INSTALL) --group libraries
+	$(INSTALL) --editable ".[jax,minari]" --group libraries
 	touch $@
 
 $(RLLIB)/.installed: pyproject.toml constraints.txt

@@ -5,6 +5,7 @@
     hotdog_v1.env(), hotdog_v1.parallel_env()      PettingZoo
     BatchEnv(num_tables=4096)                      many tables at once, as arrays
     gymnasium.make("hotdog_env:HotDog-v1")         one seat against opponents; also `make_vec`
+    hotdog_env.jax, .jaxmarl                       pure JAX functions, and JaxMARL
     hotdog_env.sb3, .tianshou, .openspiel          other libraries
 
 Whatever `__all__` and the docs do not name is private, and may change.

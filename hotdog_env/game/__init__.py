@@ -32,6 +32,7 @@ from hotdog_env.game.rules import (
     Rules,
     RulesLike,
     check_players,
+    check_shaping,
     full_bag,
     without_round_limit,
 )
@@ -73,6 +74,7 @@ __all__ = [
     "check_action",
     "check_actions",
     "check_players",
+    "check_shaping",
     "check_start",
     "check_starts",
     "from_dict",

@@ -11,6 +11,7 @@ from hotdog_env.support import (
     brief,
     is_list,
     read_toml,
+    real_number,
     suggestion,
     switch,
     whole_number,
@@ -29,6 +30,7 @@ MAX_FACES = 20
 MAX_VALUE = 99  # of a coin, and of a die's pips
 MAX_ROUNDS = 100_000
 SCORE_CAP = 2**24  # a score stops growing at the last whole number that float32 is sure to hold
+MAX_SHAPING = 1e6
 
 PRESETS: dict[str, dict[str, Any]] = {
     "standard": {},
@@ -141,6 +143,11 @@ def without_round_limit(rules: Rules) -> Rules:
 def check_players(num_players: object) -> int:
     """The number of players as an int, if the game is for that many."""
     return whole_number("the number of players", num_players, MIN_PLAYERS, MAX_PLAYERS)
+
+
+def check_shaping(shaping: object) -> float:
+    """The reward for a space of lead as a float, if it is of a size that float32 can add up."""
+    return real_number("shaping", shaping, -MAX_SHAPING, MAX_SHAPING)
 
 
 def _items(name: str, value: Any, fewest: int, most: int) -> list[Any]:

@@ -3,7 +3,14 @@
 May import `engine`, `game` and `support`.
 """
 
-from hotdog_env.observation.fields import LEAD_CAP, Field, score_scale
+from hotdog_env.observation.fields import (
+    LEAD_CAP,
+    Field,
+    highest_score,
+    most_draws,
+    pip_scale,
+    score_scale,
+)
 from hotdog_env.observation.layout import FEATURES, VERSIONS, Layout, observation_fields
 from hotdog_env.observation.reader import (
     Decoded,
@@ -32,10 +39,13 @@ __all__ = [
     "Layout",
     "ObservationReader",
     "check_batch",
+    "highest_score",
+    "most_draws",
     "observation_fields",
     "observe_seats",
     "observe_states",
     "observe_table",
+    "pip_scale",
     "read_players",
     "read_race",
     "read_score",

@@ -17,13 +17,12 @@ from hotdog_env.engine import (
     set_starts,
     view_table,
 )
-from hotdog_env.game import Event, Table, check_starts
+from hotdog_env.game import Event, Table, check_shaping, check_starts
 from hotdog_env.observation import Layout, observe_seats, observe_states
 from hotdog_env.rollout.kernels import random_seats
-from hotdog_env.support import Array, HotDogError, check_fits, real_number, whole_number
+from hotdog_env.support import Array, HotDogError, check_fits, whole_number
 
 MAX_TABLES = 10**15  # memory refuses far fewer
-MAX_SHAPING = 1e6
 _BYTES_BESIDE_OBSERVATION = 16  # for each seat: its mask, reward, action and flags
 _BYTES_BESIDE_TABLE = 32  # for each table: its row number, seed and flags
 
@@ -43,7 +42,7 @@ class TableBatch:
         self, count: int, layout: Layout, shaping: float = 0.0, count_name: str = "num_tables"
     ) -> None:
         """`shaping` is the reward for a space of lead. An error calls the count `count_name`."""
-        shaping = real_number("shaping", shaping, -MAX_SHAPING, MAX_SHAPING)
+        shaping = check_shaping(shaping)
         self.count = whole_number(count_name, count, 1, MAX_TABLES)
         check_fits(self.count * _bytes_per_table(layout), f"{self.count:,} tables")
         self.layout = layout

@@ -11,20 +11,24 @@ _MODULES_OF_EXTRA = {
     "web": ("starlette", "uvicorn"),
     "ray": ("ray",),
     "rllib": ("ray", "torch", "tree"),
+    "jax": ("jax", "jaxmarl"),
+    "minari": ("minari", "h5py", "PIL"),
 }
 
 
-def require_extra(extra: str, purpose: str) -> None:
+def require_extra(extra: str, purpose: str, only: str | None = None) -> None:
     """Say in one line what to install, unless the extra is there.
 
     Args:
         extra: Its name in `pyproject.toml`.
         purpose: What needs it, as the subject of a sentence.
+        only: The one module of the extra that is needed, if the others are not.
 
     Raises:
         MissingExtraError: If one of its modules cannot be found.
     """
-    if not all(importlib.util.find_spec(module) for module in _MODULES_OF_EXTRA[extra]):
+    modules = _MODULES_OF_EXTRA[extra] if only is None else (only,)
+    if not all(importlib.util.find_spec(module) for module in modules):
         raise MissingExtraError(
             f'{purpose} needs the [{extra}] extra: in the checkout, run pip install ".[{extra}]"'
         )

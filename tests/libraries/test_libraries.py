@@ -24,7 +24,15 @@ STEPS = {
 
 def test_every_example_is_run():
     found = {path.stem for path in (ROOT / "examples" / "libraries").glob("*.py")}
-    assert found == {*STEPS, "openspiel_check", "optuna_pruning", "rllib_ppo", "ray_sweep"}
+    assert found == {
+        *STEPS,
+        "openspiel_check",
+        "optuna_pruning",
+        "rllib_ppo",
+        "ray_sweep",
+        "jax_ppo",
+        "jax_opponent",
+    }
 
 
 @pytest.mark.parametrize("name", STEPS)

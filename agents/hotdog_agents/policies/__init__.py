@@ -22,12 +22,13 @@ from hotdog_agents.policies.loading import (
     names_a_file,
     value_function_for,
 )
-from hotdog_agents.policies.network import Network, Normalisation
+from hotdog_agents.policies.network import ACTIVATIONS, Network, Normalisation
 from hotdog_agents.policies.optimal import Optimal
 from hotdog_agents.policies.sb3_inputs import model_inputs, was_normalised
 from hotdog_agents.policies.shipped import FIRST_RELEASE, shipped_network
 
 __all__ = [
+    "ACTIVATIONS",
     "AGENT_FORMAT",
     "BUILT_IN",
     "FIRST_RELEASE",

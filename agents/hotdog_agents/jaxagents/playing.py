@@ -1,0 +1,129 @@
+"""`JaxAgent`: an agent file's network as pure JAX functions."""
+
+import jax
+import jax.numpy as jnp
+from jax import Array
+from jax.typing import ArrayLike
+
+from hotdog_agents.policies import Network, load_policy
+from hotdog_env.game import NUM_ACTIONS, Rules, RulesLike, check_players
+from hotdog_env.jaxgame import made_legal
+from hotdog_env.rollout import AgentLike, name_of
+from hotdog_env.support import HotDogError
+
+_ACTIVATIONS = {"relu": jax.nn.relu, "tanh": jnp.tanh}
+
+
+class JaxAgent:
+    """A network whose methods work under `jit`, `vmap` and `scan`. `load_agent` makes one.
+
+    Attributes:
+        name: What it was loaded as.
+    """
+
+    def __init__(self, network: Network) -> None:
+        self.name = network.name
+        self._network = network
+
+    def probabilities(self, observations: ArrayLike, masks: ArrayLike) -> Array:
+        """Say how likely each action is. An idle seat, which may only pass, gets all on `STOP`.
+
+        Args:
+            observations: (..., features), as the JAX game gives them.
+            masks: (..., 5): true for each legal action.
+
+        Returns:
+            (..., 5) float32: the same as outside JAX, but for rounding.
+
+        Raises:
+            HotDogError: If an array has the wrong shape.
+        """
+        observations = jnp.asarray(observations, jnp.float32)
+        legal = jnp.asarray(masks, bool)
+        self._check_shapes(observations.shape, legal.shape)
+        outputs = self._forward(observations)
+        if self._network.masking == "exclude":
+            return self._choose(jnp.where(legal, outputs, -jnp.inf))
+        # It chooses among all five, and a masked action's share goes to the one played for it.
+        flags = [flag[..., None] for flag in jnp.moveaxis(legal, -1, 0)]
+        played = jax.nn.one_hot(made_legal(flags, jnp.arange(NUM_ACTIONS)), NUM_ACTIONS)
+        return (self._choose(outputs)[..., None] * played).sum(axis=-2).astype(jnp.float32)
+
+    def act(self, key: Array, observations: ArrayLike, masks: ArrayLike) -> Array:
+        """Sample legal actions.
+
+        Args:
+            key: One JAX key for the whole call.
+            observations: (..., features), as the JAX game gives them.
+            masks: (..., 5): true for each legal action.
+
+        Returns:
+            (...) int32.
+
+        Raises:
+            HotDogError: If an array has the wrong shape.
+        """
+        probabilities = self.probabilities(observations, masks)
+        # On the CPU, sampling is several times slower for an array with three axes.
+        actions = jax.random.categorical(key, jnp.log(probabilities.reshape(-1, NUM_ACTIONS)))
+        return actions.reshape(probabilities.shape[:-1]).astype(jnp.int32)
+
+    def _check_shapes(self, observations: tuple[int, ...], masks: tuple[int, ...]) -> None:
+        layout = self._network.layout
+        widths = {(layout.width,), (layout.with_features("full").width,)}
+        if observations[-1:] not in widths or masks != (*observations[:-1], NUM_ACTIONS):
+            raise HotDogError(
+                f"the agent {self.name} takes observations of the shape (..., {layout.width}) and "
+                f"masks of (..., {NUM_ACTIONS}), not {observations} and {masks}"
+            )
+
+    def _forward(self, observations: Array) -> Array:
+        network = self._network
+        hidden = observations[..., : network.layout.width]  # the basic features come first
+        if network.normalisation is not None:
+            mean, std, clip = (jnp.asarray(part, jnp.float32) for part in network.normalisation)
+            hidden = jnp.clip((hidden - mean) / std, -clip, clip)
+        for depth, (weights, biases) in enumerate(network.layers):
+            if depth > 0:
+                hidden = _ACTIVATIONS[network.activation](hidden)
+            # An accelerator rounds to fewer bits by default, and a first layer may need them all.
+            hidden = jnp.matmul(hidden, weights, precision="highest") + biases
+        return hidden
+
+    def _choose(self, outputs: Array) -> Array:
+        if self._network.head == "greedy":
+            return jax.nn.one_hot(outputs.argmax(axis=-1), NUM_ACTIONS, dtype=jnp.float32)
+        return jax.nn.softmax(outputs)
+
+
+def load_agent(
+    agent: AgentLike,
+    rules: RulesLike = "standard",
+    num_players: int = 2,
+    *,
+    allow_other_rules: bool = False,
+) -> JaxAgent:
+    """Load a network, to play inside `jit`.
+
+    Args:
+        agent: `"trained"` or another name of a shipped network, an agent file, or a run folder.
+        rules: A preset's name, the path of a rules file, or a `Rules`.
+        num_players: 2 to 4.
+        allow_other_rules: Let it try rules that it was not trained on, if their observations have
+            the same layout.
+
+    Returns:
+        The agent.
+
+    Raises:
+        HotDogError: The agent is unknown, damaged or no network, or does not fit the game.
+    """
+    rules, players = Rules.load(rules), check_players(num_players)
+    needs_solving = name_of(agent).strip().lower() == "optimal"
+    policy = None if needs_solving else load_policy(agent, rules, players, None, allow_other_rules)
+    if not isinstance(policy, Network):
+        raise HotDogError(
+            f"the agent {name_of(agent)} is no network, so it cannot play inside jit: use trained, "
+            "or an agent file, such as the clone that hotdog train --init makes of any agent"
+        )
+    return JaxAgent(policy)

@@ -1,0 +1,13 @@
+"""The game as pure JAX functions, for training loops that run wholly inside `jit`.
+
+    game = HotDog(num_players=2, rules="poker")
+    state = game.init(key)
+    observations, masks = game.observe(state), game.action_masks(state)
+    state = game.step(state, actions, next_key)    # has rewards, terminated and truncated
+
+It needs the extra `[jax]`. `hotdog_agents.jax` has agents to play against.
+"""
+
+from hotdog_env.jaxgame import HotDog, State
+
+__all__ = ["HotDog", "State"]

@@ -1,0 +1,19 @@
+"""The game as pure JAX functions: a second statement of the rules, tested against `engine`.
+
+`state` has the arrays, `rules` plays on them, `chance` makes dice and coins from a key, `steps`
+joins the two, and `observing` lists what a seat sees. `arrays` and `vectors` make that fast. `env`
+is what users hold. `marl` loads JaxMARL, so it is reached only through `hotdog_env.jaxmarl`.
+
+It needs the extra `[jax]`. May import `observation`, `engine`, `game` and `support`, from which
+it takes constants and the layout, and no rule.
+"""
+
+from hotdog_env.support import require_extra
+
+require_extra("jax", "the game in JAX", only="jax")
+
+from hotdog_env.jaxgame.env import HotDog  # noqa: E402
+from hotdog_env.jaxgame.state import State  # noqa: E402
+from hotdog_env.jaxgame.steps import made_legal  # noqa: E402
+
+__all__ = ["HotDog", "State", "made_legal"]

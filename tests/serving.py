@@ -10,12 +10,9 @@ import subprocess
 from support import HOTDOG
 
 
-class Server:
-    def __init__(self, process):
-        self.process = process
-        line = process.stdout.readline()
-        assert "http://127.0.0.1:" in line, process.stderr.read()
-        self.url, self.port = re.search(r"(http://127.0.0.1:(\d+)/)", line).groups()
+class Client:
+    def __init__(self, port):
+        self.port, self.url = port, f"http://127.0.0.1:{port}/"
 
     def raw(self, path, body=None, **headers):
         with contextlib.closing(http.client.HTTPConnection("127.0.0.1", self.port)) as connection:
@@ -27,6 +24,14 @@ class Server:
         sent = json.dumps(body) if isinstance(body, dict) else body
         status, text = self.raw(f"/api/{path}", sent)
         return {"status": status, **json.loads(text)}
+
+
+class Server(Client):
+    def __init__(self, process):
+        self.process = process
+        line = process.stdout.readline()
+        assert "http://127.0.0.1:" in line, process.stderr.read()
+        super().__init__(int(re.search(r"http://127.0.0.1:(\d+)/", line)[1]))
 
     def stop(self):
         self.process.send_signal(signal.SIGINT)

@@ -3,18 +3,28 @@
 May import `observation`, `engine`, `game` and `support`.
 """
 
-from hotdog_env.records.game_record import GameRecord
+from hotdog_env.records.game_record import GameRecord, last_observations
 from hotdog_env.records.inspecting import check_appendable, holds_games_of
-from hotdog_env.records.reading import read_records, records_in
+from hotdog_env.records.reading import (
+    Entry,
+    NotARecordError,
+    entries_in,
+    read_entries,
+    read_records,
+)
 from hotdog_env.records.writing import game_line, header_line, without_last_round
 
 __all__ = [
+    "Entry",
     "GameRecord",
+    "NotARecordError",
     "check_appendable",
+    "entries_in",
     "game_line",
     "header_line",
     "holds_games_of",
+    "last_observations",
+    "read_entries",
     "read_records",
-    "records_in",
     "without_last_round",
 ]

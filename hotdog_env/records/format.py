@@ -5,6 +5,7 @@ from hotdog_env.game import REFILL, STOP
 
 FORMAT = "casino-hotdog-record"
 FORMAT_VERSION = 1
+ENDINGS = ("won", "truncated", "unfinished")
 ACTION_WORDS = {STOP: "stop", REFILL: "refill"}
 
 

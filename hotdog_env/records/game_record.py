@@ -12,8 +12,8 @@ import numpy as np
 from hotdog_env.engine import OPENING, Narrator
 from hotdog_env.game import DRAW, NUM_ACTIONS, STOP, TAKE_DIE_0, Rules, Table, check_start
 from hotdog_env.observation import Layout, observe_table
-from hotdog_env.records.format import ACTION_WORDS, ending_of
-from hotdog_env.support import Array, HotDogError, whole_number
+from hotdog_env.records.format import ACTION_WORDS, ENDINGS, ending_of
+from hotdog_env.support import Array, HotDogError, one_of, whole_number
 
 # Is given the narrator, and each seat's action, just before they are played.
 OnDecision = Callable[[Narrator, list[int]], None]
@@ -43,6 +43,18 @@ class GameRecord:
         """At least the number of its steps, known without playing it."""
         with blaming(self._where):
             return sum(max(map(len, each["draws"])) + 1 for each in self._fields["rounds"])
+
+    @property
+    def rounds(self) -> int:
+        """The number of rounds that were begun."""
+        with blaming(self._where):
+            return len(self._fields["rounds"])
+
+    @property
+    def ending(self) -> str:
+        """`"won"`, `"truncated"` at the limit on rounds, or `"unfinished"`."""
+        with blaming(self._where):
+            return one_of("ending", self._fields["ending"], ENDINGS)
 
     def tables(self) -> list[Table]:
         """Play the game again, for a spectator.
@@ -95,6 +107,16 @@ class GameRecord:
             if ending != fields["ending"] or narrator.view().winner != self.winner:
                 raise HotDogError("its ending is not the one that its rounds lead to")
         return narrator
+
+
+def last_observations(game: GameRecord) -> tuple[Array, Array]:
+    """What the seats see where a record breaks off, which its `arrays` leave out.
+
+    Returns:
+        The observations, float32 (seats, features), and the masks, int8 (seats, 5).
+    """
+    narrator = game._replay(lambda narrator, actions: None)
+    return observe_table(Layout(game.rules, len(game.seats)), narrator.tables)
 
 
 def _replay_round(narrator: Narrator, played: dict[str, Any], on_decision: OnDecision) -> None:

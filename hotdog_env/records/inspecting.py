@@ -4,17 +4,17 @@ import io
 import os
 
 from hotdog_env.records.format import FORMAT
-from hotdog_env.records.reading import MAX_LINE, read_records
+from hotdog_env.records.reading import MAX_LINE, read_entries
 from hotdog_env.support import HotDogError, StrPath, encoding_of, is_stream
 
 _START = 2**16  # characters, within which a record has a header or a game
 
 
 def check_appendable(path: StrPath) -> None:
-    """Refuse a file that holds something other than a record."""
+    """Refuse a file that holds something other than a record. A damaged record takes more games."""
     if os.path.isfile(path) and os.path.getsize(path) > 0 and not is_stream(path):
         try:
-            next(read_records(path), None)
+            next(read_entries(path), None)
         except HotDogError as error:
             raise HotDogError(f"will not write over a file that is no record: {error}") from None
 

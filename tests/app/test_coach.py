@@ -1,32 +1,38 @@
 """The one coach of the terminal and the browser."""
 
+import dataclasses
+
 import numpy as np
 import pytest
 
 from hotdog_agents import load_agent
 from hotdog_agents.solver import load_value_function
-from hotdog_app.play import Coach, Match, Turn
-from hotdog_env import Action
-from support import TINY
+from hotdog_app.play import Coach, Match, Turn, best_actions, decimals_for
+from hotdog_env import Action, Rules
+from support import TINY, TINY_HIDDEN, TINY_REFILL
 
 GAMES = 400
 
 
-def played(names, seed):
-    """A game's turns, and whether seat 0 won."""
-    match = Match(TINY, names, [load_agent(name, TINY) for name in names], seed, person=False)
-    turns = []
-    while (table := match.table()).phase != "over":
+def reviewed(coach, names, seed, rules=TINY, choose=None):
+    """The review of a game. With `choose`, a person in seat 0 acts on the coach's explanation."""
+    policies = [load_agent(name, rules) for name in names]
+    match = Match(rules, names, policies, seed, person=choose is not None)
+    turns, table = [], match.opening()[-1]
+    while table.phase != "over":
         observations, _ = match.show()
-        turns.append(Turn(table, observations, match.step(Action.STOP).actions))
-    return turns, table.winner == 0
+        step = match.step(choose(coach.explain(observations[0])) if choose else Action.STOP)
+        turns.append(Turn(table, observations, step.actions))
+        table = step.frames[-1]
+    return coach.review(turns, table, None)
 
 
 @pytest.mark.parametrize("names", [["random", "optimal"], ["optimal", "random"]])
 def test_mistakes_explain_the_results_and_luck_has_mean_zero(names):
     """Luck is what the mistakes leave over, so wrong costs would show as luck that lasts."""
     coach = Coach(load_value_function(TINY))
-    own, rival, luck = np.array([coach.review(*played(names, seed)) for seed in range(GAMES)]).T
+    reviews = [reviewed(coach, names, seed) for seed in range(GAMES)]
+    own, rival, luck = np.array([(each.own, each.rival, each.luck) for each in reviews]).T
     error = luck.std() / np.sqrt(GAMES)
     assert luck.mean() == pytest.approx(0, abs=4 * error)
     of_random, of_optimal = (-own, rival) if names[0] == "random" else (rival, -own)
@@ -34,11 +40,49 @@ def test_mistakes_explain_the_results_and_luck_has_mean_zero(names):
     assert of_optimal == pytest.approx(0, abs=1e-5)
 
 
-def test_the_costliest_decisions_come_first():
-    coach = Coach(load_value_function(TINY))
-    turns = [turn for seed in range(10) for turn in played(["random", "odds"], seed)[0]]
-    costs = [decision.cost for decision in coach.costliest(turns, len(turns))]
-    assert len(costs) > 2
-    assert costs == sorted(costs, reverse=True)
-    assert sum(costs) == pytest.approx(-coach.review(turns, 1).own, abs=1e-3)
-    assert [decision.cost for decision in coach.costliest(turns, 2)] == costs[:2]
+@pytest.mark.parametrize("rules", [TINY, TINY_HIDDEN, dataclasses.replace(TINY, max_rounds=2)])
+def test_the_lines_of_a_review_add_up_as_they_are_shown(rules):
+    coach, listed = Coach(load_value_function(rules)), 0
+    for seed in range(20):
+        review = reviewed(coach, ["random"], seed, rules, lambda found: max(found.chances))
+        ledger = review.ledger()
+        totals = [account.total for account in ledger.accounts]
+        lines = [ledger.start, *totals, ledger.luck, ledger.limit or 0]
+        assert sum(lines) == pytest.approx(ledger.end)
+        assert totals == pytest.approx([100 * review.own, 100 * review.rival], abs=0.2)
+        for account in ledger.accounts:
+            points = [points for _, points in account.listed]
+            assert sum(points) + account.others == pytest.approx(account.total)
+            assert points == sorted(points, key=abs, reverse=True)
+            assert all(
+                each.table.players[each.seat].score is not None for each, _ in account.listed
+            )
+            listed += len(points)
+    assert listed > 20
+
+
+def highest_as_shown(found):
+    decimals = decimals_for(found.chances.values())
+    return max(found.chances, key=lambda action: round(100 * found.chances[action], decimals))
+
+
+@pytest.mark.parametrize("rules", [TINY_HIDDEN, TINY_REFILL], ids=["hidden", "refill"])
+@pytest.mark.parametrize("choose", [highest_as_shown, lambda found: best_actions(found)[-1]])
+def test_whoever_follows_the_coach_is_charged_nothing(rules, choose):
+    coach = Coach(load_value_function(rules))
+    assert {reviewed(coach, ["random"], seed, rules, choose).own for seed in range(15)} == {0}
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("rival", ["trained", "trained@0.1"])
+def test_nor_is_anything_charged_under_the_standard_rules(rival):
+    coach = Coach(load_value_function(Rules()))
+    assert reviewed(coach, [rival], 124, Rules(), highest_as_shown).own == 0
+
+
+@pytest.mark.parametrize(
+    ("chances", "decimals"),
+    [([0.45, 0.5], 1), ([0.00446, 0.00383], 2), ([0.50002, 0.5], 3), ([0.5, 0.5 + 1e-9], 1)],
+)
+def test_a_worse_chance_never_reads_like_the_best(chances, decimals):
+    assert decimals_for(chances) == decimals

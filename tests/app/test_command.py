@@ -99,7 +99,7 @@ def test_play_alone_meets_the_trained_agent_with_hints_and_a_review(hotdog):
         True,
         True,
     )
-    assert "better to" in out.split("costliest decisions")[1]
+    assert "better to" in " ".join(out.split("Your mistakes")[1].replace("│", " ").split())
 
 
 def test_leaving_early_keeps_a_record_and_later_games_join_it(hotdog, tmp_path):
@@ -150,7 +150,9 @@ def test_single_keys_and_ctrl_c_at_a_real_terminal():
         ("solve --players 3", "two players"),
         ("solve --plot notes.txt", "ending"),
         ("exploit nobody", "unknown agent"),
-        ("replay notes.txt", "line 1"),
+        ("replay notes.txt", "notes.txt is not a game record"),
+        ("replay notes.txt --list", "notes.txt is not a game record"),
+        ("replay notes.txt --step --json", "does not go with"),
         ("replay missing", "cannot read"),
         ("train --out notes.txt", "not a folder"),
         ("train --out run --config notes.txt", "not valid TOML"),

@@ -16,7 +16,7 @@ from hotdog_app.web.advice import advice
 from hotdog_app.web.games import Game
 from hotdog_app.web.lobby import Lobby
 from hotdog_env import Action, HotDogError, Rules, observation_fields
-from hotdog_env.records import records_in
+from hotdog_env.records import entries_in
 
 SMALL = Rules(coins=[1, 2, 3], kennel=4, bones=[], dice=[[1], [2]], refill=False, hidden=True)
 SET_UPS = [(2, False), (2, True), (3, True), (4, False)]
@@ -39,6 +39,11 @@ class Telling:
 def new_match(rules, players, seed, person=True, failing=False):
     agents = [Telling(rules, players, failing)] * (players - person)
     return Match(rules, ["odds"] * len(agents), agents, seed, person)
+
+
+def only_game(text):
+    (entry,) = entries_in(text.encode())
+    return entry.game()
 
 
 def first_round(match):
@@ -118,14 +123,14 @@ def test_what_was_held_back_comes_when_the_coins_are_up():
     game = Game(match)
     while not game.over:
         view = game.view()
-        (downloaded,) = records_in(game.record().encode())
-        (whole,) = records_in(match.record().encode())
+        downloaded = only_game(game.record())
+        whole = only_game(match.record())
         now = match.table().round
         assert downloaded.tables() == [table for table in whole.tables() if table.round < now]
         game.move(view["turn"], min(view["actions"], default=None), skip=False)
     assert game.record() == match.record()
 
-    (record,) = records_in(game.record().encode())
+    record = only_game(game.record())
     frames = game.view()["frames"]
     mixes = [each for frame in frames for each in (*frame["earlier_mixes"], frame["mixes"]) if each]
     assert len(mixes) == record.arrays()["masks"][:, 1, 1:].any(axis=1).sum()
@@ -140,7 +145,7 @@ def test_a_replay_shows_what_was_shown_and_a_spectator_every_coin(person, hotdog
     game = Game(new_match(SMALL, 3, seed=1, person=person))
     while not game.over:
         game.move(len(game.steps), min(game.view()["actions"], default=None), skip=True)
-    (record,) = records_in(game.record().encode())
+    record = only_game(game.record())
     replay = Game(Replay(record, ""))
     replay.move(0, None, skip=True)
     live = [{**frame, "mixes": {}, "earlier_mixes": []} for frame in game.view()["frames"]]
@@ -158,8 +163,7 @@ def test_with_refill_the_hints_and_the_coach_say_that_the_solver_does_not_apply(
     assert (status, "refill" in err) == (2, True)
     rules = Rules(hidden=True)
     lobby = Lobby(rules, ["odds"])
-    lobby.solve_all()
-    assert lobby.solver_status(rules) == "none"
+    assert lobby.solver.status(rules) == {"solver": "none", "why": "hidden_refill"}
     assert "optimal" not in lobby.options()["agents"]["custom"][2]
     with pytest.raises(HotDogError, match="refill"):
         Lobby(rules, ["optimal"])

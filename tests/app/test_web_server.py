@@ -8,7 +8,7 @@ import pytest
 from hotdog_agents import load_agent
 from hotdog_agents.policies import save_network
 from hotdog_app.play import Match
-from hotdog_app.web import games
+from hotdog_app.web import games, records
 from hotdog_app.web.lobby import Lobby
 from hotdog_app.web.refusal import Refusal
 from hotdog_env import Rules
@@ -63,7 +63,9 @@ def test_no_reply_holds_the_seed_a_closed_fist_or_a_coin_to_come(server):
 def test_a_move_sent_many_times_at_once_plays_once(server):
     game = begin(server, "odds", "odds")
     with ThreadPoolExecutor(8) as pool:
-        assert {reply["turn"] for reply in pool.map(lambda _: move(server, game), range(8))} == {1}
+        replies = list(pool.map(lambda _: move(server, game), range(8)))
+    assert {reply["turn"] for reply in replies} == {1}
+    assert sum(reply["played"] for reply in replies) == 1
     assert server.call(f"games/{game['id']}")["turn"] == 1
 
 
@@ -105,13 +107,33 @@ def test_a_downloaded_game_replays_frame_for_frame(server):
         ("replays", b"hello", 400),
         ("replays", b"\xff\x00\xfe", 400),
         ("replays?game=9", (SAMPLES / "v1" / "games.jsonl").read_bytes(), 400),
-        ("replays", b" " * (2**20 + 1), 413),
+        ("records", b"hello", 400),
+        ("records/nothing", None, 404),
+        ("unfinished", {"ids": 7}, 400),
+        ("games", {"rules": "standard", "agents": ["odds"], "fingerprint": "old"}, 409),
     ],
-    ids=range(13),
+    ids=range(16),
 )
 def test_what_is_refused(server, path, body, status):
     reply = server.call(path, body)
     assert (reply["status"], bool(reply["error"])) == (status, True)
+
+
+@pytest.mark.parametrize("route", ["records", "replays"])
+def test_an_upload_that_is_too_large_is_refused_unread(server, route):
+    too_many = server.call("options")["max_upload"] + 1
+    assert server.raw(f"/api/{route}", b"", **{"Content-Length": str(too_many)})[0] == 413
+
+
+def test_the_longest_unused_record_makes_room(monkeypatch):
+    monkeypatch.setattr(records, "MAX_RECORDS", 2)
+    held, upload = records.RecordStore(), (SAMPLES / "v1" / "games.jsonl").read_bytes()
+    first, second = held.add(records.Record(upload)), held.add(records.Record(upload))
+    held.get(first.id)
+    held.add(records.Record(upload))
+    assert held.get(first.id) is first
+    with pytest.raises(Refusal, match="does not hold"):
+        held.get(second.id)
 
 
 @pytest.mark.parametrize("action", [7, None, True, "1", 4])

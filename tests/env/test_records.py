@@ -5,6 +5,8 @@ import pytest
 
 from hotdog_agents import bench, read_records
 from hotdog_env import HotDogError, Rules, hotdog_v0
+from hotdog_env.records import check_appendable, read_entries
+from support import SAMPLES
 
 
 @pytest.fixture
@@ -74,3 +76,31 @@ def test_a_record_that_breaks_the_rules_is_refused_by_line(record, damage, cause
     record.write_text(f"{json.dumps(head)}\n{json.dumps(game)}\n")
     with pytest.raises(HotDogError, match=cause):
         next(read_records(record)).tables()
+
+
+@pytest.mark.parametrize("damage", [b'{"seats": ["a", ', b"\xff\xfe\x00", b"[1]"])
+def test_a_damaged_line_can_be_skipped_and_keeps_its_number(record, damage):
+    games, lines = list(read_records(record)), record.read_bytes().splitlines()
+    record.write_bytes(b"\n".join([*lines[:2], damage, *lines[3:]]))
+    with pytest.raises(HotDogError, match="line 3"):
+        list(read_records(record))
+    with pytest.warns(UserWarning, match="game 2 is left out.*line 3"):
+        assert list(read_records(record, skip_damaged=True)) == [games[0], *games[2:]]
+    assert [entry.game() for entry in read_entries(record) if entry.number == 3] == [games[2]]
+    check_appendable(record)
+
+
+def test_a_damaged_header_spoils_only_the_games_under_it(record):
+    head, game = record.read_text().splitlines()[:2]
+    record.write_text("\n".join([head[:90], game, head, game, head[:90], game, head, game]))
+    with pytest.warns(UserWarning, match="left out") as warned:
+        assert len(list(read_records(record, skip_damaged=True))) == 2
+    assert [str(each.message)[:6] for each in warned] == ["game 1", "game 3"]
+
+
+@pytest.mark.parametrize(
+    "path", ["v1/results.json", "v1/ppo-run/settings.json", "v1/tiny.toml", "v2/agent.safetensors"]
+)
+def test_a_file_of_another_kind_is_called_that(path):
+    with pytest.raises(HotDogError, match="is not a game record"):
+        next(read_records(SAMPLES / path, skip_damaged=True))

@@ -35,7 +35,7 @@ def add_flags(parser: argparse.ArgumentParser) -> None:
         "--hints",
         action="store_true",
         help=(
-            "show each action's chance of winning, and review your costliest moves: for two "
+            "show each action's chance of winning, mark the best, and review the game: for two "
             "players, and with hidden coins only without refill"
         ),
     )
@@ -92,6 +92,8 @@ def _in_browser(flags: argparse.Namespace, rules: Rules, rivals: list[str]) -> N
 
     with listen(port) as listener:
         lobby = Lobby(rules, rivals, flags.allow_other_rules)
+        if flags.pause != shared_flags.DEFAULT_PAUSE:
+            note("--pause is for the terminal: the page has a list of paces.")
         serve(lobby, listener, seed, open_browser=not flags.no_browser)
 
 
@@ -113,6 +115,8 @@ def _in_terminal(flags: argparse.Namespace, rules: Rules, rivals: list[str]) -> 
             load_policy(name, rules, players, value_function, flags.allow_other_rules)
             for name in rivals
         ]
+    if not flags.against and "odds" in rivals:
+        note("No trained agent is shipped for these rules, so you play against odds.")
     seed = secrets.randbelow(RANDOM_SEEDS) if flags.seed is None else flags.seed
     match = Match(rules, rivals, policies, seed)
     try:

@@ -1,18 +1,19 @@
-"""Show a recorded game again, in the terminal or as a GIF.
+"""List the games of a record, or show one again, in the terminal or as a GIF.
 
 Hidden coins lie as they did for the person who played. Among agents, and in --json, all are shown.
 """
 
 import argparse
 import dataclasses
+import itertools
 
-from hotdog_agents import GameRecord, read_records
 from hotdog_app.commands import outputs, shared_flags
-from hotdog_app.play import replayed_tables
-from hotdog_app.terminal import seat_names, show_replay
+from hotdog_app.play import no_such_game, summary
+from hotdog_app.terminal import ShownGame, list_games, show_replay, step_through
+from hotdog_env.records import Entry, read_entries
 from hotdog_env.render import gif
 from hotdog_env.support import HotDogError, require_extra, whole_number
-from hotdog_train.console import count
+from hotdog_train.console import count, note
 
 MAX_GAME_NUMBER = 10**12
 MAX_GIF_FRAMES = 600  # they are all held in memory
@@ -22,36 +23,62 @@ def add_flags(parser: argparse.ArgumentParser) -> None:
     """Add the flags of `hotdog replay`."""
     parser.add_argument("file", metavar="FILE", help="a record from hotdog play or hotdog bench")
     parser.add_argument("--game", type=count, default=1, metavar="N", help="which, counting from 1")
-    parser.add_argument("--gif", metavar="FILE", help="write an animation instead")
+    ways = parser.add_mutually_exclusive_group()
+    ways.add_argument(
+        "--list",
+        action="store_true",
+        help="list the games, from --game on: their seats, winners and lengths",
+    )
+    ways.add_argument(
+        "--step", action="store_true", help="go back and forth, and from game to game, by keys"
+    )
+    ways.add_argument("--gif", metavar="FILE", help="write an animation instead")
     shared_flags.add_pause(parser)
     shared_flags.add_json(parser)
 
 
 def run(flags: argparse.Namespace) -> None:
-    """Show the game: as a GIF, as JSON, as both, or else in the terminal."""
-    game = _find_game(flags.file, whole_number("--game", flags.game, 1, MAX_GAME_NUMBER))
-    tables = replayed_tables(game)
-    if not tables:
-        raise HotDogError(f"nothing happened in game {flags.game} of {flags.file}")
-    names = seat_names(game.seats)
+    """List the games, step through them, or show one."""
+    number = whole_number("--game", flags.game, 1, MAX_GAME_NUMBER)
+    if flags.step:
+        if flags.json:
+            raise HotDogError("--step is for a person, and does not go with --json")
+        step_through(list(read_entries(flags.file)), number)
+        return
+    entries = read_entries(flags.file)
+    games_read = 0
+    for entry in entries:
+        games_read = entry.number
+        if games_read == number:
+            break
+    if games_read != number:
+        raise no_such_game(number, games_read, flags.file)
+
+    if not flags.list:
+        _show_game(entry, flags)
+        if not flags.json and next(entries, None):
+            note(f"--game {number + 1} shows the record's next game, and --list lists them all.")
+    elif flags.json:
+        outputs.print_json({"games": [*map(summary, itertools.chain([entry], entries))]})
+    else:
+        list_games(itertools.chain([entry], entries))
+
+
+def _show_game(entry: Entry, flags: argparse.Namespace) -> None:
+    """As a GIF, as JSON, as both, or else in the terminal."""
+    shown = ShownGame.of(entry)
     if flags.gif is not None:
         require_extra("render", "--gif")
         outputs.check_files(written=[flags.gif], read=[flags.file])
-        if len(tables) > MAX_GIF_FRAMES:
-            raise HotDogError(f"the game has {len(tables)} steps; a GIF holds {MAX_GIF_FRAMES}")
-    with outputs.files_afterwards({flags.gif: lambda: gif(tables, game.rules, names)}):
+        steps = len(shown.tables)
+        if steps > MAX_GIF_FRAMES:
+            raise HotDogError(f"the game has {steps} steps; a GIF holds {MAX_GIF_FRAMES}")
+    with outputs.files_afterwards({flags.gif: lambda: gif(shown.tables, shown.rules, shown.names)}):
         if flags.json:
+            game = entry.game()
             events = [
                 dataclasses.asdict(event) for table in game.tables() for event in table.events
             ]
             outputs.print_json({"seats": game.seats, "winner": game.winner, "events": events})
         elif flags.gif is None:
-            show_replay(tables, game.rules, names, flags.pause)
-
-
-def _find_game(path: str, number: int) -> GameRecord:
-    games_read = 0
-    for games_read, game in enumerate(read_records(path), 1):
-        if games_read == number:
-            return game
-    raise HotDogError(f"there is no game {number:,} in {path}, which holds {games_read:,}")
+            show_replay(shown, flags.pause)

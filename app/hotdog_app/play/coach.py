@@ -1,30 +1,26 @@
 """The coach of a two-player game: seat 0's chance of winning, and what has moved it.
 
-From one position to the next, the chance changes by what each seat's action gave away against
-perfect play. The rest is luck: the coins, the dice, and how two mixed choices happened to meet.
-
 A chance is worked out from one seat's observation, so with hidden coins it is the chance as far as
 that seat can know, against a rival who has played perfectly. Only `review` reads the rival's.
 """
 
+import dataclasses
 from collections.abc import Sequence
 from typing import NamedTuple
 
 from hotdog_agents.solver import Explanation, ValueFunction, explain_position
+from hotdog_app.play.decisions import PUPIL, RIVAL, Decision
+from hotdog_app.play.outlook import awaits_decision
+from hotdog_app.play.review import Review
 from hotdog_env import Action, Table
 from hotdog_env.support import Array
-
-PUPIL = 0  # the seat that is coached
-RIVAL = 1
-NOTICEABLE_COST = 5e-4  # anything less would be shown as 0.0 points
-EVEN_CHANCE = 0.5  # before the first roller is drawn
 
 
 class Turn(NamedTuple):
     """A step that has been played.
 
     Attributes:
-        table: In the step's round, for telling the person where it was.
+        table: The last one that was shown before the step.
         observations: float32 (2, features): what each seat saw before the step.
         actions: What each seat did.
     """
@@ -32,44 +28,6 @@ class Turn(NamedTuple):
     table: Table
     observations: Array
     actions: Sequence[int]
-
-
-class Decision(NamedTuple):
-    """One seat's action in a turn, beside the others that it had.
-
-    Attributes:
-        table: The turn's.
-        action: What it did.
-        chances: Its chance to win after each legal action, with perfect play from there on.
-    """
-
-    table: Table
-    action: Action
-    chances: dict[Action, float]
-
-    @property
-    def best(self) -> Action:
-        """The action with the best chance."""
-        return max(self.chances, key=self.chances.__getitem__)
-
-    @property
-    def cost(self) -> float:
-        """The chance to win that the action gave away."""
-        return self.chances[self.best] - self.chances[self.action]
-
-
-class Review(NamedTuple):
-    """What took the pupil's chance from one half to where it ended. The three add up to that.
-
-    Attributes:
-        own: By its own mistakes: zero or less.
-        rival: By the rival's mistakes: zero or more.
-        luck: By all else.
-    """
-
-    own: float
-    rival: float
-    luck: float
 
 
 class Coach:
@@ -90,36 +48,59 @@ class Coach:
             self._explained[key] = explain_position(self._value_function, observation)
         return self._explained[key]
 
-    def costliest(self, turns: Sequence[Turn], most: int) -> list[Decision]:
-        """Find the pupil's worst decisions.
+    def chance_at(self, table: Table, observation: Array | None) -> float:
+        """Find the pupil's chance to win at a table, knowing nothing of what comes after it.
 
         Args:
-            turns: Those to look at.
-            most: How many to give at most.
+            table: One that a step gave, with its events.
+            observation: The pupil's, if the table awaits a decision. Otherwise it is not read.
 
         Returns:
-            Those that cost a noticeable chance, the worst first.
+            The chance. Once the game is over, that is 1 or 0.
         """
-        costly = [each for each in self._decisions(turns, PUPIL) if each.cost >= NOTICEABLE_COST]
-        return sorted(costly, key=lambda decision: decision.cost, reverse=True)[:most]
+        if table.phase == "over":
+            return float(table.winner == PUPIL)
+        if not awaits_decision(table):
+            return self._chance_between_rounds(table)
+        assert observation is not None, "a table that awaits a decision has an observation"
+        return self.explain(observation).value
 
-    def review(self, turns: Sequence[Turn], final_chance: float) -> Review:
+    def review(self, turns: Sequence[Turn], last: Table, observation: Array | None) -> Review:
         """Split a game's outcome into mistakes and luck.
 
         Args:
             turns: All of the game's.
-            final_chance: The pupil's chance at the end: 1 or 0, if the game was won.
+            last: The table at which the game ended, or was left.
+            observation: The pupil's at that table, as for `chance_at`.
 
         Returns:
-            The three parts.
+            The review. It leaves out what the rival did with coins that still lie face down.
         """
-        own_cost = sum(decision.cost for decision in self._decisions(turns, PUPIL))
-        rival_cost = sum(decision.cost for decision in self._decisions(turns, RIVAL))
-        luck = final_chance - EVEN_CHANCE + own_cost - rival_cost
-        return Review(own=-own_cost, rival=rival_cost, luck=luck)
+        face_down = last.players[RIVAL].score is None
+        decisions = []
+        for number, turn in enumerate(turns):
+            decisions.append(self._decision(number, turn, PUPIL))
+            if not (face_down and turn.table.round == last.round):
+                decisions.append(self._decision(number, turn, RIVAL))
+        truncated = last.phase == "over" and last.winner is None
+        return Review(
+            decisions=decisions,
+            final_chance=self.chance_at(last, observation),
+            lost_to_limit=self._chance_between_rounds(last) if truncated else None,
+        )
 
-    def _decisions(self, turns: Sequence[Turn], seat: int) -> list[Decision]:
-        return [
-            Decision(table, Action(actions[seat]), self.explain(observations[seat]).chances)
-            for table, observations, actions in turns
-        ]
+    def _chance_between_rounds(self, table: Table) -> float:
+        """After the dogs have moved, and before the other player throws the dice."""
+        next_roller = 1 - table.roller
+        spaces = (table.players[next_roller].position, table.players[table.roller].position)
+        rollers_chance = float(self._value_function.values[spaces])
+        return rollers_chance if next_roller == PUPIL else 1 - rollers_chance
+
+    def _decision(self, number: int, turn: Turn, seat: int) -> Decision:
+        observation = turn.observations[seat]
+        players = list(turn.table.players)
+        if players[seat].score is None:  # it lay face down, but its owner decided by it
+            seen = self._value_function.reader.read(observation[None])
+            players[seat] = dataclasses.replace(players[seat], score=int(seen.scores[0, 0]))
+        table = dataclasses.replace(turn.table, players=tuple(players))
+        return Decision(number, table, seat, Action(turn.actions[seat]), self.explain(observation))

@@ -2,14 +2,62 @@
 
 import functools
 from collections import Counter
+from typing import NamedTuple
 
 from hotdog_agents import GameRecord
-from hotdog_env import Player, Rules, Table
-from hotdog_env.engine import code_of, landing, pack_game
+from hotdog_env import HotDogError, Player, Rules, Table
+from hotdog_env.engine import code_of, enough_to_refill, landing, pack_game
 from hotdog_env.game import full_bag, seen_by
 from hotdog_env.render import YOU
 
 _pack = functools.lru_cache(maxsize=16)(pack_game)
+
+
+class Tie(NamedTuple):
+    """Two equal scores, whose order decided a place.
+
+    Attributes:
+        ahead: The seat that got the place.
+        behind: The seat that ranked next.
+        score: Of both.
+    """
+
+    ahead: int
+    behind: int
+    score: int
+
+
+def ties(table: Table) -> list[Tie]:
+    """The ties that were broken at this table: for first place, and then for second."""
+    ranked = [event.seat for event in table.events if event.kind == "rank"]
+    found = []
+    for place, ahead in enumerate(ranked):
+        assert ahead is not None, "a rank is somebody's"
+        score = table.players[ahead].score or 0
+        level = [
+            seat
+            for seat, player in enumerate(table.players)
+            if seat not in ranked[: place + 1] and player.status != "bust" and player.score == score
+        ]
+        next_ranked = [seat for seat in level if seat in ranked]
+        found += [Tie(ahead, behind, score) for behind in next_ranked or level]
+    return found
+
+
+def awaits_decision(table: Table) -> bool:
+    """Whether a table that a step gave is inside a round, and not at the end of one."""
+    return not any(event.kind in ("move", "all_bust") for event in table.events)
+
+
+def can_refill(rules: Rules) -> bool:
+    """Whether a refill can happen. With many poops, the safe coins are too few to allow one."""
+    safe_coins = len(full_bag(rules)) - rules.poops
+    return bool(enough_to_refill(_pack(rules, 2)[0], safe_coins))
+
+
+def has_near_limit(rules: Rules) -> bool:
+    """Whether the limit on rounds is lower than the presets', which no real game comes near."""
+    return rules.max_rounds < Rules().max_rounds
 
 
 def landings(rules: Rules, table: Table, seat: int) -> list[int]:
@@ -31,5 +79,12 @@ def as_shown(table: Table, rules: Rules, person: bool) -> Table:
 
 
 def replayed_tables(record: GameRecord) -> list[Table]:
-    """A recorded game's tables, as they were shown when it was played."""
-    return [as_shown(table, record.rules, record.seats[0] == YOU) for table in record.tables()]
+    """A recorded game's tables, as they were shown when it was played.
+
+    Raises:
+        HotDogError: The game breaks its rules, or nothing happened in it.
+    """
+    tables = record.tables()
+    if not tables:
+        raise HotDogError("nothing happened in that game")
+    return [as_shown(table, record.rules, record.seats[0] == YOU) for table in tables]

@@ -4,6 +4,7 @@ from hotdog_agents import GameRecord
 from hotdog_app.play.match import Step
 from hotdog_app.play.outlook import replayed_tables
 from hotdog_env import Table
+from hotdog_env.records import last_observations
 from hotdog_env.support import Array
 
 
@@ -12,10 +13,10 @@ class Replay:
 
     Args:
         record: The game.
-        text: The file that it came from, to be handed back by `record`.
+        text: A record file that holds this game alone, to be handed back by `record`.
 
     Raises:
-        HotDogError: The recorded game breaks its rules.
+        HotDogError: The recorded game breaks its rules, or nothing happened in it.
     """
 
     person = False
@@ -23,6 +24,7 @@ class Replay:
     def __init__(self, record: GameRecord, text: str) -> None:
         self.rules = record.rules
         self.names = list(record.seats)
+        self._record = record
         self._text = text
         self._arrays = record.arrays()
         self._steps_played = 0
@@ -48,6 +50,8 @@ class Replay:
 
     def show(self) -> tuple[Array, Array]:
         """Every seat's observation, float32 (seats, features), and mask, int8 (seats, 5)."""
+        if self.ended:
+            return last_observations(self._record)
         step = self._steps_played
         return self._arrays["observations"][step], self._arrays["masks"][step]
 
@@ -58,5 +62,5 @@ class Replay:
         return Step(actions, [], self._frames[self._steps_played])
 
     def record(self, with_secrets: bool) -> str:
-        """The file as it was given, which has no secret to keep from whoever gave it."""
+        """The whole game, which has no secret to keep from whoever gave it."""
         return self._text

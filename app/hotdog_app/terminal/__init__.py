@@ -3,7 +3,7 @@
 It may import `play`, `hotdog_train.console`, `hotdog_agents` and `hotdog_env`.
 """
 
-from hotdog_app.terminal.game import play_match, show_replay
-from hotdog_app.terminal.screen import seat_names
+from hotdog_app.terminal.game import play_match
+from hotdog_app.terminal.replay import ShownGame, list_games, show_replay, step_through
 
-__all__ = ["play_match", "seat_names", "show_replay"]
+__all__ = ["ShownGame", "list_games", "play_match", "show_replay", "step_through"]

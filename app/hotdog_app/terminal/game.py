@@ -1,25 +1,26 @@
 """A game at the terminal: the questions, the hints and the review."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 from hotdog_agents import Explanation
-from hotdog_app.play import Coach, Match, Turn
-from hotdog_app.terminal import wording
-from hotdog_app.terminal.keys import keys
+from hotdog_app.play import Coach, Match, Turn, best_actions, decimals_for, has_near_limit
+from hotdog_app.terminal import review, wording
+from hotdog_app.terminal.keys import Keyboard, keyboard
 from hotdog_app.terminal.screen import Screen, seat_names
-from hotdog_env import Action, Rules, Table
+from hotdog_env import Action, Table
 from hotdog_env.support import Array
 
+# The dice have letters, since a digit would be taken for a face.
 ACTION_KEYS = {
     "d": Action.DRAW,
     "r": Action.REFILL,
     "s": Action.STOP,
-    "1": Action.TAKE_DIE_0,
-    "2": Action.TAKE_DIE_1,
+    "a": Action.TAKE_DIE_0,
+    "b": Action.TAKE_DIE_1,
 }
+PIPED_DIE_KEYS = {"1": "a", "2": "b"}  # a script may also name a die by its place
 HELP_KEYS = ("h", "?")
 QUIT_KEY = "q"
-REVIEWED_DECISIONS = 5
 
 
 def play_match(match: Match, coach: Coach | None, pause: float) -> None:
@@ -37,80 +38,74 @@ def play_match(match: Match, coach: Coach | None, pause: float) -> None:
     # The seed decides every coin, so with hidden ones it is told only at the end.
     title = "Casino Hot Dog" if match.rules.hidden else f"Casino Hot Dog (seed {match.seed})"
     screen.box(title, wording.how_to_play(match.rules))
-    turns: list[Turn] = []  # those in which the person had a decision
-    with keys() as pressed:
-        _tell(screen, match.opening())
-        while (table := match.table()).phase != "over":
-            if not match.is_asked():
-                _tell(screen, match.step(Action.STOP).frames)
-                continue
+    if coach and has_near_limit(match.rules):
+        screen.say("The chances of winning leave out the limit on rounds.")
+    turns: list[Turn] = []
+    with keyboard() as keys:
+        table = _tell(screen, match.opening())
+        while table.phase != "over":
             observations, masks = match.show()
-            hint = coach.explain(observations[0]) if coach else None
-            action = _ask(screen, table, masks[0], hint, pressed)
+            action: Action | None = Action.STOP
+            if match.is_asked():
+                hint = coach.explain(observations[0]) if coach else None
+                action = _ask(screen, table, masks[0], hint, keys)
             if action is None:
                 screen.say("You leave the table. Goodbye!")
                 break
             step = match.step(action)
             turns.append(Turn(table, observations, step.actions))
-            _tell(screen, step.frames)
+            table = _tell(screen, step.frames)
     if coach and turns:
-        _review(screen, coach, turns)
+        observations, _ = match.show()
+        ledger = coach.review(turns, table, observations[0]).ledger()
+        screen.box(review.TITLE, review.review_words(ledger, screen.names))
     if match.rules.hidden:
         screen.say(f"The seed was {match.seed}.")
 
 
-def show_replay(tables: Sequence[Table], rules: Rules, names: Sequence[str], pause: float) -> None:
-    """Tell a recorded game again.
-
-    Args:
-        tables: The table after each thing that happened. There is at least one.
-        rules: The game's.
-        names: Of the seats, as from `seat_names`.
-        pause: The seconds between the tables.
-    """
-    screen = Screen(rules, names, pause)
-    for table in tables:
-        screen.tell(table)
-    if tables[-1].phase != "over":
-        screen.say("The game was left unfinished here.")
-
-
-def _tell(screen: Screen, frames: Sequence[Table]) -> None:
-    """Until the end there is no board here, as the next question shows one."""
+def _tell(screen: Screen, frames: Sequence[Table]) -> Table:
+    """Tell these, and return the last. Until the end there is no board, as a question shows one."""
     for frame in frames:
         screen.tell(frame, board=frame.phase == "over")
+    return frames[-1]
 
 
 def _ask(
-    screen: Screen, table: Table, mask: Array, hint: Explanation | None, pressed: Iterator[str]
+    screen: Screen, table: Table, mask: Array, hint: Explanation | None, keys: Keyboard
 ) -> Action | None:
     """The person's choice, or None if they leave."""
     choices = {key: action for key, action in ACTION_KEYS.items() if mask[action]}
+    keys.discard_typed()  # it was pressed before the question could be seen
     screen.board(table)
-    for key, action in choices.items():
+    for letter, action in choices.items():
         consequences = wording.consequences(action, table, screen.rules, screen.names)
-        screen.say(f"  [{key}] {wording.action_words(action, table)} ({consequences})")
+        screen.say(f"  [{letter}] {wording.action_words(action, table)} ({consequences})")
         if hint:
-            about = "" if hint.exact else "about "
-            wins = f"wins {about}{hint.chances[action]:.1%}"
-            screen.say(f"      {wins}; perfect play: {hint.mix[action]:.0%} of the time", "cyan")
+            screen.say(f"      {_hint_words(hint, action)}", "cyan")
     while True:
         screen.say(f"Your move: {', '.join(choices)} (h for help, q to quit)", "bold")
-        key = next(pressed, QUIT_KEY)
+        key = keys.next_key() or QUIT_KEY
+        if not keys.at_terminal:
+            key = PIPED_DIE_KEYS.get(key, key)
         if key == QUIT_KEY:
             return None
-        if key in choices:
-            return choices[key]
         if key in HELP_KEYS:
             screen.box("How to play", wording.how_to_play(screen.rules))
-        else:
+        elif key not in choices:
             screen.say(f"{key!a} is not one of your choices now.", "red")
+        elif keys.was_repeat():
+            keys.wait_for_release()
+            screen.say(f"{key!a} came twice, or was held down, and counted once.", "red")
+        else:
+            return choices[key]
 
 
-def _review(screen: Screen, coach: Coach, turns: Sequence[Turn]) -> None:
-    mistakes = coach.costliest(turns, REVIEWED_DECISIONS)
-    words = "\n".join(map(wording.mistake_words, mistakes))
-    screen.box(
-        "Your costliest decisions, in points of winning chance",
-        words or "None: no decision of yours cost anything to speak of.",
+def _hint_words(hint: Explanation, action: Action) -> str:
+    about = "" if hint.exact else "about "
+    decimals = decimals_for(hint.chances.values())
+    words = (
+        f"wins {about}{hint.chances[action]:.{decimals}%}; "
+        f"perfect play: {hint.mix[action]:.0%} of the time"
     )
+    is_marked = len(hint.chances) > 1 and action in best_actions(hint)
+    return f"{words}  <- best" if is_marked else words

@@ -3,8 +3,10 @@
 import contextlib
 import os
 import sys
+import time
 from collections.abc import Iterator
 
+REPEAT_SECONDS = 0.6  # the same key again within this is a double press, or a key held down
 _WORDS = ("draw", "stop", "refill", "quit", "help")  # a piped line may spell a key out
 _CTRL_C = "\x03"
 _ESCAPE = b"\x1b"
@@ -29,7 +31,15 @@ if sys.platform == "win32":
             return _ESCAPE.decode()
         return key
 
+    def _discard_typed() -> bool:
+        found = False
+        while msvcrt.kbhit():
+            _pressed()
+            found = True
+        return found
+
 else:
+    import select
     import termios
     import tty
 
@@ -48,6 +58,11 @@ else:
             termios.tcflush(sys.stdin, termios.TCIFLUSH)
         return key.decode("latin-1")
 
+    def _discard_typed() -> bool:
+        readable, _, _ = select.select([sys.stdin], [], [], 0)
+        termios.tcflush(sys.stdin, termios.TCIFLUSH)
+        return bool(readable)
+
 
 def _typed() -> Iterator[str]:
     while (key := _pressed()) not in _END_OF_INPUT:
@@ -63,14 +78,49 @@ def _piped() -> Iterator[str]:
             yield from word
 
 
-@contextlib.contextmanager
-def keys() -> Iterator[Iterator[str]]:
-    """Read keys for the length of a `with` block. At a terminal, they need no Enter.
+class Keyboard:
+    """The keys of a person or of a script. Only a person's can come too early or too fast.
 
-    Yields:
-        The keys in lower case, without white space. They end with the input.
+    Attributes:
+        at_terminal: Whether the keys are typed, and not piped in.
     """
+
+    def __init__(self, at_terminal: bool) -> None:
+        self.at_terminal = at_terminal
+        pressed = _typed() if at_terminal else _piped()
+        self._keys = (key.lower() for key in pressed if not key.isspace())
+        self._last_key: str | None = None
+        self._last_time = 0.0
+        self._was_repeat = False
+
+    def next_key(self) -> str | None:
+        """Wait for a key that is not white space. It is in lower case, or None if input ends."""
+        key = next(self._keys, None)
+        now = time.monotonic()
+        self._was_repeat = key == self._last_key and now - self._last_time < REPEAT_SECONDS
+        self._last_key = key
+        self._last_time = now
+        return key
+
+    def was_repeat(self) -> bool:
+        """Whether the last key was the second of a double press, or came from one held down."""
+        return self.at_terminal and self._was_repeat
+
+    def discard_typed(self) -> None:
+        """Drop the keys that have been typed and not yet read."""
+        if self.at_terminal and _discard_typed():
+            self._last_time = time.monotonic()  # the last key may still be held down
+
+    def wait_for_release(self) -> None:
+        """Drop keys until none has come for a while."""
+        time.sleep(REPEAT_SECONDS)
+        while _discard_typed():
+            time.sleep(REPEAT_SECONDS)
+
+
+@contextlib.contextmanager
+def keyboard() -> Iterator[Keyboard]:
+    """Read keys for the length of a `with` block. At a terminal, they need no Enter."""
     at_terminal = sys.stdin is not None and sys.stdin.isatty()
     with _unbuffered() if at_terminal else contextlib.nullcontext():
-        pressed = _typed() if at_terminal else _piped()
-        yield (key.lower() for key in pressed if not key.isspace())
+        yield Keyboard(at_terminal)

@@ -8,19 +8,19 @@ from rich.panel import Panel
 from rich.table import Table as Grid
 from rich.text import Text
 
+from hotdog_app.play import short_names, ties
+from hotdog_app.terminal.wording import tie_words
 from hotdog_env import Event, Player, Rules, Table, render
 from hotdog_train.console import plain_console, printable
 
 SEAT_COLOURS = ("dark_orange", "dodger_blue1", "orchid", "spring_green3")
 COIN_STYLES = {"poop": "bold red", "doubler": "bold magenta", "hidden": "dim"}
 NUMBER_STYLE = "yellow"
-LONGEST_NAME = 20  # so that the board fits in 80 columns
-ELLIPSIS = "..."
 
 
 def seat_names(names: Sequence[str]) -> list[str]:
     """Short, printable names that tell the seats apart."""
-    short = [_shortened(printable(name)) for name in names]
+    short = short_names([printable(name) for name in names])
     return [f"{name} #{seat}" if short.count(name) > 1 else name for seat, name in enumerate(short)]
 
 
@@ -53,6 +53,8 @@ class Screen:
             if event.kind == "roll":
                 self.say("")
             self.say(render.sentence(event, self.names), _event_style(event))
+        for tie in ties(table):
+            self.say(tie_words(tie, table, self.names))
         if board and any(event.kind in ("move", "truncated") for event in table.events):
             self.board(table)
         time.sleep(self._pause)
@@ -73,14 +75,6 @@ class Screen:
         title = Text(f"Round {table.round}   dice {dice}   roller: {self.names[table.roller]}")
         key = Text("@ dog   b bone   K kennel", "dim")
         self._console.print(Panel(Group(lanes, "", hands), title=title, subtitle=key, expand=False))
-
-
-def _shortened(name: str) -> str:
-    """The end is kept, as that is where paths differ."""
-    if len(name) <= LONGEST_NAME:
-        return name
-    kept = LONGEST_NAME - len(ELLIPSIS)
-    return ELLIPSIS + name[-kept:]
 
 
 def _event_style(event: Event) -> str:

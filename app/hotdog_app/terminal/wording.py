@@ -1,11 +1,11 @@
-"""The terminal's words for the rules, for the choices, and for a review."""
+"""The terminal's words for the rules, for the choices, and for a tie."""
 
 from collections.abc import Sequence
 
-from hotdog_app.play import Decision, landings
+from hotdog_app.play import Tie, can_refill, has_near_limit, landings
 from hotdog_env import Action, Rules, Table
 from hotdog_env.game import full_bag
-from hotdog_env.render import coin_word, face_words
+from hotdog_env.render import YOU, coin_word, face_words
 
 
 def how_to_play(rules: Rules) -> str:
@@ -22,13 +22,15 @@ def how_to_play(rules: Rules) -> str:
         lines.append("They are turned up when nobody is drawing. A stop may be a bluff.")
     if rules.doubler:
         lines.append("x2 doubles your score, but you need a number before you may stop.")
-    if rules.refill:
+    if can_refill(rules):
         lines.append("With most coins out you may refill the bag, keeping your score.")
-    lines += [
-        "The best score picks a die and moves; the second gets the other.",
-        "A bone jumps to the next bone space, or from the last to the kennel.",
-        "Ties go clockwise from the roller, who comes last.",
-    ]
+    lines.append("The best score picks a die and moves; the second gets the other.")
+    lines.append("Ties go clockwise from the roller, who comes last.")
+    if any("bone" in die for die in rules.dice):
+        to_next = "A bone jumps to the next bone space, or from the last to the kennel."
+        lines.append(to_next if rules.bones else "A bone jumps straight to the kennel.")
+    if has_near_limit(rules):
+        lines.append(f"If no dog is home after round {rules.max_rounds}, nobody wins.")
     return "\n".join(lines)
 
 
@@ -68,22 +70,20 @@ def consequences(action: Action, table: Table, rules: Rules, names: Sequence[str
     return f"{own_move}, {names[table.second]} to {_space_words(seconds_space, rules)}"
 
 
-def mistake_words(decision: Decision) -> str:
-    """One line of a review: the cost in points, the position, and what would have been better."""
-    table = decision.table
-    person, rival = table.players
-    rivals_score = "bust" if rival.status == "bust" else rival.score
-    if rivals_score is None:
-        rivals_score = f"{len(rival.coins)} face down"
+def tie_words(tie: Tie, table: Table, names: Sequence[str]) -> str:
+    """Why a tie at this table fell as it did."""
+    ahead = in_a_sentence(names[tie.ahead])
+    behind = in_a_sentence(names[tie.behind])
+    if tie.behind == table.roller:
+        reason = "the roller loses ties"
+    else:
+        reason = f"ties go clockwise from the roller, {in_a_sentence(names[table.roller])}"
+    return f"A tie at {tie.score}: {ahead} before {behind}, as {reason}."
 
-    def with_chance(action: Action) -> str:
-        return f"{action_words(action, table)} ({decision.chances[action]:.1%})"
 
-    return (
-        f"-{100 * decision.cost:.1f}  round {table.round}, at {person.score} against "
-        f"{rivals_score}: you chose to {with_chance(decision.action)}; "
-        f"better to {with_chance(decision.best)}"
-    )
+def in_a_sentence(name: str) -> str:
+    """A seat's name, as it is written after the first word."""
+    return name.lower() if name == YOU else name
 
 
 def _space_words(space: int, rules: Rules) -> str:

@@ -1,12 +1,20 @@
 """The coach's view of a game, as the page is sent it."""
 
+import dataclasses
+from collections.abc import Sequence
 from typing import Any
 
 from hotdog_agents.solver import ValueFunction
-from hotdog_app.play import Coach, Decision, Turn
-from hotdog_app.web.games import Game
-
-REVIEWED_DECISIONS = 3
+from hotdog_app.play import (
+    PUPIL,
+    Coach,
+    Decision,
+    Review,
+    Turn,
+    best_actions,
+    decimals_for,
+)
+from hotdog_app.web.games import Game, Position
 
 
 def advice(game: Game, value_function: ValueFunction) -> dict[str, Any]:
@@ -17,40 +25,81 @@ def advice(game: Game, value_function: ValueFunction) -> dict[str, Any]:
         value_function: Of its rules.
 
     Returns:
-        `turn`, the steps played; `values`, seat 0's chance to win at each position so far;
-        `chances`, the same after each of its actions now; and, once the game is over, `review`.
+        These keys.
+
+        - `turn`: the steps played.
+        - `values`: seat 0's chance to win before each of them, and now.
+        - `frame_values`: the same at each frame, knowing nothing of the frames after it.
+        - `chances`: the same after each of its actions now; `best`, those to mark; and
+          `decimals`, as many as the percentages need.
+        - `review`, once the game is over.
     """
     with game.lock:
+        tables = list(game.tables)
         positions = list(game.positions)
         steps = list(game.steps)
         over = game.over
-        winner = game.winner
     if game.coach is None:
         game.coach = Coach(value_function)
     coach = game.coach
 
-    explanations = [coach.explain(position.observations[0]) for position in positions]
-    values = [explanation.value for explanation in explanations]
-    if winner is not None:
-        values.append(1.0 if winner == 0 else 0.0)
-    chances = {} if over else explanations[-1].chances
-    reply = {"turn": len(steps), "values": values, "chances": chances}
-    if over and values:
+    observed = {position.frame: position.observations[PUPIL] for position in positions}
+    frame_values = [
+        coach.chance_at(table, observed.get(frame)) for frame, table in enumerate(tables)
+    ]
+    played = positions[: len(steps)]
+    reply: dict[str, Any] = {
+        "turn": len(steps),
+        "values": [*(frame_values[position.frame] for position in played), frame_values[-1]],
+        "frame_values": frame_values,
+        "chances": {},
+    }
+    present = observed.get(len(tables) - 1)
+    if over:
         turns = [
-            Turn(step.frames[0], position.observations, step.actions)
-            for position, step in zip(positions, steps, strict=True)
+            Turn(tables[position.frame], position.observations, step.actions)
+            for position, step in zip(played, steps, strict=True)
         ]
-        worst = [_plain(decision) for decision in coach.costliest(turns, REVIEWED_DECISIONS)]
-        reply["review"] = {**coach.review(turns, values[-1])._asdict(), "worst": worst}
+        reply["review"] = _plain_review(coach.review(turns, tables[-1], present), played)
+    else:
+        explanation = coach.explain(positions[-1].observations[PUPIL])
+        reply["chances"] = explanation.chances
+        reply["best"] = best_actions(explanation)
+        reply["decimals"] = decimals_for(explanation.chances.values())
     return reply
 
 
-def _plain(decision: Decision) -> dict[str, Any]:
+def _plain_review(review: Review, positions: Sequence[Position]) -> dict[str, Any]:
+    """The exact parts, and as `ledger` the rounded lines that the page shows."""
+    ledger = review.ledger()
+    accounts = []
+    for account in ledger.accounts:
+        listed = [
+            {**_plain_decision(decision, positions), "points": points}
+            for decision, points in account.listed
+        ]
+        accounts.append({**account._asdict(), "listed": listed})
     return {
-        "round": decision.table.round,
-        "dice": decision.table.dice,
-        "seat": 0,
+        "own": review.own,
+        "rival": review.rival,
+        "luck": review.luck,
+        "worst": [_plain_decision(decision, positions) for decision in review.costliest(PUPIL)],
+        "ledger": {**ledger._asdict(), "accounts": accounts},
+    }
+
+
+def _plain_decision(decision: Decision, positions: Sequence[Position]) -> dict[str, Any]:
+    table = decision.table
+    compared = [decision.chances[decision.action], decision.chances[decision.best]]
+    return {
+        "frame": positions[decision.turn].frame,
+        "round": table.round,
+        "dice": table.dice,
+        "players": [dataclasses.asdict(player) for player in table.players],
+        "seat": decision.seat,
         "action": decision.action,
         "best": decision.best,
         "cost": decision.cost,
+        "chances": decision.chances,
+        "decimals": decimals_for(compared),
     }

@@ -11,10 +11,21 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from hotdog_app.play import Coach, Match, Mixes, Replay, Step, landings, left_in_bag
+from hotdog_app.play import (
+    Coach,
+    Match,
+    Mixes,
+    Replay,
+    Step,
+    awaits_decision,
+    landings,
+    left_in_bag,
+    short_names,
+    ties,
+)
+from hotdog_app.web.offers import described
 from hotdog_app.web.refusal import Refusal
 from hotdog_env import Action, Table
-from hotdog_env.game import as_dict, full_bag
 from hotdog_env.support import Array, brief
 
 MAX_GAMES = 200
@@ -28,10 +39,12 @@ class Position(NamedTuple):
     """What the seats saw before a step.
 
     Attributes:
+        frame: The index of the table that awaited the step.
         observations: float32 (seats, features).
         masks: int8 (seats, 5).
     """
 
+    frame: int
     observations: Array
     masks: Array
 
@@ -57,7 +70,9 @@ class Game:
         id: The secret by which a page names the game.
         lock: Hold it to read several attributes that must agree.
         steps: Those played so far.
-        positions: The one before each step and, unless the game is over, the present one.
+        tables: One for each frame: the table after each opening of fists and each die pick.
+        positions: The one before each step, and the present one if it awaits a decision.
+        place: For a game of an uploaded record, where it stands among the others.
         coach: Made when advice is first asked for.
         last_used: By `time.monotonic`.
     """
@@ -67,7 +82,9 @@ class Game:
         self.id = secrets.token_urlsafe(ID_BYTES)
         self.lock = threading.RLock()
         self.steps: list[Step] = []
+        self.tables: list[Table] = []
         self.positions: list[Position] = []
+        self.place: dict[str, Any] | None = None
         self.coach: Coach | None = None
         self.last_used = time.monotonic()
         self._agent_locks = agent_locks
@@ -79,15 +96,9 @@ class Game:
         """Whether there is no further step."""
         if isinstance(self.source, Replay) and self.source.ended:
             return True
-        return bool(self._frames[-1]["phase"] == "over")
+        return self.tables[-1].phase == "over"
 
-    @property
-    def winner(self) -> int | None:
-        """The winner's seat, once there is one."""
-        winner: int | None = self._frames[-1]["winner"]
-        return winner
-
-    def move(self, turn: object, action: object, skip: bool) -> None:
+    def move(self, turn: object, action: object, skip: bool) -> bool:
         """Play a step, with the unchecked fields of a request.
 
         Args:
@@ -95,6 +106,9 @@ class Game:
                 so one that is sent twice is played once.
             action: The person's. It is ignored if they have no decision.
             skip: Go on up to the person's next decision.
+
+        Returns:
+            Whether it was played, and was not for another turn.
 
         Raises:
             Refusal: The turn is no number, the action is illegal, or the game is too long.
@@ -104,7 +118,7 @@ class Game:
             if type(turn) is not int:  # JSON's true would pass `isinstance`
                 raise Refusal("a move must say which turn it is for")
             if turn != len(self.steps) or self.over:
-                return
+                return False
             if not self.source.is_asked():
                 self._step(Action.STOP)
             elif type(action) is int and action in self._legal_actions():
@@ -113,6 +127,7 @@ class Game:
                 raise Refusal(f"{brief(action)} is not a legal action now")
             if skip:
                 self._skip_to_decision()
+            return True
 
     def view(self, since: int = 0) -> dict[str, Any]:
         """All that the page draws from, without the first `since` frames, which it has."""
@@ -122,11 +137,23 @@ class Game:
                 "id": self.id,
                 "mode": self._mode(),
                 "names": source.names,
-                "rules": {**as_dict(source.rules), "bag": full_bag(source.rules)},
+                "labels": short_names(source.names),
+                "rules": described(source.rules),
+                "record": self.place,
                 "turn": len(self.steps),
                 "over": self.over,
                 "actions": self._legal_actions() if source.is_asked() else [],
                 "frames": self._frames[since:],
+            }
+
+    def summary(self) -> dict[str, Any]:
+        """Enough for the first page to offer the game."""
+        with self.lock:
+            return {
+                "id": self.id,
+                "mode": self._mode(),
+                "labels": short_names(self.source.names),
+                "round": self.tables[-1].round,
             }
 
     def record(self) -> str:
@@ -162,8 +189,9 @@ class Game:
         """Keep what has just happened, and the position that it leads to."""
         for index, table in enumerate(tables):
             self._frames.append(self._frame(table, mixes if index == 0 else []))
-        if not self.over:
-            self.positions.append(Position(*self.source.show()))
+        self.tables += tables
+        if awaits_decision(self.tables[-1]):
+            self.positions.append(Position(len(self.tables) - 1, *self.source.show()))
 
     def _frame(self, table: Table, mixes: list[Mixes]) -> dict[str, Any]:
         """The table as JSON, with what the page would need the rules to work out."""
@@ -171,6 +199,7 @@ class Game:
         for seat, player in enumerate(frame["players"]):
             player["bag"] = left_in_bag(self.source.rules, table.players[seat])
             player["landings"] = landings(self.source.rules, table, seat)
+        frame["ties"] = [tie._asdict() for tie in ties(table)]
         *earlier, latest = mixes or [{}]
         if self.source.rules.hidden:
             frame["earlier_mixes"] = earlier
@@ -185,7 +214,7 @@ class GameStore:
         self._lock = threading.Lock()
 
     def add(self, game: Game) -> Game:
-        """Hold a game. At the limit, the longest unused of the finished and idle ones makes room.
+        """Hold a game. At the limit, the longest unused of those that can be spared makes room.
 
         Args:
             game: A new one.
@@ -221,9 +250,18 @@ class GameStore:
         game.last_used = time.monotonic()
         return game
 
+    def unfinished(self, game_ids: Sequence[object]) -> list[Game]:
+        """Those of these games that are still held, and not over."""
+        held = [self._games.get(str(game_id)) for game_id in game_ids]
+        return [game for game in held if game is not None and not game.over]
+
     def _drop_one(self) -> None:
         idle_before = time.monotonic() - IDLE_SECONDS
-        spare = [game for game in self._games.values() if game.over or game.last_used < idle_before]
+        spare = [
+            game
+            for game in self._games.values()
+            if game.over or isinstance(game.source, Replay) or game.last_used < idle_before
+        ]
         if not spare:
             message = f"{MAX_GAMES} games are open, which is the limit"
             raise Refusal(message, "too_many", HTTPStatus.TOO_MANY_REQUESTS)

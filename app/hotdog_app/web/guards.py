@@ -60,13 +60,16 @@ def error_reply(refusal: Refusal) -> Response:
 
 async def read_body(request: Request, max_bytes: int) -> bytes:
     """The request's body. A `Refusal` is raised as soon as it is too long."""
-    body = b""
+    limit = f"the limit is {max_bytes // 1024:,} KiB"
+    too_large = Refusal(limit, "too_large", HTTPStatus.REQUEST_ENTITY_TOO_LARGE)
+    if int(request.headers.get("content-length", 0)) > max_bytes:
+        raise too_large
+    body = bytearray()
     async for chunk in request.stream():
         body += chunk
         if len(body) > max_bytes:
-            message = f"the limit is {max_bytes // 1024:,} KiB"
-            raise Refusal(message, "too_large", HTTPStatus.REQUEST_ENTITY_TOO_LARGE)
-    return body
+            raise too_large
+    return bytes(body)
 
 
 async def read_json_object(request: Request) -> dict[str, Any]:

@@ -16,9 +16,9 @@ from starlette.responses import Response
 from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 
-from hotdog_app.play import Match, Replay
+from hotdog_app.play import Match
 from hotdog_app.web.advice import advice
-from hotdog_app.web.games import Game, GameStore, check_length
+from hotdog_app.web.games import Game, GameStore
 from hotdog_app.web.guards import (
     OwnPageOnly,
     error_reply,
@@ -28,12 +28,12 @@ from hotdog_app.web.guards import (
     read_json_object,
 )
 from hotdog_app.web.lobby import Lobby
+from hotdog_app.web.records import MAX_UPLOAD_BYTES, Record, RecordStore
 from hotdog_app.web.refusal import Refusal
-from hotdog_env.records import records_in
-from hotdog_env.support import HotDogError, encoding_of
+from hotdog_env.support import HotDogError
 
 STATIC = Path(__file__).parent / "static"
-MAX_UPLOAD_BYTES = 2**20
+DIRECTIONS = {"next": 1, "previous": -1}
 SEED_BITS = 63
 
 Handler = Callable[[Request], Awaitable[Response]]
@@ -55,6 +55,10 @@ def make_app(lobby: Lobby, seed: int | None = None) -> Starlette:
             _route("GET", "/api/options", api.options),
             _route("POST", "/api/games", api.start_game),
             _route("POST", "/api/replays", api.start_replay),
+            _route("POST", "/api/unfinished", api.list_unfinished),
+            _route("POST", "/api/records", api.upload_record),
+            _route("GET", "/api/records/{record}", api.list_record),
+            _route("POST", "/api/records/{record}/replays", api.replay_from_record),
             _route("GET", "/api/games/{game}", api.show_game),
             _route("POST", "/api/games/{game}/moves", api.move),
             _route("GET", "/api/games/{game}/coach", api.ask_coach),
@@ -71,6 +75,7 @@ class _Api:
     def __init__(self, lobby: Lobby, seed: int | None) -> None:
         self._lobby = lobby
         self._games = GameStore()
+        self._records = RecordStore()
         self._seeds = _random_seeds() if seed is None else itertools.count(seed)
         # The coach queues by itself, so that it can never take the threads that moves need.
         self._coach_queue = anyio.CapacityLimiter(1)
@@ -83,7 +88,9 @@ class _Api:
         person = not fields.get("watch")
 
         def start() -> dict[str, Any]:
-            chosen = self._lobby.set_up(fields.get("rules"), fields.get("agents"), person)
+            chosen = self._lobby.set_up(
+                fields.get("rules"), fields.get("agents"), person, fields.get("fingerprint")
+            )
             match = Match(chosen.rules, chosen.names, chosen.policies, next(self._seeds), person)
             return self._games.add(Game(match, chosen.locks)).view()
 
@@ -92,7 +99,36 @@ class _Api:
     async def start_replay(self, request: Request) -> Response:
         upload = await read_body(request, MAX_UPLOAD_BYTES)
         number = query_number(request, "game", default=1)
-        game = await run_in_threadpool(_uploaded_game, upload, number)
+        try:
+            record = await run_in_threadpool(Record, upload)
+        except Refusal as refusal:  # this route has one code for all that is wrong with a file
+            raise Refusal(str(refusal), "bad_record", refusal.status) from None
+        game = await run_in_threadpool(self._records.add(record).open_game, number)
+        return json_reply(self._games.add(game).view())
+
+    async def list_unfinished(self, request: Request) -> Response:
+        """The page names the games that it began, as the ids of any others are secret."""
+        game_ids = (await read_json_object(request)).get("ids")
+        if not isinstance(game_ids, list):
+            raise Refusal("ids must be a list")
+        games = self._games.unfinished(game_ids)
+        return json_reply({"games": [await run_in_threadpool(game.summary) for game in games]})
+
+    async def upload_record(self, request: Request) -> Response:
+        upload = await read_body(request, MAX_UPLOAD_BYTES)
+        record = self._records.add(await run_in_threadpool(Record, upload))
+        return json_reply(await run_in_threadpool(record.page, 1))
+
+    async def list_record(self, request: Request) -> Response:
+        record = self._records.get(request.path_params["record"])
+        number = query_number(request, "game", default=1)
+        return json_reply(await run_in_threadpool(record.page, number))
+
+    async def replay_from_record(self, request: Request) -> Response:
+        record = self._records.get(request.path_params["record"])
+        number = query_number(request, "game", default=1)
+        direction = DIRECTIONS.get(request.query_params.get("or", ""), 0)
+        game = await run_in_threadpool(record.open_game, number, direction)
         return json_reply(self._games.add(game).view())
 
     async def show_game(self, request: Request) -> Response:
@@ -104,21 +140,22 @@ class _Api:
         since = query_number(request, "since", default=0)
 
         def play() -> dict[str, Any]:
-            game.move(fields.get("turn"), fields.get("action"), bool(fields.get("skip")))
-            return game.view(since)
+            played = game.move(fields.get("turn"), fields.get("action"), bool(fields.get("skip")))
+            return {**game.view(since), "played": played}
 
         return json_reply(await run_in_threadpool(play))
 
     async def ask_coach(self, request: Request) -> Response:
         game = self._game_of(request)
         rules = game.source.rules
-        status = self._lobby.solver_status(rules) if len(game.source.names) == 2 else "none"
-        if status != "ready":
-            return json_reply({"solver": status})
+        solver = self._lobby.solver
+        status = solver.status(rules, len(game.source.names))
+        if status["solver"] != "ready":
+            return json_reply(status)
         found = await anyio.to_thread.run_sync(
-            advice, game, self._lobby.value_function(rules), limiter=self._coach_queue
+            advice, game, solver.value_function(rules), limiter=self._coach_queue
         )
-        return json_reply({"solver": status, **found})
+        return json_reply({**status, **found})
 
     async def download_record(self, request: Request) -> Response:
         text = await run_in_threadpool(self._game_of(request).record)
@@ -148,20 +185,3 @@ def _route(method: str, path: str, handler: Handler) -> Route:
             return Response(status_code=HTTPStatus.BAD_REQUEST.value)
 
     return Route(path, guarded, methods=[method])
-
-
-def _uploaded_game(upload: bytes, number: int) -> Game:
-    """The game with this number in a record file, counting from 1."""
-    try:
-        record = next(itertools.islice(records_in(upload), max(number - 1, 0), None), None)
-        if record is None or number == 0:
-            raise HotDogError(f"it has no game {number}")
-        check_length(record.length)
-        replay = Replay(record, upload.decode(encoding_of(upload)))
-        if not replay.opening():
-            raise HotDogError("nothing happened in that game")
-        return Game(replay)
-    except Refusal:
-        raise
-    except (HotDogError, UnicodeError) as error:
-        raise Refusal(str(error), "bad_record") from None

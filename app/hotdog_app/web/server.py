@@ -55,7 +55,7 @@ def serve(lobby: Lobby, listener: socket.socket, seed: int | None, open_browser:
     mimetypes.add_type("text/javascript", ".js")  # Windows may have it wrong, which breaks modules
     _warm_up()
     gc.freeze()  # a full collection would walk all of the compiler's objects while moves wait
-    threading.Thread(target=lobby.solve_all, daemon=True).start()
+    threading.Thread(target=lobby.solver.solve_all, daemon=True).start()
     _, port = listener.getsockname()
     address = f"http://{LOOPBACK}:{port}/"
     print(f"Casino Hot Dog is at {address} (Ctrl-C stops it)", flush=True)

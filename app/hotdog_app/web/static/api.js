@@ -1,5 +1,7 @@
 // Calls to the server. A failure throws a Trouble, whose code the page can put into words.
 
+const TIMEOUT_MS = 120_000; // a server that hangs is taken for one that is gone
+
 export class Trouble extends Error {
   constructor(code, detail = "") {
     super(detail);
@@ -7,15 +9,19 @@ export class Trouble extends Error {
   }
 }
 
+// Without a body this is a GET. A body is a file, or an object to send as JSON.
 export async function call(path, body) {
-  const sent = body instanceof Blob ? body : JSON.stringify(body);
-  let response, answer;
-  try {
-    response = await fetch(`api/${path}`, body === undefined ? {} : { method: "POST", body: sent });
-    answer = await response.json();
-  } catch {
-    throw new Trouble(response ? "bad_request" : "offline");
+  const request = { signal: AbortSignal.timeout(TIMEOUT_MS) };
+  if (body !== undefined) {
+    request.method = "POST";
+    request.body = body instanceof Blob ? body : JSON.stringify(body);
   }
+  const response = await fetch(`api/${path}`, request).catch(() => {
+    throw new Trouble("offline");
+  });
+  const answer = await response.json().catch(() => {
+    throw new Trouble("server_error");
+  });
   if (!response.ok) throw new Trouble(answer.code, answer.error);
   return answer;
 }

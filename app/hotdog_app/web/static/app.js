@@ -1,99 +1,74 @@
-// The page. The address holds the game's id, so a reload goes on and each tab has its own.
+// The page: it shows the screen that its address names, and holds the person's preferences.
 
-import { call, Trouble } from "./api.js";
-import { $, remember, remembered } from "./dom.js";
-import { drawLobby, offer, request } from "./lobby.js";
+import { call } from "./api.js";
+import { $ } from "./dom.js";
+import { settle } from "./guard.js";
+import { loadLobby } from "./lobby.js";
+import { readAddress } from "./navigation.js";
+import { loadRecord } from "./record.js";
 import { Session } from "./session.js";
-import { KEYS } from "./table.js";
-import { setLanguage, t } from "./text.js";
+import { inBrowser } from "./storage.js";
+import { setLanguage } from "./text.js";
 import { narrow } from "./track.js";
+import { clearTrouble, drawTrouble, onRetry, showTrouble } from "./trouble.js";
 
-let options = null, session = null, visits = 0, working = false;
+const SCREENS = ["lobby", "record", "game"];
+const GONE = ["no_game", "no_record"];
 
-function showTrouble(trouble) {
-  if (!(trouble instanceof Trouble)) throw trouble;
-  const detail = ["no_game", "solving"].includes(trouble.code) || !trouble.message ? "" : ` (${trouble.message})`;
-  $("trouble").hidden = false;
-  $("trouble").firstElementChild.textContent = (t.errors[trouble.code] ?? t.errors.bad_request) + detail;
+// A screen has the `id` of its element, and the methods `open`, `redraw` and `close`.
+let screen = null;
+let visits = 0;
+
+async function loadScreen() {
+  const { gameId, recordId, number } = readAddress();
+  try {
+    if (gameId) return new Session(await call(`games/${gameId}`));
+    if (recordId) return await loadRecord(recordId, number);
+  } catch (trouble) {
+    if (!GONE.includes(trouble.code)) throw trouble;
+    showTrouble(trouble);
+    history.replaceState(null, "", location.pathname);
+  }
+  return loadLobby();
 }
 
 async function visit() {
-  const id = location.hash.slice(1), thisVisit = ++visits;
-  if (session) session.closed = true;
-  session = null;
-  $("trouble").hidden = true;
-  let game = null;
-  try {
-    if (!options) offer((options = await call("options")));
-    if (/^[\w-]+$/.test(id)) game = await call(`games/${id}`);
-  } catch (trouble) {
-    showTrouble(trouble);
-    if (trouble.code === "no_game") history.replaceState(null, "", location.pathname);
-  }
-  if (thisVisit !== visits || !options) return;
-  $("lobby").hidden = Boolean(game);
-  $("game").hidden = $("new-game").hidden = !game;
-  if (game) {
-    $("round").focus();
-    session = new Session(game, showTrouble);
-  } else {
-    drawLobby();
-    $("start").focus({ preventScroll: true });
-  }
-}
-
-async function enter(making) {
-  if (working) return;
-  working = true;
-  try {
-    location.hash = (await making()).id;
-  } catch (trouble) {
-    showTrouble(trouble);
-  } finally {
-    working = false;
-  }
+  visits += 1;
+  const thisVisit = visits;
+  screen?.close();
+  clearTrouble();
+  const loaded = await loadScreen().catch(showTrouble);
+  if (thisVisit !== visits) return;
+  const isFirst = thisVisit === 1;
+  screen = loaded;
+  for (const id of SCREENS) $(id).hidden = id !== screen?.id;
+  $("new-game").hidden = !screen || screen.id === "lobby";
+  if (!isFirst) settle();
+  scrollTo(0, 0);
+  screen?.open();
 }
 
 function redraw() {
-  if (session) session.redraw();
-  else if (options) drawLobby();
+  drawTrouble();
+  screen?.redraw();
 }
 
-$("setup").onsubmit = (event) => {
-  event.preventDefault();
-  enter(() => call("games", request()));
-};
-$("upload").onchange = async () => {
-  const [file] = $("upload").files;
-  if (file?.size > options.max_upload) showTrouble(new Trouble("too_large", `> ${options.max_upload / 1024} KiB`));
-  else if (file) await enter(() => call(`replays?game=${Number($("which").value) || 1}`, file));
-  $("upload").value = "";
-};
-$("retry").onclick = visit;
-$("pause").onclick = () => session.pause(!session.paused);
-$("step").onclick = () => session.step();
-$("skip").onclick = (click) => click.detail < 2 && session.skip();
-$("pace").onchange = () => remember("pace", $("pace").value);
+$("pace").onchange = () => inBrowser.set("pace", $("pace").value);
 $("coaching").onchange = () => {
-  remember("coach", $("coaching").checked);
+  inBrowser.set("coach", $("coaching").checked);
   redraw();
 };
 $("language").onchange = () => {
-  remember("language", $("language").value);
+  inBrowser.set("language", $("language").value);
   setLanguage($("language").value);
   redraw();
 };
 narrow.onchange = redraw;
 addEventListener("hashchange", visit);
-addEventListener("keydown", (event) => {
-  // A key that is held down must not play the whole game.
-  if (event.repeat && event.key === "Enter") event.preventDefault();
-  if (event.repeat || event.ctrlKey || event.metaKey || event.altKey || event.target.matches("select")) return;
-  $("actions").querySelector(`[data-action="${KEYS.indexOf(event.key.toLowerCase())}"]`)?.click();
-});
+onRetry(visit);
 
-setLanguage(remembered("language", navigator.language.slice(0, 2)));
+setLanguage(inBrowser.get("language", navigator.language.slice(0, 2)));
 $("language").value = document.documentElement.lang;
-$("pace").value = remembered("pace", "900");
-$("coaching").checked = remembered("coach", "true") === "true";
+$("pace").value = inBrowser.get("pace", "900");
+$("coaching").checked = inBrowser.get("coach", true);
 visit();

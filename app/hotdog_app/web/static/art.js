@@ -9,11 +9,36 @@ const COATS = ["#e27020", "#3080cc", "#cc79a7", "#00926c"];
 const DARK = ["#8a4211", "#1b4b7a", "#7d4565", "#00533d"];
 const PIPS = {
   1: [[0, 0]],
-  2: [[-1, -1], [1, 1]],
-  3: [[-1, -1], [0, 0], [1, 1]],
-  4: [[-1, -1], [1, -1], [-1, 1], [1, 1]],
-  5: [[-1, -1], [1, -1], [0, 0], [-1, 1], [1, 1]],
-  6: [[-1, -1], [-1, 0], [-1, 1], [1, -1], [1, 0], [1, 1]],
+  2: [
+    [-1, -1],
+    [1, 1],
+  ],
+  3: [
+    [-1, -1],
+    [0, 0],
+    [1, 1],
+  ],
+  4: [
+    [-1, -1],
+    [1, -1],
+    [-1, 1],
+    [1, 1],
+  ],
+  5: [
+    [-1, -1],
+    [1, -1],
+    [0, 0],
+    [-1, 1],
+    [1, 1],
+  ],
+  6: [
+    [-1, -1],
+    [-1, 0],
+    [-1, 1],
+    [1, -1],
+    [1, 0],
+    [1, 1],
+  ],
 };
 
 const disc = (cx, cy, r, fill, more) => svg("circle", { cx, cy, r, fill, ...more });
@@ -77,13 +102,22 @@ export function die(face) {
 }
 
 export function coin(kind) {
-  if (kind === "hidden") return [disc(0, 0, 46, "#6b5d52", { stroke: INK, "stroke-width": 7 }), words(0, 0, 56, "#fff", "?")];
+  if (kind === "hidden")
+    return [
+      disc(0, 0, 46, "#6b5d52", { stroke: INK, "stroke-width": 7 }),
+      words(0, 0, 56, "#fff", "?"),
+    ];
   const face = typeof kind === "number" ? "#f7cb4d" : "#fff";
   const rim = disc(0, 0, 46, face, { stroke: "#b07e1a", "stroke-width": 7 });
   if (kind === "doubler") return [rim, words(0, 0, 50, "#b3322a", "×2")];
   if (kind !== "poop") return [rim, words(0, 0, 56, INK, kind)];
-  const heap = [[17, 60], [2, 46], [-12, 30]].map(([y, width]) =>
-    box(0, y, width, 18, 9, "#744824", { stroke: "#4a2c14", "stroke-width": 2 }));
+  const heap = [
+    [17, 60],
+    [2, 46],
+    [-12, 30],
+  ].map(([y, width]) =>
+    box(0, y, width, 18, 9, "#744824", { stroke: "#4a2c14", "stroke-width": 2 }),
+  );
   return [rim, path("M-8 -16Q0 -22 6 -35Q14 -24 9 -16Z", "#744824"), heap];
 }
 
@@ -97,7 +131,12 @@ export const fist = (seat) => [
 // An open hand, with the coin that it held, if any.
 export const palm = (seat, kind) => [
   box(0, 42, 50, 16, 4, COATS[seat]),
-  [[-22, -20], [-7.5, -26], [7.5, -26], [22, -19]].map(([x, y]) => box(x, y, 14, 46, 7, SKIN.fill, SKIN)),
+  [
+    [-22, -20],
+    [-7.5, -26],
+    [7.5, -26],
+    [22, -19],
+  ].map(([x, y]) => box(x, y, 14, 46, 7, SKIN.fill, SKIN)),
   box(-36, 4, 14, 40, 7, SKIN.fill, { ...SKIN, transform: "rotate(-32 -36 4)" }),
   box(0, 11, 60, 52, 18, SKIN.fill, SKIN),
   kind && placed(0, 8, 0.6, coin(kind)),

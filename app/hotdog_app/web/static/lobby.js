@@ -1,58 +1,166 @@
-// Setting up a game, and how to play.
+// The first page: setting up a game, and saying what cannot play in it.
 
+import { call, Trouble } from "./api.js";
 import * as art from "./art.js";
-import { $, html, put } from "./dom.js";
+import { Choice, PERSON } from "./choice.js";
+import { $, html, isEnabled, put, setEnabled } from "./dom.js";
+import { settle } from "./guard.js";
+import { drawHowToPlay } from "./howto.js";
+import { goTo } from "./navigation.js";
+import { solverProgress } from "./progress.js";
+import { upload } from "./record.js";
 import { t } from "./text.js";
+import { clearTrouble, showTrouble } from "./trouble.js";
+import { drawUnfinished, findUnfinished, rememberGame } from "./unfinished.js";
 
-const PERSON = "";
-let options, chosen;
+const REFRESH_MS = 1000; // for the solver's progress, and in case the server is started again
 
-export function offer(given) {
-  options = given;
-  chosen = { rules: given.start.rules, seats: [PERSON, ...given.start.rivals] };
+let choice = null; // outlives a game, also where the browser keeps nothing
+
+export async function loadLobby() {
+  const [options, unfinished] = await Promise.all([call("options"), findUnfinished()]);
+  return new Lobby(options, unfinished);
 }
 
-export function request() {
-  const watch = chosen.seats[0] !== PERSON;
-  return { rules: chosen.rules, watch, agents: chosen.seats.slice(watch ? 0 : 1) };
-}
+class Lobby {
+  id = "lobby";
 
-function chair(seat, agents) {
-  const names = agents.map((name) => html("option", { value: name }, Object.hasOwn(t.agents, name) ? t.agents[name] : name));
-  const select = html("select", { id: `seat-${seat}` }, seat === 0 && html("option", { value: PERSON }, t.you), names);
-  select.value = chosen.seats[seat];
-  select.onchange = () => (chosen.seats[seat] = select.value);
-  return html("label", {}, html("span", {}, art.icon(art.dog(seat)), t.seat(seat + 1)), select);
-}
+  constructor(options, unfinished) {
+    this.options = options;
+    this.unfinished = unfinished;
+    this.closed = false;
+  }
 
-export function drawLobby() {
-  const agents = options.agents[chosen.rules][chosen.seats.length];
-  chosen.seats = chosen.seats.map((name, seat) =>
-    agents.includes(name) || (seat === 0 && name === PERSON) ? name : agents[0]);
-  put($("rules"), Object.keys(options.agents).map((key) => html("option", { value: key }, t.presets[key])));
-  $("rules").value = chosen.rules;
-  $("players").value = chosen.seats.length;
-  put($("chairs"), chosen.seats.map((_, seat) => chair(seat, agents)), html("p", { class: "note" }, t.watching));
-  drawHowToPlay(options.rules[chosen.rules]);
-}
+  open() {
+    $("rules").onchange = () => this.change(() => choice.setRules($("rules").value));
+    $("players").onchange = () => this.change(() => choice.setPlayers(Number($("players").value)));
+    $("start").onclick = () => isEnabled($("start")) && goTo(() => this.startGame());
+    $("upload").onchange = () => upload(this.options.max_upload);
+    this.adoptOptions();
+    this.refreshSoon();
+    $("start").focus({ preventScroll: true });
+  }
 
-export function drawHowToPlay(rules) {
-  const pictures = {
-    kennel: art.kennel, dice: () => art.die(4), fist: () => art.fist(0), number: () => art.coin(3),
-    hidden: rules.hidden && (() => art.coin("hidden")),
-    poop: () => art.coin("poop"), doubler: rules.doubler && (() => art.coin("doubler")),
-    refill: rules.refill && (() => art.bag(0)), places: () => art.dog(0), bone: () => art.die("bone"),
-  };
-  for (const list of document.querySelectorAll(".how")) {
-    put(list, Object.entries(pictures).map(([key, draw]) => draw && html("li", {}, art.icon(draw()), t.how[key])));
+  close() {
+    this.closed = true;
+    clearTimeout(this.timer);
+  }
+
+  // If the server has been started with other flags, its choice replaces the old one, in the open.
+  adoptOptions() {
+    if (choice?.fingerprint !== this.options.fingerprint) {
+      if (choice) showTrouble(new Trouble("changed"));
+      choice = new Choice(this.options);
+    }
+    this.redraw();
+  }
+
+  refreshSoon() {
+    this.timer = setTimeout(async () => {
+      await this.refresh();
+      if (!this.closed) this.refreshSoon();
+    }, REFRESH_MS);
+  }
+
+  async refresh() {
+    if (document.hidden) return;
+    const options = await call("options").catch(() => null); // Start will tell of a lost server
+    if (!options || this.closed) return;
+    this.options = options;
+    if (options.fingerprint === choice.fingerprint) {
+      this.drawBlocked();
+    } else {
+      this.unfinished = [];
+      this.adoptOptions();
+      settle();
+    }
+  }
+
+  async startGame() {
+    try {
+      const game = await call("games", choice.request());
+      rememberGame(game.id);
+      return game.id;
+    } catch (trouble) {
+      await this.refresh();
+      throw trouble;
+    }
+  }
+
+  change(apply) {
+    apply();
+    clearTrouble();
+    const focused = document.activeElement.id;
+    this.redraw();
+    $(focused)?.focus({ preventScroll: true });
+  }
+
+  redraw() {
+    const keys = Object.keys(this.options.rules);
+    put(
+      $("rules"),
+      keys.map((key) => html("option", { value: key }, t.presets[key])),
+    );
+    $("rules").value = choice.rules;
+    $("players").value = choice.players;
+    put(
+      $("chairs"),
+      choice.seats.map((_, seat) => this.chair(seat)),
+    );
+    const unseated = this.obstacles().filter((obstacle) => !choice.seats.includes(obstacle.name));
+    put(
+      $("cannot-play"),
+      unseated.map((obstacle) => html("p", {}, this.inWords(obstacle))),
+    );
+    this.drawBlocked();
+    drawUnfinished(this.unfinished);
+    drawHowToPlay(this.options.rules[choice.rules]);
+  }
+
+  // What keeps the game from starting: a seated agent that cannot play it, or not yet.
+  drawBlocked() {
+    const seated = this.obstacles().filter((obstacle) => choice.seats.includes(obstacle.name));
+    const solver = this.options.solvers[choice.rules];
+    const waiting =
+      choice.players === 2 && choice.seats.includes("optimal") && solver.solver === "pending";
+    const reasons = html(
+      "div",
+      {},
+      seated.map((obstacle) =>
+        html("p", { class: "obstacle" }, this.inWords(obstacle), " ", t.chooseAnother),
+      ),
+      waiting && [html("p", {}, t.waitingForSolver), solverProgress(solver.progress)],
+    );
+    if (!reasons.isEqualNode($("blocked").firstChild)) put($("blocked"), reasons);
+    setEnabled($("start"), seated.length === 0 && !waiting);
+  }
+
+  obstacles() {
+    const listed = this.options.obstacles[choice.rules][choice.players];
+    const hasFailed = choice.players === 2 && this.options.solvers[choice.rules].why === "failed";
+    return hasFailed ? [...listed, { name: "optimal", code: "failed" }] : listed;
+  }
+
+  inWords(obstacle) {
+    const { label } = this.options.lineup.find((agent) => agent.name === obstacle.name);
+    const words = t.cannotPlay(label, t.obstacles[obstacle.code]);
+    return obstacle.detail ? `${words} (${obstacle.detail})` : words;
+  }
+
+  chair(seat) {
+    const unable = this.obstacles().map((obstacle) => obstacle.name);
+    const agents = this.options.lineup.map(({ name, label }) => {
+      const words = Object.hasOwn(t.agents, name) ? t.agents[name] : label;
+      const option = html("option", { value: name, title: name });
+      option.disabled = unable.includes(name);
+      option.textContent = option.disabled ? t.unable(label) : words;
+      return option;
+    });
+    const person = seat === 0 && html("option", { value: PERSON }, t.you);
+    const select = html("select", { id: `seat-${seat}` }, person, agents);
+    select.value = choice.seats[seat];
+    select.ariaInvalid = String(unable.includes(select.value));
+    select.onchange = () => this.change(() => choice.setSeat(seat, select.value));
+    return html("label", {}, html("span", {}, art.icon(art.dog(seat)), t.seat(seat + 1)), select);
   }
 }
-
-$("rules").onchange = () => {
-  chosen.rules = $("rules").value;
-  drawLobby();
-};
-$("players").onchange = () => {
-  chosen.seats = Array.from({ length: $("players").value }, (_, seat) => chosen.seats[seat] ?? chosen.seats[1]);
-  drawLobby();
-};

@@ -1,149 +1,221 @@
 // One game on the screen: it shows the server's frames at a pace, and sends the person's moves.
+//
+// A *frame* is the table after one opening of fists or one die pick. The server sends each once it
+// has been played, and the first `shown` of them are on the screen.
 
+import { Adviser } from "./adviser.js";
 import { call } from "./api.js";
 import { drawCoach } from "./coach.js";
-import { $, put, wait } from "./dom.js";
-import { drawHowToPlay } from "./lobby.js";
-import { drawActions, drawTable, sentence, STOP, TAKE_DIE_0, tell } from "./table.js";
-import { t } from "./text.js";
-import { hop, layTrack, markLandings, placeDogs } from "./track.js";
+import { bindControls, drawControls, drawState } from "./controls.js";
+import { $, put } from "./dom.js";
+import { settle } from "./guard.js";
+import { drawHowToPlay } from "./howto.js";
+import { retell, tell } from "./log.js";
+import { drawTable } from "./table.js";
+import { hop, layTrack, placeDogs } from "./track.js";
+import { showTrouble } from "./trouble.js";
 
 export class Session {
-  constructor(game, onTrouble) {
-    Object.assign(this, { game, onTrouble, advice: null, closed: false, busy: false, skipping: false });
-    this.shown = game.frames.length;
-    this.paused = game.mode !== "play" && game.turn > 0;
-    $("download").href = `api/games/${game.id}/record`;
-    this.redraw();
-    this.run();
-  }
+  id = "game";
+  busy = false; // frames are being fetched or shown
+  skipping = false;
+  closed = false;
+  hasEnded = false; // the end has been on the screen
+  halted = false; // a request has failed, so the table may be out of date
+  overtaken = false; // the last move was not played, as the game had gone on elsewhere
+  wake = () => {}; // cuts a rest short
+  onSettled = () => drawState(this);
 
-  get pace() {
-    return this.skipping ? 0 : Number($("pace").value);
+  constructor(game) {
+    this.game = game;
+    this.shown = game.frames.length;
+    this.wanted = this.shown; // the frames that single steps have asked for
+    this.browsing = game.mode !== "play" || game.over; // the person may go back and forth
+    this.paused = this.browsing && game.turn > 0;
+    this.adviser = new Adviser(game.id, () => this.drawAdvice());
   }
 
   get frame() {
     return this.game.frames[this.shown - 1];
   }
 
+  get atPresent() {
+    return this.shown === this.game.frames.length;
+  }
+
+  get ended() {
+    return this.game.over && this.atPresent;
+  }
+
+  get asked() {
+    return this.game.actions.length > 0 && this.atPresent && !this.busy && !this.halted;
+  }
+
+  get pace() {
+    return this.skipping ? 0 : Number($("pace").value);
+  }
+
+  get goesOn() {
+    const awaitsPerson = this.atPresent && this.game.actions.length > 0;
+    if (this.closed || this.halted || this.ended || awaitsPerson) return false;
+    return !this.paused || this.skipping || this.shown < this.wanted;
+  }
+
+  open() {
+    $("download").href = `api/games/${this.game.id}/record`;
+    bindControls(this);
+    addEventListener("settled", this.onSettled);
+    this.redraw();
+    $("prompt").focus({ preventScroll: true });
+    this.run();
+  }
+
+  close() {
+    this.closed = true;
+    removeEventListener("settled", this.onSettled);
+    this.adviser.stop();
+    this.wake();
+    put($("actions"));
+  }
+
   redraw() {
     layTrack(this.game);
     drawHowToPlay(this.game.rules);
-    // A screen reader should not be read the whole game again.
-    $("log").ariaLive = "off";
-    put($("log"));
-    tell(this.game, this.game.frames.slice(0, this.shown));
-    setTimeout(() => ($("log").ariaLive = "polite"));
-    this.draw(false);
-    this.drawControls();
+    retell(this.game, this.shown);
+    this.drawFrame(false);
+    drawControls(this);
     this.consult();
   }
 
-  draw(open) {
-    drawTable(this.game, this.frame, open);
-    placeDogs(this.game, this.frame.players.map((player) => player.position));
+  drawFrame(fistsOpen) {
+    drawTable(this.game, this.frame, fistsOpen);
+    placeDogs(
+      this.game,
+      this.frame.players.map((player) => player.position),
+    );
     this.drawAdvice();
   }
 
   drawAdvice() {
-    if ($("coaching").checked) drawCoach(this.game, this.game.frames.slice(0, this.shown), this.advice);
-    else put($("coach"));
+    drawCoach(this);
+    drawState(this);
   }
 
-  prompt() {
-    const { game, frame } = this;
-    if (game.over && !this.busy) return frame.phase === "over" ? sentence(game, frame.events.at(-1)) : t.unfinished;
-    if (game.mode !== "play") return this.paused ? t.paused : t.agentsPlay;
-    if (this.busy) return this.answered ? t.opening : t.playingOn;
-    return game.actions.includes(TAKE_DIE_0) ? t.yourPick : game.actions.includes(STOP) ? t.yourMove : t.mustDraw;
+  consult() {
+    if ($("coaching").checked) this.adviser.ask();
   }
 
-  drawControls() {
-    const { game, busy } = this, watching = game.mode !== "play";
-    const ended = game.over && !busy, asked = !busy && game.actions.length > 0;
-    const focused = document.activeElement;
-    const hadFocus = focused === document.body || $("play").contains(focused);
-    if ($("prompt").textContent !== this.prompt()) $("prompt").textContent = this.prompt();
-    markLandings([]);
-    if (asked) drawActions(game, this.frame, $("coaching").checked, (action) => this.run({ action }));
-    else put($("actions"));
-    $("pause").textContent = this.paused ? t.resume : t.pause;
-    $("pause").hidden = $("step").hidden = !watching || ended;
-    $("skip").hidden = asked || ended;
-    $("again").hidden = !ended;
-    $("game").dataset.state = ended ? "over" : asked ? "asked" : busy ? "busy" : "paused";
-    this.drawAdvice();
-    // Keep the keyboard in the controls as their buttons come and go.
-    const next = ended ? $("again") : asked ? $("actions").firstChild : $("round");
-    const lost = !focused.isConnected || focused.hidden || [document.body, $("round")].includes(focused);
-    if (hadFocus && lost) next.focus({ preventScroll: true });
+  choose(action) {
+    if (this.asked) this.run(action);
   }
 
-  async consult() {
-    if (!$("coaching").checked || this.game.names.length !== 2 || this.closed) return;
-    const advice = await call(`games/${this.game.id}/coach`).catch(() => null); // play goes on without
-    if (!advice || this.closed || advice.turn < this.advice?.turn) return;
-    this.advice = advice;
-    this.drawAdvice();
-    if (advice.solver === "pending") {
-      clearTimeout(this.retry);
-      this.retry = setTimeout(() => this.consult(), 1500);
-    }
-  }
-
-  async send(action) {
-    const { game } = this, move = { turn: game.turn, action, skip: this.skipping };
-    const reply = await call(`games/${game.id}/moves?since=${game.frames.length}`, move);
-    this.game = { ...reply, frames: [...game.frames, ...reply.frames] };
-    this.consult();
-  }
-
-  async playFrames() {
-    while (this.shown < this.game.frames.length && !this.closed) {
-      const frame = this.game.frames[this.shown];
-      await hop(this.game, frame, this.pace, () => !this.closed && !this.skipping);
-      if (this.closed) return;
-      tell(this.game, [this.game.frames[this.shown++]]);
-      this.draw(true);
-      if (this.pace) await wait(this.pace);
-    }
-    if (!this.closed) this.draw(false);
-  }
-
-  // Play until the person is asked, the game ends, or it is paused. `first` is a move to make now.
-  async run(first) {
-    if (this.busy) return;
-    const goesOn = () => !this.game.over && !this.game.actions.length && (!this.paused || this.skipping);
-    this.busy = true;
-    try {
-      for (let move = first; (move || goesOn()) && !this.closed; move = undefined) {
-        this.answered = move?.action !== undefined;
-        this.drawControls();
-        if (!move) await wait(this.pace / 2); // the fists stay closed for a moment
-        if (this.closed || !(move || goesOn())) break;
-        await this.send(move?.action);
-        await this.playFrames();
-      }
-    } catch (trouble) {
-      if (!this.closed) this.onTrouble(trouble);
-    }
-    this.busy = this.skipping = false;
-    if (!this.closed) this.drawControls();
-  }
-
-  pause(paused) {
-    this.paused = paused;
-    this.drawControls();
-    if (!paused) this.run();
+  togglePause() {
+    this.paused = !this.paused;
+    this.wanted = this.shown;
+    this.resume();
   }
 
   step() {
-    this.pause(true);
-    if (!this.game.over) this.run({});
+    this.paused = true;
+    this.wanted = Math.max(this.wanted, this.shown) + 1;
+    this.resume();
   }
 
   skip() {
     this.skipping = true;
+    this.resume();
+  }
+
+  // Show the frame with this index, and stay there.
+  showFrame(index) {
+    this.paused = true;
+    this.skipping = false;
+    this.shown = index + 1;
+    this.wanted = this.shown;
+    this.wake();
+    retell(this.game, this.shown);
+    this.drawFrame(false);
+    drawControls(this);
+  }
+
+  resume() {
+    this.wake();
+    drawControls(this);
     this.run();
+  }
+
+  // Play the person's action, if given, and go on until they are asked, or it ends or is paused.
+  async run(action) {
+    if (this.busy) return;
+    this.busy = true;
+    try {
+      if (action !== undefined) await this.send(action);
+      while (this.goesOn) await this.advance();
+    } catch (trouble) {
+      this.halted = true;
+      if (!this.closed) showTrouble(trouble);
+    }
+    this.busy = false;
+    this.skipping = false;
+    this.wanted = this.shown;
+    if (!this.closed) this.comeToRest();
+  }
+
+  comeToRest() {
+    if (this.ended) {
+      this.hasEnded = true;
+      this.browsing = true;
+      this.paused = true;
+    }
+    // New buttons are about to appear, where the person may still be pressing.
+    if (this.asked || this.ended) settle();
+    if (!this.browsing || this.ended) this.drawFrame(false);
+    drawControls(this);
+  }
+
+  async advance() {
+    drawControls(this);
+    if (this.atPresent) {
+      this.drawFrame(false);
+      await this.rest(this.pace / 2); // the fists stay closed for a moment
+      if (this.goesOn && this.atPresent) await this.send();
+    }
+    if (this.goesOn && !this.atPresent) await this.showNextFrame();
+  }
+
+  async send(action) {
+    const { game } = this;
+    const isPersons = action !== undefined;
+    if (isPersons) this.overtaken = false;
+    drawControls(this);
+    const move = { turn: game.turn, action, skip: this.skipping };
+    const reply = await call(`games/${game.id}/moves?since=${game.frames.length}`, move);
+    this.game = { ...reply, frames: [...game.frames, ...reply.frames] };
+    if (isPersons && !reply.played) {
+      this.overtaken = true;
+      this.skipping = true;
+    }
+    this.consult();
+  }
+
+  async showNextFrame() {
+    const index = this.shown;
+    const frame = this.game.frames[index];
+    const isStillNext = () => !this.closed && this.shown === index;
+    await hop(this.game, frame, this.pace, () => isStillNext() && !this.skipping);
+    if (!isStillNext()) return;
+    this.shown += 1;
+    tell(this.game, [frame]);
+    this.drawFrame(true);
+    await this.rest(this.pace);
+  }
+
+  // Single steps are as quick as the person asks for them.
+  async rest(milliseconds) {
+    if (milliseconds === 0 || this.paused) return;
+    await new Promise((done) => {
+      this.wake = done;
+      setTimeout(done, milliseconds);
+    });
   }
 }

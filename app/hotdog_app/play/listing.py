@@ -1,0 +1,67 @@
+"""The games of a record: a line about each, and finding the next one that can be shown."""
+
+from collections.abc import Callable, Sequence
+from typing import Any, TypeVar
+
+from hotdog_env import HotDogError
+from hotdog_env.records import Entry
+
+Opened = TypeVar("Opened")
+
+
+def summary(entry: Entry) -> dict[str, Any]:
+    """Describe a game without playing it.
+
+    Args:
+        entry: Its line.
+
+    Returns:
+        Its `number`, and either its `seats`, `winner`, `ending` and `rounds`, or the `damage`.
+    """
+    try:
+        game = entry.game()
+        return {
+            "number": entry.number,
+            "seats": game.seats,
+            "winner": game.winner,
+            "ending": game.ending,
+            "rounds": game.rounds,
+        }
+    except HotDogError as error:
+        return {"number": entry.number, "damage": str(error)}
+
+
+def no_such_game(number: int, count: int, where: str) -> HotDogError:
+    """The error for a game's number, in a file that has `count` games."""
+    return HotDogError(f"there is no game {number:,} in {where}, which holds {count:,}")
+
+
+def open_nearest(
+    entries: Sequence[Entry], number: int, direction: int, open_game: Callable[[Entry], Opened]
+) -> tuple[int, Opened]:
+    """Open a game, or the nearest sound one beyond it.
+
+    Args:
+        entries: All of a record's.
+        number: The game to try first, counting from 1.
+        direction: 1 to go on to later games if it is damaged, -1 to earlier ones, or 0.
+        open_game: Raises a `HotDogError` for a game that cannot be shown.
+
+    Returns:
+        The number of the game that opened, and what `open_game` made of it.
+
+    Raises:
+        HotDogError: Why the first game did not open, if none does.
+    """
+    if not 1 <= number <= len(entries):
+        raise no_such_game(number, len(entries), "the record")
+    index = number - 1
+    candidates = entries[index::direction] if direction else [entries[index]]
+    first_error = None
+    for entry in candidates:
+        try:
+            return entry.number, open_game(entry)
+        except HotDogError as error:
+            first_error = first_error or error
+    assert first_error is not None, "there was at least one game to try"
+    raise first_error

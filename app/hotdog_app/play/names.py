@@ -1,0 +1,69 @@
+"""Short names for agents, which keep the part that tells them apart.
+
+Paths of runs mostly start alike and end alike. Beside each other, these two
+
+    experiments/december/ppo-self-play/seed-1/agent.safetensors
+    experiments/december/nfsp-self-play/seed-1/agent.safetensors
+
+become `...ppo-self-play/...` and `...nfsp-self-play...`. A name with no like keeps its end.
+"""
+
+import re
+from collections.abc import Sequence
+
+ELLIPSIS = "..."
+LONGEST_NAME = 20  # so that a board fits in 80 columns, and a seat on a phone
+
+_UNTELLING_END = re.compile(r"([/\\]agent)?\.safetensors$|[/\\]+$")
+_WORD_OR_SEPARATOR = re.compile(r"[^\W_]+|.", re.DOTALL)
+
+
+def short_names(names: Sequence[str], longest: int = LONGEST_NAME) -> list[str]:
+    """Shorten the names that are too long.
+
+    Args:
+        names: Those that will be seen together. Equal ones stay equal.
+        longest: The most characters that a name may have.
+
+    Returns:
+        The names, in the same order.
+    """
+    trimmed = [_UNTELLING_END.sub("", name) if len(name) > longest else name for name in names]
+    return [_shortened(name, trimmed, longest) for name in trimmed]
+
+
+def _shortened(name: str, names: Sequence[str], longest: int) -> str:
+    if len(name) <= longest:
+        return name
+    start, end = _telling_span(name, names)
+    tail = longest - len(ELLIPSIS)
+    if start >= len(name) - tail:
+        return ELLIPSIS + name[-tail:]
+    before = ELLIPSIS if start > 0 else ""
+    room = longest - len(before) - len(ELLIPSIS)
+    if end - start <= room:
+        return before + name[start : start + room] + ELLIPSIS
+    # Even the telling part is too long, so keep both its ends.
+    head = tail // 2
+    return name[start : start + head] + ELLIPSIS + name[end - (tail - head) : end]
+
+
+def _telling_span(name: str, names: Sequence[str]) -> tuple[int, int]:
+    """Where the name differs from those that start or end with the same word as it does."""
+    words = _WORD_OR_SEPARATOR.findall(name)
+    others = [_WORD_OR_SEPARATOR.findall(other) for other in names if other and other != name]
+    alike = [other for other in others if other[0] == words[0] or other[-1] == words[-1]]
+    if not alike:
+        return len(name), len(name)
+    kin = [words, *alike]
+    return _shared_length(kin), len(name) - _shared_length([each[::-1] for each in kin])
+
+
+def _shared_length(word_lists: Sequence[Sequence[str]]) -> int:
+    """The number of characters in the words that all these lists start with."""
+    length = 0
+    for words in zip(*word_lists, strict=False):
+        if len(set(words)) > 1:
+            break
+        length += len(words[0])
+    return length

@@ -1,0 +1,38 @@
+"""Records of stated games, for tests that need one particular thing to happen."""
+
+import json
+
+from hotdog_env.records import header_line
+
+
+def record_of(rules, rounds, seats=("ann", "bob"), ending="unfinished", winner=None, roller=0):
+    """`rounds` are (dice, each seat's draws), and then the die that was picked, if one was."""
+    game = {
+        "seats": seats,
+        "first_roller": roller,
+        "positions": [0] * len(seats),
+        "rounds": [dict(zip(("dice", "draws", "die"), each, strict=False)) for each in rounds],
+        "ending": ending,
+        "winner": winner,
+    }
+    return header_line(rules, len(seats), {}) + json.dumps(game) + "\n"
+
+
+def damaged(text):
+    """Game 2 is cut short, and game 3 reads well but breaks the rules."""
+    lines = text.splitlines()
+    lines[2] = lines[2][:50]
+    lines[3] = lines[3].replace('"dice":[', '"dice":[99,', 1)
+    return "\n".join(lines)
+
+
+# With four seats and roller 1, three tie: seat 2 is first, and seat 0 second before the roller.
+THREE_WAY_TIE = {
+    "rounds": [([1, 3], [[3, "stop"], [3, "stop"], [3, "stop"], [1, "stop"]])],
+    "seats": ["ann", "bob", "cat", "dan"],
+    "roller": 1,
+}
+WHY_IT_FELL = [
+    "A tie at 3: cat before ann, as ties go clockwise from the roller, bob.",
+    "A tie at 3: ann before bob, as the roller loses ties.",
+]

@@ -16,7 +16,7 @@ from playwright.sync_api import Browser, Page, sync_playwright
 
 from hotdog_agents import bench
 
-SCREENS = {"phone": (360, 640), "laptop": (1366, 650), "desktop": (1200, 760)}
+SCREENS = {"phone": (360, 640), "laptop": (1366, 650), "desktop": (1200, 694)}
 GAMES = [("standard", 2, "en"), ("poker", 2, "da"), ("standard", 4, "da"), ("poker", 4, "en")]
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-gpu"]
 SEED = "3"

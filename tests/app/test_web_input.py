@@ -52,6 +52,11 @@ def test_a_key_pressed_twice_counts_once(visit, serve, key):
         page.keyboard.up(key)
         assert (settled(page), game_of(server, page)["turn"]) == ("asked", coins - 1)
 
+    page.route("**/moves*", lambda route: route.abort())
+    page.keyboard.press(key)
+    assert settled(page) == "halted"  # which puts "New game" where Draw was
+    expect(page.locator("#again")).to_have_css("pointer-events", "none")
+
 
 def test_a_double_tap_counts_once_and_no_double_press_leaves_the_result(visit, serve):
     server = serve(TINY, ["random"])

@@ -70,7 +70,7 @@ def step_through(entries: Sequence[Entry], number: int) -> None:
         while True:
             screen = _show_step(game, step)
             place = f"Game {number:,} of {len(entries):,}, step {step + 1} of {len(game.tables)}"
-            screen.say(f"{place}: {KEYS_HELP}", "bold")
+            screen.say(f"{place}\n{KEYS_HELP}", "bold")
             key = keys.next_key() or QUIT_KEY
             if key == QUIT_KEY:
                 return

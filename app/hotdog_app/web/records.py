@@ -14,7 +14,7 @@ from hotdog_app.web.refusal import Refusal
 from hotdog_env import HotDogError
 from hotdog_env.records import Entry, NotARecordError, entries_in
 
-MAX_UPLOAD_BYTES = 128 * 2**20  # 10,000 games take about 10 MiB with two players, 25 with four
+MAX_UPLOAD_BYTES = 128 * 2**20  # 10,000 games of four players take about 10 MiB
 MAX_LISTED_GAMES = 250_000
 MAX_RECORDS = 8  # that are held at once
 MAX_HELD_BYTES = 2 * MAX_UPLOAD_BYTES

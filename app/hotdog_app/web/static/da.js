@@ -45,6 +45,7 @@ export const da = {
     "optimal kan spille, når løseren er færdig med disse regler. De andre kan spille nu.",
   solverStarting: "Den gør sig klar.",
   solverStage: (stage, done) => `Trin ${stage}: ${done} færdigt.`,
+  moreStages: "Der kan komme flere trin.",
   minutesLeft: (minutes) => `Mindst ca. ${minutes} min. endnu.`,
   unfinishedGames: "Ikke spillet færdigt",
   unfinishedGame: (round, names) => `Runde ${round}: ${names}`,

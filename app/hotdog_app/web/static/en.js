@@ -46,6 +46,7 @@ export const en = {
     "optimal can play once the solver has finished these rules. The others can play now.",
   solverStarting: "It is getting ready.",
   solverStage: (stage, done) => `Stage ${stage}: ${done} done.`,
+  moreStages: "More stages may follow.",
   minutesLeft: (minutes) => `About ${minutes} min more, at the least.`,
   unfinishedGames: "Not finished",
   unfinishedGame: (round, names) => `Round ${round}: ${names}`,

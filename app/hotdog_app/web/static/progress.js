@@ -13,5 +13,6 @@ export function solverProgress(progress) {
   const minutes = Math.floor((progress.seconds_left ?? 0) / SECONDS_IN_A_MINUTE);
   const words = [t.solverStage(progress.stage, percent(progress.share))];
   if (minutes > 0) words.push(t.minutesLeft(minutes));
+  words.push(t.moreStages);
   return html("div", { class: "solving" }, bar, note(words.join(" ")));
 }

@@ -168,7 +168,7 @@ export class Session {
       this.paused = true;
     }
     // New buttons are about to appear, where the person may still be pressing.
-    if (this.asked || this.ended) settle();
+    if (this.asked || this.ended || this.halted) settle();
     if (!this.browsing || this.ended) this.drawFrame(false);
     drawControls(this);
   }

@@ -2,7 +2,6 @@
 
 import csv
 import json
-import re
 import shutil
 
 import numpy as np
@@ -15,7 +14,8 @@ from hotdog_train.algorithms import load_first_release, make_algorithm
 from hotdog_train.api import _resumed_settings
 from hotdog_train.runs import RunFolder, stored_form
 from hotdog_train.runs.checkpoints import read_checkpoint
-from support import ROOT, SAMPLES, TINY, positions
+from manual import blocks
+from support import SAMPLES, TINY, positions
 
 V1 = SAMPLES / "v1"
 
@@ -92,15 +92,12 @@ def test_results_keep_their_keys_and_their_games(hotdog):
 
 
 def test_the_documented_record_and_rules_file_are_valid(tmp_path):
-    def block(page, language):
-        return re.search(f"```{language}\n(.*?)```", (ROOT / "docs" / page).read_text(), re.S)[1]
-
     header = (V1 / "games.jsonl").read_text().splitlines()[0]
     (tmp_path / "game").write_text(
-        f"{header}\n{json.dumps(json.loads(block('formats.md', 'json')))}"
+        f"{header}\n{json.dumps(json.loads(blocks('formats.md', 'json')[-1]))}"
     )
     assert next(read_records(tmp_path / "game")).tables()[-1].winner == 0
-    (tmp_path / "rules").write_text(block("rules.md", "toml"))
+    (tmp_path / "rules").write_text(blocks("rules.md", "toml")[0])
     assert Rules.load(tmp_path / "rules").kennel == 9
 
 

@@ -2,7 +2,10 @@
 
 import json
 
+from hotdog_agents import bench
+from hotdog_agents.policies import save_network
 from hotdog_env.records import header_line
+from support import random_network
 
 
 def record_of(rules, rounds, seats=("ann", "bob"), ending="unfinished", winner=None, roller=0):
@@ -16,6 +19,15 @@ def record_of(rules, rounds, seats=("ann", "bob"), ending="unfinished", winner=N
         "winner": winner,
     }
     return header_line(rules, len(seats), {}) + json.dumps(game) + "\n"
+
+
+def record_with_long_names(folder):
+    """Write a round robin whose games 3 and 5 differ only in the middle of one long name."""
+    runs = [folder / method / "self-play/seed-1/best.safetensors" for method in ("ppo", "dqn")]
+    for run in runs:
+        save_network(random_network("standard"), run)
+    bench([*runs, "random"], games=2, record=folder / "games")
+    return folder / "games"
 
 
 def damaged(text):

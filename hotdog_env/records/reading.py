@@ -17,6 +17,7 @@ from hotdog_env.records.game_record import GameRecord, blaming
 from hotdog_env.support import HotDogError, StrPath, brief, encoding_of, whole_number
 
 MAX_LINE = 64 * 2**20  # characters; the longest game that the rules allow is shorter
+_MOST_AGENTS = 64  # that `bench` takes
 _TELLING_LINES = 10  # a file with no header and no game among its first so many is no record
 
 
@@ -32,6 +33,7 @@ class _Line(NamedTuple):
 class _Header(NamedTuple):
     rules: Rules
     num_players: int
+    agents: tuple[str, ...]
     text: str
 
 
@@ -47,6 +49,11 @@ class Entry(NamedTuple):
     number: int
     line: _Line
     header: _Header | str
+
+    @property
+    def agents(self) -> tuple[str, ...]:
+        """The names in its header, which may include agents that meet only in other games."""
+        return () if isinstance(self.header, str) else self.header.agents
 
     def game(self) -> GameRecord:
         """Parse the line. A `HotDogError` is raised if it is damaged, or its header is."""
@@ -171,7 +178,15 @@ def _read_header(line: _Line) -> _Header:
                 f"release reads version {FORMAT_VERSION}: upgrade casino-hotdog"
             )
         rules = from_dict(fields["rules"])
-        return _Header(rules, check_players(fields["num_players"]), line.text)
+        num_players = check_players(fields["num_players"])
+        return _Header(rules, num_players, _names_of(fields.get("agents")), line.text)
+
+
+def _names_of(agents: object) -> tuple[str, ...]:
+    """A replay does not need these, so whatever is not a name is passed over."""
+    listed = agents[:_MOST_AGENTS] if isinstance(agents, list) else []
+    names = [agent.get("name") for agent in listed if isinstance(agent, dict)]
+    return tuple(name for name in names if isinstance(name, str))
 
 
 def _read_game(fields: dict[str, Any], header: _Header, where: str) -> GameRecord:

@@ -14,7 +14,7 @@ from hotdog_app.play import Match, short_names
 from hotdog_app.terminal import game, keys, play_match
 from hotdog_app.terminal.wording import how_to_play
 from hotdog_env import Rules
-from recorded import THREE_WAY_TIE, WHY_IT_FELL, damaged, record_of
+from recorded import THREE_WAY_TIE, WHY_IT_FELL, damaged, record_of, record_with_long_names
 from support import TINY_FILE
 
 LONG_ROUND = Rules(coins=[1] * 20, doubler=False)
@@ -113,6 +113,13 @@ def test_a_long_name_keeps_its_telling_part(names, telling):
     short = short_names(names)
     assert all(map(re.search, telling, short)), short
     assert max(map(len, short)) <= 20
+
+
+def test_a_name_is_told_from_those_in_a_records_other_games(hotdog, tmp_path):
+    record = record_with_long_names(tmp_path)
+    lines = hotdog("replay", record, "--list")[1].splitlines()
+    assert ("ppo" in lines[3], "dqn" in lines[5]) == (True, True)
+    assert "dqn" in hotdog("replay", record, "--game", 5)[1]
 
 
 @pytest.fixture

@@ -6,7 +6,7 @@ from playwright.sync_api import expect
 from browsing import game_of, needs_browser, settled, upload
 from hotdog_agents import bench, read_records
 from hotdog_env import Rules
-from recorded import damaged
+from recorded import damaged, record_with_long_names
 from support import SAMPLES
 
 pytestmark = [needs_browser, pytest.mark.slow]
@@ -61,6 +61,14 @@ def test_a_benchmarks_record_is_listed_and_each_game_can_be_reached(visit, serve
     assert len(game_of(server, page)["frames"]) == len(fourth.tables())
     page.click("#back")
     expect(page.locator("#log")).not_to_contain_text("wins!")
+
+
+def test_a_name_is_told_from_those_in_a_records_other_games(visit, serve, tmp_path):
+    page = visit(serve(Rules(), ["odds"], solve=False), pace=1600)
+    page.set_input_files("#upload", record_with_long_names(tmp_path))
+    expect(page.locator("#games tr").nth(2)).to_contain_text("ppo", use_inner_text=True)
+    page.get_by_label("Open game 5").click()
+    expect(page.locator("#seats")).to_contain_text("dqn")
 
 
 def test_a_file_that_is_no_record_is_called_that_until_something_else_is_done(visit, serve):

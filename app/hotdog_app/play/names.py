@@ -8,6 +8,7 @@ Paths of runs mostly start alike and end alike. Beside each other, these two
 become `...ppo-self-play/...` and `...nfsp-self-play...`. A name with no like keeps its end.
 """
 
+import functools
 import re
 from collections.abc import Sequence
 
@@ -18,29 +19,34 @@ _UNTELLING_END = re.compile(r"([/\\]agent)?\.safetensors$|[/\\]+$")
 _WORD_OR_SEPARATOR = re.compile(r"[^\W_]+|.", re.DOTALL)
 
 
-def short_names(names: Sequence[str], longest: int = LONGEST_NAME) -> list[str]:
-    """Shorten the names that are too long.
+def short_names(names: Sequence[str], others: Sequence[str] = ()) -> list[str]:
+    """Shorten the names that are longer than `LONGEST_NAME`.
 
     Args:
         names: Those that will be seen together. Equal ones stay equal.
-        longest: The most characters that a name may have.
+        others: More that they must be told from, such as those in a record's other games.
 
     Returns:
-        The names, in the same order.
+        The `names`, in the same order.
     """
-    trimmed = [_UNTELLING_END.sub("", name) if len(name) > longest else name for name in names]
-    return [_shortened(name, trimmed, longest) for name in trimmed]
+    everyone = frozenset(map(_trimmed, [*names, *others]))
+    return [_shortened(_trimmed(name), everyone) for name in names]
 
 
-def _shortened(name: str, names: Sequence[str], longest: int) -> str:
-    if len(name) <= longest:
+def _trimmed(name: str) -> str:
+    return _UNTELLING_END.sub("", name) if len(name) > LONGEST_NAME else name
+
+
+@functools.lru_cache(maxsize=256)  # a record's list has the same few names on every line
+def _shortened(name: str, names: frozenset[str]) -> str:
+    if len(name) <= LONGEST_NAME:
         return name
     start, end = _telling_span(name, names)
-    tail = longest - len(ELLIPSIS)
+    tail = LONGEST_NAME - len(ELLIPSIS)
     if start >= len(name) - tail:
         return ELLIPSIS + name[-tail:]
     before = ELLIPSIS if start > 0 else ""
-    room = longest - len(before) - len(ELLIPSIS)
+    room = LONGEST_NAME - len(before) - len(ELLIPSIS)
     if end - start <= room:
         return before + name[start : start + room] + ELLIPSIS
     # Even the telling part is too long, so keep both its ends.
@@ -48,7 +54,7 @@ def _shortened(name: str, names: Sequence[str], longest: int) -> str:
     return name[start : start + head] + ELLIPSIS + name[end - (tail - head) : end]
 
 
-def _telling_span(name: str, names: Sequence[str]) -> tuple[int, int]:
+def _telling_span(name: str, names: frozenset[str]) -> tuple[int, int]:
     """Where the name differs from those that start or end with the same word as it does."""
     words = _WORD_OR_SEPARATOR.findall(name)
     others = [_WORD_OR_SEPARATOR.findall(other) for other in names if other and other != name]

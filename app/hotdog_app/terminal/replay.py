@@ -1,7 +1,7 @@
 """A record at the terminal: listing its games, telling one, and stepping through them."""
 
 from collections.abc import Iterable, Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from hotdog_app.play import open_nearest, replayed_tables, summary
 from hotdog_app.terminal.keys import keyboard
@@ -35,14 +35,14 @@ class ShownGame(NamedTuple):
     def of(cls, entry: Entry) -> "ShownGame":
         """Play a record's game again. A `HotDogError` is raised if it cannot be shown."""
         game = entry.game()
-        return cls(game.rules, seat_names(game.seats), replayed_tables(game))
+        return cls(game.rules, seat_names(game.seats, entry.agents), replayed_tables(game))
 
 
 def list_games(entries: Iterable[Entry]) -> None:
     """Print a line for each game, as soon as it is read."""
     print(f"{'Game':>6}  {'Rounds':>6}  {'Winner':<23}  Seats")
     for entry in entries:
-        print(f"{entry.number:>6}  {_summary_words(summary(entry))}")
+        print(f"{entry.number:>6}  {_summary_words(entry)}")
 
 
 def show_replay(game: ShownGame, pause: float) -> None:
@@ -106,10 +106,11 @@ def _neighbour(
     return found, game
 
 
-def _summary_words(game: dict[str, Any]) -> str:
+def _summary_words(entry: Entry) -> str:
+    game = summary(entry)
     if "damage" in game:
         return f"damaged: {printable(game['damage'])}"
-    names = seat_names(game["seats"])
+    names = seat_names(game["seats"], entry.agents)
     if game["winner"] is None:
         winner = NO_WINNER.get(game["ending"], "nobody")
     else:

@@ -18,9 +18,9 @@ COIN_STYLES = {"poop": "bold red", "doubler": "bold magenta", "hidden": "dim"}
 NUMBER_STYLE = "yellow"
 
 
-def seat_names(names: Sequence[str]) -> list[str]:
-    """Short, printable names that tell the seats apart."""
-    short = short_names([printable(name) for name in names])
+def seat_names(names: Sequence[str], others: Sequence[str] = ()) -> list[str]:
+    """Short, printable names that tell the seats apart, and from these `others` too."""
+    short = short_names([*map(printable, names)], [*map(printable, others)])
     return [f"{name} #{seat}" if short.count(name) > 1 else name for seat, name in enumerate(short)]
 
 

@@ -65,6 +65,7 @@ class Game:
     Args:
         source: Not yet stepped.
         agent_locks: Held during each step, as a user's agent may not expect two callers at once.
+        other_names: Of agents that do not play here, from which the seats' must be told apart.
 
     Attributes:
         id: The secret by which a page names the game.
@@ -77,7 +78,12 @@ class Game:
         last_used: By `time.monotonic`.
     """
 
-    def __init__(self, source: Match | Replay, agent_locks: Sequence[threading.Lock] = ()) -> None:
+    def __init__(
+        self,
+        source: Match | Replay,
+        agent_locks: Sequence[threading.Lock] = (),
+        other_names: Sequence[str] = (),
+    ) -> None:
         self.source = source
         self.id = secrets.token_urlsafe(ID_BYTES)
         self.lock = threading.RLock()
@@ -88,6 +94,7 @@ class Game:
         self.coach: Coach | None = None
         self.last_used = time.monotonic()
         self._agent_locks = agent_locks
+        self._labels = short_names(source.names, other_names)
         self._frames: list[dict[str, Any]] = []
         self._add_frames(source.opening(), mixes=[])
 
@@ -137,7 +144,7 @@ class Game:
                 "id": self.id,
                 "mode": self._mode(),
                 "names": source.names,
-                "labels": short_names(source.names),
+                "labels": self._labels,
                 "rules": described(source.rules),
                 "record": self.place,
                 "turn": len(self.steps),
@@ -152,7 +159,7 @@ class Game:
             return {
                 "id": self.id,
                 "mode": self._mode(),
-                "labels": short_names(self.source.names),
+                "labels": self._labels,
                 "round": self.tables[-1].round,
             }
 

@@ -46,6 +46,7 @@ class Lobby:
         allow_other_rules: Offer networks under rules that they were not trained on.
 
     Attributes:
+        names: Of all the agents on offer.
         solver: For all the rules on offer. Its `solve_all` is yet to be called.
 
     Raises:
@@ -60,14 +61,14 @@ class Lobby:
         start_key = label(rules) if label(rules) in PRESETS else "custom"
         self._rules = {name: Rules.load(name) for name in PRESETS} | {start_key: rules}
         self._locks = {name: threading.Lock() for name in rivals if name not in ALWAYS_OFFERED}
-        names = [*self._locks, *ALWAYS_OFFERED]
+        self.names = [*self._locks, *ALWAYS_OFFERED]
         self._offers = {
-            (key, players): make_offer(names, each, players, allow_other_rules)
+            (key, players): make_offer(self.names, each, players, allow_other_rules)
             for key, each in self._rules.items()
             for players in PLAYER_COUNTS
         }
         self.solver = Solver(self._rules.values())
-        self._options = self._describe(names, start={"rules": start_key, "rivals": rivals})
+        self._options = self._describe(start={"rules": start_key, "rivals": rivals})
         self._fingerprint = hashlib.sha256(json.dumps(self._options).encode()).hexdigest()
 
     def options(self) -> dict[str, Any]:
@@ -124,7 +125,7 @@ class Lobby:
         locks = [lock for name, lock in self._locks.items() if name in names]
         return SetUp(rules, names, policies, locks)
 
-    def _describe(self, names: list[str], start: dict[str, Any]) -> dict[str, Any]:
+    def _describe(self, start: dict[str, Any]) -> dict[str, Any]:
         """The options that never change."""
         agents: dict[str, dict[int, Any]] = {key: {} for key in self._rules}
         obstacles: dict[str, dict[int, Any]] = {key: {} for key in self._rules}
@@ -133,7 +134,7 @@ class Lobby:
             obstacles[key][players] = [
                 {"name": name, **obstacle._asdict()} for name, obstacle in offer.obstacles.items()
             ]
-        labels = zip(names, short_names(names), strict=True)
+        labels = zip(self.names, short_names(self.names), strict=True)
         return {
             "rules": {key: described(rules) for key, rules in self._rules.items()},
             "lineup": [{"name": name, "label": short} for name, short in labels],

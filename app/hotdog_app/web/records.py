@@ -51,9 +51,7 @@ class Record:
         count = len(self._entries)
         index = min(max(number, 1), count) - 1
         first = index - index % GAMES_ON_A_PAGE
-        games = [summary(entry) for entry in self._entries[first : first + GAMES_ON_A_PAGE]]
-        for game in games:
-            game["labels"] = short_names(game.get("seats", []))
+        games = [_listed(entry) for entry in self._entries[first : first + GAMES_ON_A_PAGE]]
         return {"id": self.id, "count": count, "games": games}
 
     def open_game(self, number: int, direction: int = 0) -> Game:
@@ -109,10 +107,15 @@ class RecordStore:
         return sum(record.size for record in self._records.values())
 
 
+def _listed(entry: Entry) -> dict[str, Any]:
+    game = summary(entry)
+    return {**game, "labels": short_names(game.get("seats", []), entry.agents)}
+
+
 def _replay_of(entry: Entry) -> Game:
     record = entry.game()
     check_length(record.length)
-    return Game(Replay(record, entry.alone()))
+    return Game(Replay(record, entry.alone()), other_names=entry.agents)
 
 
 @contextlib.contextmanager

@@ -92,7 +92,7 @@ class _Api:
                 fields.get("rules"), fields.get("agents"), person, fields.get("fingerprint")
             )
             match = Match(chosen.rules, chosen.names, chosen.policies, next(self._seeds), person)
-            return self._games.add(Game(match, chosen.locks)).view()
+            return self._games.add(Game(match, chosen.locks, self._lobby.names)).view()
 
         return json_reply(await run_in_threadpool(start))
 

@@ -1,9 +1,9 @@
-"""One browser for all the page's tests. Playwright is imported only by a test that needs it."""
+"""A browser for the page's tests. Playwright is imported only by a test that needs it."""
 
 import pytest
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="module")  # not longer, as Playwright holds an event loop in this thread
 def browser():
     from playwright.sync_api import sync_playwright
 

@@ -11,10 +11,11 @@ from numpy.typing import ArrayLike, NDArray
 
 from hotdog_env.adapters.arguments import NOT_RESET, check_seed, raises_on_illegal
 from hotdog_env.adapters.batch_kernels import first_illegal, step_and_observe
+from hotdog_env.engine import TABLE_DTYPE
 from hotdog_env.game import NUM_ACTIONS, Rules, RulesLike, check_actions, illegal_action
-from hotdog_env.observation import Layout, observe_table, write_all
+from hotdog_env.observation import Layout, observe_table, observe_tables, write_tables
 from hotdog_env.rollout import TableBatch
-from hotdog_env.support import ArrayPool, HotDogError, OutOfOrderError, whole_number
+from hotdog_env.support import Array, ArrayPool, HotDogError, OutOfOrderError, whole_number
 
 MAX_THREADS = 256
 
@@ -41,8 +42,10 @@ class BatchStep:
         self.replaced = np.zeros((num_tables, num_players), np.bool_)
         self.terminated = np.zeros(num_tables, np.bool_)
         self.truncated = np.zeros(num_tables, np.bool_)
-        self._packed_finals: list[NDArray[np.float32]] = []  # of the finished tables alone
-        self._finals_buffer: NDArray[np.float32] | None = None  # where those lie, once it is reused
+        # The tables that finished, as they ended. They are observed only if someone asks.
+        self._ended: list[Array] = []
+        self._layout: Layout | None = None
+        self._finals_buffer: Array | None = None  # where those lie, once this result is reused
         self._finals: NDArray[np.float32] | None = None
 
     @property
@@ -50,8 +53,9 @@ class BatchStep:
         """Shaped like `observations`: the end of the game at tables that finished, else zeros."""
         if self._finals is None:
             self._finals = np.zeros(self.observations.shape, np.float32)
-            if self._packed_finals:
-                self._finals[self.terminated | self.truncated] = np.concatenate(self._packed_finals)
+            if self._layout is not None:
+                seen = [observe_tables(self._layout, tables)[0] for tables in self._ended]
+                self._finals[self.terminated | self.truncated] = np.concatenate(seen)
         return self._finals
 
 
@@ -107,7 +111,7 @@ class BatchEnv:
         self._spans = list(itertools.pairwise(edges))  # each thread's tables
         self._shape = (self.num_tables, self.num_players, layout.width)
         self._actions = np.zeros(self._shape[:2], np.uint8)
-        self._finals_buffer = np.empty(self._shape, np.float32)
+        self._finals_buffer = np.empty(self.num_tables, TABLE_DTYPE)
         self._observation_pool = ArrayPool(self._shape)
         self._started = False
         self._executor: ThreadPoolExecutor | None = None
@@ -138,7 +142,8 @@ class BatchEnv:
         tables.seed(seed)
         tables.restart(tables.rows)
         step = BatchStep(self._observation_pool.empty())
-        write_all(tables.games, tables.layout.packed, tables.records, step.observations, step.masks)
+        layout = tables.layout
+        write_tables(layout.games, layout.packed, tables.records, step.observations, step.masks)
         self._started = True
         return step
 
@@ -167,8 +172,9 @@ class BatchEnv:
         np.copyto(self._actions, check_actions(actions, self._actions.shape), casting="unsafe")
         if self._strict:
             self._refuse_illegal()
+        observations = np.ascontiguousarray(step.observations)  # a copy only if `out` has gaps
 
-        def play(span: tuple[int, int]) -> NDArray[np.float32]:
+        def play(span: tuple[int, int]) -> Array:
             start, stop = span
             finished = step_and_observe(
                 self._tables.games,
@@ -177,7 +183,7 @@ class BatchEnv:
                 start,
                 stop,
                 self._actions,
-                step.observations,
+                observations,
                 step.masks,
                 step.rewards,
                 step.replaced,
@@ -186,11 +192,15 @@ class BatchEnv:
                 finals_buffer,
             )
             finals = finals_buffer[start : start + finished]
-            return finals.copy() if out is None else finals
+            # NumPy would copy records field by field, which takes many times as long as bytes do.
+            return finals.view(np.uint8).copy().view(TABLE_DTYPE) if out is None else finals
 
         others = [self._workers().submit(play, span) for span in self._spans[1:]]
-        step._packed_finals = [play(self._spans[0]), *(other.result() for other in others)]
+        step._ended = [play(self._spans[0]), *(other.result() for other in others)]
+        step._layout = self._tables.layout
         step._finals = None
+        if observations is not step.observations:
+            step.observations[:] = observations
         return step
 
     def state(self) -> NDArray[np.float32]:
@@ -206,7 +216,7 @@ class BatchEnv:
             raise OutOfOrderError(NOT_RESET)
         return self._tables.states()
 
-    def _check_reusable(self, out: BatchStep) -> NDArray[np.float32]:
+    def _check_reusable(self, out: BatchStep) -> Array:
         """Make sure that a kernel can write into `out`, and return its buffer for finals."""
         by_seat = (self.num_tables, self.num_players)
         wanted = {
@@ -226,7 +236,7 @@ class BatchEnv:
             if not array.flags.writeable:
                 raise HotDogError(f"out.{name} is read-only, so a step cannot be written into it")
         if out._finals_buffer is None:
-            out._finals_buffer = np.empty(self._shape, np.float32)
+            out._finals_buffer = np.empty(self.num_tables, TABLE_DTYPE)
         return out._finals_buffer
 
     def _refuse_illegal(self) -> None:

@@ -5,18 +5,55 @@ import numpy as np
 from hotdog_env.engine import (
     TRUNCATED,
     WON,
+    Record,
     allows,
+    inlined,
     is_over,
     kernel,
     legal_actions,
     restart_table,
     seats,
-    step_span,
+    step_table,
+    unaliased,
 )
-from hotdog_env.observation import write_observations, write_span
+from hotdog_env.observation import prefetch, write_tables
 from hotdog_env.support import Array
 
-BLOCK = 64  # tables that are stepped and then observed, while they are still in the fastest cache
+BLOCK = 128  # tables that are stepped and then observed, while they are still in cache
+
+
+@inlined
+def _step_each(
+    game: Record,
+    tables: Array,
+    actions: Array,
+    rewards: Array,
+    replaced: Array,
+    observations: Array,
+) -> None:
+    for row in range(len(tables)):
+        step_table(game, tables[row], actions[row], rewards[row], replaced[row])
+        prefetch(observations[row])  # memory is fetched for the writer while the rules are played
+
+
+@unaliased
+def _step_block(
+    game: Record,
+    tables: Array,
+    actions: Array,
+    rewards: Array,
+    replaced: Array,
+    observations: Array,
+) -> None:
+    """Step these tables. In each branch the compiler knows the seats, and unrolls over them."""
+    if game.num_players == 2 and game.shaping == 0:  # noqa: SIM114
+        _step_each(game, tables, actions, rewards, replaced, observations)
+    elif game.num_players == 3 and game.shaping == 0:  # noqa: SIM114
+        _step_each(game, tables, actions, rewards, replaced, observations)
+    elif game.num_players == 4 and game.shaping == 0:
+        _step_each(game, tables, actions, rewards, replaced, observations)
+    else:
+        _step_each(game, tables, actions, rewards, replaced, observations)
 
 
 @kernel
@@ -37,23 +74,31 @@ def step_and_observe(
 ) -> int:
     """Step the tables from `start` to `stop`, restart those that finish, and return how many did.
 
-    Their last observations are packed into `finals` from `start` on, which keeps the memory that
-    is touched small.
+    Those are copied as they ended into `finals`, one after the other from `start` on, which keeps
+    the memory that is touched small.
     """
     game = games[0]
     finished = 0
     for first in range(start, stop, BLOCK):
-        rows = range(np.uint64(first), np.uint64(min(first + BLOCK, stop)))
-        step_span(games, tables, rows, actions, rewards, replaced)
-        for row in rows:
+        last = min(first + BLOCK, stop)
+        block = slice(first, last)
+        _step_block(
+            game,
+            tables[block],
+            actions[block],
+            rewards[block],
+            replaced[block],
+            observations[block],
+        )
+        for row in range(np.uint64(first), np.uint64(last)):
             table = tables[row]
             terminated[row] = table.phase == WON
             truncated[row] = table.phase == TRUNCATED
             if is_over(table):
-                write_observations(game, layouts[0], table, finals[start + finished])
+                finals[start + finished] = table
                 finished += 1
                 restart_table(game, table)
-        write_span(games, layouts, tables, rows, observations, masks)
+        write_tables(games, layouts, tables[block], observations[block], masks[block])
     return finished
 
 

@@ -80,6 +80,7 @@ class HotDogVectorEnv(VectorEnv[Any, Any, Any]):
         self.render_mode = render_mode
         self._renderer = Renderer(render_mode, self.rules)
         self._finished = np.zeros(self.num_envs, np.bool_)
+        self._everywhere = np.ones(self.num_envs, np.bool_)
         if max_episode_steps is not None:
             max_episode_steps = whole_number("max_episode_steps", max_episode_steps, 1)
         self._max_episode_steps = max_episode_steps
@@ -128,9 +129,9 @@ class HotDogVectorEnv(VectorEnv[Any, Any, Any]):
         """
         core = self._core
         waiting = self._finished  # to restart, under NEXT_STEP
-        rewards, terminated, truncated, replaced = core.step(actions, np.flatnonzero(~waiting))
-        self._episode_steps += 1
+        rewards, terminated, truncated, replaced = core.step(actions, (~waiting).nonzero()[0])
         if self._max_episode_steps is not None:
+            self._episode_steps += 1
             truncated |= self._episode_steps >= self._max_episode_steps
         if self.metadata["autoreset_mode"] is AutoresetMode.NEXT_STEP:
             terminated &= ~waiting
@@ -177,14 +178,15 @@ class HotDogVectorEnv(VectorEnv[Any, Any, Any]):
         )
 
     def _restart(self, finished: Array) -> None:
-        self._core.restart(np.flatnonzero(finished))
-        self._episode_steps[finished] = 0
+        rows = finished.nonzero()[0]
+        self._core.restart(rows)
+        self._episode_steps[rows] = 0
 
     def _show(self, replaced: Array) -> tuple[Any, dict[str, Any]]:
         observations, masks = self._core.observe()
         seats = self._core.seats.copy()
         infos = {"seat": seats, "replaced": replaced.astype(np.int64), "action_mask": masks}
-        return observations, infos | {f"_{key}": np.ones(self.num_envs, np.bool_) for key in infos}
+        return observations, infos | {f"_{key}": self._everywhere.copy() for key in infos}
 
     def _finals(self, finished: Array, replaced: Array) -> dict[str, Any]:
         if not finished.any():

@@ -56,6 +56,7 @@ from hotdog_env.engine.rules import (
     score,
     seats,
     standing,
+    tie_priority,
     wins_tie,
 )
 from hotdog_env.engine.state import (
@@ -69,6 +70,7 @@ from hotdog_env.engine.state import (
     NO_SEAT,
     OPENING,
     PICKING,
+    PLAYER_DTYPE,
     POOP,
     ROLLING,
     STOPPED,
@@ -87,7 +89,6 @@ from hotdog_env.engine.steps import (
     restart_rows,
     restart_table,
     step_rows,
-    step_span,
     step_table,
 )
 from hotdog_env.engine.transcript import ACTION, FIRST_ROLLER, transcribe
@@ -109,6 +110,7 @@ __all__ = [
     "NO_SEAT",
     "OPENING",
     "PICKING",
+    "PLAYER_DTYPE",
     "POOP",
     "ROLLING",
     "STOPPED",
@@ -170,8 +172,8 @@ __all__ = [
     "set_starts",
     "standing",
     "step_rows",
-    "step_span",
     "step_table",
+    "tie_priority",
     "transcribe",
     "unaliased",
     "view_table",

@@ -11,7 +11,7 @@ import secrets
 import numpy as np
 
 from hotdog_env.engine.jit import allocating, inlined, kernel
-from hotdog_env.engine.rules import bag_size, begin, in_bag, open_fists, roll, seats
+from hotdog_env.engine.rules import bag_size, begin, open_fists, roll, seats
 from hotdog_env.engine.state import DRAWING, NO_SEAT, OPENING, PICKING, ROLLING, Record
 from hotdog_env.support import Array, whole_number
 
@@ -21,7 +21,9 @@ FOR_DICE, FOR_COINS, FOR_DECISIONS, FOR_PICKS, FOR_FIRST_ROLLER, FOR_LEARNER_SEA
 # an opening is COIN for each seat that draws with its kind, and then OPENED.
 DIE, COIN, OPENED = range(3)
 Log = list[tuple[int, int, int]]
-_KINDS_AT_ONCE = 7  # a fixed count unrolls without a branch; it divides MAX_KINDS - 1
+_KINDS_AT_ONCE = 7  # counted side by side, in the bytes of one word; it divides MAX_KINDS - 1
+_ONES = np.uint64(0x0101010101010101)  # multiplying by it adds to each byte all those before it
+_BYTE_MIDDLE = 128  # added to a byte so that no difference is negative; the top bit tells the sign
 
 
 def seed_bits(seed: object) -> int:
@@ -68,16 +70,33 @@ def _random_face(game: Record, table: Record, die: int) -> int:
 
 
 @inlined
+def _word_at(counts: Array, first: int) -> np.uint64:
+    """Eight bytes from this one on, as one number."""
+    word: np.uint64 = counts[first:][:8].view(np.uint64)[0]
+    return word
+
+
+@inlined
+def _last_byte(word: np.uint64) -> int:
+    """That of the last kind in a word."""
+    return int(np.int64(np.uint8(word >> np.uint64(8 * (_KINDS_AT_ONCE - 1)))))
+
+
+@inlined
 def _random_coin(game: Record, table: Record, seat: int) -> int:
     """The next coin's kind: pick a place in the bag, and count the kinds that lie before it."""
     player = table.players[seat]
     bits = _random_bits(table, FOR_COINS, seat, player.draws)
     place = _uniform_below(bits, bag_size(game, player))
     kind = 0
-    for group in range(0, game.kinds - 1, _KINDS_AT_ONCE):
-        for offset in range(_KINDS_AT_ONCE):
-            place -= in_bag(game, player, int(np.uint64(group + offset)))
-            kind += place >= 0
+    for first in range(0, game.kinds - 1, _KINDS_AT_ONCE):
+        # Each byte of these words stands for one kind.
+        in_bag = _word_at(game.bag, first) - _word_at(player.hand, first)
+        running_totals = in_bag * _ONES
+        margins = np.uint64(_BYTE_MIDDLE + place) * _ONES - running_totals
+        lies_before = margins // np.uint64(_BYTE_MIDDLE) & _ONES  # where the total is at most place
+        kind += _last_byte(lies_before * _ONES)
+        place -= _last_byte(running_totals)
     return kind
 
 

@@ -19,7 +19,7 @@ import numpy as np
 DIGITS = 20  # 80 bits: ample against chance collisions, and short enough for a file name
 _TOOLCHAIN = (numba.__version__, llvmlite.__version__, np.__version__)
 # Their functions are compiled by Numba's own implementations, which the versions above cover.
-_LIBRARIES = ("builtins", "math", "numba", "numpy")
+_LIBRARIES = ("builtins", "llvmlite", "math", "numba", "numpy")
 # Numba's settings that change the machine code without changing its own cache key.
 _SETTINGS = ("BOUNDSCHECK", "OPT", "LOOP_VECTORIZE", "SLP_VECTORIZE", "DEBUGINFO_DEFAULT")
 
@@ -53,6 +53,8 @@ def _describe(value: Any, visited: set[object]) -> Iterator[str]:
     """A value as text. `visited` holds the functions and module attributes described so far."""
     if hasattr(value, "py_func"):
         yield from _describe_dispatcher(value, visited)
+    elif isinstance(getattr(value, "__wrapped__", None), types.FunctionType):  # an intrinsic
+        yield from _describe_function(value.__wrapped__, visited)
     elif isinstance(value, types.CodeType):
         yield value.co_code.hex()
         yield from _describe((value.co_names, value.co_varnames, value.co_consts), visited)
@@ -85,6 +87,10 @@ def _describe_dispatcher(dispatcher: Any, visited: set[object]) -> Iterator[str]
     pipeline = getattr(dispatcher, "compile_options", {}).get("pipeline_class")
     if pipeline is not None:
         yield from _describe(pipeline.define_pipelines.__code__, visited)
+    yield from _describe_function(function, visited)
+
+
+def _describe_function(function: types.FunctionType, visited: set[object]) -> Iterator[str]:
     closed_over = tuple(cell.cell_contents for cell in function.__closure__ or ())
     yield from _describe((function.__code__, function.__defaults__, closed_over), visited)
     yield from _describe_names(_names_in(function.__code__), function.__globals__, visited)

@@ -53,8 +53,8 @@ def poop_chance(game: Record, player: Record) -> float:
 @inlined
 def score(player: Record) -> int:
     """The points, doubled if the doubler was drawn; 0 for a player who is bust."""
-    multiplier = (1 + player.doubled) * (player.status != BUST)
-    return min(int(player.points * multiplier), SCORE_CAP)
+    points = np.int32(player.points + player.points * player.doubled)
+    return int(min(points, SCORE_CAP) * (player.status != BUST))
 
 
 @inlined
@@ -161,8 +161,8 @@ def rank(game: Record, table: Record) -> None:
 @inlined
 def landing(game: Record, position: int, face: int) -> int:
     """Where a die's face takes a dog."""
-    by_pips = min(np.int64(position + face), game.kennel)
-    by_bone = np.int64(game.next_bone[position]) * (face == BONE)
+    by_pips = min(np.int32(position + face), game.kennel)
+    by_bone = np.int32(game.next_bone[position] * (face == BONE))
     return int(max(by_pips, by_bone))
 
 

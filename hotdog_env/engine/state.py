@@ -76,8 +76,8 @@ GAME_DTYPE = np.dtype(
     [
         ("num_players", "i8"),
         ("kinds", "i8"),
-        ("bag_size", "i8"),
-        ("kennel", "i8"),
+        ("bag_size", "i4"),
+        ("kennel", "i4"),
         ("max_rounds", "i8"),
         ("refill", "?"),
         ("hidden", "?"),  # changes what is seen and told, and nothing of the play

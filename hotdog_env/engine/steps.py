@@ -7,13 +7,11 @@ In the kernels over many tables, `actions` (uint8), `rewards` (float) and `repla
 import numpy as np
 
 from hotdog_env.engine.chance import begin_next_episode, play_chance
-from hotdog_env.engine.jit import inlined, kernel, unaliased
+from hotdog_env.engine.jit import inlined, kernel
 from hotdog_env.engine.rules import allows, answer, legal_actions, seats
-from hotdog_env.engine.state import WON, Record, pack_game
-from hotdog_env.game import DRAW, REFILL, STOP, TAKE_DIE_0, Rules
+from hotdog_env.engine.state import WON, Record
+from hotdog_env.game import DRAW, REFILL, STOP, TAKE_DIE_0
 from hotdog_env.support import Array
-
-_PRESET_KINDS = int(pack_game(Rules(), 2)["kinds"][0])
 
 
 @inlined
@@ -73,21 +71,6 @@ def step_rows(
     """Step the tables in an array of rows. One that finishes stays finished."""
     for row in rows:
         step_table(games[0], tables[row], actions[row], rewards[row], replaced[row])
-
-
-@unaliased
-def step_span(
-    games: Array, tables: Array, rows: range, actions: Array, rewards: Array, replaced: Array
-) -> None:
-    """Step the tables in a range of rows, which is faster than an array of them."""
-    game = games[0]
-    if game.num_players == 2 and game.kinds == _PRESET_KINDS and game.shaping == 0:
-        # The same loop as below. In here the compiler knows the counts, and unrolls over them.
-        for row in rows:
-            step_table(game, tables[row], actions[row], rewards[row], replaced[row])
-        return
-    for row in rows:
-        step_table(game, tables[row], actions[row], rewards[row], replaced[row])
 
 
 @kernel

@@ -54,8 +54,9 @@ def check_actions(actions: Any, shape: tuple[int, ...]) -> Array:
         raise HotDogError(f"actions must have the shape {shape}, not {array.shape}")
     if array.dtype.kind not in "iu":
         raise HotDogError(f"actions must be whole numbers from 0 to 4, not {array.dtype}")
-    for extreme in (array.min(), array.max()):
-        check_action(int(extreme))
+    if array.dtype.kind == "i":
+        check_action(int(np.minimum.reduce(array, None)))
+    check_action(int(np.maximum.reduce(array, None)))
     return array
 
 

@@ -20,14 +20,13 @@ from hotdog_env.observation.reader import (
     read_race,
     read_score,
 )
+from hotdog_env.observation.transposing import prefetch
 from hotdog_env.observation.writer import (
     observe_seats,
     observe_states,
     observe_table,
-    write_all,
-    write_observations,
-    write_span,
-    write_table,
+    observe_tables,
+    write_tables,
 )
 
 __all__ = [
@@ -45,13 +44,12 @@ __all__ = [
     "observe_seats",
     "observe_states",
     "observe_table",
+    "observe_tables",
     "pip_scale",
+    "prefetch",
     "read_players",
     "read_race",
     "read_score",
     "score_scale",
-    "write_all",
-    "write_observations",
-    "write_span",
-    "write_table",
+    "write_tables",
 ]

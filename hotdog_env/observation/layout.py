@@ -7,8 +7,8 @@ from typing import Any
 import gymnasium
 import numpy as np
 
-from hotdog_env.engine import FIRST_NUMBER, MAX_KINDS, pack_game
-from hotdog_env.game import MAX_COINS, MAX_KENNEL, NUM_ACTIONS, Rules, RulesLike, check_players
+from hotdog_env.engine import pack_game
+from hotdog_env.game import NUM_ACTIONS, Rules, RulesLike, check_players
 from hotdog_env.observation.fields import (
     FIELD_NAMES,
     Field,
@@ -19,6 +19,7 @@ from hotdog_env.observation.fields import (
     pip_scale,
     score_scale,
 )
+from hotdog_env.observation.sheet import MAX_ENTRIES, sources
 from hotdog_env.support import Array, one_of
 
 FEATURES = ("full", "basic")
@@ -34,12 +35,9 @@ LAYOUT_DTYPE = np.dtype(
         ("coin_values", "i8"),  # how many different numbers the coins have
         ("highest_score", "i8"),
         ("derived", "?"),  # whether the derived fields are there
-        # What one point, pip and space count as, and tables that spare the divisions.
-        ("per_point", "f4"),
-        ("per_pip", "f8"),
-        ("per_space", "f8"),
-        ("share_of_track", "f4", MAX_KENNEL + 1),  # by space
-        ("share_of_kind", "f4", (MAX_KINDS, MAX_COINS + 1)),  # by kind, and by how many are out
+        ("per_point", "f4"),  # what one point counts as
+        ("most_pips", "i8"),
+        ("sources", "i8", MAX_ENTRIES),  # each entry's place on the sheet, observer after observer
     ],
     align=True,
 )
@@ -113,7 +111,7 @@ class Layout:
     @functools.cached_property
     def packed(self) -> Array:
         """The layout as kernels take it: an array of one `LAYOUT_DTYPE`."""
-        kennel = self.rules.kennel
+        coin_values = len(set(self.rules.coins))
         layouts = np.zeros(1, LAYOUT_DTYPE)
         layout = layouts[0]
         for name, where in self.slices.items():
@@ -122,16 +120,13 @@ class Layout:
         layout["hands"] = self.hands
         layout["hidden"] = self.rules.hidden
         layout["most_draws"] = most_draws(self.rules)
-        layout["coin_values"] = len(set(self.rules.coins))
+        layout["coin_values"] = coin_values
         layout["highest_score"] = highest_score(self.rules, self.version)
         layout["derived"] = self.features == "full"
         layout["per_point"] = 1 / score_scale(self.rules)
-        layout["per_pip"] = 1 / pip_scale(self.rules)
-        layout["per_space"] = 1 / kennel
-        layout["share_of_track"][: kennel + 1] = np.arange(kennel + 1) / kennel
-        for kind in range(FIRST_NUMBER, self.games["kinds"][0]):
-            count = self.games["bag"][0, kind]
-            layout["share_of_kind"][kind, : count + 1] = np.arange(count + 1) / count
+        layout["most_pips"] = pip_scale(self.rules)
+        on_sheet = sources(self.fields, self.num_players, coin_values).ravel()
+        layout["sources"][: len(on_sheet)] = on_sheet
         return layouts
 
     def vector_space(self) -> gymnasium.spaces.Box:

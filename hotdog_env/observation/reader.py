@@ -64,7 +64,7 @@ def read_race(game: Record, layout: Record, observation: Array, table: Record) -
         if _is_set(observation[at.second + seat]):
             table.second = seat
     for die in range(2):
-        pips = _rounded(observation[at.pips + die] / layout.per_pip, MAX_VALUE)
+        pips = _rounded(observation[at.pips + die] * layout.most_pips, MAX_VALUE)
         table.dice[die] = BONE if _is_set(observation[at.bone + die]) else pips
 
 

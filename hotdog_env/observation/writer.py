@@ -1,11 +1,15 @@
-"""The one writer of observations and masks.
+"""The one writer of observations and masks. It works on a block of tables, in three passes.
 
-Each thing about a player is worked out once, and then stored into the vector of every observer.
-In the kernels, `observers` is a range of seats and `out` is (observers, width) float32. A seat's
-`place` is how many seats clockwise from the observer it is, which is its entry in a field.
+1. `read_block` turns the tables' records on their side, so that each table is a lane.
+2. The `_fill` functions work out every field onto the sheet, by the engine's own rules.
+3. `_copy_out` copies the rows of the sheet that the layout names into the observations.
+
+So each number is worked out once, however many seats see it, and for eight tables at a time. No
+pass branches on what happens at a table. What no longer bears on the game is zero.
+
+A seat's `place` is how many seats clockwise it sits from the block's first seat.
 """
 
-from collections import namedtuple
 from typing import Any
 
 import numpy as np
@@ -16,306 +20,226 @@ from hotdog_env.engine import (
     DOUBLER,
     DRAWING,
     FIRST_NUMBER,
-    NO_SEAT,
     PICKING,
+    POOP,
     STOPPED,
     Record,
+    allocating,
+    bag_size,
     inlined,
     is_over,
     kernel,
     landing,
-    legal_actions,
     may_refill,
-    poop_chance,
     score,
-    seats,
-    standing,
+    tie_priority,
     unaliased,
 )
-from hotdog_env.game import MAX_PLAYERS, NUM_ACTIONS, Rules
-from hotdog_env.observation.fields import FIELD_NAMES, LEAD_CAP
+from hotdog_env.game import NUM_ACTIONS
+from hotdog_env.observation.fields import LEAD_CAP
+from hotdog_env.observation.lanes import (
+    BLOCK_DTYPE,
+    LANES,
+    coins_in,
+    legal_actions_in,
+    player_in,
+    read_block,
+    table_in,
+)
 from hotdog_env.observation.layout import Layout
+from hotdog_env.observation.sheet import SHEET_DTYPE
+from hotdog_env.observation.transposing import transpose
 from hotdog_env.support import Array
 
-_ZERO_OR_ONE = np.array([0, 1], np.float32)
-# Multiplying five bits by the first and masking by the second leaves each in a byte of its own.
-_SPREAD_BITS = 0x10204081
-_LOW_BIT_OF_BYTES = 0x0101010101
-
-
-# What decides the loops and the offsets. It is the layout's own record, or else a constant with the
-# same names, over which the compiler unrolls.
-_Shape = Any
-_ConstantShape = namedtuple(
-    "_ConstantShape", ["num_players", "hands", "hidden", "coin_values", "derived", "at"]
-)
-_FieldStarts = namedtuple("_FieldStarts", FIELD_NAMES)  # type: ignore[misc]
-# Most work is on a preset with open coins at two players, so that layout has a path of its own.
-_COMMON_LAYOUT = Layout(Rules(), 2)
-_COMMON_WIDTH = _COMMON_LAYOUT.width
-_COMMON_SHAPE = _ConstantShape(
-    num_players=2,
-    hands=2,
-    hidden=False,
-    coin_values=len(set(Rules().coins)),
-    derived=True,
-    at=_FieldStarts(*_COMMON_LAYOUT.packed[0]["at"].tolist()),
-)
+# By the bits of `legal_actions`: the mask.
+_MASKS = (np.arange(2**NUM_ACTIONS)[:, None] >> np.arange(NUM_ACTIONS) & 1).astype(np.int8)
 
 
 @inlined
-def _flag(condition: bool) -> Any:
-    """1.0 or 0.0. Looking it up costs no branch, where converting may."""
-    return _ZERO_OR_ONE[np.uint8(condition)]
+def _ratio(count: Any, whole: Any) -> np.float32:
+    """`count / whole` in 32 bits, of which a vector instruction holds twice as many as of 64."""
+    return np.float32(np.int32(count)) / np.float32(whole)
 
 
 @inlined
-def _put(vector: Array, index: int, value: float) -> None:
-    vector[np.uint64(index)] = value  # an unsigned index spares the test for a negative one
-
-
-@inlined
-def _row_of(observer: int, observers: range) -> np.uint64:
-    return np.uint64(observer - observers.start)
-
-
-@inlined
-def _place(seat: int, observer: int, shape: _Shape) -> int:
-    return int(seat - observer + shape.num_players * (seat < observer))
-
-
-@inlined
-def _is_shown(place: int, shape: _Shape) -> bool:
-    """Whether the observer may see the coins and the score of the seat at this place."""
-    return bool(not shape.hidden or place < shape.hands)
-
-
-@inlined
-def _write_dice(layout: Record, table: Record, shape: _Shape, observers: range, out: Array) -> None:
-    for die in range(2):
-        pips = table.dice[die] * layout.per_pip
-        bone = _flag(table.dice[die] == BONE)
-        for observer in observers:
-            vector = out[_row_of(observer, observers)]
-            _put(vector, shape.at.pips + die, pips)
-            _put(vector, shape.at.bone + die, bone)
-
-
-@inlined
-def _write_dog(
-    game: Record,
-    layout: Record,
-    table: Record,
-    shape: _Shape,
-    seat: int,
-    observers: range,
-    out: Array,
-) -> None:
-    """Where a seat's dog is, and where each die would take it."""
-    position = table.players[seat].position
-    by_die_0 = landing(game, position, table.dice[0])
-    by_die_1 = landing(game, position, table.dice[1])
-    progress = layout.share_of_track[position]
-    landings = layout.share_of_track[by_die_0], layout.share_of_track[by_die_1]
-    wins = _flag(by_die_0 == game.kennel), _flag(by_die_1 == game.kennel)
-    rolls = _flag(table.roller == seat)
-    running = not is_over(table)
-    for observer in observers:
-        vector = out[_row_of(observer, observers)]
-        place = _place(seat, observer, shape)
-        _put(vector, shape.at.roller + place, rolls)
-        _put(vector, shape.at.position + place, progress)
-        if shape.derived and place > 0:
-            lead = np.int64(table.players[observer].position) - np.int64(position)
-            _put(vector, shape.at.position_lead + place - 1, lead * layout.per_space)
-        if shape.derived and running:
-            for die in range(2):
-                _put(vector, shape.at.landing + 2 * place + die, landings[die])
-                _put(vector, shape.at.landing_wins + 2 * place + die, wins[die])
-
-
-@inlined
-def _write_score(
-    game: Record,
-    layout: Record,
-    table: Record,
-    shape: _Shape,
-    seat: int,
-    observers: range,
-    out: Array,
-) -> None:
-    """A seat's score, and how the observer's compares."""
-    seat_score = score(table.players[seat])
-    shown_score = min(seat_score, layout.highest_score) * layout.per_point
-    seat_standing = standing(game, table, seat)
-    stopped = _flag(table.players[seat].status == STOPPED)
-    for observer in observers:
-        vector = out[_row_of(observer, observers)]
-        place = _place(seat, observer, shape)
-        _put(vector, shape.at.stopped + place, stopped)
-        if not _is_shown(place, shape):
-            continue
-        _put(vector, shape.at.score + place, shown_score)
-        if shape.derived and place > 0:
-            lead = (score(table.players[observer]) - seat_score) * layout.per_point * LEAD_CAP
-            outranks = _flag(standing(game, table, observer) > seat_standing)
-            _put(vector, shape.at.score_lead + place - 1, max(-LEAD_CAP, min(lead, LEAD_CAP)))
-            _put(vector, shape.at.outranks + place - 1, outranks)
-
-
-@inlined
-def _write_bag(
-    game: Record, player: Record, shape: _Shape, seat: int, observers: range, out: Array
-) -> None:
-    """That a seat is still drawing, and what follows from the number of coins in its bag."""
-    risk = poop_chance(game, player)
-    refillable = _flag(may_refill(game, player))
-    for observer in observers:
-        vector = out[_row_of(observer, observers)]
-        place = _place(seat, observer, shape)
-        _put(vector, shape.at.drawing + place, 1)
-        if shape.derived:
-            _put(vector, shape.at.poop_chance + place, risk)
-            _put(vector, shape.at.may_refill + place, refillable)
-
-
-@inlined
-def _write_hand(
-    layout: Record, player: Record, shape: _Shape, seat: int, observers: range, out: Array
-) -> None:
-    """Which coins a seat has."""
-    doubled = _flag(player.doubled)
-    doubler_on_table = _flag(player.hand[DOUBLER])
-    for observer in observers:
-        vector = out[_row_of(observer, observers)]
-        place = _place(seat, observer, shape)
-        if _is_shown(place, shape):
-            _put(vector, shape.at.doubled + place, doubled)
-            _put(vector, shape.at.doubler_on_table + place, doubler_on_table)
-    for index in range(shape.coin_values):
-        kind = np.uint64(FIRST_NUMBER + index)
-        share = layout.share_of_kind[kind, player.hand[kind]]
-        for observer in observers:
-            place = _place(seat, observer, shape)
-            if _is_shown(place, shape):
-                entry = shape.at.coins_on_table + place * shape.coin_values + index
-                _put(out[_row_of(observer, observers)], entry, share)
-
-
-@inlined
-def _write_counts(
-    game: Record,
-    layout: Record,
-    player: Record,
-    shape: _Shape,
-    seat: int,
-    observers: range,
-    out: Array,
-) -> None:
-    """How many coins a seat has drawn and has out, which is all that face-down coins tell."""
-    draws = min(player.draws, layout.most_draws) / game.bag_size
-    coins_out = player.on_table / game.bag_size
-    for observer in observers:
-        vector = out[_row_of(observer, observers)]
-        place = _place(seat, observer, shape)
-        _put(vector, shape.at.draws + place, draws)
-        _put(vector, shape.at.coins_out + place, coins_out)
-
-
-@inlined
-def _write_places(table: Record, shape: _Shape, observers: range, out: Array) -> None:
-    for observer in observers:
-        vector = out[_row_of(observer, observers)]
-        _put(vector, shape.at.picking, 1)
-        _put(vector, shape.at.first + _place(table.first, observer, shape), 1)
-        if table.second != NO_SEAT:
-            _put(vector, shape.at.second + _place(table.second, observer, shape), 1)
-
-
-@inlined
-def _write(
-    game: Record, layout: Record, table: Record, shape: _Shape, observers: range, out: Array
-) -> None:
-    """Fill a row of `out` for each observer. What no longer bears on the game is zero."""
-    phase = table.phase
-    every_seat = range(min(shape.num_players, MAX_PLAYERS))  # a known bound lets it unroll
-    entries = out.flat
-    for index in range(out.size):
-        entries[np.uint64(index)] = 0
-    if not is_over(table):
-        _write_dice(layout, table, shape, observers, out)
-    for seat in every_seat:
-        _write_dog(game, layout, table, shape, seat, observers, out)
-    if phase == DECIDING:
-        for seat in every_seat:
-            _write_score(game, layout, table, shape, seat, observers, out)
-        for seat in every_seat:
-            player = table.players[seat]
-            if player.status == DRAWING:
-                _write_bag(game, player, shape, seat, observers, out)
-            # With open coins, those of a seat that is done no longer matter.
-            if player.status == DRAWING or shape.hidden:
-                _write_hand(layout, player, shape, seat, observers, out)
-            if shape.hidden:
-                _write_counts(game, layout, player, shape, seat, observers, out)
-    elif phase == PICKING:
-        _write_places(table, shape, observers, out)
+def _only_if(condition: bool, value: np.float32) -> np.float32:
+    return value if condition else np.float32(0)
 
 
 @unaliased
-def write_observations(game: Record, layout: Record, table: Record, out: Array) -> None:
-    """Every seat's observation of one table, into (seats, width)."""
-    if layout.num_players == 2:  # with the count known, the loops over seats unroll
-        _write(game, layout, table, layout, range(2), out)
-    else:
-        _write(game, layout, table, layout, seats(game), out)
+def _fill_dice(layout: Record, block: Record, lanes: int, sheet: Record) -> None:
+    """What is the same for every observer."""
+    most_pips = layout.most_pips
+    for lane in range(lanes):
+        table = table_in(block, lane)
+        running = not is_over(table)
+        sheet.picking[lane] = table.phase == PICKING
+        sheet.pips[0, lane] = _only_if(running, _ratio(table.dice[0], most_pips))
+        sheet.pips[1, lane] = _only_if(running, _ratio(table.dice[1], most_pips))
+        sheet.bone[0, lane] = running & (table.dice[0] == BONE)
+        sheet.bone[1, lane] = running & (table.dice[1] == BONE)
 
 
 @inlined
-def _write_mask(game: Record, table: Record, seat: int, out: Array) -> None:
-    legal = legal_actions(game, table, seat)
-    one_a_byte = legal * _SPREAD_BITS & _LOW_BIT_OF_BYTES  # so that the five stores merge
-    for action in range(NUM_ACTIONS):
-        out[action] = one_a_byte >> 8 * action
+def _fill_race(game: Record, block: Record, place: int, lanes: int, out: Record) -> None:
+    """Where a seat's dog is, where each die would take it, and the seat's part in the round."""
+    kennel = np.int32(game.kennel)
+    for lane in range(lanes):
+        table = table_in(block, lane)
+        player = player_in(block, place, lane)
+        running = not is_over(table)
+        picking = table.phase == PICKING
+        by_die_0 = np.int32(landing(game, player.position, table.dice[0]))
+        by_die_1 = np.int32(landing(game, player.position, table.dice[1]))
+        out.roller[lane] = table.roller == player.seat
+        out.first[lane] = picking & (table.first == player.seat)
+        out.second[lane] = picking & (table.second == player.seat)
+        out.space[lane] = player.position
+        out.position[lane] = _ratio(player.position, kennel)
+        out.landing[0, lane] = _only_if(running, _ratio(by_die_0, kennel))
+        out.landing[1, lane] = _only_if(running, _ratio(by_die_1, kennel))
+        out.landing_wins[0, lane] = running & (by_die_0 == kennel)
+        out.landing_wins[1, lane] = running & (by_die_1 == kennel)
 
 
 @inlined
-def write_table(
-    game: Record, layout: Record, table: Record, observations: Array, masks: Array
+def _fill_round(
+    game: Record, layout: Record, block: Record, place: int, lanes: int, out: Record
 ) -> None:
-    """Every seat's observation and mask at one table, into (seats, width) and (seats, 5)."""
-    write_observations(game, layout, table, observations)
-    for seat in seats(game):
-        _write_mask(game, table, seat, masks[seat])
+    """How a seat stands in this round."""
+    highest_score = np.float32(layout.highest_score)
+    for lane in range(lanes):
+        player = player_in(block, place, lane)
+        in_round = table_in(block, lane).phase == DECIDING
+        drawing = in_round & (player.status == DRAWING)
+        points = _only_if(in_round, np.float32(np.int32(score(player))))
+        out.in_round[lane] = in_round
+        out.exact_score[lane] = points
+        out.score[lane] = min(points, highest_score) * layout.per_point
+        out.drawing[lane] = drawing
+        out.stopped[lane] = in_round & (player.status == STOPPED)
+        in_bag = np.int32(bag_size(game, player))
+        out.poop_chance[lane] = _only_if(drawing, _ratio(game.bag[POOP], in_bag))
+        out.may_refill[lane] = drawing & may_refill(game, player)
+        # With open coins, those of a seat that is done no longer matter.
+        coins_matter = drawing | (in_round & layout.hidden)
+        out.coins_matter[lane] = coins_matter
+        out.doubled[lane] = coins_matter & player.doubled
+        out.doubler_on_table[lane] = coins_matter & (coins_in(block, place, DOUBLER, lane) > 0)
+
+
+@inlined
+def _fill_coins(
+    game: Record, layout: Record, block: Record, place: int, lanes: int, out: Record
+) -> None:
+    """Which coins a seat has out; and how many it has drawn, which face-down coins tell too."""
+    for index in range(layout.coin_values):
+        kind = FIRST_NUMBER + index
+        for lane in range(lanes):
+            share = _ratio(coins_in(block, place, kind, lane), game.bag[kind])
+            out.coins_on_table[index, lane] = share * out.coins_matter[lane]
+    if layout.hidden:
+        for lane in range(lanes):
+            player = player_in(block, place, lane)
+            draws = min(player.draws, np.int32(layout.most_draws))
+            out.draws[lane] = _ratio(draws, game.bag_size) * out.coins_matter[lane]
+            out.coins_out[lane] = _ratio(player.on_table, game.bag_size) * out.coins_matter[lane]
+
+
+@inlined
+def _fill_choices(game: Record, block: Record, place: int, lanes: int, out: Record) -> None:
+    """What a seat may do, and how it fares in a tie."""
+    for lane in range(lanes):
+        out.legal_actions[lane] = np.int32(legal_actions_in(game, block, place, lane))
+    for lane in range(lanes):
+        roller = int(np.int64(table_in(block, lane).roller))
+        priority = tie_priority(game.num_players, roller, player_in(block, place, lane).seat)
+        out.tie_priority[lane] = np.int32(priority)
 
 
 @unaliased
-def write_span(
-    games: Array, layouts: Array, tables: Array, rows: range, observations: Array, masks: Array
+def _fill_seat(
+    game: Record, layout: Record, block: Record, place: int, lanes: int, out: Record
 ) -> None:
-    """The same for a range of tables, into (tables, seats, width) and (tables, seats, 5)."""
-    game = games[0]
-    layout = layouts[0]
-    if observations.shape[1:] == (2, _COMMON_WIDTH) and layout.derived and not layout.hidden:
-        for row in rows:
-            _write(game, layout, tables[row], _COMMON_SHAPE, range(2), observations[row])
-            for seat in range(2):
-                _write_mask(game, tables[row], seat, masks[row, seat])
-        return
-    for row in rows:
-        write_table(game, layout, tables[row], observations[row], masks[row])
+    _fill_race(game, block, place, lanes, out)
+    _fill_round(game, layout, block, place, lanes, out)
+    _fill_coins(game, layout, block, place, lanes, out)
+    _fill_choices(game, block, place, lanes, out)
+
+
+@unaliased
+def _fill_leads(
+    game: Record, layout: Record, own: Record, rival: Record, lanes: int, out: Record
+) -> None:
+    """How one seat compares with another."""
+    cap = np.float32(LEAD_CAP)
+    for lane in range(lanes):
+        lead = own.exact_score[lane] - rival.exact_score[lane]
+        tie_won = own.tie_priority[lane] > rival.tie_priority[lane]
+        out.score_lead[lane] = max(-cap, min(lead * layout.per_point * cap, cap))
+        out.outranks[lane] = _only_if((lead > 0) | ((lead == 0) & tie_won), own.in_round[lane])
+        out.position_lead[lane] = (own.space[lane] - rival.space[lane]) / np.float32(game.kennel)
+
+
+@unaliased
+def _copy_out(layout: Record, sheets: Array, observations: Array, masks: Array) -> None:
+    """From `sheets[0]` to (lanes, places, width) and (lanes, places, 5)."""
+    lanes, observers, width = observations.shape
+    by_table = observations.reshape(lanes, observers * width)
+    transpose(sheets.view(np.float32), layout.sources, by_table, lanes, observers * width)
+    for place in range(observers):
+        legal_actions = sheets[0].seats[place].legal_actions
+        for lane in range(lanes):
+            mask = _MASKS[np.uint8(legal_actions[lane])]
+            for action in range(NUM_ACTIONS):
+                masks[lane, place, action] = mask[action]
 
 
 @kernel
-def write_all(
+def _write_block(
+    game: Record,
+    layout: Record,
+    tables: Array,
+    block: Record,
+    sheets: Array,
+    observations: Array,
+    masks: Array,
+) -> None:
+    """Write what the first places of a block see, into (lanes, places, ...) arrays."""
+    lanes, observers, _ = observations.shape
+    sheet = sheets[0]
+    read_block(game, tables, block, lanes)
+    _fill_dice(layout, block, lanes, sheet)
+    for place in range(game.num_players):
+        _fill_seat(game, layout, block, place, lanes, sheet.seats[place])
+    for place in range(observers if layout.derived else 0):
+        for rival in range(game.num_players):
+            if rival != place:
+                pair = sheet.pairs[place, rival]
+                _fill_leads(game, layout, sheet.seats[place], sheet.seats[rival], lanes, pair)
+    _copy_out(layout, sheets, observations, masks)
+
+
+@allocating
+def write_tables(
     games: Array, layouts: Array, tables: Array, observations: Array, masks: Array
 ) -> None:
-    """`write_span` over every table."""
-    rows = range(np.uint64(0), np.uint64(len(tables)))
-    write_span(games, layouts, tables, rows, observations, masks)
+    """Every seat's observation and mask, into (tables, seats, width) and (tables, seats, 5).
+
+    `tables` and `observations` must be contiguous.
+    """
+    blocks = np.empty(1, BLOCK_DTYPE)
+    sheets = np.empty(1, SHEET_DTYPE)
+    block = blocks[0]
+    for start in range(0, len(tables), LANES):
+        for lane in range(LANES):
+            block.rows[lane] = start + lane
+            block.first_seats[lane] = 0
+        part = slice(start, start + LANES)
+        _write_block(games[0], layouts[0], tables, block, sheets, observations[part], masks[part])
 
 
-@unaliased
+@allocating
 def _write_seats(
     games: Array,
     layouts: Array,
@@ -325,13 +249,20 @@ def _write_seats(
     observations: Array,
     masks: Array,
 ) -> None:
-    game = games[0]
-    layout = layouts[0]
-    for index in range(len(rows)):
-        table = tables[rows[index]]
-        seat = observers[index]
-        _write(game, layout, table, layout, range(seat, seat + 1), observations[index : index + 1])
-        _write_mask(game, table, seat, masks[index])
+    blocks = np.empty(1, BLOCK_DTYPE)
+    sheets = np.empty(1, SHEET_DTYPE)
+    block = blocks[0]
+    # Each table has one observer.
+    by_place = observations.reshape(len(rows), 1, observations.shape[1])
+    masks_by_place = masks.reshape(len(rows), 1, NUM_ACTIONS)
+    for start in range(0, len(rows), LANES):
+        for lane in range(min(LANES, len(rows) - start)):
+            block.rows[lane] = rows[start + lane]
+            block.first_seats[lane] = observers[start + lane]
+        part = slice(start, start + LANES)
+        _write_block(
+            games[0], layouts[0], tables, block, sheets, by_place[part], masks_by_place[part]
+        )
 
 
 def observe_seats(layout: Layout, tables: Array, rows: Array, seats: Array) -> tuple[Array, Array]:
@@ -348,7 +279,16 @@ def observe_seats(layout: Layout, tables: Array, rows: Array, seats: Array) -> t
     """
     observations = np.empty((len(rows), layout.width), np.float32)
     masks = np.empty((len(rows), NUM_ACTIONS), np.int8)
+    tables = np.ascontiguousarray(tables)
     _write_seats(layout.games, layout.packed, tables, rows, seats, observations, masks)
+    return observations, masks
+
+
+def observe_tables(layout: Layout, tables: Array) -> tuple[Array, Array]:
+    """Every seat's fresh observation and mask: (tables, seats, width) and (tables, seats, 5)."""
+    observations = np.empty((len(tables), layout.num_players, layout.width), np.float32)
+    masks = np.empty((len(tables), layout.num_players, NUM_ACTIONS), np.int8)
+    write_tables(layout.games, layout.packed, tables, observations, masks)
     return observations, masks
 
 

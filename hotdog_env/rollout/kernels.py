@@ -18,6 +18,7 @@ from hotdog_env.engine import (
     legal_actions,
     policy_uniform,
     random_seat,
+    step_rows,
 )
 from hotdog_env.game import NUM_ACTIONS, STOP
 from hotdog_env.support import Array
@@ -25,27 +26,45 @@ from hotdog_env.support import Array
 EXTERNAL = -1  # in a seating: a seat that is played from outside, by a learner or a person
 
 
-@allocating
 def seats_of(
     tables: Array, rows: Array, seating: Array, policy: int, asked: bool
 ) -> tuple[Array, Array]:
     """This policy's (table, seat) pairs among `rows`: those that are asked, or the others."""
-    num_players = seating.shape[1]
-    found_rows = np.empty(len(rows) * num_players, np.int64)
-    seats = np.empty(len(rows) * num_players, np.int64)
-    count = 0
-    for row in rows:
-        for seat in range(num_players):
-            found_rows[count] = row
-            seats[count] = seat
-            count += (seating[row, seat] == policy) & (is_asked(tables[row], seat) == asked)
+    # A kernel takes longer to hand an array back than Python does to make one.
+    most = len(rows) * seating.shape[1]
+    found_rows = np.empty(most, np.int64)
+    seats = np.empty(most, np.int64)
+    count = _find_seats(tables, rows, seating, policy, asked, found_rows, seats)
     return found_rows[:count], seats[:count]
 
 
-@allocating
+@kernel
+def _find_seats(
+    tables: Array,
+    rows: Array,
+    seating: Array,
+    policy: int,
+    asked: bool,
+    found_rows: Array,
+    seats: Array,
+) -> int:
+    count = 0
+    for row in rows:
+        for seat in range(seating.shape[1]):
+            found_rows[count] = row
+            seats[count] = seat
+            count += (seating[row, seat] == policy) & (is_asked(tables[row], seat) == asked)
+    return count
+
+
 def rows_left_to_policies(tables: Array, rows: Array, seating: Array) -> Array:
     """Those of `rows` whose game goes on, and has no decision for an external seat."""
-    kept = np.empty_like(rows)
+    kept = np.empty(len(rows), np.int64)
+    return kept[: _find_rows(tables, rows, seating, kept)]
+
+
+@kernel
+def _find_rows(tables: Array, rows: Array, seating: Array, kept: Array) -> int:
     count = 0
     for row in rows:
         waits = is_over(tables[row])
@@ -53,15 +72,24 @@ def rows_left_to_policies(tables: Array, rows: Array, seating: Array) -> Array:
             waits |= (seating[row, seat] == EXTERNAL) & is_asked(tables[row], seat)
         kept[count] = row
         count += not waits
-    return kept[:count]
+    return count
 
 
 @kernel
-def add_rows(rows: Array, values: Array, totals: Array) -> None:
-    """`totals[rows] += values[rows]`, which NumPy does several times more slowly."""
+def step_and_add(
+    games: Array,
+    tables: Array,
+    rows: Array,
+    actions: Array,
+    rewards: Array,
+    replaced: Array,
+    totals: Array,
+) -> None:
+    """`step_rows`, and then `totals[rows] += rewards[rows]`, in one call."""
+    step_rows(games, tables, rows, actions, rewards, replaced)
     for row in rows:
-        for seat in range(values.shape[1]):
-            totals[row, seat] += values[row, seat]
+        for seat in range(rewards.shape[1]):
+            totals[row, seat] += rewards[row, seat]
 
 
 @allocating

@@ -11,7 +11,6 @@ from typing import Any, Protocol
 
 import numpy as np
 
-from hotdog_env.engine import step_rows
 from hotdog_env.game import NUM_ACTIONS
 from hotdog_env.rollout import kernels
 from hotdog_env.rollout.asking import BadAgentError, ask
@@ -124,10 +123,15 @@ class Runner:
             kernels.store_passes(tables.records, rows, self._probabilities)
         for listener in listeners:
             listener.before_step(rows, self._probabilities, self._actions)
-        step_rows(
-            tables.games, tables.records, rows, self._actions, self._step_rewards, self._replaced
+        kernels.step_and_add(
+            tables.games,
+            tables.records,
+            rows,
+            self._actions,
+            self._step_rewards,
+            self._replaced,
+            self._unclaimed_rewards,
         )
-        kernels.add_rows(rows, self._step_rewards, self._unclaimed_rewards)
         for listener in listeners:
             listener.after_step(rows)
 

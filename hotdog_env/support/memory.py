@@ -12,7 +12,8 @@ from hotdog_env.support.cgroups import headrooms
 from hotdog_env.support.errors import HotDogError
 
 _ALWAYS_FITS = 64 * 2**20  # bytes; below this, asking the system would only slow the start
-_REUSED_BY_MALLOC = 16 * 2**20  # bytes; the allocator recycles smaller blocks by itself
+_WORTH_POOLING = 2**19  # bytes; for less, the bookkeeping would cost more than it saves
+_CACHE_LINE = 64  # bytes
 
 
 def available_bytes() -> int:
@@ -45,13 +46,20 @@ class ArrayPool:
 
     def empty(self) -> NDArray[np.float32]:
         """An array whose contents are left as they were found."""
-        if np.dtype(np.float32).itemsize * self._size < _REUSED_BY_MALLOC:
+        if np.dtype(np.float32).itemsize * self._size < _WORTH_POOLING:
             return np.empty(self._shape, np.float32)
-        block = self._spare.pop() if self._spare else np.empty(self._size, np.float32)
+        block = self._spare.pop() if self._spare else self._new_block()
         # With a memoryview in between, every later view holds on to `lent`, not just to `block`.
         lent = np.frombuffer(block.data, np.float32)
         weakref.finalize(lent, self._spare.append, block)
         return lent.reshape(self._shape)
+
+    def _new_block(self) -> NDArray[np.float32]:
+        """One that starts on a cache line, so that fewer vector stores straddle two."""
+        needed = np.dtype(np.float32).itemsize * self._size
+        raw = np.empty(needed + _CACHE_LINE, np.uint8)
+        start = -raw.ctypes.data % _CACHE_LINE
+        return raw[start : start + needed].view(np.float32)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return ArrayPool, (self._shape,)

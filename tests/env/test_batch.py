@@ -4,10 +4,13 @@ import tracemalloc
 
 import numpy as np
 import pytest
+from hypothesis import example, given, settings
+from hypothesis import strategies as st
 
 from hotdog_agents import load_agent
 from hotdog_env import BatchEnv, HotDogError, Rules, observation_fields
-from support import LINE_UPS, legal, tolerance
+from hotdog_env.observation import observe_seats, observe_tables
+from support import LINE_UPS, any_rules, legal, tolerance
 
 
 def play(batch, steps, step):
@@ -46,6 +49,24 @@ def test_rolling_first_is_a_slight_handicap():
     found = first_games("standard", [6, 6], 200_000, {"first_roller": 0})[0]
     assert found == pytest.approx(0.494468865, abs=tolerance(0.5, 200_000))
     assert abs(0.5 - 0.494468865) > tolerance(0.5, 200_000)
+
+
+@settings(max_examples=15)
+@given(any_rules(hidden=st.booleans()), st.integers(2, 4), st.sampled_from(["full", "basic"]))
+@example(Rules(coins=range(1, 21)), 4, "full")  # the widest hands
+def test_tables_in_a_block_are_shown_as_each_is_alone(rules, players, features):
+    """Many are written by vector instructions; a lone one, held to the plain rules, is not."""
+    batch = BatchEnv(139, players, rules, features=features)  # two blocks, a tile and three over
+    step, random = batch.reset(0), np.random.default_rng(0)
+    for _ in range(12):
+        step = batch.step(legal(step.masks * [0.3, 1, 1, 1, 1], random))
+    layout, tables = batch._tables.layout, batch._tables.records
+    rows, seats = random.integers(139, size=75), random.integers(players, size=75)
+    alone = [observe_tables(layout, tables[row : row + 1]) for row in range(139)]
+    wanted = [np.concatenate(part) for part in zip(*alone, strict=True)]
+    assert all(map(np.array_equal, (step.observations, step.masks), wanted))
+    for found, whole in zip(observe_seats(layout, tables, rows, seats), wanted, strict=True):
+        assert np.array_equal(found, whole[rows, seats])
 
 
 @pytest.mark.parametrize("threads", [2, 7])
@@ -94,6 +115,16 @@ def test_a_large_result_is_reused_only_when_no_view_of_it_is_left():
     assert np.array_equal(view, before)
     del view
     assert batch.step(actions).observations.ctypes.data == address
+
+
+def test_an_earlier_result_may_be_a_slice_of_a_rollout():
+    batch, twin = BatchEnv(20), BatchEnv(20)
+    step, _ = batch.reset(1), twin.reset(1)
+    rollout = np.zeros((20, 3, *step.observations.shape[1:]), np.float32)
+    step.observations, actions = rollout[:, 1], np.ones((20, 2), int)
+    batch.step(actions, out=step)
+    assert np.array_equal(rollout[:, 1], twin.step(actions).observations)
+    assert not rollout[:, ::2].any()
 
 
 def test_stepping_into_an_earlier_result_allocates_no_arrays():

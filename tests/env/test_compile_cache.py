@@ -13,6 +13,7 @@ from hotdog_env.engine.jit import allocating, inlined, kernel, unaliased
 PARTS = """
 from typing import NamedTuple
 import numpy as np
+from numba import extending, types
 from hotdog_env.engine.jit import inlined
 FIRST, SECOND = range(2)
 WEIGHTS = np.array([10, 20])
@@ -24,9 +25,12 @@ class Pair(NamedTuple):
 @inlined
 def innermost():
     return 1000
+@extending.intrinsic
+def in_llvm(typing_context):
+    return types.int64(), lambda context, *_: context.get_constant(types.int64, 0)
 @inlined
 def helper():
-    return innermost()
+    return innermost() + in_llvm()
 """
 USER = """
 import numpy as np
@@ -71,6 +75,7 @@ def test_every_kind_of_edit_in_another_file_is_noticed(run):
         ("[10, 20]", "[11, 20]", 1),  # an array's contents
         ("BONUS = 100", "BONUS = 102", 2),  # a module's attribute
         ("return 1000", "return 1003", 3),  # a function two calls away
+        ("types.int64, 0", "types.int64, 4", 4),  # the code that an intrinsic generates
         ('("left", "i8"), ("right", "i8")', '("right", "i8"), ("left", "i8")', -1),
         ("low: int\n    high: int", "high: int\n    low: int", -50_000),  # an argument's fields
         ("@inlined\ndef innermost", "Pair.__name__ = 'Pairs'\n@inlined\ndef innermost", 1),

@@ -1,8 +1,8 @@
 """The solver's and the judge's time and memory, each in a process of its own.
 
-python benchmarks/solver.py [solve exploit hidden bounds]
+python benchmarks/solver.py [solve exploit hidden]
 
-`bounds` takes about ten minutes. Run it all once before, so that compiling is not timed.
+`judge.py` has the judge under other rules. Run it all once before, so that compiling is not timed.
 """
 
 import sys
@@ -16,11 +16,6 @@ PARTS = {
     ],
     "hidden": [
         f"exploit('{agent}', 'poker')" for agent in ("threshold:6", "odds", "optimal", "trained")
-    ],
-    "bounds": [
-        "exploit('threshold:6', 'standard')",
-        "exploit('trained@0.1', 'standard', gap=0.03)",
-        "exploit('optimal', 'standard', gap=1)",  # the first bounds alone
     ],
 }
 

@@ -51,8 +51,9 @@ def bench(
         precision: Instead, play until no win rate's interval reaches farther than this from it.
         seed: Of the dice, the coins and the agents' mixing.
         fixed_seats: Keep the agents in the order given.
-        remove_luck: For two players: correct the win rates for luck, by the solver's values. The
-            means stay the same, and the intervals shrink.
+        remove_luck: Correct the win rates for luck. The means stay the same, and the intervals
+            shrink. Where the solver does not apply it uses learned values, which for rules other
+            than the presets are trained at the first call, with the extra `[train]`.
         exploitability: For two players: also judge each agent, as `exploit` does.
         runs: Two or more training seeds of one method. Each meets every line-up of `agents`, and
             none meets another. The result then has their interquartile mean.
@@ -75,7 +76,7 @@ def bench(
             the games are played, the error has their `result`.
     """
     if exploitability:
-        two_player_rules(rules, num_players, "exploitability")
+        two_player_rules(rules, num_players, "exploitability in a benchmark")
     tournament = Tournament(
         agents,
         rules,
@@ -96,7 +97,7 @@ def bench(
     )
     if exploitability:  # refuse before the games, not after them
         for policy, name in zip(tournament.policies, tournament.names, strict=True):
-            check_judgeable(policy, name, tournament.rules)
+            check_judgeable(policy, name, tournament.rules, num_players)
         return tournament.run(lambda result: _with_exploitability(result, tournament, progress))
     return tournament.run(lambda result: result)
 
@@ -107,6 +108,8 @@ def _with_exploitability(
     judged = []
     for agent, policy in zip(result.agents, tournament.policies, strict=True):
         found = exploit(policy, tournament.rules, progress=progress)
+        if found.interrupted:
+            raise KeyboardInterrupt
         bounds = Interval(found.exploitability, found.lower, found.upper)
         judged.append(dataclasses.replace(agent, exploitability=bounds))
     return dataclasses.replace(result, agents=judged)

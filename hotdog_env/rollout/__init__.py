@@ -4,7 +4,7 @@ May import `records`, `render`, `observation`, `engine`, `game` and `support`.
 """
 
 from hotdog_env.rollout.asking import BadAgentError, ask, distribution_fault
-from hotdog_env.rollout.kernels import EXTERNAL
+from hotdog_env.rollout.kernels import EXTERNAL, sample_actions
 from hotdog_env.rollout.policy import (
     AgentLike,
     AnyPolicy,
@@ -38,4 +38,5 @@ __all__ = [
     "is_policy",
     "name_of",
     "one_hot",
+    "sample_actions",
 ]

@@ -311,7 +311,6 @@ def test_a_rerun_goes_on_from_the_finished_line_ups(cache, tmp_path, monkeypatch
         (["odds"] * 65, {}, "limit of 64"),
         (["odds"] * 2, {"games": 0}, "games"),
         (["odds"] * 2, {"games": 5, "precision": 0.1}, "not both"),
-        (["odds"] * 3, {"num_players": 3, "remove_luck": True}, "two players"),
         (["odds"] * 3, {"num_players": 3, "exploitability": True}, "two players"),
         (["odds"] * 2, {"record": "."}, "is a folder"),
     ],

@@ -144,11 +144,10 @@ def test_perfect_play_bluffs_and_the_plot_is_drawn(hotdog, tmp_path):
     "call",
     [
         lambda: solve(WITH_REFILL),
-        lambda: exploit("random", WITH_REFILL),
+        lambda: exploit("random", WITH_REFILL, method="proven"),
         lambda: estimate_exploitability("random", WITH_REFILL),
         lambda: load_agent("optimal", WITH_REFILL),
         lambda: explain(positions(WITH_REFILL, tables=1, steps=1)[0][0], WITH_REFILL),
-        lambda: bench(["odds", "random"], WITH_REFILL, games=10, remove_luck=True),
     ],
 )
 def test_with_refill_the_solver_says_that_it_does_not_apply(call):

@@ -76,8 +76,8 @@ def test_a_result_and_its_best_response_can_be_pickled(rules, agent):
 
 @pytest.mark.parametrize("agent", ["optimal", "odds", "random"])
 def test_bounds_nest_and_the_lower_is_never_under_what_optimal_wins(agent):
-    rough = exploit(agent, TINY_REFILL, gap=1)
-    fine = exploit(agent, TINY_REFILL, gap=1e-5)
+    rough = exploit(agent, TINY_REFILL, method="proven", gap=1)
+    fine = exploit(agent, TINY_REFILL, method="proven", gap=1e-5)
     assert rough.lower <= fine.lower <= fine.upper <= rough.upper
     assert fine.upper - fine.lower <= 1e-5 < rough.upper - rough.lower
     optimal = bench(["optimal", agent], TINY_REFILL, games=4000, remove_luck=True, seed=5).agents[0]
@@ -88,9 +88,24 @@ def test_an_agent_that_never_stops_loses_every_game():
     assert exploit("threshold:1000", TINY).best_response_win_rate == pytest.approx(1)
 
 
-def test_the_quick_estimate_is_in_the_right_region():
-    assert estimate_exploitability("threshold:6", "no-refill") == pytest.approx(0.3254, rel=0.2)
-    assert estimate_exploitability("optimal", "no-refill", rounds=10) < 1e-6
+@pytest.mark.parametrize(
+    ("rules", "agent", "exact"),
+    [
+        ("no-refill", "threshold:6", 0.325381136),
+        ("no-refill", "trained@0.1", 0.0082),
+        ("poker", "odds", 0.1005),
+        pytest.param("standard", "threshold:6", 0.3258, marks=pytest.mark.slow),
+    ],
+)
+def test_the_quick_estimate_is_within_its_error_bar(rules, agent, exact):
+    estimate = estimate_exploitability(agent, rules)
+    assert estimate == pytest.approx(exact, abs=2 * estimate.standard_error)
+    assert estimate.standard_error < 0.12 * exact
+    assert pickle.loads(pickle.dumps(estimate)).standard_error == estimate.standard_error
+
+
+def test_the_quick_estimate_finds_nothing_against_perfect_play():
+    assert estimate_exploitability("optimal", "no-refill", rounds=3) < 1e-6
 
 
 def test_what_is_refused():
@@ -103,10 +118,16 @@ def test_what_is_refused():
             return np.full(masks.shape, np.nan)
 
     with pytest.raises(HotDogError, match=r"Remembers has memory.*observation alone"):
-        exploit(Remembers(), TINY)
+        exploit(Remembers(), TINY, method="exact")
     with pytest.raises(HotDogError, match=r"Broken returned NaN.*on space"):
         exploit(Broken(), TINY)
     with pytest.raises(HotDogError, match="two players"):
-        exploit("odds", num_players=4)
+        exploit("odds", num_players=4, method="sampled")
     with pytest.raises(HotDogError, match="too large"):
-        exploit("odds", Rules(coins=range(1, 12), refill=False))
+        exploit("odds", Rules(coins=range(1, 12), refill=False), method="proven")
+    with pytest.raises(HotDogError, match="exact needs rules without refill"):
+        exploit("odds", method="exact")
+    with pytest.raises(HotDogError, match="sampled needs open coins"):
+        exploit("odds", "poker", method="sampled")
+    with pytest.raises(HotDogError, match="method must be"):
+        exploit("odds", method="guessed")

@@ -1,5 +1,6 @@
 """Work that takes long: its time limit, its progress, and Ctrl-C."""
 
+import functools
 import itertools
 import types
 import warnings
@@ -72,9 +73,12 @@ def slow_clock(monkeypatch):
     monkeypatch.setattr(overrun, "time", clock)
 
 
-@EACH_KIND
 @pytest.mark.parametrize(
-    "work", [solve, lambda rules, **options: exploit("odds", rules, **options)]
+    ("work", "rules"),
+    [
+        *((solve, rules) for rules in (TINY, TINY_REFILL, TINY_HIDDEN)),
+        *((functools.partial(exploit, "odds"), rules) for rules in (TINY, TINY_HIDDEN)),
+    ],
 )
 def test_a_first_pass_that_will_overrun_says_so_at_once(rules, work, slow_clock):
     reports = Reports()
@@ -89,16 +93,17 @@ def test_a_first_pass_that_will_overrun_says_so_at_once(rules, work, slow_clock)
 def test_with_no_time_the_judge_plays_no_games_and_its_bounds_still_hold():
     loading.load_value_function(TINY_REFILL)
     reports = Reports()
-    hurried = exploit("odds", TINY_REFILL, minutes=0, gap=0, progress=reports)
-    assert {what for what, *_ in reports} == {"First bounds"}
-    fine = exploit("odds", TINY_REFILL, gap=1e-3)
+    hurried = exploit("odds", TINY_REFILL, method="proven", minutes=0, gap=0, progress=reports)
+    assert {what for what, *_ in reports} == {"First proven bounds"}
+    fine = exploit("odds", TINY_REFILL, method="proven", gap=1e-3)
     assert hurried.lower <= fine.lower <= fine.upper <= hurried.upper
 
 
 def test_every_stage_reports_in_small_steps():
     reports = Reports()
     solve(TINY_REFILL, gap=1e-4, progress=reports)
-    exploit("odds", TINY_REFILL, gap=1, progress=reports)
+    for method in ("proven", "sampled"):
+        exploit("odds", TINY_REFILL, method=method, gap=1, progress=reports)
     for (what, done, total), (next_what, next_done, _) in itertools.pairwise(reports):
         assert what != next_what or next_done - done <= max(total / 5, 1)
     assert {"Surveying the rounds", "Playing optimal against it"} <= {each[0] for each in reports}

@@ -128,8 +128,8 @@ class TrainSettings:
         clip_range: PPO: how far one update may move a probability.
         exploration: DQN: the chance of a random legal move, once it has fallen from 1.
         buffer_size: DQN: the decisions that are kept for replay.
-        judge: Track exploitability. None does so for two players without refill, with `eval_every`
-            or in longer self-play.
+        judge: Track exploitability. None does so for two players, if the rules are a preset or
+            quick to solve, with `eval_every` or in longer self-play.
         device: Where torch computes, such as "cpu" or "cuda".
         threads: 2 gives PPO's critic a core of its own, and the same agent as 1. More than 3 go to
             torch, and pay only for large networks on idle cores.
@@ -203,7 +203,7 @@ class TrainSettings:
     buffer_size: int = _tuned(_whole(None, 1, 10**8,
         "DQN: decisions kept for replay"))
     judge: bool | None = _setting(None, bool, _of_type(bool, "true or false"),
-        "track exploitability; by default for two players without refill, in longer runs")
+        "track exploitability; by default in longer runs of two players, if solving is quick")
     device: str = _setting("cpu", str, _of_type(str, "a name such as cpu or cuda"),
         "where torch computes")
     threads: int = _whole(1, 1, 256,

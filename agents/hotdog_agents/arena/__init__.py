@@ -11,7 +11,7 @@ It may import `outputs`, `policies`, `solver` and `hotdog_env`, and never `judge
 from hotdog_agents.arena.cluster import ray_cluster
 from hotdog_agents.arena.lineup import LineUp
 from hotdog_agents.arena.results import AgentResult, BenchResult
-from hotdog_agents.arena.statistics import Interval, interquartile_mean, luck_free_mean
+from hotdog_agents.arena.statistics import Interval, interquartile_mean, mean_score
 from hotdog_agents.arena.tournament import (
     DEFAULT_BATCH_SIZE,
     DEFAULT_GAMES,
@@ -29,6 +29,6 @@ __all__ = [
     "RecordError",
     "Tournament",
     "interquartile_mean",
-    "luck_free_mean",
+    "mean_score",
     "ray_cluster",
 ]

@@ -7,7 +7,7 @@ from typing import NamedTuple, TypeVar
 
 from hotdog_agents.arena.lineup import LineUp
 from hotdog_agents.arena.tally import Tally
-from hotdog_agents.policies import load_policy
+from hotdog_agents.policies import ValueNetwork, load_policy
 from hotdog_agents.solver import ValueFunction
 from hotdog_env.game import Rules
 from hotdog_env.rollout import AgentLike, AnyPolicy, name_of
@@ -42,6 +42,7 @@ class Contest:
         agents: The runs and then the other agents, as they were named.
         record: Whether the games are written down.
         value_function: The one that every `optimal` and the luck correction share, if any needs it.
+        value_network: What the luck correction uses instead, where the solver does not apply.
     """
 
     agents: Sequence[AgentLike]
@@ -53,6 +54,7 @@ class Contest:
     record: bool
     allow_other_rules: bool
     value_function: ValueFunction | None
+    value_network: ValueNetwork | None
 
     def load_policies(self) -> list[AnyPolicy]:
         """A policy for each of the agents."""
@@ -70,7 +72,7 @@ class Contest:
             [policies[member] for member in job.members],
             [name_of(self.agents[member]) for member in job.members],
             fixed_seats=self.fixed_seats,
-            luck=self.value_function if self.remove_luck else None,
+            luck=(self.value_network or self.value_function) if self.remove_luck else None,
             record=self.record,
         )
         return line_up.play(self.seed, job.episode, job.deals)

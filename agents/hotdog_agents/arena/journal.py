@@ -42,6 +42,7 @@ class Journal:
             "seed": contest.seed,
             "fixed_seats": contest.fixed_seats,
             "remove_luck": contest.remove_luck,
+            "value_network": contest.value_network and contest.value_network.digest,
             "record": contest.record,
             "allow_other_rules": contest.allow_other_rules,
             "versions": versions(),

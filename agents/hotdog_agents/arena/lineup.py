@@ -6,6 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from hotdog_agents.arena.luck import Luck
+from hotdog_agents.arena.resampled_luck import ResampledLuck
 from hotdog_agents.arena.tally import (
     DECISIONS,
     REFILLS,
@@ -16,12 +17,15 @@ from hotdog_agents.arena.tally import (
     Tally,
     exact,
 )
+from hotdog_agents.policies import ValueNetwork
 from hotdog_agents.solver import ValueFunction
 from hotdog_env.engine import is_asked, is_deciding, kernel, score
 from hotdog_env.game import REFILL, STOP, Rules
 from hotdog_env.observation import Layout
 from hotdog_env.rollout import AnyPolicy, Recorder, Runner, StepListener, TableBatch
 from hotdog_env.support import Array
+
+LuckCounter = Luck | ResampledLuck
 
 
 def seat_orders(num_players: int, fixed_seats: bool) -> Array:
@@ -68,8 +72,9 @@ class LineUp:
         policies: Sequence[AnyPolicy],
         names: Sequence[str],
         fixed_seats: bool = False,
-        luck: ValueFunction | None = None,
+        luck: ValueFunction | ValueNetwork | None = None,
         record: bool = False,
+        orders: Array | None = None,
     ) -> None:
         """Seat the agents.
 
@@ -78,13 +83,14 @@ class LineUp:
             policies: One for each seat.
             names: What records and errors call each.
             fixed_seats: Whether to play only the order given.
-            luck: If given, the values by which to take the luck out of a two-player game.
+            luck: If given, the values by which to take the luck out.
             record: Whether `play` writes the games down.
+            orders: int8 (orders, seats), to play just these: which agent sits where.
         """
         self._layout = Layout(rules, len(names))
         self._policies = policies
         self._names = names
-        self._orders = seat_orders(len(names), fixed_seats)
+        self._orders = seat_orders(len(names), fixed_seats) if orders is None else orders
         self._value_function = luck
         self._record = record
 
@@ -112,7 +118,7 @@ class LineUp:
         runner.seat(tables.rows, seating)
         recorder = Recorder(runner, new_games=True) if self._record else None
         runner.restart(tables.rows)
-        luck = None if self._value_function is None else Luck(tables, self._value_function)
+        luck = self._luck_counter(tables)
         style = _StyleCounter(tables, seating)
         listeners: list[StepListener | None] = [style, luck, recorder]
         runner.play_on(tables.rows, [each for each in listeners if each is not None])
@@ -137,17 +143,21 @@ class LineUp:
         )
         return tally, lines
 
+    def _luck_counter(self, tables: TableBatch) -> LuckCounter | None:
+        if isinstance(self._value_function, ValueNetwork):
+            return ResampledLuck(tables, self._value_function)
+        return None if self._value_function is None else Luck(tables, self._value_function)
+
     def _by_deal(self, by_game: Array) -> Array:
         """(games, agents) summed to (deals, agents)."""
         sums: Array = by_game.reshape(-1, len(self._orders), len(self._names)).sum(axis=1)
         return sums
 
-    def _luck_free_sums(self, won: Array, seat_of_agent: Array, luck: Luck | None) -> Array:
+    def _luck_free_sums(self, won: Array, seat_of_agent: Array, luck: LuckCounter | None) -> Array:
         """(2, agents): a `Tally.luck_free`, which is zero if the luck is left in."""
         if luck is None:
             return np.zeros((2, len(self._names)), np.int64)
-        seat_0_luck = luck.total[:, None]
-        own_luck = np.where(seat_of_agent == 0, seat_0_luck, -seat_0_luck)
+        own_luck = np.take_along_axis(luck.by_seat, seat_of_agent, axis=1)
         scores = self._by_deal(won - own_luck)
         in_units = np.rint(np.stack([scores, scores**2]) * UNIT).astype(np.int64)
         sums: Array = in_units.sum(axis=1)

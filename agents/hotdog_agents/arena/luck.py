@@ -69,6 +69,11 @@ class Luck:
         # Who rolls first is luck too, so the mean of V at the first decision is one half.
         self.total = self._values_at(tables.rows) - 0.5
 
+    @property
+    def by_seat(self) -> Array:
+        """(tables, 2): each seat's luck so far."""
+        return np.column_stack([self.total, -self.total])
+
     def before_step(self, rows: Array, probabilities: Array, actions: Array) -> None:
         """Count the die picks, and take off the mean of V after each opening of fists.
 

@@ -127,17 +127,18 @@ def win_rate(parts: Sequence[Scores]) -> Interval:
     return Interval(*np.clip([mean, low, high], 0, 1).tolist())
 
 
-def luck_free_mean(tally: Tally, place: int) -> tuple[float, float]:
-    """Estimate an agent's win rate with the luck taken out.
+def mean_score(tally: Tally, place: int, luck_free: bool) -> tuple[float, float]:
+    """Estimate an agent's win rate in one line-up.
 
     Args:
-        tally: Of a line-up that was played with a luck correction.
-        place: The agent's place in the line-up.
+        tally: Of the line-up.
+        place: The agent's place in it.
+        luck_free: Use its wins with the luck taken out.
 
     Returns:
         The mean, and its standard error.
     """
-    own = scores(tally, place, luck_free=True)
+    own = scores(tally, place, luck_free)
     return own.total / own.deals, math.sqrt(variance([own]))
 
 

@@ -1,6 +1,7 @@
 """A tournament from start to end: checking the request, playing it, and writing its record."""
 
 import contextlib
+import dataclasses
 import math
 from collections.abc import Callable, Sequence
 
@@ -13,8 +14,8 @@ from hotdog_agents.arena.results import BenchResult, summarise
 from hotdog_agents.arena.schedule import Schedule, list_line_ups
 from hotdog_agents.arena.workers import in_this_process, in_worker_processes
 from hotdog_agents.outputs import check_output, output_writer
-from hotdog_agents.policies import file_hash, value_function_for
-from hotdog_agents.solver import ValueFunction, load_value_function, two_player_rules
+from hotdog_agents.policies import file_hash, load_value_network, value_function_for
+from hotdog_agents.solver import is_solvable, load_value_function
 from hotdog_env.game import Rules, RulesLike, check_players
 from hotdog_env.records import header_line
 from hotdog_env.rollout import AgentLike, name_of
@@ -109,12 +110,9 @@ class Tournament:
         self._progress = progress
 
         # Solving and loading can be slow, so they come after the checks.
-        value_function: ValueFunction | None
-        if remove_luck:
-            solvable = two_player_rules(self.rules, players, "taking the luck out")
-            value_function = load_value_function(solvable, progress)
-        else:
-            value_function = value_function_for(entrants, self.rules, players, progress)
+        value_function = value_function_for(entrants, self.rules, players, progress)
+        if remove_luck and is_solvable(self.rules, players):
+            value_function = load_value_function(self.rules, progress)
         self._contest = Contest(
             agents=entrants,
             rules=self.rules,
@@ -125,8 +123,12 @@ class Tournament:
             record=record is not None,
             allow_other_rules=bool(allow_other_rules),
             value_function=value_function,
+            value_network=None,
         )
         self.policies = self._contest.load_policies()
+        if remove_luck and value_function is None:
+            network = load_value_network(self.rules, players, progress)
+            self._contest = dataclasses.replace(self._contest, value_network=network)
         self.names = [name_of(agent) for agent in entrants]
         self._hashes = [file_hash(agent, self.rules, players) for agent in entrants]
 

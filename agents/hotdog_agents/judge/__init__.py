@@ -1,36 +1,48 @@
-"""The best response to any two-player policy, and so its exploitability.
+"""The best response to a policy, and so its exploitability.
 
-With the agent's policy fixed, its opponent faces a Markov decision process, which backward
-induction solves. As in the solver, the race meets a round only through its five endings. In reading
-order:
+With the agent's policy fixed, its opponent faces a Markov decision process. At two players backward
+induction solves that, over all positions or over a sample of them. As in the solver, the race meets
+a round only through its five endings. At any other table a response is learned. In reading order:
 
-    Inside rounds
-        nodes            the records of a graph of positions
-        oracle           asking the agent about positions and die picks
-        forward          kernels that grow the graph
-        backward         kernels that solve it
-        graph            these together: from payoffs to the best response's value
-        hidden_rounds    the same with hidden coins, by the solver's flows
-    Over the race
-        response         backward induction over pairs of spaces
-        response_policy  the result as an agent
-        importance       how much each round matters
-        narrowing        with refill: passes with ever lower cut-offs
     The entry points
-        admission        what is refused
-        exploitability   `exploit`
-        estimate         `estimate_exploitability`
+        exploitability    `exploit`
+        admission         which method applies, and what is refused
+        findings          what every method hands back
+        time_limit        how one is stopped
+        estimate          `estimate_exploitability`
+    The methods `exact` and `proven`
+        nodes             the records of a graph of positions
+        oracle            asking the agent about positions and die picks
+        forward, hashing  kernels that grow the graph
+        backward          kernels that solve it
+        graph             these together: from payoffs to the best response's value
+        hidden_rounds     the same with hidden coins, by the solver's flows
+        response          backward induction over pairs of spaces
+        response_policy   the result as an agent
+        importance        how much each round matters
+        proven            with refill: passes with ever lower cut-offs
+    The method `sampled`
+        advantages        what each move is worth by the solver's values
+        roulette          thinning a graph without bias
+        sampled_graph     high and low estimates inside rounds
+        sampled_race      the same over the race
+        sampled_response  the response that is found, as an agent
+        sampled           from repeated passes to bounds
+    The method `learned`
+        deviation         measuring what a response gains
+        learned           training responses, and choosing one
 
-This package may import `arena`, `policies`, `solver` and `hotdog_env`.
+This package may import `arena`, `outputs`, `policies`, `solver` and `hotdog_env`.
 """
 
-from hotdog_agents.judge.admission import check_judgeable
+from hotdog_agents.judge.admission import METHODS, check_judgeable
 from hotdog_agents.judge.estimate import estimate_exploitability
 from hotdog_agents.judge.exploitability import EXPLOIT_GAP, EXPLOIT_MINUTES, Exploitation, exploit
 
 __all__ = [
     "EXPLOIT_GAP",
     "EXPLOIT_MINUTES",
+    "METHODS",
     "Exploitation",
     "check_judgeable",
     "estimate_exploitability",

@@ -1,4 +1,4 @@
-"""`estimate_exploitability`: a guess in seconds, where the exact figure takes minutes.
+"""`estimate_exploitability`: a guess in a second, where the exact figure takes minutes.
 
 Suppose that the responder exploits the agent in one round only, and that both play perfectly after
 it. What it gains there over perfect play is the agent's *regret* in that round, and needs the graph
@@ -7,6 +7,10 @@ of that round alone. To first order, exploitability is the sum of those regrets 
 The sum is estimated by importance sampling, from rounds that are evenly spread by how often they
 are played times what is at stake in them. For example, if the sampled rounds give away 1% of their
 stakes on average, and a game's rounds have stakes of 2 in all, the sum is 0.02.
+
+With open coins most of the regret lies in a few of the rounds. So many rounds are sampled, each
+thinly, and the responder makes the greedy moves (`advantages.py`). That has no upward bias from
+noise, and against a network it gains about 98% of what the best moves do.
 """
 
 import math
@@ -15,18 +19,20 @@ import numpy as np
 from scipy.special import ndtr
 
 from hotdog_agents.judge.admission import load_judgeable
-from hotdog_agents.judge.exploitability import GAME_VALUE
-from hotdog_agents.judge.graph import bounds_needed
+from hotdog_agents.judge.advantages import solvers_numbers
+from hotdog_agents.judge.findings import GAME_VALUE
+from hotdog_agents.judge.hidden_rounds import HiddenRounds
 from hotdog_agents.judge.importance import round_payoffs, round_visits
 from hotdog_agents.judge.nodes import describe_rounds
 from hotdog_agents.judge.oracle import Oracle
-from hotdog_agents.judge.response import ask_about
+from hotdog_agents.judge.sampled_graph import SampledGraph
 from hotdog_agents.solver import (
+    Bound,
     GameSize,
+    OpenValueFunction,
     ValueFunction,
     for_player,
     load_value_function,
-    rollers_first,
     stakes_of,
     two_player_rules,
 )
@@ -35,26 +41,43 @@ from hotdog_env.rollout import AgentLike, name_of
 from hotdog_env.support import Array, real_number
 
 MAX_SAMPLED_ROUNDS = 10_000
-ROUNDS_PER_GRAPH = 25  # about as many as the exact judge grows at once, so that memory is alike
-ESTIMATE_CUTOFF = 3e-6  # with refill: the chance of a position that is too rare to ask about
+HIDDEN_ROUNDS_AT_ONCE = 25  # about as many as the exact judge asks about, so that memory is alike
+THIN_ROUNDS_AT_ONCE = 500
+THIN_ROUNDS_PER_ROUND = 30  # together they cost about as much as one whole round
+THIN_WEIGHT = 12.0  # see `SampledGraph`
+# How far the first-order sum is from the exact figure, as a share of it: the root mean square over
+# the agents in docs/exploitability.md.
+MODEL_ERROR = 0.08
+
+
+class Estimate(float):
+    """A number with an error bar.
+
+    Attributes:
+        standard_error: How far it typically is from the true figure.
+    """
+
+    standard_error: float
 
 
 def estimate_exploitability(
     agent: AgentLike, rules: RulesLike = "standard", *, rounds: int = 100
-) -> float:
+) -> Estimate:
     """A quick guess at `exploit(agent, rules).exploitability`, for watching a training run.
 
-    It is a first-order estimate from a fixed sample of rounds, with no bound on its error. So it
-    suits comparing checkpoints of one run, and not publishing.
+    It is a first-order estimate from a fixed sample of rounds. It has an error bar, but no bounds,
+    so it suits watching and choosing, and not publishing.
 
     Args:
         agent: A two-player policy without memory, or anything else that `load_agent` takes.
         rules: A `Rules`, a preset's name, or the path of a rules file. Rules that are not a preset
             are solved at the first call.
-        rounds: How many rounds to sample, from 1 to 10,000. The time grows in step.
+        rounds: The size of the sample, from 1 to 10,000. With open coins 30 times as many are
+            sampled, each thinly. The time grows in step.
 
     Returns:
-        A number from 0 to 0.5. The same arguments give the same number.
+        A float from 0 to 0.5, with the attribute `standard_error`. The same arguments give the
+        same figures.
 
     Raises:
         HotDogError: If `rounds` is out of range, or the rules cannot be solved; or if the agent
@@ -62,42 +85,73 @@ def estimate_exploitability(
             legal actions.
     """
     game = two_player_rules(rules, 2, "exploitability")
-    oracle = Oracle(GameSize.of(game), load_judgeable(agent, game), name_of(agent))
     sample_size = int(real_number("rounds", rounds, 1, MAX_SAMPLED_ROUNDS))
-    regret = _total_regret(oracle, load_value_function(game), sample_size)
-    # Large regrets do not add up, since a game can be lost only once. Treat the race as a random
-    # walk with drift: the normal distribution function, scaled to have slope 1 at no regret.
-    win_rate = ndtr(max(regret, 0.0) * math.sqrt(2 * math.pi))
-    return float(win_rate - GAME_VALUE)
+    policy = load_judgeable(agent, game)
+    value_function = load_value_function(game)
+    max_points = None
+    if isinstance(value_function, OpenValueFunction):
+        max_points = value_function.sides.max_points
+        sample_size *= THIN_ROUNDS_PER_ROUND
+    oracle = Oracle(GameSize.of(game), policy, name_of(agent), max_points)
+
+    sums = _sampled_sums(oracle, value_function, sample_size)
+    regret = max(float(sums.mean()), 0.0)
+    # The sample is evenly spread, so its variance is that between neighbours. One round has none.
+    variance = float(np.mean(np.diff(sums) ** 2)) / 2 if len(sums) > 1 else regret**2
+    regret_error = math.sqrt(variance / len(sums))
+    sampling_error = (_gain(regret + regret_error) - _gain(regret - regret_error)) / 2
+
+    estimate = Estimate(_gain(regret))
+    estimate.standard_error = math.hypot(sampling_error, MODEL_ERROR * estimate)
+    return estimate
 
 
-def _total_regret(oracle: Oracle, value_function: ValueFunction, sample_size: int) -> float:
-    """The agent's regret, summed over the rounds of a game, as estimated from a sample of them."""
+def _gain(regret: float) -> float:
+    """Large regrets do not add up, since a game can be lost only once.
+
+    The race is taken for a random walk with drift. That gives the normal distribution function,
+    scaled to have slope 1 at no regret.
+    """
+    return float(ndtr(regret * math.sqrt(2 * math.pi))) - GAME_VALUE
+
+
+def _sampled_sums(oracle: Oracle, value_function: ValueFunction, sample_size: int) -> Array:
+    """(sample_size,): the agent's regret over a whole game, as each sampled round suggests it."""
     race = oracle.race
     stakes = stakes_of(round_payoffs(race, value_function.continuations))
     cumulative = np.cumsum(round_visits(race) * stakes)
     total_stakes = cumulative[-1]
     quantiles = (np.arange(sample_size) + 0.5) / sample_size
-    sample = np.searchsorted(cumulative, quantiles * total_stakes)
+    index = np.unravel_index(np.searchsorted(cumulative, quantiles * total_stakes), stakes.shape)
+    rounds = describe_rounds(race, *index)
 
-    regret = 0.0
-    for part in np.array_split(sample, math.ceil(sample_size / ROUNDS_PER_GRAPH)):
-        index = np.unravel_index(part, stakes.shape)
-        shares = _regrets(oracle, value_function, describe_rounds(race, *index)) / stakes[index]
-        regret += float(np.sum(shares)) * total_stakes / sample_size
-    return regret
+    if isinstance(value_function, OpenValueFunction):
+        random = np.random.default_rng(0)
+        parts = np.array_split(rounds, math.ceil(sample_size / THIN_ROUNDS_AT_ONCE))
+        regrets = [_greedy_regrets(oracle, value_function, part, random) for part in parts]
+    else:
+        parts = np.array_split(rounds, math.ceil(sample_size / HIDDEN_ROUNDS_AT_ONCE))
+        regrets = [_hidden_regrets(oracle, value_function, part) for part in parts]
+    sums: Array = np.concatenate(regrets) / stakes[index] * total_stakes
+    return sums
 
 
-def _regrets(oracle: Oracle, value_function: ValueFunction, rounds: Array) -> Array:
-    """(rounds,): what the best response gains over perfect play within each round."""
+def _greedy_regrets(
+    oracle: Oracle, value_function: OpenValueFunction, rounds: Array, random: np.random.Generator
+) -> Array:
+    """(rounds,): a sample of what the greedy response gains over perfect play within each."""
+    weights = np.full(len(rounds), THIN_WEIGHT)
+    graph = SampledGraph(oracle, value_function, rounds, weights, random, only_greedy=True)
     payoffs = oracle.payoffs(rounds, value_function.continuations)
-    cutoff = 0.0 if oracle.size.finite else ESTIMATE_CUTOFF
-    graph = ask_about(oracle, rounds, np.ones(len(rounds)), cutoff)
-    bounds = [graph.solve(payoffs, bound).values for bound in bounds_needed(oracle)]
+    values = graph.low_estimate(payoffs, [ply.greedy for ply in graph.plies]).values
+    regrets: Array = values - graph.perfect_values
+    return regrets
 
-    rolling = rounds["rolling"]
-    roller, other = rollers_first(rounds["spaces"].astype(np.int64), rolling).T
-    numbers = value_function.round_number(roller, other, rounds["roll"])
-    perfect = for_player(value_function.opening_values(numbers), rolling)
-    regrets: Array = np.mean(bounds, axis=0) - perfect
+
+def _hidden_regrets(oracle: Oracle, value_function: ValueFunction, rounds: Array) -> Array:
+    """(rounds,): what the best response gains over perfect play within each."""
+    payoffs = oracle.payoffs(rounds, value_function.continuations)
+    values = HiddenRounds(oracle, rounds).solve(payoffs, Bound.LOWER).values
+    rollers = value_function.opening_values(solvers_numbers(value_function, rounds))
+    regrets: Array = values - for_player(rollers, rounds["rolling"])
     return regrets

@@ -7,10 +7,11 @@ children are merged through a hash table, and their weights add up. `nodes.py` h
 
 import numpy as np
 
+from hotdog_agents.judge.hashing import hash_slot
 from hotdog_agents.judge.nodes import CUT, ENDED, NODE_DTYPE, OPEN
-from hotdog_agents.solver import NUM_MOVES, Transitions, hash_slot, is_hand, is_legal, outranks
+from hotdog_agents.solver import NUM_MOVES, Transitions, is_hand, is_legal, outranks
 from hotdog_env.engine import Record, allocating, inlined, kernel
-from hotdog_env.game import STOP
+from hotdog_env.game import DRAW, REFILL, STOP
 from hotdog_env.support import Array
 
 # An agent's move is left unexplored when it weighs no more than this share of the cut-off. Most of
@@ -61,7 +62,7 @@ def _has_ended(transitions: Transitions, node: Record, rolling: bool) -> bool:
 
 @allocating
 def expand(
-    transitions: Transitions, nodes: Array, strategies: Array, cutoff: float
+    transitions: Transitions, nodes: Array, strategies: Array, shares: Array, cutoff: float
 ) -> tuple[Array, Array]:
     """Find the children of a ply's open nodes.
 
@@ -69,6 +70,7 @@ def expand(
         transitions: The sides.
         nodes: The ply. Each open node gets its `first_edge`.
         strategies: (nodes, 3) the agent's. A move that is left unexplored is set to 0.
+        shares: (nodes, 3) how much of a node's weight goes on with each of the responder's moves.
         cutoff: As in `classify`.
 
     Returns:
@@ -89,8 +91,17 @@ def expand(
         node = nodes[index]
         if node.first_edge >= 0:
             strategy = strategies[index]
+            share = shares[index]
             num_children = _add_children(
-                transitions, node, strategy, edges, children, num_children, slots, first_child
+                transitions,
+                node,
+                strategy,
+                share,
+                edges,
+                children,
+                num_children,
+                slots,
+                first_child,
             )
     return edges, children[:num_children].copy()
 
@@ -133,6 +144,7 @@ def _add_children(
     transitions: Transitions,
     node: Record,
     strategy: Array,
+    share: Array,
     edges: Array,
     children: Array,
     num_children: int,
@@ -158,7 +170,8 @@ def _add_children(
                     num_children += 1
                     slots[slot] = child
                     _start_child(children[child], node.round, responder, agent)
-                children[child].weight += weight * transitions.chance[branch]
+                response = (branch >= responders[DRAW]) + (branch >= responders[REFILL])
+                children[child].weight += weight * transitions.chance[branch] * share[response]
                 edges[edge] = child
                 edge += 1
     return num_children

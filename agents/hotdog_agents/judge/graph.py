@@ -19,7 +19,7 @@ from hotdog_agents.judge.backward import SLOPE, VALUE, back_up
 from hotdog_agents.judge.forward import classify, expand, mark_reached
 from hotdog_agents.judge.nodes import CUT, NODE_DTYPE, OPEN
 from hotdog_agents.judge.oracle import Oracle
-from hotdog_agents.solver import NUM_MOVES, Bound
+from hotdog_agents.solver import NUM_MOVES, Bound, Transitions
 from hotdog_env.game import DRAW
 from hotdog_env.support import Array
 
@@ -63,7 +63,7 @@ class RoundGraph:
         self._plies: list[_Ply] = []
 
         # The first draw is no choice, and is made however little the round weighs.
-        roots = self._roots(weights)
+        roots = root_nodes(self._transitions, weights)
         must_draw = np.zeros((len(roots), NUM_MOVES))
         must_draw[:, DRAW] = 1
         nodes = self._add_ply(roots, must_draw, cutoff=0.0)
@@ -100,19 +100,10 @@ class RoundGraph:
                 reached = next_reached
         return np.concatenate(nodes), np.concatenate(moves)
 
-    def _roots(self, weights: Array) -> Array:
-        """An open node for each round, with two empty hands."""
-        roots = np.zeros(len(weights), NODE_DTYPE)
-        roots["round"] = np.arange(len(weights))
-        roots["responder"] = self._transitions.first_hand
-        roots["agent"] = self._transitions.first_hand
-        roots["first_edge"] = OPEN
-        roots["weight"] = weights
-        return roots
-
     def _add_ply(self, nodes: Array, strategies: Array, cutoff: float) -> Array:
         """Expand these nodes, keep them as the next ply, and return their children."""
-        edges, children = expand(self._transitions, nodes, strategies, cutoff)
+        whole_shares = np.ones(strategies.shape)
+        edges, children = expand(self._transitions, nodes, strategies, whole_shares, cutoff)
         self._plies.append(_Ply(nodes, strategies, edges, np.empty(len(nodes), np.uint8)))
         return children
 
@@ -126,6 +117,17 @@ class RoundGraph:
         if len(open_weights) > MAX_OPEN_NODES:
             raised = float(np.partition(open_weights, -MAX_OPEN_NODES)[-MAX_OPEN_NODES])
             classify(self._transitions, self._rounds, nodes, raised, first_boundary)
+
+
+def root_nodes(transitions: Transitions, weights: Array) -> Array:
+    """An open node for each round, with two empty hands and one of the (rounds,) weights."""
+    roots = np.zeros(len(weights), NODE_DTYPE)
+    roots["round"] = np.arange(len(weights))
+    roots["responder"] = transitions.first_hand
+    roots["agent"] = transitions.first_hand
+    roots["first_edge"] = OPEN
+    roots["weight"] = weights
+    return roots
 
 
 def bounds_needed(oracle: Oracle) -> tuple[Bound, ...]:

@@ -7,8 +7,19 @@ and the roll. They are only guesses, and no bound depends on them.
 
 import numpy as np
 
-from hotdog_agents.solver import Race
+from hotdog_agents.solver import VISITS_FLOOR, Race
 from hotdog_env.support import Array
+
+STAKES_FLOOR = 0.01  # of the mean, added to every round's stakes, so that none is left out
+
+
+def round_weights(race: Race, stakes: Array) -> Array:
+    """How much each round matters, given what is at stake in each. The weights' mean is 1."""
+    visits = round_visits(race)
+    visits = visits + VISITS_FLOOR * visits.mean() * race.chance / race.chance.mean()
+    weights: Array = visits * (stakes + STAKES_FLOOR * stakes.mean())
+    weights /= weights.mean()
+    return weights
 
 
 def round_visits(race: Race) -> Array:

@@ -49,21 +49,25 @@ class Oracle:
         size: The game's size, which has its rules.
         race: Its track and dice.
         sides: Its sides.
+        agent: Who is asked.
+        name: What an error calls it.
     """
 
-    def __init__(self, size: GameSize, agent: Policy, name: str) -> None:
-        """`name` is what an error calls the agent."""
+    def __init__(
+        self, size: GameSize, agent: Policy, name: str, max_points: int | None = None
+    ) -> None:
+        """The sides go to `max_points`, or as far as fits."""
         self.size = size
         self.race = Race(size.rules)
-        self.sides = sides_of(size.rules, size.max_points(size.max_horizon))
-        self._agent = agent
-        self._name = name
+        self.sides = sides_of(size.rules, max_points or size.max_points(size.max_horizon))
+        self.agent = agent
+        self.name = name
         self._layout = Layout(size.rules, 2)
         thread_safe = getattr(agent, "thread_safe", False)
         self._one_at_a_time = contextlib.nullcontext() if thread_safe else threading.Lock()
 
-    def __reduce__(self) -> tuple[type, tuple[GameSize, Policy, str]]:
-        return Oracle, (self.size, self._agent, self._name)
+    def __reduce__(self) -> tuple[type, tuple[GameSize, Policy, str, int]]:
+        return Oracle, (self.size, self.agent, self.name, self.sides.max_points)
 
     def strategies(self, rounds: Array, nodes: Array, players: Array) -> Array:
         """Ask the agent how it moves.
@@ -88,31 +92,42 @@ class Oracle:
             _enter_answers(self.sides.transitions, nodes, batch, answers, strategies)
         return strategies
 
-    def payoffs(self, rounds: Array, continuations: Array) -> Array:
+    def payoffs(
+        self, rounds: Array, continuations: Array, picking_by: Array | None = None
+    ) -> Array:
         """The responder's payoffs, if it picks the best die and the agent picks as it does.
 
         Args:
             rounds: (n,) of `ROUND_DTYPE`.
             continuations: (2, kennel + 1, kennel + 1) the responder's, by whether it is the roller.
+            picking_by: Other continuations, if the responder is to pick the die that they favour.
 
         Returns:
             (n, 5). Against an agent that picks badly they need not be in the usual order.
         """
         responder, agent = rounds["spaces"].T
         rolling = rounds["rolling"]
-        if_not_rolling, if_rolling = (
-            self.race.pick_values(continuation, responder, agent, rounds["roll"])
-            for continuation in continuations
-        )
-        picks = np.where(rolling[:, None, None], if_rolling, if_not_rolling)
+        picks = self._pick_values(rounds, continuations)
+        favoured = picks if picking_by is None else self._pick_values(rounds, picking_by)
+        own_picks = favoured[:, [FIRST, ALONE]].argmax(axis=2, keepdims=True)
         agents_picks = self._pick_probabilities(rounds)
 
         payoffs = np.empty((len(rounds), NUM_ENDINGS))
-        payoffs[:, [FIRST, ALONE]] = picks[:, [FIRST, ALONE]].max(axis=2)
+        picked = np.take_along_axis(picks[:, [FIRST, ALONE]], own_picks, axis=2)
+        payoffs[:, [FIRST, ALONE]] = picked[:, :, 0]
         weighted = (picks[:, [SECOND, BEATEN]] * agents_picks).sum(axis=2)
         payoffs[:, [SECOND, BEATEN]] = weighted / agents_picks.sum(axis=2)
         payoffs[:, BOTH_BUST] = continuations[rolling.astype(np.int64), responder, agent]
         return payoffs
+
+    def _pick_values(self, rounds: Array, continuations: Array) -> Array:
+        """(n, 4, 2): `Race.pick_values` for the responder."""
+        responder, agent = rounds["spaces"].T
+        if_not_rolling, if_rolling = (
+            self.race.pick_values(continuation, responder, agent, rounds["roll"])
+            for continuation in continuations
+        )
+        return np.where(rounds["rolling"][:, None, None], if_rolling, if_not_rolling)
 
     def _pick_probabilities(self, rounds: Array) -> Array:
         """(n, 2, 2): the agent's chance of each die, with the responder second and with it bust."""
@@ -130,10 +145,10 @@ class Oracle:
         def call(observations: Array, masks: Array, _: slice) -> object:
             with self._one_at_a_time:
                 # A copy, since the agent may reuse its array for another thread's answer.
-                return np.array(self._agent.probabilities(observations, masks))
+                return np.array(self.agent.probabilities(observations, masks))
 
         rows = np.arange(len(tables))
-        return ask(self._name, call, self._layout, tables, rows, np.full_like(rows, AGENT_SEAT))
+        return ask(self.name, call, self._layout, tables, rows, np.full_like(rows, AGENT_SEAT))
 
 
 @kernel

@@ -33,7 +33,7 @@ IMPATIENCE = 1e-9
 AskedRounds = RoundGraph | HiddenRounds
 
 
-def ask_about(oracle: Oracle, rounds: Array, weights: Array, cutoff: float) -> AskedRounds:
+def _ask_about(oracle: Oracle, rounds: Array, weights: Array, cutoff: float) -> AskedRounds:
     """Ask the agent about some rounds, as suits the rules. The arguments are `RoundGraph`'s."""
     if oracle.size.rules.hidden:
         return HiddenRounds(oracle, rounds)
@@ -117,7 +117,7 @@ class ResponseValues:
     def _solve_pair(self, spaces: Spaces) -> int:
         """Enter the values at the responder's and the agent's space. Returns the graph's size."""
         rounds = self._rounds_at(spaces)
-        graph = ask_about(self.oracle, rounds, self._weights[spaces].ravel(), self._cutoff)
+        graph = _ask_about(self.oracle, rounds, self._weights[spaces].ravel(), self._cutoff)
         for bound in bounds_needed(self.oracle):
             continuations = self.upper if bound is Bound.UPPER else self.lower
             payoffs = self.oracle.payoffs(rounds, continuations)

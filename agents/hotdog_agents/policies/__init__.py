@@ -26,6 +26,12 @@ from hotdog_agents.policies.network import ACTIVATIONS, Network, Normalisation
 from hotdog_agents.policies.optimal import Optimal
 from hotdog_agents.policies.sb3_inputs import model_inputs, was_normalised
 from hotdog_agents.policies.shipped import FIRST_RELEASE, shipped_network
+from hotdog_agents.policies.trainer_link import trainer
+from hotdog_agents.policies.value_network import (
+    ValueNetwork,
+    load_value_network,
+    write_value_network,
+)
 
 __all__ = [
     "ACTIVATIONS",
@@ -37,6 +43,7 @@ __all__ = [
     "Network",
     "Normalisation",
     "Optimal",
+    "ValueNetwork",
     "act",
     "argument_of",
     "checksum",
@@ -45,12 +52,15 @@ __all__ = [
     "load_agent",
     "load_network",
     "load_policy",
+    "load_value_network",
     "model_inputs",
     "module_of",
     "names_a_file",
     "save_network",
     "shipped_network",
+    "trainer",
     "value_function_for",
     "was_normalised",
     "weights_format",
+    "write_value_network",
 ]

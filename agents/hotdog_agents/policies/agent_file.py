@@ -8,7 +8,7 @@ The rest is in the header's metadata. docs/formats.md describes it.
 import hashlib
 import json
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -45,10 +45,7 @@ def save_network(network: Network, path: StrPath) -> None:
     Raises:
         HotDogError: The file cannot be written.
     """
-    tensors = {}
-    for depth, (weights, biases) in enumerate(network.layers):
-        tensors[f"layers.{depth}.weight"] = np.ascontiguousarray(weights.T, np.float32)
-        tensors[f"layers.{depth}.bias"] = np.ascontiguousarray(biases, np.float32)
+    tensors = layer_tensors(network.layers)
     if network.normalisation is not None:
         for part, values in network.normalisation._asdict().items():
             tensors[f"input.{part}"] = np.ascontiguousarray(values, np.float64)
@@ -112,6 +109,15 @@ def weights_format(head: bytes) -> str | None:
         return ""
 
 
+def layer_tensors(layers: Sequence[tuple[Array, Array]]) -> dict[str, Array]:
+    """A network's (inputs, outputs) weights and their biases, as a file holds them."""
+    tensors = {}
+    for depth, (weights, biases) in enumerate(layers):
+        tensors[f"layers.{depth}.weight"] = np.ascontiguousarray(weights.T, np.float32)
+        tensors[f"layers.{depth}.bias"] = np.ascontiguousarray(biases, np.float32)
+    return tensors
+
+
 def checksum(tensors: Mapping[str, Array]) -> str:
     """The SHA-256 of the tensors' names and bytes, in hexadecimal.
 
@@ -152,7 +158,7 @@ def _checked_network(tensors: dict[str, Array], metadata: dict[str, str], name: 
     if stored_layout != _stored_form(layout):
         raise HotDogError(f"its observation layout is not that of {layout.version} for its rules")
     of_layers = {key: tensor for key, tensor in tensors.items() if not key.startswith("input.")}
-    layers = _checked_layers(of_layers, layout.width)
+    layers = checked_layers(of_layers, layout.width, NUM_ACTIONS)
     normalisation = None
     if len(of_layers) < len(tensors):
         normalisation = _checked_normalisation(tensors, layout.width)
@@ -174,7 +180,9 @@ def _checked_normalisation(tensors: dict[str, Array], inputs: int) -> Normalisat
     return found
 
 
-def _checked_layers(tensors: dict[str, Array], inputs: int) -> list[tuple[Array, Array]]:
+def checked_layers(
+    tensors: dict[str, Array], inputs: int, outputs: int
+) -> list[tuple[Array, Array]]:
     """The layers as `Network` holds them. Its kernel checks no bounds, so shapes must chain."""
     layers = []
     # Two tensors to a layer. Rounding up makes a missing one show as missing.
@@ -187,6 +195,6 @@ def _checked_layers(tensors: dict[str, Array], inputs: int) -> list[tuple[Array,
             raise HotDogError(f"the weights of layer {depth} are not all finite")
         layers.append((np.ascontiguousarray(weights.T, np.float32), biases.astype(np.float32)))
         inputs = len(biases)
-    if inputs != NUM_ACTIONS:
-        raise HotDogError(f"its last layer has {inputs} outputs instead of {NUM_ACTIONS}")
+    if inputs != outputs:
+        raise HotDogError(f"its last layer has {inputs} outputs instead of {outputs}")
     return layers

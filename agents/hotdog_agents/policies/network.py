@@ -56,6 +56,18 @@ def _dense(inputs: Array, weights: Array, biases: Array) -> Array:
     return outputs
 
 
+def forward(layers: Sequence[tuple[Array, Array]], inputs: Array, activation: str) -> Array:
+    """The last layer's float32 (n, outputs), for float32 (n, features) inputs."""
+    hidden: Array = _dense(np.ascontiguousarray(inputs), *layers[0])
+    for weights, biases in layers[1:]:
+        if activation == "relu":
+            np.maximum(hidden, 0, out=hidden)
+        else:
+            np.tanh(hidden, out=hidden)
+        hidden = _dense(hidden, weights, biases)
+    return hidden
+
+
 @functools.cache
 def _replacements() -> Array:
     """[the legal actions as bits, an action] is the action that the environment would play."""
@@ -206,12 +218,5 @@ class Network:
             inputs = as_trained_on(self.layout, observations[chunk])
             if self.normalisation is not None:
                 inputs = self.normalisation.apply(inputs)
-            hidden = _dense(np.ascontiguousarray(inputs), *self.layers[0])
-            for weights, biases in self.layers[1:]:
-                if self.activation == "relu":
-                    np.maximum(hidden, 0, out=hidden)
-                else:
-                    np.tanh(hidden, out=hidden)
-                hidden = _dense(hidden, weights, biases)
-            outputs[chunk] = hidden
+            outputs[chunk] = forward(self.layers, inputs, self.activation)
         return outputs

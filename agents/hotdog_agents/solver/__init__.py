@@ -29,7 +29,8 @@ round is a sequence of those, and the race is a sequence of rounds. In reading o
         storage, overrun, solution     the files, the time limit, and `solve`
     Using a solution
         positions     from observations to sides
-        lookahead, round_cache, hashing     values inside a round, solved on demand
+        coarse        with refill: a small model of the deep part of a round
+        lookahead, round_cache     values inside a round, solved on demand
         value_function        what agents, the luck correction and the judge consult
         open_values, hidden_values, loading     its two kinds, and getting one
         explanation           `explain`
@@ -46,13 +47,13 @@ from hotdog_agents.solver.endings import (
     BOTH_BUST,
     FIRST,
     NUM_ENDINGS,
+    RIVALS_ENDING,
     SECOND,
     Bound,
     stakes_of,
 )
 from hotdog_agents.solver.explanation import Explanation, explain, explain_position
 from hotdog_agents.solver.flows import best_responses, ending_chances, follow
-from hotdog_agents.solver.hashing import hash_slot
 from hotdog_agents.solver.hidden_values import HiddenValueFunction
 from hotdog_agents.solver.loading import load_value_function
 from hotdog_agents.solver.open_values import OpenValueFunction
@@ -61,7 +62,7 @@ from hotdog_agents.solver.positions import Positions, read_positions, values_of_
 from hotdog_agents.solver.race import VISITS_FLOOR, Race, Spaces
 from hotdog_agents.solver.sides import Sides, sides_of
 from hotdog_agents.solver.situations import situations_of
-from hotdog_agents.solver.size import GameSize, refuse_past_limits, two_player_rules
+from hotdog_agents.solver.size import GameSize, is_solvable, refuse_past_limits, two_player_rules
 from hotdog_agents.solver.solution import MAX_MINUTES, SOLVE_GAP, SOLVE_MINUTES, Solution, solve
 from hotdog_agents.solver.stopping import stop_chances
 from hotdog_agents.solver.storage import SHIPPED, cache_folder, write_bounds
@@ -91,6 +92,7 @@ __all__ = [
     "NUM_MOVES",
     "OWN",
     "RIVAL",
+    "RIVALS_ENDING",
     "SECOND",
     "SHIPPED",
     "SOLVE_GAP",
@@ -117,9 +119,9 @@ __all__ = [
     "explain_position",
     "follow",
     "for_player",
-    "hash_slot",
     "is_hand",
     "is_legal",
+    "is_solvable",
     "load_value_function",
     "most_bluffed_round",
     "outranks",

@@ -51,6 +51,21 @@ def value_of_chase(payoffs: Array, scaled: float, rolling: bool) -> float:
 
 
 @inlined
+def value_of_chase_after_a_coin(
+    payoffs: Array, passing: float, safe: float, rolling: bool
+) -> float:
+    """A guess at the roller's value if the chaser draws, and then gives up either at once or never.
+
+    Args:
+        payoffs: (5,) the roller's.
+        passing: The chance that the chaser, after that coin, passes the rival by never giving up.
+        safe: The chance that the coin is not the poop.
+        rolling: Whether the chaser is the roller.
+    """
+    return value_of_chase(payoffs, max(passing, safe * consolation_of(payoffs, rolling)), rolling)
+
+
+@inlined
 def value_if_both_stop(payoffs: Array, roller_level: int, other_level: int) -> float:
     """The roller's payoff when both have stopped at these levels."""
     return float(payoffs[FIRST if outranks(roller_level, other_level, True) else SECOND])

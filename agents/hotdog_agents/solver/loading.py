@@ -20,12 +20,15 @@ _remembered: dict[Rules, ValueFunction] = {}
 _remembered_lock = threading.Lock()
 
 
-def load_value_function(rules: Rules, progress: Progress = silent) -> ValueFunction:
+def load_value_function(
+    rules: Rules, progress: Progress = silent, minutes: float = SOLVE_MINUTES
+) -> ValueFunction:
     """The value function of a two-player game, from stored values, or else by solving it.
 
     Args:
         rules: The game. Its limit on rounds is ignored.
         progress: Told how solving goes, if there is any to do.
+        minutes: How long solving may go on narrowing its bounds.
 
     Raises:
         HotDogError: If the rules are too large to solve, or have hidden coins and refill.
@@ -35,7 +38,7 @@ def load_value_function(rules: Rules, progress: Progress = silent) -> ValueFunct
     if found is None:
         GameSize.of(rules).check_solvable()
         kind = HiddenValueFunction if rules.hidden else OpenValueFunction
-        found = kind(rules, _values_to_play_by(rules, progress))
+        found = kind(rules, _values_to_play_by(rules, progress, minutes))
     with _remembered_lock:
         found = _remembered.pop(rules, found)  # another thread may have been quicker
         _remembered[rules] = found
@@ -45,10 +48,10 @@ def load_value_function(rules: Rules, progress: Progress = silent) -> ValueFunct
     return found
 
 
-def _values_to_play_by(rules: Rules, progress: Progress) -> Array:
+def _values_to_play_by(rules: Rules, progress: Progress, minutes: float) -> Array:
     """The shipped values where there are any, so that a preset plays alike on every machine."""
     bounds = read_bounds(SHIPPED, rules) or tightest_stored_bounds(rules)
     if bounds is None:
-        deadline = time.monotonic() + 60 * SOLVE_MINUTES
+        deadline = time.monotonic() + 60 * minutes
         bounds = find_bounds(GameSize.of(rules), (0, 0), SOLVE_GAP, deadline, True, progress)
     return bounds.middle()

@@ -1,13 +1,12 @@
 """Kernels that value any position inside a solved round, for the roller.
 
 What is kept of a solved round is one float32 *row*: the values of the pairs of hands in its head,
-then the roller's chases, then the other's. Without refill the head is the whole round, and every
-value here is exact.
+then the roller's chases, then the other's, and last its coarse model (`coarse.py`). Without refill
+the head is the whole round, and every value here is exact.
 
-With refill, play can leave the head. A *static value* then stands in. That of a chase supposes that
-the chaser must either give up now or never. That of two hands is midway between making the one stop
-and making the other stop. The value of a pair of hands beyond the head is a one-step lookahead: the
-matrix game of the next opening of fists, with static values after it.
+With refill, play can leave the head, and the values there are close guesses. That of a chase
+supposes that the chaser must either give up now or never. That of two hands is a matrix game in
+which each stops or goes on: chases give three of its entries, and the coarse model the fourth.
 
 A *query* is a row of three whole numbers: the round, the roller's side and the other's side.
 """
@@ -21,11 +20,12 @@ from hotdog_agents.solver.chase import (
     consolation_of,
     value_if_both_stop,
     value_of_chase,
+    value_of_chase_after_a_coin,
     value_of_last_hand,
 )
+from hotdog_agents.solver.coarse import CoarseModel, value_of_going_on
 from hotdog_agents.solver.endings import ALONE, BEATEN, BOTH_BUST
-from hotdog_agents.solver.hashing import hash_slot
-from hotdog_agents.solver.matrix_games import maximin
+from hotdog_agents.solver.matrix_games import maximin, value_2x2
 from hotdog_agents.solver.transitions import (
     BUST_SIDE,
     MAX_BRANCHES,
@@ -40,7 +40,6 @@ from hotdog_env.game import STOP
 from hotdog_env.support import Array
 
 NOT_IN_HEAD = -1
-MEMO_ENTRY = np.dtype([("key", "i8"), ("value", "f8")])  # a lookahead's result; key 0 is empty
 
 
 class RowIndex(NamedTuple):
@@ -55,6 +54,8 @@ class RowIndex(NamedTuple):
         num_levels: The levels that those chases cover.
         passing_chance: (sides, levels) float32, for chases that the row does not hold: the chance
             that a hand exceeds a level, if it never gives up.
+        coarse_start: Where the solved coarse model starts.
+        coarse: What that model is of.
     """
 
     entry: Array
@@ -64,16 +65,8 @@ class RowIndex(NamedTuple):
     chases_start: int
     num_levels: int
     passing_chance: Array
-
-
-class _Workspace(NamedTuple):
-    """What a lookahead writes into."""
-
-    memo: Array  # (a power of two,) of `MEMO_ENTRY`
-    by_branches: Array  # (MAX_BRANCHES, MAX_BRANCHES)
-    matrix: Array  # (3, 3)
-    legal_part: Array  # (3, 3)
-    strategy: Array  # (3,)
+    coarse_start: int
+    coarse: CoarseModel
 
 
 @allocating
@@ -84,7 +77,6 @@ def position_values(
     row_of_round: Array,
     payoffs: Array,
     queries: Array,
-    memo: Array,
 ) -> Array:
     """The value of each position.
 
@@ -95,19 +87,15 @@ def position_values(
         row_of_round: (rounds,) each round's slot in `rows`. Those that are asked for must be there.
         payoffs: (rounds, 5) what the rounds were solved for.
         queries: (n, 3) int64.
-        memo: A hash table of `MEMO_ENTRY`, which is kept from call to call.
 
     Returns:
         (n,) float64.
     """
     values = np.empty(len(queries))
-    workspace = _new_workspace(memo)
     for query in range(len(queries)):
         number, roller, other = queries[query]
         row = rows[row_of_round[number]]
-        values[query] = _value(
-            transitions, index, row, payoffs[number], number, roller, other, workspace
-        )
+        values[query] = _value(transitions, index, row, payoffs[number], roller, other)
     return values
 
 
@@ -119,7 +107,6 @@ def position_matrices(
     row_of_round: Array,
     payoffs: Array,
     queries: Array,
-    memo: Array,
 ) -> Array:
     """The matrix game at each position. The arguments are those of `position_values`.
 
@@ -128,7 +115,6 @@ def position_matrices(
         is exactly the mean of `position_values` over the coins, which the luck correction needs.
     """
     matrices = np.empty((len(queries), NUM_MOVES, NUM_MOVES))
-    workspace = _new_workspace(memo)
     by_branches = np.empty((MAX_BRANCHES, MAX_BRANCHES))
     for query in range(len(queries)):
         number, roller, other = queries[query]
@@ -139,7 +125,7 @@ def position_matrices(
             for j in range(_num_branches(transitions, other)):
                 next_other = _successor(transitions, other, j)
                 by_branches[i, j] = _value(
-                    transitions, index, row, own_payoffs, number, next_roller, next_other, workspace
+                    transitions, index, row, own_payoffs, next_roller, next_other
                 )
         _average_over_coins(transitions, roller, other, by_branches, matrices[query])
     return matrices
@@ -156,62 +142,27 @@ def equilibrium_strategies(matrices: Array, rolling: Array) -> Array:
 
 
 @allocating
-def _new_workspace(memo: Array) -> _Workspace:
-    by_branches = np.empty((MAX_BRANCHES, MAX_BRANCHES))
-    matrix = np.empty((NUM_MOVES, NUM_MOVES))
-    return _Workspace(memo, by_branches, matrix, np.empty_like(matrix), np.empty(NUM_MOVES))
+def layer_values(
+    transitions: Transitions, index: RowIndex, row: Array, payoffs: Array, sides: Array
+) -> Array:
+    """(n, n): the values of the pairs of these sides, which lie past the head.
+
+    Of the row, only the coarse model is read, and so the head can then be solved from these.
+    """
+    values = np.empty((len(sides), len(sides)))
+    for roller in range(len(sides)):
+        for other in range(len(sides)):
+            values[roller, other] = _guess(
+                transitions, index, row, payoffs, sides[roller], sides[other]
+            )
+    return values
 
 
 @inlined
 def _value(
-    transitions: Transitions,
-    index: RowIndex,
-    row: Array,
-    payoffs: Array,
-    number: int,
-    roller: int,
-    other: int,
-    workspace: _Workspace,
-) -> float:
-    """A position's value: static, or for two hands beyond the head, a remembered lookahead."""
-    both_drawing = is_hand(transitions, roller) and is_hand(transitions, other)
-    if not both_drawing or _pair_is_in_head(index, roller, other):
-        return _static_value(transitions, index, row, payoffs, roller, other)
-    num_sides = len(transitions.level)
-    key = (number * num_sides + roller) * num_sides + other + 1
-    remembered = workspace.memo[hash_slot(key, len(workspace.memo))]
-    if remembered.key != key:
-        remembered.value = _look_ahead(transitions, index, row, payoffs, roller, other, workspace)
-        remembered.key = key
-    return float(remembered.value)
-
-
-@kernel
-def _look_ahead(
-    transitions: Transitions,
-    index: RowIndex,
-    row: Array,
-    payoffs: Array,
-    roller: int,
-    other: int,
-    workspace: _Workspace,
-) -> float:
-    for i in range(_num_branches(transitions, roller)):
-        next_roller = _successor(transitions, roller, i)
-        for j in range(_num_branches(transitions, other)):
-            next_other = _successor(transitions, other, j)
-            workspace.by_branches[i, j] = _static_value(
-                transitions, index, row, payoffs, next_roller, next_other
-            )
-    _average_over_coins(transitions, roller, other, workspace.by_branches, workspace.matrix)
-    return _solve_matrix(workspace.matrix, True, workspace.legal_part, workspace.strategy)
-
-
-@kernel
-def _static_value(
     transitions: Transitions, index: RowIndex, row: Array, payoffs: Array, roller: int, other: int
 ) -> float:
-    """A position's value with no lookahead: from the row if it is there, or else a guess."""
+    """A position's value: from the row if it is there, or else a guess."""
     if roller == BUST_SIDE or other == BUST_SIDE:
         return _value_after_bust(transitions, payoffs, roller, other)
     roller_level = transitions.level[roller]
@@ -224,10 +175,32 @@ def _static_value(
         return _chase_value(transitions, index, row, payoffs, other, roller_level, False)
     if _pair_is_in_head(index, roller, other):
         return float(row[index.pairs_start[index.entry[roller]] + index.place[index.entry[other]]])
-    # A hand with no score is made to stop at the lowest there is.
-    upper = _chase_value(transitions, index, row, payoffs, roller, max(other_level, 1), True)
-    lower = _chase_value(transitions, index, row, payoffs, other, max(roller_level, 1), False)
-    return (upper + lower) / 2
+    return _guess(transitions, index, row, payoffs, roller, other)
+
+
+@inlined
+def _guess(
+    transitions: Transitions, index: RowIndex, row: Array, payoffs: Array, roller: int, other: int
+) -> float:
+    """The value of two hands beyond the head. One with no score stops at the lowest there is."""
+    roller_level = max(transitions.level[roller], 1)
+    other_level = max(transitions.level[other], 1)
+    return value_2x2(
+        value_if_both_stop(payoffs, roller_level, other_level),
+        _value_after_a_coin(index, payoffs, other, roller_level, False),
+        _value_after_a_coin(index, payoffs, roller, other_level, True),
+        value_of_going_on(index.coarse, row[index.coarse_start :], roller, other),
+    )
+
+
+@inlined
+def _value_after_a_coin(
+    index: RowIndex, payoffs: Array, hand: int, rival_level: int, rolling: bool
+) -> float:
+    """The roller's value when `hand` draws as its rival stops. Even a leader must survive it."""
+    safe = index.coarse.safe[hand]
+    passing = min(index.passing_chance[hand, level_to_pass(rival_level, rolling)], safe)
+    return value_of_chase_after_a_coin(payoffs, passing, safe, rolling)
 
 
 @inlined

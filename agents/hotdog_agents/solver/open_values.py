@@ -10,9 +10,9 @@ from hotdog_agents.solver.value_function import ValueFunction, for_player, rolle
 from hotdog_env.game import DRAW, Rules
 from hotdog_env.support import Array
 
-# A matrix game is one draw deep, and its entries look ahead by another. The luck correction then
-# reads the position that follows as it is, which makes three.
-LOOKAHEAD_DRAWS = 3
+# A matrix game is one draw deep. The luck correction then reads the position that follows as it is,
+# and a hand there must still have its moves, which makes two.
+LOOKAHEAD_DRAWS = 2
 
 
 class OpenValueFunction(ValueFunction):

@@ -1,7 +1,7 @@
 """The rounds of a solved game, each solved when play first reaches it, and then kept.
 
 A stored solution holds only the values between rounds. They give each round its payoffs, and
-solving one round again takes a few milliseconds. So nothing is solved ahead of time: a batch of
+solving one round again takes a millisecond or two. So nothing is solved ahead of time: a batch of
 queries is sorted by round, the missing rounds are solved into free rows, and the kernels of
 `lookahead.py` read the answers from those. When the rows run out, all are dropped.
 """
@@ -13,13 +13,14 @@ from collections.abc import Callable
 import numpy as np
 
 from hotdog_agents.solver.chase import solve_chase
-from hotdog_agents.solver.endings import TINY, Bound
+from hotdog_agents.solver.coarse import NUM_LEADS, coarse_model, solve_coarse
+from hotdog_agents.solver.endings import BOTH_BUST, TINY, Bound
 from hotdog_agents.solver.layers import layer_sizes
 from hotdog_agents.solver.lookahead import (
-    MEMO_ENTRY,
     NOT_IN_HEAD,
     RowIndex,
     equilibrium_strategies,
+    layer_values,
     position_matrices,
     position_values,
 )
@@ -28,12 +29,10 @@ from hotdog_agents.solver.size import GameSize
 from hotdog_agents.solver.transitions import NUM_MOVES
 from hotdog_env.support import Array
 
-MAX_ROWS_BYTES = 256 * 2**20  # all the rounds of any preset fit
-MEMO_SLOTS = 2**18  # 4 MB of lookaheads
-# With refill, a round is solved so far past its head, and through no layer with more pairs of hands
-# than this. Both keep a move quick enough for play.
-DRAWS_PAST_HEAD = 3
-MAX_LAYER_PAIRS = 1e6
+MAX_ROWS_BYTES = 320 * 2**20  # all the rounds of any preset fit
+# With refill, the sides go up to as many points as keep the table of chases this small. Under the
+# presets, one round in millions goes beyond them.
+MAX_PASSING_ENTRIES = 5e6
 
 _NOT_SOLVED = -1
 
@@ -49,8 +48,8 @@ class RoundCache:
 
     def __init__(self, size: GameSize, payoffs: Array) -> None:
         """`payoffs` is (rounds, 5): the roller's, by the round's number."""
-        self._solver = RoundSolver(size, min(size.head_depth + DRAWS_PAST_HEAD, size.max_horizon))
-        self._horizon = _horizon_for_play(size, self._solver)
+        self._finite = size.finite
+        self._solver = RoundSolver(size, size.head_depth + 1, _max_points_for_play(size))
         self.sides = self._solver.sides
 
         # Each round is scaled to 0..1, so that float32 keeps its precision in lopsided games.
@@ -58,15 +57,13 @@ class RoundCache:
         self._scale = np.ptp(payoffs, axis=1)
         self._payoffs = (payoffs - self._offset[:, None]) / np.maximum(self._scale, TINY)[:, None]
 
-        self._index = _row_index(self._solver)
-        chases_length = self._solver.head_entries * self._solver.head_levels
-        row_length = self._index.chases_start + 2 * chases_length
+        self._index = _row_index(size, self._solver)
+        row_length = self._index.coarse_start + len(self._index.coarse.class_safe) ** 2 * NUM_LEADS
         row_bytes = row_length * np.dtype(np.float32).itemsize
         capacity = int(np.clip(MAX_ROWS_BYTES // row_bytes, 1, len(payoffs)))
         self._rows = np.empty((capacity, row_length), np.float32)
         self._row_of_round = np.full(len(payoffs), _NOT_SOLVED)
         self._rows_used = 0
-        self._memo = np.zeros(MEMO_SLOTS, MEMO_ENTRY)
         self._lock = threading.Lock()
 
     def values(self, queries: Array) -> Array:
@@ -108,7 +105,6 @@ class RoundCache:
                     self._row_of_round,
                     self._payoffs,
                     queries[part],
-                    self._memo,
                 )
         return answers
 
@@ -124,20 +120,29 @@ class RoundCache:
             self._rows_used += 1
 
     def _solve_into(self, row: Array, payoffs: Array) -> None:
-        tail = self._solver.solve_tail(payoffs, self._horizon, Bound.MIDDLE)
-        self._solver.solve_head(tail, payoffs, keep=row)
+        solver = self._solver
+        index = self._index
+        horizon = solver.max_horizon
+        if self._finite:
+            tail = solver.solve_tail(payoffs, horizon, Bound.MIDDLE)
+            row[index.coarse_start :] = payoffs[BOTH_BUST]  # no game comes there
+        else:
+            solve_coarse(index.coarse, payoffs, row[index.coarse_start :])
+            sides = solver.layers.side[solver.layers.first[horizon] :]
+            values = layer_values(self.sides.transitions, index, row, payoffs, sides)
+            tail = solver.tail_from(payoffs, horizon, values)
+        solver.solve_head(tail, payoffs, keep=row)
         chases = np.concatenate([tail.roller_chases, tail.other_chases], axis=None)
-        row[self._index.chases_start :] = chases
+        row[index.chases_start : index.coarse_start] = chases
 
 
-def _horizon_for_play(size: GameSize, solver: RoundSolver) -> int:
-    if size.finite:
-        return solver.max_horizon
-    small_layers = int(np.sum(layer_sizes(solver.layers) ** 2 <= MAX_LAYER_PAIRS))
-    return max(solver.head_depth, small_layers - 1)
+def _max_points_for_play(size: GameSize) -> int:
+    horizons = range(size.head_depth + 1, size.max_horizon + 1)
+    fitting = [each for each in horizons if size.chase_entries(each) <= MAX_PASSING_ENTRIES]
+    return size.max_points(max(fitting, default=horizons[0]))
 
 
-def _row_index(solver: RoundSolver) -> RowIndex:
+def _row_index(size: GameSize, solver: RoundSolver) -> RowIndex:
     """Describe the rows that `RoundCache._solve_into` writes."""
     layers = solver.layers
     num_sides = len(solver.sides.players)
@@ -160,4 +165,6 @@ def _row_index(solver: RoundSolver) -> RowIndex:
         chases_start=int(pairs.sum()),
         num_levels=solver.head_levels,
         passing_chance=passing_chance,
+        coarse_start=int(pairs.sum()) + 2 * solver.head_entries * solver.head_levels,
+        coarse=coarse_model(size, solver.sides, passing_chance),
     )

@@ -65,8 +65,9 @@ class RoundSolver:
         head_levels: The number of levels that those entries span.
     """
 
-    def __init__(self, size: GameSize, max_horizon: int) -> None:
-        self.sides = sides_of(size.rules, size.max_points(max_horizon))
+    def __init__(self, size: GameSize, max_horizon: int, max_points: int | None = None) -> None:
+        """`max_points` is that of the sides. By default it is just enough for the horizon."""
+        self.sides = sides_of(size.rules, max_points or size.max_points(max_horizon))
         self.layers = unroll(self.sides.transitions, max_horizon)
         self.max_horizon = len(self.layers.first) - 2
         self.head_depth = min(size.head_depth, self.max_horizon)
@@ -93,6 +94,15 @@ class RoundSolver:
         values = horizon_values(self.layers, *chases, horizon, bound.value)
         if second_bound is not None:
             _tighten(values, second_bound, bound is Bound.UPPER)
+        return self._back_to_head(chases, payoffs, horizon, values)
+
+    def tail_from(self, payoffs: Array, horizon: int, values: Array) -> Tail:
+        """`solve_tail`, from given (size, size) values of the layer at the horizon."""
+        return self._back_to_head(self.chases(payoffs, horizon), payoffs, horizon, values)
+
+    def _back_to_head(
+        self, chases: tuple[Array, Array], payoffs: Array, horizon: int, values: Array
+    ) -> Tail:
         for depth in reversed(range(self.head_depth, horizon)):
             values = step_back(self.layers, *chases, payoffs, depth, values)
         roller_chases, other_chases = chases

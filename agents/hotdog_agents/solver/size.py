@@ -135,9 +135,9 @@ class GameSize:
         if self.rules.hidden and not self.finite:
             raise HotDogError(
                 "perfect play is not known for hidden coins with refill, where it depends on the "
-                "whole history of a round. So solve, exploit, the agent optimal, explanations, "
-                "hints, removing luck and judging a run do not apply. They do with refill = false, "
-                "as in the preset poker"
+                "whole history of a round. So solve, the agent optimal, explanations, hints, "
+                "upper bounds on exploitability and judging a run do not apply. They do with "
+                "refill = false, as in the preset poker"
             )
         refuse_past_limits("solve", *self._solving_cost())
 
@@ -156,6 +156,15 @@ class GameSize:
         )
         memory = BYTES_PER_ENTRY * (self.pairs + chase_entries) + BYTES_PER_PILE * self.piles
         return self.rounds * passes * seconds_a_round, memory
+
+
+def is_solvable(rules: Rules, num_players: int) -> bool:
+    """Whether the solver applies to this game, and can finish."""
+    try:
+        GameSize.of(two_player_rules(rules, num_players, "solving")).check_solvable()
+    except HotDogError:
+        return False
+    return True
 
 
 def refuse_past_limits(verb: str, seconds: float, memory: float) -> None:

@@ -32,7 +32,7 @@ def add_flags(parser: argparse.ArgumentParser) -> None:
         "--fixed-seats", action="store_true", help="keep the agents in the order given"
     )
     parser.add_argument(
-        "--remove-luck", action="store_true", help="two players: correct for luck by the solver"
+        "--remove-luck", action="store_true", help="correct for luck, for narrower intervals"
     )
     parser.add_argument(
         "--exploitability", action="store_true", help="two players: also judge each agent"

@@ -12,8 +12,10 @@ from hotdog_train.algorithms.base import BuiltIn
 from hotdog_train.algorithms.choosing import make_algorithm
 from hotdog_train.algorithms.cloning import load_teacher, starting_network, widths_of
 from hotdog_train.algorithms.first_release import load_first_release
+from hotdog_train.algorithms.ppo import PPO
 
 __all__ = [
+    "PPO",
     "BuiltIn",
     "load_first_release",
     "load_teacher",

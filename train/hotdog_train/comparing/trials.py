@@ -23,7 +23,7 @@ def exact_exploitability(agent: Path, game: Game, progress: Progress) -> float:
     """What `exploit` gives, in a game of two players without refill."""
 
     def judge() -> list[float]:
-        return [exploit(agent, game.rules, progress=progress).exploitability]
+        return [exploit(agent, game.rules, method="exact", progress=progress).exploitability]
 
     return _remembered(game, ["exploit", _identity(agent, game)], judge)[0]
 

@@ -7,6 +7,7 @@ from hotdog_agents import estimate_exploitability, load_agent
 from hotdog_agents.arena import LineUp
 from hotdog_agents.policies import Network
 from hotdog_agents.solver import GameSize
+from hotdog_env.game import PRESETS, label, without_round_limit
 from hotdog_env.rollout import has_memory, name_of
 from hotdog_env.support import HotDogError
 from hotdog_train.runs.metrics import Row
@@ -14,7 +15,6 @@ from hotdog_train.settings import SELF, TrainSettings
 
 GAMES = 2000  # for a win rate within about two points
 SEED = 2**63  # beyond any seed of a run
-JUDGED_ROUNDS = 50
 JUDGING_SHARE = 0.05  # of the run's time, unless `eval_every` asks for every point
 # Exploitability is tracked unasked in runs at least this long, and games at most this large.
 JUDGED_FROM_MINUTES = 1
@@ -57,9 +57,9 @@ class Evaluator:
         affordable = self._judging_seconds <= JUDGING_SHARE * seconds
         if self.judges and (last or affordable or settings.eval_every is not None):
             began = time.monotonic()
-            row["exploitability"] = estimate_exploitability(
-                agent, settings.rules, rounds=JUDGED_ROUNDS
-            )
+            estimate = estimate_exploitability(agent, settings.rules)
+            row["exploitability"] = float(estimate)
+            row["exploitability_error"] = estimate.standard_error
             if seconds:  # the first may have had to compile
                 self._judging_seconds += time.monotonic() - began
         return row
@@ -76,12 +76,16 @@ class Evaluator:
         )
         if "exploitability" in latest:
             words += f", exploitability ~{latest['exploitability']:.3f}"
+        if "exploitability_error" in latest:
+            words += f" ±{latest['exploitability_error']:.3f}"
         return words
 
 
 def _is_worth_judging(settings: TrainSettings) -> bool:
     size = GameSize.of(settings.rules)
-    if settings.num_players != 2 or not size.finite or size.pairs * size.rounds >= SMALL_GAME:
+    quick_to_solve = size.finite and size.pairs * size.rounds < SMALL_GAME
+    shipped_solved = label(without_round_limit(settings.rules)) in PRESETS
+    if settings.num_players != 2 or not (quick_to_solve or shipped_solved):
         return False
     is_long = (settings.minutes or 0) >= JUDGED_FROM_MINUTES or (
         settings.steps or 0

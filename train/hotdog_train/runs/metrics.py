@@ -17,7 +17,14 @@ from hotdog_env.support import HotDogError, brief, write_atomically
 
 Row = dict[str, float]
 # What the run itself logs, and then what the built-in algorithms do. Any others follow.
-_OWN_COLUMNS = ("steps", "seconds", "win_rate", "exploitability", "steps_per_second")
+_OWN_COLUMNS = (
+    "steps",
+    "seconds",
+    "win_rate",
+    "exploitability",
+    "exploitability_error",
+    "steps_per_second",
+)
 COLUMNS = (
     "steps",
     "seconds",
@@ -30,6 +37,7 @@ COLUMNS = (
     "value_loss",
     "kl",
     "steps_per_second",
+    "exploitability_error",
 )
 
 

@@ -31,8 +31,12 @@ def learning_curve(rows: Sequence[dict[str, float]], rival: str) -> bytes:
         # A row without an estimate breaks the line, which would otherwise suggest what lay between.
         estimates = np.array([row.get("exploitability", np.nan) for row in rows])
         estimates = estimates.clip(min=LEAST_EXPLOITABILITY)
-        panels[1].semilogy([row["steps"] for row in rows], estimates, ".-", c=charts.ORANGE)
-        panels[1].set_title("Exploitability (quick estimate)")
+        errors = [row.get("exploitability_error", np.nan) for row in rows]
+        panels[1].errorbar(
+            [row["steps"] for row in rows], estimates, errors, fmt=".-", c=charts.ORANGE
+        )
+        panels[1].set_yscale("log")
+        panels[1].set_title("Exploitability (quick estimate ± standard error)")
     for axes in panels:
         axes.set_xlabel("decisions")
         axes.xaxis.set_major_formatter(EngFormatter(sep=""))

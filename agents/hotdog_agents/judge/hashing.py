@@ -1,4 +1,4 @@
-"""The hash function of the small open tables that kernels keep."""
+"""The hash function of the open table through which a graph merges its nodes."""
 
 from hotdog_env.engine import inlined
 

@@ -1,0 +1,194 @@
+"""The best response inside a batch of rounds, from a sample of their positions.
+
+Let U be the solver's value of a position, and W what the responder gains over it. With the
+*advantage* A(s, a) the mean of U one opening later, less U(s):
+
+    W(s) = the most, over the moves a, of  A(s, a) + the mean of W one opening later
+
+Advantages are computed exactly. W is small, so its mean can be taken over a sample (`roulette.py`).
+For any one way of playing, the result then has the right mean: that is the *low estimate*, since no
+way of playing beats the best response. Taking the most at each node can only add to it, so that
+result is too high on average: the *high estimate* (Broadie and Glasserman, 1997).
+
+Neither claim rests on U. A wrong U only makes W larger, and so the estimates noisier.
+
+Moves that look bad get as many samples as the others. With fewer, their noise often makes them look
+best, and the high estimate ends up higher for the same work.
+"""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from hotdog_agents.judge.advantages import SolversView
+from hotdog_agents.judge.forward import classify, expand
+from hotdog_agents.judge.graph import RoundResults, root_nodes
+from hotdog_agents.judge.nodes import OPEN
+from hotdog_agents.judge.oracle import Oracle
+from hotdog_agents.judge.roulette import NUM_EXITS, OFF_THE_TABLE, link, survivors
+from hotdog_agents.solver import (
+    ALONE,
+    BEATEN,
+    BOTH_BUST,
+    FIRST,
+    NUM_ENDINGS,
+    NUM_MOVES,
+    OpenValueFunction,
+)
+from hotdog_env.game import DRAW
+from hotdog_env.support import Array
+
+# The agent's rare moves are sampled too, at this share of the cut-off. It spares listing their
+# children, nearly all of which would be dropped.
+RARE_MOVE = 0.1
+FLAT_STAKES = 1e-9  # stands in for the stakes of a round that has none
+
+_NO_CUTOFF = -1.0
+
+
+class SampledPly(NamedTuple):
+    """The open nodes that survived, after the same number of openings."""
+
+    nodes: Array  # (n,) of `NODE_DTYPE`
+    advantages: Array  # (n, 3), and 0 for an illegal move
+    legal: Array  # (n, 3) bool
+    greedy: Array  # (n,) the move with the highest advantage
+    links: csr_array  # see `link`
+
+
+class SampledGraph:
+    """A sample of the positions of some rounds, against one agent.
+
+    Attributes:
+        plies: From the first draw on.
+        perfect_payoffs: (rounds, 5) the responder's, if both play perfectly after the round.
+        perfect_values: (rounds,) its chance to win, if they do so in the round too.
+    """
+
+    def __init__(
+        self,
+        oracle: Oracle,
+        value_function: OpenValueFunction,
+        rounds: Array,
+        weights: Array,
+        random: np.random.Generator,
+        only_greedy: bool = False,
+    ) -> None:
+        """Grow the graph.
+
+        Args:
+            oracle: Asks the agent. It has the value function's sides.
+            value_function: Gives U.
+            rounds: (n,) of `ROUND_DTYPE`.
+            weights: (n,) how much each round matters, where the cut-off is 1. That is about how
+                many nodes it gets in a ply, for as long as both players draw.
+            random: Decides what survives.
+            only_greedy: Follow only the greedy moves. That is cheaper, and gives only their low
+                estimate.
+        """
+        self._oracle = oracle
+        self._rounds = rounds
+        self._random = random
+        self._only_greedy = only_greedy
+        self._view = SolversView(value_function, rounds)
+        self.perfect_payoffs = self._view.payoffs
+        self.plies: list[SampledPly] = []
+
+        nodes = root_nodes(oracle.sides.transitions, weights)
+        self.perfect_values = self._view.values(nodes)
+        strategies = np.zeros((len(nodes), NUM_MOVES))
+        strategies[:, DRAW] = 1  # the first draw is no choice
+        while len(nodes := self._add_ply(nodes, strategies)):
+            strategies = oracle.strategies(rounds, nodes, oracle.sides.players)
+
+    @property
+    def num_nodes(self) -> int:
+        """The size of the graph."""
+        return sum(len(ply.nodes) for ply in self.plies)
+
+    def high_estimate(self, payoffs: Array) -> tuple[RoundResults, list[Array]]:
+        """For the responder's (rounds, 5) payoffs: the estimate, and each ply's best moves."""
+        exits = np.column_stack([payoffs, payoffs.max(axis=1)])
+        slopes = np.zeros(exits.shape)
+        slopes[:, BOTH_BUST] = 1
+        # Against an agent that plays oddly it can pay to go bust on purpose, from a won round.
+        for won, if_bust in ((ALONE, BOTH_BUST), (FIRST, BEATEN)):
+            better = exits[:, if_bust] > exits[:, won]
+            exits[better, won] = exits[better, if_bust]
+            slopes[better, won] = slopes[better, if_bust]
+        return self._back_up(payoffs, exits, slopes, None)
+
+    def low_estimate(self, payoffs: Array, moves: Sequence[Array]) -> RoundResults:
+        """The estimate for a responder that makes these moves in each ply.
+
+        They must have been chosen without this sample. It stops as soon as a round is won.
+        """
+        exits = np.column_stack([payoffs, payoffs.min(axis=1)])
+        slopes = np.zeros(exits.shape)
+        slopes[:, BOTH_BUST] = 1
+        return self._back_up(payoffs, exits, slopes, moves)[0]
+
+    def _back_up(
+        self, payoffs: Array, exits: Array, exit_slopes: Array, moves: Sequence[Array] | None
+    ) -> tuple[RoundResults, list[Array]]:
+        """Backward induction, from the (rounds, exits) values and slopes. None takes the most."""
+        shift, scale = _fit(self.perfect_payoffs, payoffs)
+        expected = np.empty(exits.shape)
+        expected[:, :NUM_ENDINGS] = shift[:, None] + scale[:, None] * self.perfect_payoffs
+        # U off the table is not kept, so it is taken to be as far from the exit's value as can be.
+        farthest = np.min if moves is None else np.max
+        expected[:, OFF_THE_TABLE] = farthest(expected[:, :NUM_ENDINGS], axis=1)
+        at_exits = np.column_stack([(exits - expected).ravel(), exit_slopes.ravel()])
+
+        results = np.empty((0, 2))  # each node's W, and its slope in the payoff of BOTH_BUST
+        made = []
+        for depth, ply in reversed(list(enumerate(self.plies))):
+            by_move = (ply.links @ np.concatenate([at_exits, results])).reshape(-1, NUM_MOVES, 2)
+            gains = by_move[:, :, 0]
+            gains += scale[ply.nodes["round"], None] * ply.advantages
+            if moves is None:
+                made.append(np.where(ply.legal, gains, -np.inf).argmax(axis=1))
+            else:
+                made.append(moves[depth])
+            results = by_move[np.arange(len(by_move)), made[-1]]
+        values = shift + scale * self.perfect_values + results[:, 0]
+        return RoundResults(values, results[:, 1]), made[::-1]
+
+    def _add_ply(self, nodes: Array, strategies: Array) -> Array:
+        """Keep these nodes as the next ply, and return those of their children that survive."""
+        transitions = self._oracle.sides.transitions
+        move_values = self._view.move_values(nodes, strategies)
+        legal = np.isfinite(move_values)
+        greedy = move_values.argmax(axis=1)
+        advantages = np.where(legal, move_values - self._view.values(nodes)[:, None], 0)
+
+        shares = np.eye(NUM_MOVES)[greedy] if self._only_greedy else np.ones(legal.shape)
+        move_weights = nodes["weight"][:, None] * strategies
+        sampled = strategies * survivors(move_weights, RARE_MOVE, self._random)
+
+        edges, children = expand(transitions, nodes, sampled, shares, cutoff=0.0)
+        classify(transitions, self._rounds, children, _NO_CUTOFF, self._oracle.sides.first_boundary)
+        is_open = children["first_edge"] == OPEN
+        counts = survivors(children["weight"] * is_open, 1.0, self._random)
+        kept = children[counts > 0]
+        kept["weight"] = np.maximum(kept["weight"], 1)
+
+        sparse = link(transitions, self._rounds, nodes, sampled, edges, children, counts)
+        shape = (len(nodes) * NUM_MOVES, len(self._rounds) * NUM_EXITS + len(kept))
+        self.plies.append(SampledPly(nodes, advantages, legal, greedy, csr_array(sparse, shape)))
+        return kept
+
+
+def _fit(perfect: Array, actual: Array) -> tuple[Array, Array]:
+    """The (rounds,) shift and scale that bring U closest to the (rounds, 5) actual payoffs.
+
+    Any would do, but these keep W small against a weak agent, whose games are lopsided. BOTH_BUST
+    is left out, because its payoff is found from this very sample.
+    """
+    perfect = np.delete(perfect, BOTH_BUST, axis=1)
+    actual = np.delete(actual, BOTH_BUST, axis=1)
+    centred = perfect - perfect.mean(axis=1, keepdims=True)
+    scale = (centred * actual).sum(axis=1) / ((centred**2).sum(axis=1) + FLAT_STAKES**2)
+    return actual.mean(axis=1) - scale * perfect.mean(axis=1), scale

@@ -1,0 +1,108 @@
+"""A learned value function: each seat's chance to win, at tables that the solver does not cover.
+
+The presets' are shipped, made by `tools/make_value_networks.py`. For other rules one is trained at
+the first need, and kept in the cache folder. A file that is missing or damaged counts as no file.
+"""
+
+import contextlib
+import dataclasses
+import hashlib
+import json
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+import safetensors.numpy
+
+from hotdog_agents.policies.agent_file import checked_layers, checksum, layer_tensors
+from hotdog_agents.policies.network import forward
+from hotdog_agents.policies.trainer_link import trainer
+from hotdog_agents.solver import SHIPPED, cache_folder
+from hotdog_env.engine import TRUNCATED, WON
+from hotdog_env.game import Rules, as_dict, without_round_limit
+from hotdog_env.observation import Layout, observe_states
+from hotdog_env.support import Array, HotDogError, Progress, write_atomically
+
+VALUES_FORMAT = 1
+_NAME_DIGITS = 16  # of the game's hash, in hexadecimal
+_CHUNK_ROWS = 512  # few enough to stay in the processor's cache from layer to layer
+
+
+@dataclasses.dataclass(frozen=True, eq=False)
+class ValueNetwork:
+    """A ReLU network from a table's state, with every coin face up, to a number for each seat.
+
+    Attributes:
+        layers: Each layer's float32 weights (inputs, outputs) and biases (outputs,).
+        layout: Of the game's observations.
+    """
+
+    layers: Sequence[tuple[Array, Array]]
+    layout: Layout
+
+    def chances(self, tables: Array) -> Array:
+        """(n, seats): each seat's chance to win at the engine's (n,) tables, running or over."""
+        seats = self.layout.num_players
+        chances = np.empty((len(tables), seats))
+        for start in range(0, len(tables), _CHUNK_ROWS):
+            chunk = slice(start, start + _CHUNK_ROWS)
+            chances[chunk] = forward(
+                self.layers, observe_states(self.layout, tables[chunk]), "relu"
+            )
+        np.clip(chances, 0, 1, out=chances)
+        won = tables["phase"] == WON
+        chances[won] = np.eye(seats)[tables["winner"][won]]
+        chances[tables["phase"] == TRUNCATED] = 0
+        return chances
+
+    @property
+    def digest(self) -> str:
+        """Tells it from any other."""
+        return checksum(layer_tensors(self.layers))
+
+
+def load_value_network(rules: Rules, players: int, progress: Progress) -> ValueNetwork:
+    """The shipped or cached network for a game, or else a new one.
+
+    Args:
+        rules: The game. Its limit on rounds does not matter.
+        players: The number of seats.
+        progress: Told how the training goes, if there is any to do.
+
+    Raises:
+        HotDogError: If one must be trained, and the extra `[train]` is not installed.
+    """
+    layout = Layout(rules, players)
+    network = _read(SHIPPED, layout) or _read(cache_folder(), layout)
+    if network is None:
+        learn_values = trainer("learn_values", "taking the luck out under these rules")
+        network = learn_values(rules, players, progress)
+        with contextlib.suppress(HotDogError):  # without a cache, the next call trains again
+            write_value_network(cache_folder(), network)
+    return network
+
+
+def write_value_network(folder: Path, network: ValueNetwork) -> None:
+    """Store a network in a folder, atomically, under the name of its game."""
+    data = safetensors.numpy.save(
+        layer_tensors(network.layers)
+        | {"checksum": np.frombuffer(network.digest.encode(), np.uint8)}
+    )
+    write_atomically(folder / _file_name(network.layout), data)
+
+
+def _read(folder: Path, layout: Layout) -> ValueNetwork | None:
+    try:
+        tensors = safetensors.numpy.load((folder / _file_name(layout)).read_bytes())
+        digest = tensors.pop("checksum").tobytes()
+        layers = checked_layers(tensors, layout.state_layout.width, layout.num_players)
+    except (OSError, KeyError, TypeError, ValueError, HotDogError, safetensors.SafetensorError):
+        return None
+    network = ValueNetwork(layers, layout)
+    return network if network.digest.encode() == digest else None
+
+
+def _file_name(layout: Layout) -> str:
+    game = json.dumps(as_dict(without_round_limit(layout.rules)), sort_keys=True)
+    digest = hashlib.sha256(game.encode()).hexdigest()[:_NAME_DIGITS]
+    return f"values-v{VALUES_FORMAT}-{digest}-{layout.num_players}.safetensors"

@@ -1,0 +1,27 @@
+"""Train the value networks that the package ships, for `--remove-luck` at three and four players.
+
+python tools/make_value_networks.py
+"""
+
+import argparse
+
+from hotdog_agents.policies import write_value_network
+from hotdog_agents.solver import SHIPPED
+from hotdog_env.game import PRESETS, Rules
+from hotdog_env.support import silent
+from hotdog_train.services import learn_values
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("presets", nargs="*", default=list(PRESETS))
+    parser.add_argument("--players", nargs="+", type=int, default=[3, 4])
+    args = parser.parse_args()
+    for preset in args.presets:
+        for players in args.players:
+            write_value_network(SHIPPED, learn_values(Rules.load(preset), players, silent))
+            print(f"{preset}, {players} players", flush=True)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,120 @@
+"""Training that `hotdog_agents` needs: responses for the judge, and values for the arena.
+
+That package lies below this one, and finds these functions through an entry point. They keep no run
+folder. Importing this imports torch.
+"""
+
+import contextlib
+import dataclasses
+import time
+from typing import Any
+
+import numpy as np
+
+from hotdog_agents import load_agent
+from hotdog_agents.policies import Network, ValueNetwork
+from hotdog_env.game import Rules
+from hotdog_env.observation import Layout
+from hotdog_env.rollout import AnyPolicy
+from hotdog_env.support import HotDogError, Progress, cores, silent
+from hotdog_train.algorithms import PPO, starting_network, widths_of
+from hotdog_train.runs import borrowed_torch, seed_generators
+from hotdog_train.settings import TrainSettings
+
+# A best response needs no mixing, so the bonus for entropy only has to keep it exploring. A clone
+# of a fixed rule needs much of that to get away from the rule. A trained network would unlearn by
+# it.
+FROM_A_NETWORK = {"entropy": 0.01, "final_entropy": 0.0003, "learning_rate": 3e-3}
+FROM_A_CLONE = {"entropy": 0.08, "final_entropy": 0.0003, "learning_rate": 5e-3}
+VALUE_STEPS = 3_000_000  # decisions of self-play; under a minute
+_NO_LIMIT = 2**62  # on the decisions of one iteration
+
+
+def learn_response(
+    agent: AnyPolicy,
+    start: AnyPolicy,
+    rules: Rules,
+    num_players: int,
+    deadline: float,
+    seed: int,
+    progress: Progress,
+) -> Network:
+    """Train one seat by PPO, while an agent holds all the others.
+
+    Args:
+        agent: Whom to beat.
+        start: What the response plays like at first. It is cloned, unless it is a network of ours.
+        rules: The game.
+        num_players: The number of seats.
+        deadline: When to be done, by `time.monotonic()`.
+        seed: Of the games and the first weights.
+        progress: Told how it goes. It may raise, to abandon the work.
+
+    Returns:
+        The response.
+    """
+    recipe = FROM_A_NETWORK if isinstance(start, Network) else FROM_A_CLONE
+    settings = _settings(start, rules, num_players, opponents=[agent], seed=seed, **recipe)
+    with borrowed_torch(settings):
+        learner = _begin(settings, start, progress)
+        began = time.monotonic()
+        while (now := time.monotonic()) < deadline:
+            progress("Training a response", now - began, deadline - began)
+            learner.iterate((now - began) / (deadline - began), _NO_LIMIT)
+        return dataclasses.replace(learner.agent(), name="learned response")
+
+
+def imitate(agent: AnyPolicy, rules: Rules, num_players: int) -> Network:
+    """A network that plays as an agent does, as nearly as cloning gets."""
+    settings = _settings(agent, rules, num_players)
+    with borrowed_torch(settings):
+        seed_generators(settings.seed)
+        return starting_network(agent, settings, silent)
+
+
+def learn_values(
+    rules: Rules, num_players: int, progress: Progress, steps: int | None = None
+) -> ValueNetwork:
+    """Learn each seat's chance to win among strong players: PPO's critic, after some self-play.
+
+    Args:
+        rules: The game.
+        num_players: The number of seats.
+        progress: Told how it goes.
+        steps: The decisions to learn from, if not `VALUE_STEPS`.
+
+    Returns:
+        The network. The same arguments give the same one.
+    """
+    steps = steps or VALUE_STEPS
+    start = load_agent("odds", rules, num_players)
+    with contextlib.suppress(HotDogError):  # a network is shipped only for the presets
+        start = load_agent("trained", rules, num_players)
+    settings = _settings(start, rules, num_players, steps=steps, learning_rate=3e-3)
+    with borrowed_torch(settings):
+        learner = _begin(settings, start, progress)
+        while learner.steps < steps:
+            progress("Learning what positions are worth", learner.steps, steps)
+            learner.iterate(learner.steps / steps, steps - learner.steps)
+    *body, head = learner.critic.network.to_network().layers
+    # The critic gives rewards: 1 for a win, and -1 shared among the rest. Make them chances.
+    to_chances = (np.eye(num_players) - 1 / num_players) * (1 - 1 / num_players)
+    weights, biases = (part @ to_chances.astype(np.float32) for part in head)
+    return ValueNetwork([*body, (weights, biases + 1 / num_players)], Layout(rules, num_players))
+
+
+def _settings(start: AnyPolicy, rules: Rules, num_players: int, **more: Any) -> TrainSettings:
+    """PPO's settings, with the widths of the starting network if it has any."""
+    threads = min(cores(), 2)
+    settings = TrainSettings(
+        rules=rules, num_players=num_players, init=start, threads=threads, **more
+    )
+    return dataclasses.replace(settings, hidden=widths_of(start, settings) or settings.hidden)
+
+
+def _begin(settings: TrainSettings, start: AnyPolicy, progress: Progress) -> PPO:
+    games_seed = seed_generators(settings.seed)
+    learner = PPO(settings)
+    learner.start_from(starting_network(start, settings, progress))
+    learner.begin(games_seed)
+    return learner

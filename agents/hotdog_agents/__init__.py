@@ -4,8 +4,9 @@
   `act` plays one observation.
 - `bench` plays agents against each other; `read_records` reads the games that it wrote down.
 - For two players, `solve` and `explain` give perfect play, and `exploit` how far an agent is off.
+- `hotdog_agents.jax` has agents inside `jit`, and `hotdog_agents.minari` makes data sets.
 
-Imports go one way: `benchmark`, `judge`, `arena`, `policies`, `solver`.
+Imports go one way: `datasets`, `benchmark`, `judge`, `arena`, `policies`, `solver`.
 Whatever `__all__` and the docs do not name is private, and may change.
 """
 

@@ -4,13 +4,18 @@ BIN := $(VENV)/bin
 INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt
 # RLlib pins an older Gymnasium, so it has an environment of its own.
 RLLIB := $(VENV)-rllib
+# AgileRL needs an older PettingZoo and TensorDict. Its environment holds those, and borrows the rest.
+AGILERL := $(VENV)-agilerl
+AGILERL_PINS := pettingzoo==1.26.1 tensordict==0.13.0
+SITE_PACKAGES := -c 'import site; print(site.getsitepackages()[0])'
 LOWER := $(VENV)-lower
 # These reach every dependency.
 LOWER_TESTS := tests/env tests/release tests/train tests/agents/test_agents.py \
 	tests/agents/test_sb3_models.py tests/app/test_command.py tests/app/test_web_server.py
 DEMO_MINUTES ?= 1
 
-.PHONY: demo test test-slow lint check-wheel peers test-libraries test-adapters test-ray test-lower-bounds
+.PHONY: demo test test-slow lint check-wheel peers test-libraries test-adapters test-ray \
+	test-agilerl test-lower-bounds
 
 demo: $(VENV)/.installed
 	@run=runs/demo-$$(date +%Y%m%d-%H%M%S); \
@@ -35,10 +40,14 @@ lint: $(VENV)/.libraries  # mypy reads their types
 check-wheel: $(VENV)/.installed
 	$(BIN)/python tools/check_wheel.py
 
-test-libraries: test-lower-bounds test-adapters test-ray
+test-libraries: test-lower-bounds test-adapters test-ray test-agilerl
 
 test-adapters: $(VENV)/.libraries
-	$(BIN)/pytest tests/libraries --ignore tests/libraries/test_ray.py
+	$(BIN)/pytest tests/libraries --ignore tests/libraries/test_ray.py \
+		--ignore tests/libraries/test_agilerl.py
+
+test-agilerl: $(AGILERL)/.installed
+	tools/loopback_only.sh $(AGILERL)/bin/python -m pytest tests/libraries/test_agilerl.py
 
 test-ray: $(RLLIB)/.installed
 	tools/loopback_only.sh $(RLLIB)/bin/pytest tests/libraries/test_ray.py
@@ -67,6 +76,15 @@ $(RLLIB)/.installed: pyproject.toml constraints.txt
 	grep -v '^gymnasium==' constraints.txt > $(RLLIB)/constraints.txt
 	$(RLLIB)/bin/python -m pip install --quiet --constraint $(RLLIB)/constraints.txt \
 		--editable ".[train,render,rllib]" --group test
+	touch $@
+
+$(AGILERL)/.installed: $(VENV)/.libraries
+	$(BIN)/python -m venv --clear --without-pip $(AGILERL)
+	echo "import site; site.addsitedir('$$($(BIN)/python $(SITE_PACKAGES))')" \
+		> "$$($(AGILERL)/bin/python $(SITE_PACKAGES))/borrowed.pth"
+	grep -Ev '^(pettingzoo|tensordict)==' constraints.txt > $(AGILERL)/constraints.txt
+	$(AGILERL)/bin/python -m pip install --quiet --no-compile --no-warn-conflicts \
+		--constraint $(AGILERL)/constraints.txt $(AGILERL_PINS) --group agilerl
 	touch $@
 
 $(LOWER)/.installed: pyproject.toml constraints.txt tools/lower_bounds.py

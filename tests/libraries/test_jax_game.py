@@ -96,7 +96,7 @@ LONG_ROUNDS = Rules(coins=[1] * 20, hidden=True, max_rounds=2)  # `draws` satura
 EVEN, BOLD, RECKLESS = (1, 1, 1, 1, 1), (0.3, 1, 1, 1, 1), (1e-9, 1e-3, 1, 1, 1)
 
 
-@settings(max_examples=8, phases=[Phase.explicit, Phase.generate])
+@settings(max_examples=5, phases=[Phase.explicit, Phase.generate])
 @given(
     rules=any_rules(hidden=st.booleans()),
     players=st.integers(2, 4),

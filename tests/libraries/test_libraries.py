@@ -5,9 +5,13 @@ import re
 import numpy as np
 import pyspiel
 import pytest
+import supersuit
+from open_spiel.python.algorithms import mcts
+from pettingzoo.utils import aec_to_parallel
 
 import hotdog_env.openspiel  # noqa: F401
-from hotdog_env import hotdog_v0
+from hotdog_agents import bench, exploit
+from hotdog_env import Action, hotdog_v0, hotdog_v1
 from libraries.learning import assert_learned
 from support import ROOT, TINY_FILE, run_script
 
@@ -20,19 +24,17 @@ STEPS = {
     "tianshou_dqn": 24_000,
     "torch_ppo": 300_000,
 }
+# These end with the judge, so they learn a game that it judges in a moment.
+JUDGED = {
+    "jax_ppo": ["--steps", "1000000"],
+    "minari_cloning": ["--games", "200", "--steps", "500"],
+}
 
 
 def test_every_example_is_run():
     found = {path.stem for path in (ROOT / "examples" / "libraries").glob("*.py")}
-    assert found == {
-        *STEPS,
-        "openspiel_check",
-        "optuna_pruning",
-        "rllib_ppo",
-        "ray_sweep",
-        "jax_ppo",
-        "jax_opponent",
-    }
+    elsewhere = {"agilerl_dqn", "jax_opponent", "ray_sweep", "rllib_ppo"}
+    assert found == {*STEPS, *JUDGED, *elsewhere, "openspiel_check", "optuna_pruning"}
 
 
 @pytest.mark.parametrize("name", STEPS)
@@ -41,6 +43,18 @@ def test_a_training_example_learns(name, tmp_path):
     assert_learned(out)
     if name.startswith("supersuit"):
         assert int(re.search(r"start (\d+) different", out)[1]) > 48
+
+
+@pytest.mark.parametrize("name", JUDGED)
+def test_a_judged_example_writes_an_agent_that_is_near_perfect(name, tmp_path, monkeypatch):
+    monkeypatch.setenv("MINARI_DATASETS_PATH", str(tmp_path))
+    agent = tmp_path / "agent.safetensors"
+    flags = [*JUDGED[name], "--rules", TINY_FILE, "--out", agent]
+    out = run_script(f"examples/libraries/{name}.py", flags, tmp_path)
+    assert bench([agent, "random"], TINY_FILE).agents[0].low > 0.7
+    exploitability = exploit(agent, TINY_FILE).exploitability
+    assert f"exploitability: {exploitability:.4f}" in out
+    assert exploitability < 0.05 < exploit("threshold:1", TINY_FILE).exploitability
 
 
 def test_optuna_prunes_bad_runs_and_finds_a_good_one(tmp_path):
@@ -75,3 +89,23 @@ def test_openspiel_shows_the_environments_observation():
     for seat, observation in enumerate(seen.values()):
         assert np.array_equal(state.observation_tensor(seat), observation["observation"])
         assert state.legal_actions_mask(seat) == observation["action_mask"].tolist()
+
+
+def test_openspiels_turn_based_conversion_serves_its_python_mcts():
+    game = pyspiel.convert_to_turn_based(pyspiel.load_game("python_hotdog_v1"))
+    state, random = game.new_initial_state(), np.random.RandomState(0)
+    while state.is_chance_node():
+        state.apply_action(state.chance_outcomes()[-1][0])  # the first would be the poop
+    bot = mcts.MCTSBot(game, 2, 3, mcts.RandomRolloutEvaluator(1, random), random_state=random)
+    assert bot.step(state) in state.legal_actions() == [Action.STOP, Action.DRAW]
+
+
+def test_supersuit_stacks_flat_observations_and_keeps_the_masks():
+    env = supersuit.frame_stack_v1(hotdog_v1.parallel_env(flat=True), 3)
+    seen, infos = env.reset(seed=0)
+    assert (seen["player_0"].shape, infos["player_0"]["action_mask"].shape) == ((3 * 48,), (5,))
+
+
+def test_pettingzoo_refuses_to_make_the_aec_form_parallel():
+    with pytest.raises(AssertionError, match="not generally safe"):
+        aec_to_parallel(hotdog_v1.env())

@@ -15,7 +15,7 @@ LOWER_TESTS := tests/env tests/release tests/train tests/agents/test_agents.py \
 DEMO_MINUTES ?= 1
 
 .PHONY: demo test test-slow lint check-wheel peers test-libraries test-adapters test-ray \
-	test-agilerl test-lower-bounds
+	test-jax test-agilerl test-lower-bounds
 
 demo: $(VENV)/.installed
 	@run=runs/demo-$$(date +%Y%m%d-%H%M%S); \
@@ -40,11 +40,14 @@ lint: $(VENV)/.libraries  # mypy reads their types
 check-wheel: $(VENV)/.installed
 	$(BIN)/python tools/check_wheel.py
 
-test-libraries: test-lower-bounds test-adapters test-ray test-agilerl
+test-libraries: test-lower-bounds test-adapters test-ray test-jax test-agilerl
 
 test-adapters: $(VENV)/.libraries
 	$(BIN)/pytest tests/libraries --ignore tests/libraries/test_ray.py \
-		--ignore tests/libraries/test_agilerl.py
+		--ignore tests/libraries/test_agilerl.py --ignore-glob '*/test_jax*.py'
+
+test-jax: $(VENV)/.libraries
+	$(BIN)/pytest tests/libraries/test_jax*.py
 
 test-agilerl: $(AGILERL)/.installed
 	tools/loopback_only.sh $(AGILERL)/bin/python -m pytest tests/libraries/test_agilerl.py

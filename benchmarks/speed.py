@@ -1,6 +1,6 @@
 """The environments' speed beside their peers', in one run. `make peers` installs those.
 
-python benchmarks/speed.py [aec batch threads scale ppo startup]
+python benchmarks/speed.py [aec batch rules threads scale ppo startup]
 
 Play is random and legal. Observations, masks and the sampling of moves are timed too. Only
 decisions are counted: a seat that passes is not.
@@ -16,12 +16,20 @@ from typing import Any
 import numba
 import numpy as np
 
-from hotdog_env import BatchEnv, hotdog_v0
+from hotdog_env import BatchEnv, Rules, hotdog_v0
+from hotdog_env.game import RulesLike
 from hotdog_env.support import Array
-from timing import Work, describe_machine, fresh_process, rates, verdict
+from timing import Work, describe_machine, fresh_process, one_core, rates, verdict
 
 os.environ["JAX_PLATFORMS"] = "cpu"
 TABLES = 4096
+JAX_STEPS = 10  # between two waits for JAX's results
+TARGET_OVER_PGX = {2: 3.5, 3: 2, 4: 2}  # by the number of players
+OTHER_RULES: dict[str, RulesLike] = {
+    "poker": "poker",
+    "four coin values": Rules(coins=[1, 1, 2, 2, 3, 3, 4], kennel=20, bones=[5, 11, 16]),
+    "seven coin values": Rules(coins=[1, 2, 3, 4, 5, 6, 7]),
+}
 
 
 def aec_games(env: Any) -> Work:
@@ -79,10 +87,45 @@ def pgx_steps(name: str) -> Work:
     carried = [jax.jit(jax.vmap(env.init))(jax.random.split(key, TABLES)), key]
 
     def steps() -> int:
-        for _ in range(10):
+        for _ in range(JAX_STEPS):
             carried[:] = step(*carried)
         jax.block_until_ready(carried)
-        return 10 * TABLES
+        return JAX_STEPS * TABLES
+
+    return steps
+
+
+def jax_steps(players: int) -> Work:
+    """As `pgx_steps`. A pgx state holds its observation, so here that is carried along too."""
+    import jax
+
+    from hotdog_env.jax import HotDog
+
+    game = HotDog(players)
+    step_all = jax.vmap(lambda state, moves, key: game.step(state, moves, key, restart=True))
+
+    def shown(state: Any) -> tuple[Any, Any]:
+        return jax.vmap(game.observe)(state), jax.vmap(game.action_masks)(state)
+
+    @jax.jit
+    def step(state: Any, seen: Any, decisions: Any, key: Any) -> tuple[Any, ...]:
+        key, for_moves, for_chance = jax.random.split(key, 3)
+        masks = seen[1].reshape(-1, game.num_actions)
+        moves = jax.random.categorical(for_moves, jax.numpy.log(masks)).reshape(TABLES, players)
+        state = step_all(state, moves, jax.random.split(for_chance, TABLES))
+        return state, shown(state), decisions + masks[:, 1:].any(axis=1).sum(), key
+
+    key = jax.random.PRNGKey(0)
+    state = jax.jit(jax.vmap(game.init))(jax.random.split(key, TABLES))
+    carried = [state, jax.jit(shown)(state), key]
+
+    def steps() -> int:
+        state, seen, key = carried
+        decisions = jax.numpy.int32(0)
+        for _ in range(JAX_STEPS):
+            state, seen, decisions, key = step(state, seen, decisions, key)
+        carried[:] = jax.block_until_ready([state, seen, key])
+        return int(decisions)
 
     return steps
 
@@ -107,10 +150,15 @@ def sample(masks: Array, seed: int, actions: Array) -> int:
 
 
 def batch_steps(
-    tables: int, threads: int = 1, reuse: bool = False, count: str = "decisions"
+    tables: int,
+    threads: int = 1,
+    reuse: bool = False,
+    count: str = "decisions",
+    players: int = 2,
+    rules: RulesLike = "standard",
 ) -> Work:
-    batch = BatchEnv(tables, threads=threads)
-    last, actions = [batch.reset(seed=0)], np.zeros((tables, 2), np.uint8)
+    batch = BatchEnv(tables, players, rules, threads)
+    last, actions = [batch.reset(seed=0)], np.zeros((tables, players), np.uint8)
 
     def step() -> int:
         decisions = sample(
@@ -136,12 +184,11 @@ def filling(tables: int) -> Work:
     return fill
 
 
-def against_peers(ours: dict[str, Work], peers: dict[str, Work], target: float) -> None:
-    found = rates(ours | peers)
+def show_rates(contenders: dict[str, Work]) -> dict[str, float]:
+    found = rates(contenders)
     for name, rate in found.items():
         print(f"{name:<34}{rate:>14,.0f} decisions a second")
-    first = next(iter(ours))
-    verdict(f"{first}, over the fastest peer", found[first] / max(map(found.get, peers)), target)
+    return found
 
 
 def aec() -> None:
@@ -150,17 +197,42 @@ def aec() -> None:
     zoo = ("tictactoe_v3", "leduc_holdem_v4", "rps_v2")
     peers = {name: aec_games(pettingzoo.make("aec", f"classic/{name}")) for name in zoo}
     peers |= {f"OpenSpiel {name}": open_spiel_games(name) for name in ("pig", "goofspiel")}
-    against_peers({"hotdog_v0.env()": aec_games(hotdog_v0.env())}, peers, 2)
+    found = show_rates({"hotdog_v0.env()": aec_games(hotdog_v0.env())} | peers)
+    fastest = max(found[name] for name in peers)
+    verdict("hotdog_v0.env(), over the fastest peer", found["hotdog_v0.env()"] / fastest, 2)
 
 
 def batch() -> None:
-    ours = {"BatchEnv": batch_steps(TABLES), "BatchEnv, out=": batch_steps(TABLES, reuse=True)}
-    games = ("kuhn_poker", "leduc_holdem", "tic_tac_toe")
-    against_peers(ours, {f"pgx {name}": pgx_steps(name) for name in games}, 3)
+    with one_core():  # JAX starts its threads in here, so they keep to that core too
+        games = ("kuhn_poker", "leduc_holdem", "tic_tac_toe")
+        peers = {f"pgx {name}": pgx_steps(name) for name in games}
+        ours = {}
+        for players in TARGET_OVER_PGX:
+            ours[f"BatchEnv, {players} players"] = batch_steps(TABLES, players=players)
+            ours[f"BatchEnv, {players} players, out="] = batch_steps(
+                TABLES, 1, True, players=players
+            )
+            ours[f"JAX, {players} players"] = jax_steps(players)
+        found = show_rates(ours | peers)
+    over_pgx = {name: found[name] / max(found[peer] for peer in peers) for name in ours}
+    for players, target in TARGET_OVER_PGX.items():
+        name = f"BatchEnv, {players} players"
+        with_out = over_pgx[f"{name}, out="]
+        verdict(
+            f"{name}, over the fastest peer (with out=, {with_out:.2f}x)", over_pgx[name], target
+        )
+        verdict(f"JAX, {players} players, over the same", over_pgx[f"JAX, {players} players"], 1)
     found = rates(
         {"steps": batch_steps(TABLES, reuse=True, count="tables"), "fill": filling(TABLES)}
     )
     print(f"=> NumPy fills the same arrays {found['fill'] / found['steps']:.1f}x as fast\n")
+
+
+def rules() -> None:
+    games = {"standard": "standard", **OTHER_RULES}
+    found = show_rates({name: batch_steps(TABLES, rules=each) for name, each in games.items()})
+    shortfall = 100 * (1 - min(found[name] for name in OTHER_RULES) / found["standard"])
+    verdict("the slowest of the other rules, below standard", shortfall, 10, False, "%")
 
 
 def threads() -> None:
@@ -237,7 +309,7 @@ print(time.perf_counter() - began)
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (aec, batch, threads, scale, ppo, startup)}
+    parts = {part.__name__: part for part in (aec, batch, rules, threads, scale, ppo, startup)}
     if not set(sys.argv[1:]) <= set(parts):
         sys.exit(__doc__)
     describe_machine()

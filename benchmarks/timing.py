@@ -1,11 +1,12 @@
 """What the speed benchmarks share. Contenders take turns, so that a busy spell slows them alike."""
 
+import contextlib
 import platform
 import statistics
 import subprocess
 import sys
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 
 import psutil
 
@@ -15,7 +16,7 @@ Work = Callable[[], int]  # does a little work, and says how many units that was
 
 
 def rates(
-    contenders: Mapping[str, Work], turns: int = 9, seconds: float = 0.25
+    contenders: Mapping[str, Work], turns: int = 9, seconds: float = 0.2
 ) -> dict[str, float]:
     """Each contender's median rate, in units a second, after a warm-up."""
     measured: dict[str, list[float]] = {name: [] for name in contenders}
@@ -26,6 +27,22 @@ def rates(
                 units += work()
             measured[name].append(units / took)
     return {name: statistics.median(found[1:]) for name, found in measured.items()}
+
+
+@contextlib.contextmanager
+def one_core() -> Iterator[None]:
+    """Keep this thread on one core meanwhile, and for good any thread that it starts."""
+    process = psutil.Process()
+    if not hasattr(process, "cpu_affinity"):
+        print("This system cannot hold a process to one core, so JAX may use them all.")
+        yield
+        return
+    allowed = process.cpu_affinity()
+    process.cpu_affinity(allowed[-1:])
+    try:
+        yield
+    finally:
+        process.cpu_affinity(allowed)
 
 
 def verdict(what: str, value: float, target: float, at_least: bool = True, unit: str = "x") -> None:

@@ -16,7 +16,7 @@ from typing import Any
 import numba
 import numpy as np
 
-from hotdog_env import BatchEnv, Rules, hotdog_v0
+from hotdog_env import Action, BatchEnv, Rules, hotdog_v0
 from hotdog_env.game import RulesLike
 from hotdog_env.support import Array
 from timing import Work, describe_machine, fresh_process, one_core, rates, verdict
@@ -113,7 +113,8 @@ def jax_steps(players: int) -> Work:
         masks = seen[1].reshape(-1, game.num_actions)
         moves = jax.random.categorical(for_moves, jax.numpy.log(masks)).reshape(TABLES, players)
         state = step_all(state, moves, jax.random.split(for_chance, TABLES))
-        return state, shown(state), decisions + masks[:, 1:].any(axis=1).sum(), key
+        asked = masks[:, Action.DRAW] | masks[:, Action.TAKE_DIE_0]
+        return state, shown(state), decisions + asked.sum(), key
 
     key = jax.random.PRNGKey(0)
     state = jax.jit(jax.vmap(game.init))(jax.random.split(key, TABLES))

@@ -15,9 +15,7 @@ from hotdog_env.support import cores, versions
 Work = Callable[[], int]  # does a little work, and says how many units that was
 
 
-def rates(
-    contenders: Mapping[str, Work], turns: int = 9, seconds: float = 0.2
-) -> dict[str, float]:
+def rates(contenders: Mapping[str, Work], turns: int = 9, seconds: float = 0.2) -> dict[str, float]:
     """Each contender's median rate, in units a second, after a warm-up."""
     measured: dict[str, list[float]] = {name: [] for name in contenders}
     for _ in range(turns + 1):

@@ -8,6 +8,7 @@ from hotdog_env.game import NUM_ACTIONS, Rules, RulesLike, check_shaping
 from hotdog_env.jaxgame import steps
 from hotdog_env.jaxgame.chance import chance_of
 from hotdog_env.jaxgame.observing import seen_by, world_state
+from hotdog_env.jaxgame.packing import unpack
 from hotdog_env.jaxgame.rules import legal_actions
 from hotdog_env.jaxgame.state import Game, State
 from hotdog_env.jaxgame.vectors import matrix
@@ -97,18 +98,18 @@ class HotDog:
     def observe(self, state: State) -> Array:
         """(seats, observation_size) float32: the `v1` observation of each seat in this state."""
         _check_single(state)
-        return matrix(seen_by(self._game, self._layout, state.table, self._game.seats))
+        return matrix(seen_by(self._game, self._layout, unpack(state.table), self._game.seats))
 
     def action_masks(self, state: State) -> Array:
         """(seats, 5) bool: the legal actions of each seat in this state. No row is all False."""
         _check_single(state)
-        game = self._game
-        return matrix([legal_actions(game, state.table, seat) for seat in game.seats]) > 0
+        game, table = self._game, unpack(state.table)
+        return matrix([legal_actions(game, table, seat) for seat in game.seats]) > 0
 
     def world_state(self, state: State) -> Array:
         """(world_state_size,) float32: everything, hidden coins too, for a central critic."""
         _check_single(state)
-        return matrix([world_state(self._game, self._layout, state.table)])[0]
+        return matrix([world_state(self._game, self._layout, unpack(state.table))])[0]
 
 
 def _check_single(state: State) -> None:

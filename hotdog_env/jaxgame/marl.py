@@ -12,6 +12,7 @@ from hotdog_env.game import NUM_ACTIONS, Rules, RulesLike
 from hotdog_env.jaxgame.arrays import select
 from hotdog_env.jaxgame.env import HotDog
 from hotdog_env.jaxgame.observing import seen_by, world_state
+from hotdog_env.jaxgame.packing import unpack
 from hotdog_env.jaxgame.state import Game, State
 from hotdog_env.jaxgame.vectors import vectors
 from hotdog_env.observation import Layout
@@ -116,7 +117,7 @@ class HotDogMARL(MultiAgentEnv):  # type: ignore[misc]
     @_jit_method
     def get_obs(self, state: State) -> ByAgent:
         """Each agent's float32 vector in this state, and the `"world_state"`."""
-        game, layout, table = self._game, self._layout, state.table
+        game, layout, table = self._game, self._layout, unpack(state.table)
         rows = seen_by(game, layout, table, game.seats)
         rows.append(world_state(game, layout, table) if self.rules.hidden else rows[0])
         return dict(zip([*self.agents, "world_state"], vectors(rows), strict=True))

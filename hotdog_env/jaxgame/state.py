@@ -63,6 +63,16 @@ class Table(NamedTuple):
     winner: Array  # or NO_SEAT
 
 
+class PackedTable(NamedTuple):
+    """A `Table` in fewer arrays. `packing` says which bits are what."""
+
+    play: Array
+    round: Array
+    scores: list[Array]  # by seat, as the next two are
+    progress: list[Array]
+    on_table: list[Array]
+
+
 class State(NamedTuple):
     """One game, and what its last step gave. It is a pytree, so it can be mapped and scanned.
 
@@ -76,7 +86,7 @@ class State(NamedTuple):
     rewards: Array
     terminated: Array
     truncated: Array
-    table: Table
+    table: PackedTable
 
 
 class RoundStart(NamedTuple):

@@ -10,6 +10,7 @@ from hotdog_env.game import DRAW, REFILL, STOP, TAKE_DIE_0
 from hotdog_env.jaxgame import rules
 from hotdog_env.jaxgame.arrays import once, select
 from hotdog_env.jaxgame.chance import Chance
+from hotdog_env.jaxgame.packing import pack, unpack
 from hotdog_env.jaxgame.state import Game, State, Table
 
 
@@ -39,20 +40,22 @@ def made_legal(legal: Sequence[Array], action: Array) -> Array:
 def new_game(game: Game, chance: Chance) -> State:
     """A game at its first decision."""
     table = rules.start_round(game, rules.begin(game, chance.first_roller), chance.round_start)
-    return State(jnp.zeros(game.num_players, jnp.float32), jnp.bool(False), jnp.bool(False), table)
+    return State(
+        jnp.zeros(game.num_players, jnp.float32), jnp.bool(False), jnp.bool(False), pack(table)
+    )
 
 
 def step(game: Game, state: State, actions: Array, chance: Chance, restart: bool) -> State:
     """Play (seats,) actions. With `restart`, a game that ends gives way to a new one at once."""
-    before = state.table
-    answered = once(lambda: _answer(game, before, actions))
-    opened = once(lambda: _open_fists(game, answered, chance))
+    before = unpack(state.table)
+    answered = unpack(once(lambda: pack(_answer(game, before, actions))))
+    opened = unpack(once(lambda: pack(_open_fists(game, answered, chance))))
     rewards = [payoff(game, opened, seat) - payoff(game, before, seat) for seat in game.seats]
     return State(
         rewards=jnp.stack(rewards),
         terminated=opened.phase == WON,
         truncated=opened.phase == TRUNCATED,
-        table=once(lambda: _start_round(game, opened, chance, restart)),
+        table=once(lambda: pack(_start_round(game, opened, chance, restart))),
     )
 
 

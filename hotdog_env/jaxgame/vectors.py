@@ -58,22 +58,23 @@ class _Packed:
     def unpack(self, rows: Rows) -> Array:
         """(rows, width) float32, for any of the rows that were packed."""
         ratios = self._ratios
-        indices = [[self._index_of[id(entry)] for entry in row] for row in rows]
+        indices = [self._index_of[id(entry)] for row in rows for entry in row]
 
         def spread(by_ratio: Sequence[float], dtype: type = np.int32) -> Array:
-            """(rows, width): a constant for each entry."""
+            """A constant for each entry. One long axis is faster than two short ones."""
             return opaque(jnp.asarray(np.array(by_ratio, dtype)[indices]))
 
         wanted_word = spread(self._word_of)
-        word = jnp.zeros_like(wanted_word)
-        for index, each in enumerate(self._words):
+        word = self._words[0]
+        for index, each in enumerate(self._words[1:], 1):
             word = jnp.where(wanted_word == index, each, word)
         bits = word >> spread(self._shift_of) & spread([2 ** _bits(each) - 1 for each in ratios])
         number = (bits + spread([ratio.low for ratio in ratios])).astype(jnp.float32)
 
         scale = spread([ratio.scale for ratio in ratios], np.float32)
         inverted = (spread([ratio.inverted for ratio in ratios]) > 0) & (number != 0)
-        return jnp.where(inverted, scale, number) / jnp.where(inverted, number, scale)
+        entries = jnp.where(inverted, scale, number) / jnp.where(inverted, number, scale)
+        return entries.reshape(len(rows), -1)
 
 
 def _bits(ratio: Ratio) -> int:

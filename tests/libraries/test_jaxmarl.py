@@ -12,6 +12,7 @@ from jaxmarl.wrappers.baselines import CTRolloutManager, LogWrapper
 from hotdog_env import HotDogError, observation_fields
 from hotdog_env.jax import HotDog
 from hotdog_env.jaxmarl import HotDogMARL
+from manual import blocks
 from support import TINY_HIDDEN
 
 KEY = jax.random.key(0)
@@ -83,3 +84,11 @@ def test_a_game_can_stay_finished_or_go_on_from_a_given_state():
     assert jax.tree.all(jax.tree.map(np.array_equal, (seen, following), (first_seen, first)))
     with pytest.raises(HotDogError, match="lacks player_1"):
         env.step(KEY, first, {"player_0": 0})
+
+
+def test_the_manuals_code_runs(capsys):
+    for block in blocks("jax.md", "python"):
+        exec(block, {})
+    games, shapes = capsys.readouterr().out.splitlines()
+    assert int(games.split()[0]) > 1024
+    assert shapes == "(71,) (71,)"

@@ -11,6 +11,7 @@ import pytest
 from hotdog_agents import FunctionPolicy, bench, explain, load_agent
 from hotdog_agents.minari import create_dataset
 from hotdog_env import HotDogError, Rules
+from manual import blocks
 from support import SAMPLES, TINY, TINY_HIDDEN, random_network, tolerance
 
 
@@ -185,3 +186,9 @@ def test_a_stored_data_set_still_makes_its_environment(datasets):
     shutil.copytree(SAMPLES / "v2" / "minari", datasets)
     dataset = minari.load_dataset("tiny-v0")
     assert_replays(dataset[0], dataset.recover_environment(seat=0))
+
+
+def test_the_manuals_code_runs(capsys):
+    (block,) = blocks("offline.md", "python")
+    exec(block, {})
+    assert 0.3 < float(capsys.readouterr().out.split()[-1]) < 1.2  # odds is between the references

@@ -22,6 +22,7 @@ from hotdog_env.support import Array
 from timing import Work, describe_machine, fresh_process, one_core, rates, verdict
 
 os.environ["JAX_PLATFORMS"] = "cpu"
+os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")  # or torch crawls when the cores are shared
 TABLES = 4096
 JAX_STEPS = 10  # between two waits for JAX's results
 TARGET_OVER_PGX = {2: 3.5, 3: 2, 4: 2}  # by the number of players

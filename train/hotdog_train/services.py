@@ -24,8 +24,16 @@ from hotdog_train.settings import TrainSettings
 # A best response needs no mixing, so the bonus for entropy only has to keep it exploring. A clone
 # of a fixed rule needs much of that to get away from the rule. A trained network would unlearn by
 # it.
-FROM_A_NETWORK = {"entropy": 0.01, "final_entropy": 0.0003, "learning_rate": 3e-3}
+# It also has little left to gain, which only large batches tell from noise.
 FROM_A_CLONE = {"entropy": 0.08, "final_entropy": 0.0003, "learning_rate": 5e-3}
+FROM_A_NETWORK = {
+    "entropy": 0.01,
+    "final_entropy": 0.0003,
+    "learning_rate": 3e-3,
+    "tables": 2048,
+    "batch_size": 4096,
+    "averaging": 0.05,
+}
 VALUE_STEPS = 3_000_000  # decisions of self-play; under a minute
 _NO_LIMIT = 2**62  # on the decisions of one iteration
 

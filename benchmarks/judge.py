@@ -14,7 +14,7 @@ from hotdog_env.game import PRESETS
 from hotdog_train import train
 from timing import describe_machine, fresh_process
 
-LEARNING_MINUTES = 2
+LEARNING_MINUTES = 1
 BEGINNERS_STEPS = 1_000_000
 ESTIMATED = ("random", "threshold:6", "odds", "trained")
 
@@ -50,9 +50,9 @@ def refill() -> None:
 def calibration() -> None:
     with tempfile.TemporaryDirectory() as folder:
         beginner = train(Path(folder), rules="no-refill", steps=BEGINNERS_STEPS, seed=1).agent
-        for agent in ("threshold:6", "odds", str(beginner)):
+        for agent, minutes in (("threshold:6", 2), ("odds", 2), (str(beginner), 5)):
             exact = judge(agent, "no-refill")
-            learned = judge(agent, "no-refill", f"method='learned', minutes={LEARNING_MINUTES}")
+            learned = judge(agent, "no-refill", f"method='learned', minutes={minutes}")
             print(f"=> the learned response recovers {learned / exact:.0%}\n")
 
 

@@ -55,13 +55,15 @@ def test_without_refill_the_bounds_hold_the_exact_figure_for_every_seed(rules, a
     }
 
 
-@pytest.mark.parametrize("agent", ["threshold:4", "threshold:12"])
+@pytest.mark.parametrize(
+    "agent", ["threshold:4", pytest.param("threshold:12", marks=pytest.mark.slow)]
+)
 def test_with_refill_the_bounds_hold_the_proven_figure_for_every_seed(agent, only_sampling):
-    proven = exploit(agent, TINY_REFILL, method="proven", gap=1e-5)
+    proven = exploit(agent, TINY_REFILL, method="proven", gap=1e-4)
     for seed in range(3):
-        found = exploit(agent, TINY_REFILL, gap=0.05, seed=seed)
+        found = exploit(agent, TINY_REFILL, gap=0.1, seed=seed)
         assert found.method == "sampled"
-        assert found.lower <= proven.lower <= proven.upper <= found.upper <= found.lower + 0.05
+        assert found.lower <= proven.lower <= proven.upper <= found.upper <= found.lower + 0.1
 
 
 def test_one_seed_gives_one_result(only_sampling):

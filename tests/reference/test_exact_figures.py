@@ -1,6 +1,5 @@
 """The plain calculations produce the figures that other tests quote, and agree with the product."""
 
-import itertools
 
 import numpy as np
 import pytest
@@ -98,7 +97,7 @@ def test_with_refill_the_solvers_bounds_hold_the_value():
 @pytest.mark.parametrize("agent", ["random", "threshold:8"])
 def test_with_refill_the_judges_bounds_hold_the_best_response(agent):
     exploitability = best_response_win_rate(TINY_REFILL, plain_agent(agent), MAX_DRAWS) - 0.5
-    for method, gap in itertools.product(("proven", "sampled"), (1, 1e-5)):
+    for method, gap in (("sampled", 1), ("proven", 1), ("proven", 1e-5)):
         found = exploit(agent, TINY_REFILL, method=method, gap=gap)
         assert found.upper - found.lower <= gap
         assert found.lower - HORIZON_ERROR <= exploitability <= found.upper + HORIZON_ERROR

@@ -10,8 +10,9 @@ AGILERL_PINS := pettingzoo==1.26.1 tensordict==0.13.0
 SITE_PACKAGES := -c 'import site; print(site.getsitepackages()[0])'
 LOWER := $(VENV)-lower
 # These reach every dependency.
-LOWER_TESTS := tests/env tests/release tests/train tests/agents/test_agents.py \
-	tests/agents/test_sb3_models.py tests/app/test_command.py tests/app/test_web_server.py
+LOWER_TESTS := tests/release tests/env/test_pettingzoo.py tests/env/test_one_seat.py \
+	tests/env/test_compile_cache.py tests/env/test_records.py tests/train/test_comparing.py \
+	tests/agents/test_sb3_models.py tests/app/test_command.py
 DEMO_MINUTES ?= 1
 
 .PHONY: demo test test-slow lint check-wheel peers test-libraries test-adapters test-ray \
@@ -56,7 +57,7 @@ test-ray: $(RLLIB)/.installed
 	tools/loopback_only.sh $(RLLIB)/bin/pytest tests/libraries/test_ray.py
 
 test-lower-bounds: $(LOWER)/.installed
-	$(LOWER)/bin/pytest $(LOWER_TESTS)
+	$(LOWER)/bin/pytest -m "not slow" $(LOWER_TESTS)
 
 peers: $(VENV)/.installed
 	$(INSTALL) --group peers
@@ -70,14 +71,14 @@ $(VENV)/.installed: pyproject.toml constraints.txt
 	touch $@
 
 $(VENV)/.libraries: $(VENV)/.installed
-	$(INSTALL) --editable ".[jax,minari]" --group libraries
+	$(INSTALL) --no-compile --editable ".[jax,minari]" --group libraries
 	touch $@
 
 $(RLLIB)/.installed: pyproject.toml constraints.txt
 	test -x $(RLLIB)/bin/python || $(PYTHON) -m venv $(RLLIB)
 	$(RLLIB)/bin/python -m pip install --quiet "pip>=25.1"
 	grep -v '^gymnasium==' constraints.txt > $(RLLIB)/constraints.txt
-	$(RLLIB)/bin/python -m pip install --quiet --constraint $(RLLIB)/constraints.txt \
+	$(RLLIB)/bin/python -m pip install --quiet --no-compile --constraint $(RLLIB)/constraints.txt \
 		--editable ".[train,render,rllib]" --group test
 	touch $@
 

@@ -1,6 +1,5 @@
 """The plain calculations produce the figures that other tests quote, and agree with the product."""
 
-
 import numpy as np
 import pytest
 

@@ -18,22 +18,17 @@ from hotdog_env.observation import Layout
 from hotdog_env.rollout import AnyPolicy
 from hotdog_env.support import HotDogError, Progress, cores, silent
 from hotdog_train.algorithms import PPO, starting_network, widths_of
+from hotdog_train.recipes import LONG_MINUTES
 from hotdog_train.runs import borrowed_torch, seed_generators
 from hotdog_train.settings import TrainSettings
 
 # A best response needs no mixing, so the bonus for entropy only has to keep it exploring. A clone
 # of a fixed rule needs much of that to get away from the rule. A trained network would unlearn by
 # it.
-# It also has little left to gain, which only large batches tell from noise.
 FROM_A_CLONE = {"entropy": 0.08, "final_entropy": 0.0003, "learning_rate": 5e-3}
-FROM_A_NETWORK = {
-    "entropy": 0.01,
-    "final_entropy": 0.0003,
-    "learning_rate": 3e-3,
-    "tables": 2048,
-    "batch_size": 4096,
-    "averaging": 0.05,
-}
+FROM_A_NETWORK = {"entropy": 0.01, "final_entropy": 0.0003, "learning_rate": 3e-3}
+# A good network has little left to gain. Large batches tell that from noise, if there is the time.
+AT_LEISURE = FROM_A_NETWORK | {"tables": 2048, "batch_size": 4096, "averaging": 0.05}
 VALUE_STEPS = 3_000_000  # decisions of self-play; under a minute
 _NO_LIMIT = 2**62  # on the decisions of one iteration
 
@@ -44,6 +39,7 @@ def learn_response(
     rules: Rules,
     num_players: int,
     deadline: float,
+    whole_minutes: float,
     seed: int,
     progress: Progress,
 ) -> Network:
@@ -55,13 +51,16 @@ def learn_response(
         rules: The game.
         num_players: The number of seats.
         deadline: When to be done, by `time.monotonic()`.
+        whole_minutes: The time for the whole search, of which this is a part.
         seed: Of the games and the first weights.
         progress: Told how it goes. It may raise, to abandon the work.
 
     Returns:
         The response.
     """
-    recipe = FROM_A_NETWORK if isinstance(start, Network) else FROM_A_CLONE
+    recipe = FROM_A_CLONE
+    if isinstance(start, Network):
+        recipe = AT_LEISURE if whole_minutes >= LONG_MINUTES else FROM_A_NETWORK
     settings = _settings(start, rules, num_players, opponents=[agent], seed=seed, **recipe)
     with borrowed_torch(settings):
         learner = _begin(settings, start, progress)

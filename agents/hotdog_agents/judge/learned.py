@@ -65,7 +65,7 @@ def learned_findings(table: Deviation, limit: TimeLimit) -> Iterator[Findings]:
         game = table.rules, table.num_players
         deadline = limit.moment_after(share)
         response: AnyPolicy = learn_response(
-            table.agent, start, *game, deadline, next(seeds), limit
+            table.agent, start, *game, deadline, limit.seconds / 60, next(seeds), limit
         )
         return response
 

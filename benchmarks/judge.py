@@ -14,7 +14,7 @@ from hotdog_env.game import PRESETS
 from hotdog_train import train
 from timing import describe_machine, fresh_process
 
-LEARNING_MINUTES = 1
+BUDGET = "gap=0.005, minutes=1"
 BEGINNERS_STEPS = 1_000_000
 ESTIMATED = ("random", "threshold:6", "odds", "trained")
 
@@ -35,15 +35,13 @@ def judge(agent: str, rules: str, options: str = "") -> float:
 
 def presets() -> None:
     for rules in PRESETS:
-        judge("trained", rules, "gap=0.005")
-        for players in (3, 4):
-            judge("trained", rules, f"{players}, minutes={LEARNING_MINUTES}")
+        for players in (2, 3, 4):
+            judge("trained", rules, f"{players}, {BUDGET}")
 
 
 def refill() -> None:
-    for agent in ("optimal", "trained@0.1", "threshold:6"):
-        judge(agent, "standard", "gap=0.005")
-    judge("odds", "standard", "minutes=1")
+    for agent in ("optimal", "trained@0.1", "odds", "threshold:6"):
+        judge(agent, "standard", BUDGET)
     judge("trained", "standard", "method='proven', minutes=1")
 
 

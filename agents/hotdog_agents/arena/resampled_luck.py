@@ -4,7 +4,7 @@ As in `luck.py`, a step's luck is V after it, less the mean of V over all that m
 With three or four players too much might have, so the mean is sampled: the step is played again
 from the same table, several times, with other chance and with actions drawn anew from the same
 probabilities. Each replay has the very distribution of the real step, so the luck has mean zero
-whatever V is. The sampling leaves about one part in `REPLAYS` of the variance that was there.
+whatever V is. The sampling leaves 1/k of the variance that was there, for k replays.
 The games of a deal share their replays' chance as they share the real one, so that what pairing
 cancels of the one, it cancels of the other.
 """
@@ -17,7 +17,7 @@ from hotdog_env.game import NUM_ACTIONS
 from hotdog_env.rollout import TableBatch, sample_actions
 from hotdog_env.support import Array
 
-REPLAYS = 12
+REPLAYS_PER_SEAT = 6  # V is rougher at a larger table, which leaves less room for their noise
 _TABLES_AT_ONCE = 1024  # whose replays are held in memory
 
 
@@ -32,6 +32,7 @@ class ResampledLuck:
         """Begin to count, at tables that wait for their games' first decision."""
         self._tables = tables
         self._network = network
+        self._replays = REPLAYS_PER_SEAT * tables.layout.num_players
         self.by_seat = network.chances(tables.records)
         for rows in _chunks(tables.rows):
             replays = self._replays_of(rows)
@@ -48,7 +49,7 @@ class ResampledLuck:
         """
         for chunk in _chunks(rows):
             replays = self._replays_of(chunk)
-            self._step(replays, np.repeat(probabilities[chunk], REPLAYS, axis=0))
+            self._step(replays, np.repeat(probabilities[chunk], self._replays, axis=0))
             self._take_off_mean(chunk, replays)
 
     def after_step(self, rows: Array) -> None:
@@ -56,9 +57,9 @@ class ResampledLuck:
         self.by_seat[rows] += self._network.chances(self._tables.records.take(rows))
 
     def _replays_of(self, rows: Array) -> Array:
-        """(n * REPLAYS,) copies of these tables, each with chance of its own."""
-        replays = self._tables.records.take(np.repeat(rows, REPLAYS))
-        numbers = np.tile(np.arange(REPLAYS), len(rows))
+        """(n * replays,) copies of these tables, each with chance of its own."""
+        replays = self._tables.records.take(np.repeat(rows, self._replays))
+        numbers = np.tile(np.arange(self._replays), len(rows))
         seed_tables(replays, replays["key"].copy(), numbers, 0)
         replays["key"] = replays["stream"]  # for the rest of the game under way
         return replays
@@ -76,7 +77,7 @@ class ResampledLuck:
 
     def _take_off_mean(self, rows: Array, replays: Array) -> None:
         chances = self._network.chances(replays)
-        self.by_seat[rows] -= chances.reshape(len(rows), REPLAYS, -1).mean(axis=1)
+        self.by_seat[rows] -= chances.reshape(len(rows), self._replays, -1).mean(axis=1)
 
 
 def _chunks(rows: Array) -> list[Array]:

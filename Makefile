@@ -15,7 +15,7 @@ LOWER_TESTS := tests/release tests/env/test_pettingzoo.py tests/env/test_one_sea
 	tests/agents/test_sb3_models.py tests/app/test_command.py
 DEMO_MINUTES ?= 1
 
-.PHONY: demo test test-slow lint check-wheel peers test-libraries test-adapters test-ray \
+.PHONY: demo test test-slow test-pages lint check-wheel peers test-libraries test-adapters test-ray \
 	test-jax test-agilerl test-lower-bounds
 
 demo: $(VENV)/.installed
@@ -31,6 +31,10 @@ test: $(VENV)/.installed
 
 test-slow: $(VENV)/.installed
 	$(BIN)/pytest -m slow
+
+# The slow tests that CI has time for: the browser's and the tutorial's.
+test-pages: $(VENV)/.installed
+	$(BIN)/pytest -m slow tests/app tests/docs
 
 lint: $(VENV)/.libraries  # mypy reads their types
 	$(BIN)/ruff check .
@@ -53,8 +57,9 @@ test-jax: $(VENV)/.libraries
 test-agilerl: $(AGILERL)/.installed
 	tools/loopback_only.sh $(AGILERL)/bin/python -m pytest tests/libraries/test_agilerl.py
 
+# Ray's workers give way to all other work unless told not to, and would wait for the other tests.
 test-ray: $(RLLIB)/.installed
-	tools/loopback_only.sh $(RLLIB)/bin/pytest tests/libraries/test_ray.py
+	RAY_worker_niceness=0 tools/loopback_only.sh $(RLLIB)/bin/pytest tests/libraries/test_ray.py
 
 test-lower-bounds: $(LOWER)/.installed
 	$(LOWER)/bin/pytest -m "not slow" $(LOWER_TESTS)

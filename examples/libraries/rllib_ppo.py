@@ -19,11 +19,14 @@ parser.add_argument("--steps", type=int, default=40_000, help="openings of fists
 parser.add_argument("--runners", type=int, default=2)
 args = parser.parse_args()
 
+PATIENCE = 3600  # seconds; on a busy machine, RLlib would drop a batch after a minute
 batch = min(2000, args.steps)
 config = (
     PPOConfig()
     .environment(HotDogMultiAgentEnv, env_config={"shaping": 0.05, "version": "v1"})
-    .env_runners(num_env_runners=args.runners, num_envs_per_env_runner=16)
+    .env_runners(
+        num_env_runners=args.runners, num_envs_per_env_runner=16, sample_timeout_s=PATIENCE
+    )
     .multi_agent(policies={"shared"}, policy_mapping_fn=lambda *_, **__: "shared")
     .rl_module(rl_module_spec=RLModuleSpec(MaskedModule, model_config={"hidden": [64, 64]}))
     .training(gamma=1.0, lambda_=0.7, lr=2e-3, entropy_coeff=0.01, use_kl_loss=False)

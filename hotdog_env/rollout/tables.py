@@ -102,10 +102,6 @@ class TableBatch:
         """One table as a spectator sees it."""
         return view_table(self.games[0], self.records[row], events)
 
-    def copy_of(self, row: int) -> Array:
-        """(1,) one table's record, as it is now."""
-        return self.records[row : row + 1].copy()
-
     def finished(self, rows: Array) -> Array:
         """Those of `rows` whose game is over."""
         finished: Array = rows[self.records["phase"][rows] >= WON]

@@ -28,7 +28,6 @@ class Gain(NamedTuple):
 
     mean: float
     standard_error: float
-    deals: int
 
 
 @dataclasses.dataclass(frozen=True)
@@ -83,4 +82,4 @@ class Deviation:
         win_rate, error = mean_score(functools.reduce(operator.add, tallies), 0, luck_free=False)
         # A deal's score varies by 1 at the most, and one more deal might have shown that.
         error = float(np.hypot(error, 1 / played))
-        return Gain(win_rate - 1 / self.num_players, error, played)
+        return Gain(win_rate - 1 / self.num_players, error)

@@ -103,11 +103,6 @@ class SampledGraph:
         while len(nodes := self._add_ply(nodes, strategies)):
             strategies = oracle.strategies(rounds, nodes, oracle.sides.players)
 
-    @property
-    def num_nodes(self) -> int:
-        """The size of the graph."""
-        return sum(len(ply.nodes) for ply in self.plies)
-
     def high_estimate(self, payoffs: Array) -> tuple[RoundResults, list[Array]]:
         """For the responder's (rounds, 5) payoffs: the estimate, and each ply's best moves."""
         exits = np.column_stack([payoffs, payoffs.max(axis=1)])

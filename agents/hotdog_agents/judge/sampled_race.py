@@ -46,14 +46,12 @@ class Pass(NamedTuple):
         high: The high estimate of the best response's win rate, as the mean over who rolls first.
         low: The estimate of the given response's win rate. It is NaN if none was given.
         found: The response that this pass suggests, if none was given.
-        num_nodes: The total size of its graphs.
         resolution: About the most that one sampled position can add to an estimate.
     """
 
     high: float
     low: float
     found: SampledResponse | None
-    num_nodes: int
     resolution: float
 
 
@@ -98,24 +96,22 @@ class RaceSampler:
         solve = functools.partial(self._solve_pairs, weights, seed, response, tables)
 
         exceptions = []
-        num_nodes = 0
         done = 0.0
         with threadpool_limits(1), solver_threads(MAX_JUDGE_THREADS) as pool:
             for diagonal in race.diagonals():
                 groups = _groups(diagonal, weights)
-                for pairs, (size, found) in zip(groups, pool.map(solve, groups), strict=True):
-                    num_nodes += size
+                for pairs, found in zip(groups, pool.map(solve, groups), strict=True):
                     exceptions += found
                     done += weights[*pairs.T].sum() / weights.sum()
                     report(done)
         high = float(tables.high[:, 0, 0].mean())
         resolution = float((round_visits(race) * self._stakes / weights).max())
         if response is not None:
-            return Pass(high, float(tables.low[:, 0, 0].mean()), None, num_nodes, resolution)
+            return Pass(high, float(tables.low[:, 0, 0].mean()), None, resolution)
         found_stakes = np.ptp(round_payoffs(race, np.clip(tables.high, 0, 1)), axis=-1)
         self._stakes = (self._stakes + found_stakes) / 2
         response = SampledResponse(self._oracle, self._value_function, tables.high, exceptions)
-        return Pass(high, math.nan, response, num_nodes, resolution)
+        return Pass(high, math.nan, response, resolution)
 
     def _solve_pairs(
         self,
@@ -124,8 +120,8 @@ class RaceSampler:
         response: SampledResponse | None,
         tables: _Tables,
         pairs: Array,
-    ) -> tuple[int, list[Exceptions]]:
-        """Enter the values at (n, 2) pairs of one diagonal. Gives the size and the exceptions."""
+    ) -> list[Exceptions]:
+        """Enter the values at (n, 2) pairs of one diagonal. A pilot also gives its exceptions."""
         oracle = self._oracle
         pair, rolling, roll = np.indices((len(pairs), 2, len(self._race.rolls))).reshape(3, -1)
         responder, agent = pairs[pair].T
@@ -144,11 +140,11 @@ class RaceSampler:
         payoffs = oracle.payoffs(rounds, tables.high)
         self._enter(tables.high, pairs, high_estimate, payoffs)
         if response is None:
-            return graph.num_nodes, [exceptions_in(self._value_function, rounds, graph, best_moves)]
+            return [exceptions_in(self._value_function, rounds, graph, best_moves)]
         moves = [response.moves(rounds, ply.nodes, ply.greedy) for ply in graph.plies]
         payoffs = oracle.payoffs(rounds, tables.low, picking_by=response.continuations)
         self._enter(tables.low, pairs, functools.partial(graph.low_estimate, moves=moves), payoffs)
-        return graph.num_nodes, []
+        return []
 
     def _enter(
         self, table: Array, pairs: Array, solve: Callable[[Array], RoundResults], payoffs: Array

@@ -1,7 +1,10 @@
 PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
-INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt
+# Few of the installed modules are ever imported, so Python compiles each at its first import. It
+# must be allowed to keep the result, or every process that a test starts compiles torch anew.
+INSTALL := $(BIN)/python -m pip install --quiet --no-compile --constraint constraints.txt
+unexport PYTHONDONTWRITEBYTECODE
 # RLlib pins an older Gymnasium, so it has an environment of its own.
 RLLIB := $(VENV)-rllib
 # AgileRL needs an older PettingZoo and TensorDict. Its environment holds those, and borrows the rest.
@@ -76,7 +79,7 @@ $(VENV)/.installed: pyproject.toml constraints.txt
 	touch $@
 
 $(VENV)/.libraries: $(VENV)/.installed
-	$(INSTALL) --no-compile --editable ".[jax,minari]" --group libraries
+	$(INSTALL) --editable ".[jax,minari]" --group libraries
 	touch $@
 
 $(RLLIB)/.installed: pyproject.toml constraints.txt

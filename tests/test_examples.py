@@ -1,5 +1,6 @@
 """The examples, the training scripts and the README's code run as they stand."""
 
+import functools
 import re
 import runpy
 import subprocess
@@ -9,7 +10,8 @@ import numpy as np
 import pytest
 
 from hotdog_agents import exploit
-from support import ROOT, TINY_FILE, run_script
+from hotdog_env import HotDogError
+from support import ROOT, SMALL_RUN, TINY_FILE, run_script
 
 TRAINING = ["--out", "run", "--rules", TINY_FILE, "--steps", "60000", "--tables", "256"]
 TRAINING += ["--rollout", "4", "--batch-size", "256", "--hidden", "32", "--learning-rate", "0.01"]
@@ -66,6 +68,15 @@ def test_a_baselines_script_halves_the_exploitability_of_random(
         runpy.run_path(str(ROOT / script), run_name="__main__")
     printed = re.search(r"exploitability: (\S+)\s*$", capsys.readouterr().out)[1]
     assert float(printed) < exploit("random", TINY_FILE).exploitability / 2
+
+
+@pytest.mark.parametrize("script", JUDGED)
+def test_a_baselines_script_judges_at_the_table_that_it_trained_at(script, tmp_path):
+    """To learn a response takes minutes, so it is asked for a method that refuses three."""
+    main = runpy.run_path(str(ROOT / script))["main"]
+    main.__globals__["exploit"] = functools.partial(exploit, method="exact")
+    with pytest.raises(HotDogError, match="two players"):
+        main(out=tmp_path, **SMALL_RUN, num_players=3, steps=1000)
 
 
 def test_the_readmes_code_runs(capsys):

@@ -11,7 +11,8 @@ from hotdog_train import run_script, train
 
 def main(**arguments: Any) -> None:
     run = train(**arguments)
-    print(f"exploitability: {exploit(run.agent, run.settings.rules).exploitability:.4f}")
+    result = exploit(run.agent, run.settings.rules, run.settings.num_players)
+    print(f"exploitability: {result.exploitability:.4f}")
 
 
 if __name__ == "__main__":

@@ -125,3 +125,10 @@ def test_a_first_release_run_given_its_own_command_keeps_that_releases_network()
     given = {"opponents": ["trained", "self"], "steps": 200}
     resumed = _resumed_settings(stored, given, "run")
     assert (resumed.opponents, resumed.steps) == (("trained@0.1", "self"), 200)
+
+
+@pytest.mark.parametrize("version", ["v1", "v2"])
+def test_a_run_without_best_replies_does_not_get_them_by_a_longer_budget(version):
+    stored = RunFolder(SAMPLES / version / "ppo-run").read_settings()
+    stored |= {"opponents": ["self"], "pool_share": 0.0, "remove_luck": True}
+    assert not _resumed_settings(stored, {"minutes": 10}, "run").best_replies

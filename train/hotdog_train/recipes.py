@@ -20,6 +20,7 @@ _PPO: Recipe = {
     "gae_lambda": 0.5,
     "critic_lambda": 0.8,
     "input_marks": False,
+    "best_replies": False,
     "exploration": 0.05,
     "buffer_size": 500_000,
 }
@@ -39,6 +40,8 @@ TAKE_MARKS = ("ppo", "mmd", "nfsp", "dqn")
 LONG_STEPS = 15_000_000
 LONG_MINUTES = 3
 _LONG: Recipe = {"tables": 1024, "batch_size": 2048, "learning_rate": 4e-3, "entropy": 0.02}
+# Best replies keep the mixes by themselves, so less entropy is needed.
+_BEST_REPLIES: Recipe = {"best_replies": True, "entropy": 0.01, "final_entropy": 0.0002}
 # Bluffs must stay mixed to the end.
 _HIDDEN: Recipe = {"entropy": 0.05, "final_entropy": 0.005}
 # A start from another agent must not first unlearn it.
@@ -46,14 +49,25 @@ _FROM_AN_AGENT: Recipe = {"learning_rate": 2e-3, "entropy": 0.005}
 
 
 def recipe_for(
-    algo: str | type, rules: Rules, players: int, is_long: bool, has_init: bool
+    algo: str | type, rules: Rules, players: int, is_long: bool, has_init: bool, may_reply: bool
 ) -> Recipe:
-    """A value for each tuned setting. An algorithm of the user's own gets PPO's."""
+    """A value for each tuned setting. An algorithm of the user's own gets PPO's.
+
+    Args:
+        algo: The algorithm.
+        rules: The game.
+        players: The number of seats.
+        is_long: Whether the budget reaches `LONG_STEPS` or `LONG_MINUTES`.
+        has_init: Whether the run starts from an agent.
+        may_reply: Whether the other settings allow `best_replies`.
+    """
     recipe = dict(RECIPES.get(algo, _PPO) if isinstance(algo, str) else _PPO)
     if algo in TAKE_MARKS:
         recipe["input_marks"] = players == 2 and not rules.hidden
     if is_long and algo in ("ppo", "mmd"):
         recipe |= _LONG
+    if is_long and may_reply:
+        recipe |= _BEST_REPLIES
     if rules.hidden and algo != "maskable-ppo":
         recipe |= _HIDDEN
     if has_init:

@@ -146,6 +146,9 @@ class TrainSettings:
         input_marks: Give the network an input for each space of the board and each point of lead.
             Its agent file then has one more layer. Not for MaskablePPO, or an algorithm of your
             own.
+        best_replies: PPO: learn against the rival's best reply, which finds the mixes that plain
+            self-play misses. It needs two players, open coins, no rival but the present self, and
+            `remove_luck`. Long runs that have those use it.
 
     Raises:
         HotDogError: A setting is out of range, or both `steps` and `minutes` are given.
@@ -228,6 +231,8 @@ class TrainSettings:
         "NFSP: the share of games that a seat plays by its best response")
     input_marks: bool = _tuned(_setting(None, bool, _of_type(bool, "true or false"),
         "give the network an input for each space of the board and each point of lead"))
+    best_replies: bool = _tuned(_setting(None, bool, _of_type(bool, "true or false"),
+        "PPO: learn against the rival's best reply; for self-play of two, with open coins"))
     # fmt: on
 
     def __post_init__(self) -> None:
@@ -236,8 +241,16 @@ class TrainSettings:
             if value is not None or field.default is not None:
                 object.__setattr__(self, field.name, field.metadata["check"](field.name, value))
         is_long = (self.steps or 0) >= LONG_STEPS or (self.minutes or 0) >= LONG_MINUTES
+        lacking = self._lacking_for_best_replies()
+        if self.best_replies and lacking:
+            raise HotDogError(f"best_replies needs {' and '.join(lacking)}")
         recipe = recipe_for(
-            self.algo, self.rules, self.num_players, is_long, has_init=self.init is not None
+            self.algo,
+            self.rules,
+            self.num_players,
+            is_long,
+            has_init=self.init is not None,
+            may_reply=not lacking and self.best_replies is not False,
         )
         for name, value in recipe.items():
             if getattr(self, name) is None:
@@ -273,6 +286,17 @@ class TrainSettings:
         """
         spent = steps / self.steps if self.steps else seconds / 60 / (self.minutes or 1)
         return min(spent, 1.0)
+
+    def _lacking_for_best_replies(self) -> list[str]:
+        meets_only_itself = all(agent == SELF for agent in self.opponents) and not self.pool_share
+        needs = {
+            "the algorithm ppo": self.algo == "ppo",
+            "two players": self.num_players == 2,
+            "open coins": not self.rules.hidden,
+            "no rival but the present self": meets_only_itself,
+            "remove_luck": self.remove_luck,
+        }
+        return [need for need, is_met in needs.items() if not is_met]
 
 
 NAMES = tuple(field.name for field in dataclasses.fields(TrainSettings))

@@ -1,8 +1,8 @@
 """The learning algorithms, one to a file, behind the protocol `hotdog_train.Algorithm`.
 
-Start with `ppo`, and `critic` beside it. `mmd`, `dqn`, `nfsp` and `maskable_ppo` are the baselines.
-`base` has what they share, `games` and `opponents` are where and whom they play, and `cloning`
-makes the network that a run starts from.
+Start with `ppo`, and `critic` beside it; `best_replies` extends it. `mmd`, `dqn`, `nfsp` and
+`maskable_ppo` are the baselines. `base` has what they share, `games` and `opponents` are where and
+whom they play, and `cloning` makes the network that a run starts from.
 
 Importing this imports torch. It may import `hotdog_train.protocol`, `hotdog_train.settings`,
 `hotdog_agents` and `hotdog_env`, and knows nothing of run folders.

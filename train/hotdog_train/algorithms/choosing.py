@@ -4,6 +4,7 @@ import importlib
 
 from hotdog_agents.policies import import_object
 from hotdog_env.support import HotDogError
+from hotdog_train.algorithms.best_replies import BestRepliesPPO
 from hotdog_train.protocol import Algorithm
 from hotdog_train.settings import TrainSettings
 
@@ -26,6 +27,8 @@ def make_algorithm(settings: TrainSettings) -> Algorithm:
     """
     if isinstance(settings.algo, type):
         kind = settings.algo
+    elif settings.best_replies:
+        kind = BestRepliesPPO
     elif settings.algo in _BUILT_IN:
         module, name = _BUILT_IN[settings.algo]
         kind = getattr(importlib.import_module(f"{__package__}.{module}"), name)

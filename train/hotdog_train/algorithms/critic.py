@@ -24,7 +24,6 @@ from hotdog_env.game import NUM_ACTIONS
 from hotdog_env.observation import Layout
 from hotdog_train.algorithms.marks import board_scale
 from hotdog_train.algorithms.networks import Perceptron, linear
-from hotdog_train.algorithms.surprises import surprise_width
 
 _BETWEEN_ROUNDS = ("roller", "position", "position_lead")  # the fields that outlast a round
 _VALUE_GAIN = 0.1
@@ -43,11 +42,11 @@ class Critic(nn.Module):
     _kept: Tensor
     _to_seats: Tensor
 
-    def __init__(self, layout: Layout, hidden: Sequence[int]) -> None:
-        """`layout` is that of the states."""
+    def __init__(self, layout: Layout, hidden: Sequence[int], surprise_width: int) -> None:
+        """`layout` is that of the states, and `surprise_width` that of one seat's surprise."""
         super().__init__()
         seats = layout.num_players
-        self._weights_shape = (seats * surprise_width(layout), seats - 1)
+        self._weights_shape = (seats * surprise_width, seats - 1)
         self.network = Perceptron(layout, hidden, seats, _VALUE_GAIN, [board_scale(layout)])
         self.luck_head = linear(hidden[-1], int(np.prod(self._weights_shape)), gain=0.0)
         kept = torch.zeros(layout.width)

@@ -8,22 +8,20 @@ critic. It differs from textbook PPO in two ways, both from the critic (see `cri
   the actions, and only the rest is sampled.
 
 Equilibria here are mixed, so the entropy bonus starts high and falls. With two threads, all the
-critic's work is done beside the policy's.
+critic's work is done beside the policy's. `best_replies` builds on this, for long runs.
 """
 
 from concurrent.futures import Future
 from typing import NamedTuple
 
-import numpy as np
 import torch
 from torch import Tensor
 
-from hotdog_env.support import Array
 from hotdog_train.algorithms.base import BuiltIn, descend
 from hotdog_train.algorithms.critic import Critic, lambda_sums
 from hotdog_train.algorithms.games import TrainingGames
 from hotdog_train.algorithms.helper_thread import HelperThread
-from hotdog_train.algorithms.surprises import SurpriseMeter
+from hotdog_train.algorithms.surprises import SurpriseMeter, surprise_width
 from hotdog_train.settings import TrainSettings
 
 # A policy that comes from `init` is left alone for this share of the run, up to so many steps,
@@ -61,15 +59,21 @@ class Appraised(NamedTuple):
     luck_weights: Tensor
 
 
-class Step(NamedTuple):
-    """One step of a rollout: the learner's n decisions, and what followed at each table."""
+class Choices(NamedTuple):
+    """n of the learner's decisions, as they were played."""
 
-    rows: Array  # (n,)
-    seats: Array  # (n,)
-    observations: Tensor
-    masks: Tensor
-    actions: Tensor
-    log_probabilities: Tensor
+    rows: Tensor  # (n,): the step's number in its rollout times the tables, plus the table
+    seats: Tensor  # (n,)
+    observations: Tensor  # (n, width)
+    masks: Tensor  # (n, 5)
+    actions: Tensor  # (n,)
+    log_probabilities: Tensor  # (n, 5): the policy's
+
+
+class Step(NamedTuple):
+    """One step of a rollout: the learner's decisions, and what followed at each table."""
+
+    choices: Choices
     rewards: Tensor  # (tables, seats)
     ended: Tensor  # (tables,)
     new_round: Tensor  # (tables,)
@@ -79,9 +83,12 @@ class Step(NamedTuple):
 class PPO(BuiltIn):
     """The algorithm `ppo`."""
 
+    added_surprises = 0  # entries that a subclass's `surprises` adds to each seat's
+
     def __init__(self, settings: TrainSettings) -> None:
         super().__init__(settings, settings.tables * settings.rollout * settings.num_players)
-        self.critic = Critic(self.layout.state_layout, settings.hidden).to(settings.device)
+        width = surprise_width(self.layout) + self.added_surprises
+        self.critic = Critic(self.layout.state_layout, settings.hidden, width).to(settings.device)
         self._policy_optimiser = self.add_optimiser("policy", self.policy)
         self._critic_optimiser = self.add_optimiser("critic", self.critic)
         self._games = TrainingGames(settings, self.opponents, keep_probabilities=True)
@@ -129,6 +136,34 @@ class PPO(BuiltIn):
         over_all_actions = log_probabilities.exp() * batch.action_advantages.T
         return -sampled.sum() - over_all_actions.sum()
 
+    def behaviour(self, probabilities: Tensor, masks: Tensor) -> Tensor:
+        """(n, 5): what actions are sampled from, given the policy's (n, 5) probabilities."""
+        return probabilities
+
+    def surprises(self, choices: Choices, measured: Tensor) -> Tensor:
+        """(steps * tables, seats, width): those that the critic is to explain the errors by."""
+        return measured
+
+    def policy_batch(
+        self, choices: Choices, luck_weights: Tensor, advantages: Tensor
+    ) -> PolicyBatch:
+        """What the policy is to learn from.
+
+        Args:
+            choices: The rollout's.
+            luck_weights: The critic's, with a row for each step of each table.
+            advantages: (steps * tables, seats), beyond the critic's.
+        """
+        where = choices.rows, choices.seats
+        return PolicyBatch(
+            observations=choices.observations,
+            masks=choices.masks,
+            actions=choices.actions,
+            old_log_probabilities=choices.log_probabilities,
+            action_advantages=self.critic.action_advantages(luck_weights)[where],
+            advantages=advantages[where],
+        )
+
     def _play(self, limit: int) -> tuple[list[Step], list[Appraised]]:
         """A rollout's steps; and the critic's appraisals before the first, and after each."""
         games = self._games
@@ -141,17 +176,21 @@ class PPO(BuiltIn):
             observations = self.tensor(asked.observations)
             masks = self.tensor(asked.masks)
             log_probabilities = self.policy.log_probabilities(observations, masks).T
-            outcome = games.step(asked, log_probabilities.exp().cpu().numpy(), [self._meter])
+            behaviour = self.behaviour(log_probabilities.exp(), masks)
+            outcome = games.step(asked, behaviour.cpu().numpy(), [self._meter])
+            choices = Choices(
+                self.tensor(len(steps) * games.tables.count + asked.rows),
+                self.tensor(asked.seats),
+                observations,
+                masks,
+                self.tensor(outcome.actions),
+                log_probabilities,
+            )
             new_round = self.tensor(self._meter.new_round & self.settings.remove_luck)
             surprises = self._meter.surprises * self.settings.remove_luck
             steps.append(
                 Step(
-                    asked.rows,
-                    asked.seats,
-                    observations,
-                    masks,
-                    self.tensor(outcome.actions),
-                    log_probabilities,
+                    choices,
                     self.tensor(outcome.rewards),
                     self.tensor(outcome.ended),
                     new_round,
@@ -187,7 +226,8 @@ class PPO(BuiltIn):
         rewards = torch.stack([step.rewards for step in steps])
         ended = torch.stack([step.ended for step in steps])
         new_round = torch.stack([step.new_round for step in steps])
-        surprises = torch.cat([step.surprises for step in steps])
+        choices = Choices(*map(torch.cat, zip(*(step.choices for step in steps), strict=True)))
+        surprises = self.surprises(choices, torch.cat([step.surprises for step in steps]))
         luck_weights = luck_weights[:-1].flatten(0, 1)
 
         errors = rewards + arrival_values[1:] * ~ended[:, :, None] - values[:-1]
@@ -195,17 +235,6 @@ class PPO(BuiltIn):
         advantages = lambda_sums(residuals, ended, self.settings.gae_lambda).flatten(0, 1)
         value_targets = values[:-1] + lambda_sums(residuals, ended, self.settings.critic_lambda)
 
-        tables = self.settings.tables
-        rows = self.tensor(np.concatenate([n * tables + step.rows for n, step in enumerate(steps)]))
-        seats = self.tensor(np.concatenate([step.seats for step in steps]))
-        decisions = PolicyBatch(
-            observations=torch.cat([step.observations for step in steps]),
-            masks=torch.cat([step.masks for step in steps]),
-            actions=torch.cat([step.actions for step in steps]),
-            old_log_probabilities=torch.cat([step.log_probabilities for step in steps]),
-            action_advantages=self.critic.action_advantages(luck_weights)[rows, seats],
-            advantages=advantages[rows, seats],
-        )
         # A table between rounds is worth the mean of its values after the dice. No step follows it.
         between = self.critic.between_rounds(states[1:][new_round])
         after_dice = values[1:][new_round]
@@ -217,7 +246,7 @@ class PPO(BuiltIn):
             ),
             errors=torch.cat([errors.flatten(0, 1), torch.zeros_like(after_dice)]),
         )
-        return decisions, for_critic
+        return self.policy_batch(choices, luck_weights, advantages), for_critic
 
     def _shuffled(self, count: int, minibatches: int) -> list[Tensor]:
         """The rows of each minibatch, for all the epochs."""

@@ -108,6 +108,7 @@ class RunFolder:
         stored = self._read()
         try:
             settings = {**stored["settings"], "rules": from_dict(stored["settings"]["rules"])}
+            settings.setdefault("best_replies", False)
             if stored["format_version"] == 1:
                 settings |= _AS_IN_VERSION_1
                 settings["opponents"] = list(map(_as_first_released, settings["opponents"]))

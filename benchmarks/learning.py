@@ -36,8 +36,7 @@ class Study(NamedTuple):
 
 STUDIES = {
     "no-refill-short": Study("no-refill", 2, 7_000_000),
-    "no-refill-long": Study("no-refill", 2, 30_000_000),
-    "no-refill-longest": Study("no-refill", 2, 72_000_000),
+    "no-refill-long": Study("no-refill", 2, 60_000_000),
     "poker-long": Study("poker", 2, 15_000_000),
     "standard-3": Study("standard", 3, 22_000_000),
     "standard-4": Study("standard", 4, 22_000_000),

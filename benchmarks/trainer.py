@@ -28,7 +28,7 @@ def iterations(threads: int) -> Work:
 
 def gain(machine: str) -> float:
     with borrowed_torch(TrainSettings(**SETTINGS)):
-        found = rates({"one": iterations(1), "two": iterations(2)}, turns=5, seconds=1)
+        found = rates({"one": iterations(1), "two": iterations(2)}, turns=15, seconds=1)
     print(f"{machine}: {found['one']:,.0f} decisions a second, and with two {found['two']:,.0f}")
     return found["two"] / found["one"]
 

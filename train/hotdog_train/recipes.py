@@ -40,8 +40,16 @@ TAKE_MARKS = ("ppo", "mmd", "nfsp", "dqn")
 LONG_STEPS = 15_000_000
 LONG_MINUTES = 3
 _LONG: Recipe = {"tables": 1024, "batch_size": 2048, "learning_rate": 4e-3, "entropy": 0.02}
-# Best replies keep the mixes by themselves, so less entropy is needed.
-_BEST_REPLIES: Recipe = {"best_replies": True, "entropy": 0.01, "final_entropy": 0.0002}
+# Best replies keep the mixes by themselves, so less entropy is needed. Batches this large learn as
+# much in a minute as smaller ones, and gain more from a second core.
+_BEST_REPLIES: Recipe = {
+    "best_replies": True,
+    "entropy": 0.01,
+    "final_entropy": 0.0002,
+    "tables": 2048,
+    "batch_size": 4096,
+    "learning_rate": 6e-3,
+}
 # Bluffs must stay mixed to the end.
 _HIDDEN: Recipe = {"entropy": 0.05, "final_entropy": 0.005}
 # A start from another agent must not first unlearn it.

@@ -75,9 +75,9 @@ class Evaluator:
             f"At {latest['steps']:,.0f} steps: wins {latest['win_rate']:.1%} against {self.rival}"
         )
         if "exploitability" in latest:
-            words += f", exploitability ~{latest['exploitability']:.3f}"
+            words += f", exploitability ~{latest['exploitability']:.4f}"
         if "exploitability_error" in latest:
-            words += f" ±{latest['exploitability_error']:.3f}"
+            words += f" ±{latest['exploitability_error']:.4f}"
         return words
 
 

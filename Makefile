@@ -18,7 +18,7 @@ LOWER_TESTS := tests/release tests/env/test_pettingzoo.py tests/env/test_one_sea
 	tests/agents/test_sb3_models.py tests/app/test_command.py
 DEMO_MINUTES ?= 1
 
-.PHONY: demo test test-slow test-pages lint check-wheel peers test-libraries test-adapters test-ray \
+.PHONY: demo test test-slow lint check-wheel peers test-libraries test-adapters test-ray \
 	test-jax test-agilerl test-lower-bounds
 
 demo: $(VENV)/.installed
@@ -34,10 +34,6 @@ test: $(VENV)/.installed
 
 test-slow: $(VENV)/.installed
 	$(BIN)/pytest -m slow
-
-# The slow tests that CI has time for: the browser's and the tutorial's.
-test-pages: $(VENV)/.installed
-	$(BIN)/pytest -m slow tests/app tests/docs
 
 lint: $(VENV)/.libraries  # mypy reads their types
 	$(BIN)/ruff check .

@@ -31,9 +31,9 @@ def test_fixed_seats_give_the_exact_chances(rules, thresholds, chances):
     ("line_up", "options"),
     [
         (0, {}),
-        (6, {}),
-        (2, {"fixed_seats": True}),
-        (4, {"fixed_seats": True}),
+        pytest.param(6, {}, marks=pytest.mark.slow),
+        pytest.param(2, {"fixed_seats": True}, marks=pytest.mark.slow),
+        pytest.param(4, {"fixed_seats": True}, marks=pytest.mark.slow),
         pytest.param(6, {"luck": True}, marks=pytest.mark.slow),
     ],
 )
@@ -110,6 +110,7 @@ def test_between_strong_agents_a_tenth_of_the_games_will_do():
     )
 
 
+@pytest.mark.slow
 def test_the_batch_size_and_the_workers_change_nothing(tmp_path):
     agents = ["random", "optimal", random_network(TINY)]
 

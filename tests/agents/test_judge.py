@@ -13,9 +13,11 @@ from support import TINY, TINY_HIDDEN, TINY_REFILL, positions, random_network, s
     [
         pytest.param("no-refill", "random", 0.938234149, marks=pytest.mark.slow),
         ("no-refill", "threshold:3", 0.872032490),
-        ("no-refill", "threshold:6", 0.825381136),
+        pytest.param("no-refill", "threshold:6", 0.825381136, marks=pytest.mark.slow),
         pytest.param("no-refill", "threshold:10", 0.798089010, marks=pytest.mark.slow),
-        (Rules(refill=False, doubler=False), "threshold:6", 0.802047577),
+        pytest.param(
+            Rules(refill=False, doubler=False), "threshold:6", 0.802047577, marks=pytest.mark.slow
+        ),
         (TINY, "threshold:6", 0.700356479),
         ("poker", "random", 0.914607040),
         ("poker", "threshold:3", 0.803347718),

@@ -28,6 +28,7 @@ def reviewed(coach, names, seed, rules=TINY, choose=None):
 
 
 @pytest.mark.parametrize("names", [["random", "optimal"], ["optimal", "random"]])
+@pytest.mark.slow
 def test_mistakes_explain_the_results_and_luck_has_mean_zero(names):
     """Luck is what the mistakes leave over, so wrong costs would show as luck that lasts."""
     coach = Coach(load_value_function(TINY))

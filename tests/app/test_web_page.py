@@ -54,6 +54,7 @@ def test_a_whole_game_of_two_by_keyboard_with_the_coach_and_a_reload(visit, serv
     assert sliding == 0  # a redrawn track has its dogs in place at once
 
 
+@pytest.mark.slow
 def test_a_whole_game_of_four_in_danish_on_a_phone(visit, server):
     page, picks = visit(server, locale="da", viewport=PHONE, reduced_motion="reduce"), 0
     page.select_option("#players", "4")
@@ -121,7 +122,10 @@ def test_both_languages_have_every_phrase(visit, server):
 
 @pytest.mark.parametrize(
     ("locale", "players", "face_down", "turned_up"),
-    [("en", "2", "a coin, face down", "odds turns up"), ("da", "4", "en skjult mønt", "vender")],
+    [
+        ("en", "2", "a coin, face down", "odds turns up"),
+        pytest.param("da", "4", "en skjult mønt", "vender", marks=pytest.mark.slow),
+    ],
 )
 def test_a_game_of_poker(visit, server, locale, players, face_down, turned_up):
     page = visit(server, locale=locale, viewport=PHONE)

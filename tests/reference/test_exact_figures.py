@@ -67,6 +67,7 @@ def test_the_judge_agrees(rules, agent):
     assert exploit(agent, rules).best_response_win_rate == pytest.approx(wins, abs=1e-10)
 
 
+@pytest.mark.slow
 def test_the_judge_shows_an_agent_its_risk():
     """This one plays at random, but stops when only the poop is left, where `random` may draw."""
 
@@ -84,6 +85,7 @@ def test_the_judge_shows_an_agent_its_risk():
     assert wins < best_response_win_rate(TINY, PlainRandom()) - 1e-4
 
 
+@pytest.mark.slow
 def test_with_refill_the_solvers_bounds_hold_the_value():
     values = plain_values(TINY_REFILL, MAX_DRAWS)
     for gap in (1, 1e-5):
@@ -93,7 +95,7 @@ def test_with_refill_the_solvers_bounds_hold_the_value():
         assert (values <= found.uppers + HORIZON_ERROR).all()
 
 
-@pytest.mark.parametrize("agent", ["random", "threshold:8"])
+@pytest.mark.parametrize("agent", [pytest.param("random", marks=pytest.mark.slow), "threshold:8"])
 def test_with_refill_the_judges_bounds_hold_the_best_response(agent):
     exploitability = best_response_win_rate(TINY_REFILL, plain_agent(agent), MAX_DRAWS) - 0.5
     for method, gap in (("sampled", 1), ("proven", 1), ("proven", 1e-5)):

@@ -37,6 +37,7 @@ def started(**settings):
         (TINY_HIDDEN, "nfsp", 400_000, 0.12),  # `random` is at 0.27
     ],
 )
+@pytest.mark.slow
 def test_self_play_learns_to_be_hard_to_exploit(tmp_path, rules, algo, steps, bound):
     sizes = {"hidden": [48, 48], "tables": 512, "rollout": 8, "batch_size": 512}
     run = train(tmp_path, rules=rules, algo=algo, steps=steps, eval_every=steps, **sizes)
@@ -45,6 +46,7 @@ def test_self_play_learns_to_be_hard_to_exploit(tmp_path, rules, algo, steps, bo
 
 
 @pytest.mark.parametrize("algo", ["ppo", "dqn", "maskable-ppo"])
+@pytest.mark.slow
 def test_learning_against_a_mix_of_fixed_opponents(tmp_path, algo):
     rivals = ["threshold:6", "threshold:2"]
     steps = 150_000
@@ -98,6 +100,7 @@ def test_every_surprise_has_mean_zero(rules):
     assert (np.abs(surprises.mean(axis=0)) < 4.5 * spreads / len(surprises) ** 0.5).all()
 
 
+@pytest.mark.slow
 def test_taking_the_luck_out_quietens_the_critics_targets():
     def value_loss(remove_luck):
         algorithm = started(remove_luck=remove_luck, hidden=[48, 48])

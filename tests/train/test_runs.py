@@ -125,10 +125,10 @@ def test_a_checkpoint_restores_the_optimiser_the_average_and_the_pool(tmp_path, 
 @pytest.mark.parametrize(
     ("stop", "algo"),
     [
-        (signal.SIGINT, "ppo"),
-        (signal.SIGTERM, "dqn"),
+        pytest.param(signal.SIGINT, "ppo", marks=pytest.mark.slow),
+        pytest.param(signal.SIGTERM, "dqn", marks=pytest.mark.slow),
         (signal.SIGKILL, "ppo"),
-        (signal.SIGKILL, "nfsp"),
+        pytest.param(signal.SIGKILL, "nfsp", marks=pytest.mark.slow),
     ],
 )
 def test_a_stopped_or_killed_run_resumes_and_shuts_out_a_second(tmp_path, stop, algo):

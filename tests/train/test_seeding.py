@@ -92,6 +92,7 @@ def test_the_command_lists_its_runs(hotdog):
     assert [(run["seed"], run["steps"]) for run in json.loads(out)["runs"]] == [(4, 100)]
 
 
+@pytest.mark.slow
 def test_ctrl_c_saves_a_workers_run_and_ends_its_process(tmp_path):
     def interrupt(*_):
         if (tmp_path / "seed-0" / "agents").exists():

@@ -115,6 +115,7 @@ def test_a_network_is_started_from_as_it_is_also_under_other_rules(tmp_path, alg
     np.testing.assert_allclose(agent.probabilities(*seen), teacher.probabilities(*seen), atol=1e-4)
 
 
+@pytest.mark.slow
 def test_a_good_start_is_not_thrown_away(tmp_path):
     run = train(
         tmp_path, init="trained", rules="no-refill", steps=200_000, eval_every=200_000, judge=False

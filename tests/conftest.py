@@ -1,4 +1,6 @@
 import os
+import random
+import secrets
 import signal
 
 import pytest
@@ -26,6 +28,14 @@ def cache(tmp_path_factory, monkeypatch):
     folder = tmp_path_factory.mktemp("cache")
     monkeypatch.setenv("HOTDOG_CACHE_DIR", str(folder))
     return folder
+
+
+@pytest.fixture(autouse=True)
+def repeatable_entropy(monkeypatch):
+    """Games without a seed differ from one another, but not from one run of a test to the next."""
+    entropy = random.Random(0)
+    monkeypatch.setattr(secrets, "randbits", entropy.getrandbits)
+    monkeypatch.setattr(secrets, "randbelow", entropy.randrange)
 
 
 @pytest.fixture

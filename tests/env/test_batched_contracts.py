@@ -105,7 +105,7 @@ def test_new_opponents_take_over_at_the_tables_that_were_named():
     first.started |= {0, 2}
     first.started -= {1, 3}
     first.tables |= {0, 2}
-    for _ in range(10):
+    for _ in range(50):  # a rival that is out of a round is not asked until the next
         envs.step(np.ones(4, int))
     assert (first.tables, second.tables) == ({0, 2}, {1, 3})
     assert envs.get_attr("opponents") == [[first], [second], [first], [second]]

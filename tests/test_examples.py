@@ -59,6 +59,7 @@ def test_a_script_prints_a_sensible_result(script, tmp_path):
 
 
 @pytest.mark.parametrize("script", JUDGED)
+@pytest.mark.slow
 def test_a_baselines_script_halves_the_exploitability_of_random(
     script, tmp_path, monkeypatch, capsys
 ):

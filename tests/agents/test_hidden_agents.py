@@ -157,6 +157,7 @@ def test_with_refill_the_solver_says_that_it_does_not_apply(call):
 
 @pytest.mark.parametrize("rules", [POKER, WITH_REFILL])
 @pytest.mark.parametrize("players", [2, 3, 4])
+@pytest.mark.slow
 def test_odds_beats_every_threshold_with_hidden_coins(rules, players):
     odds = load_agent("odds", rules, players)
     for target in range(1, 37):

@@ -227,6 +227,7 @@ def test_odd_rules_are_solved_and_played(rules):
 
 @pytest.mark.parametrize("rules", PRESETS)
 @pytest.mark.parametrize("rival", ["odds", "trained"])
+@pytest.mark.slow
 def test_optimal_loses_to_nobody(rules, rival):
     optimal = bench(["optimal", rival], rules, games=1000, remove_luck=True).agents[0]
     assert optimal.win_rate > 0.5 - 4 * standard_error(optimal)

@@ -19,7 +19,12 @@ from hotdog_env import Action, HotDogError, Rules, observation_fields
 from hotdog_env.records import entries_in
 
 SMALL = Rules(coins=[1, 2, 3], kennel=4, bones=[], dice=[[1], [2]], refill=False, hidden=True)
-SET_UPS = [(2, False), (2, True), (3, True), (4, False)]
+SET_UPS = [
+    (2, False),
+    pytest.param(2, True, marks=pytest.mark.slow),
+    (3, True),
+    pytest.param(4, False, marks=pytest.mark.slow),
+]
 
 
 class Telling:

@@ -45,6 +45,7 @@ def test_threshold_line_ups_match_their_exact_chances(rules, thresholds, chances
         assert found == pytest.approx(chance, abs=tolerance(chance, 20_000))
 
 
+@pytest.mark.slow
 def test_rolling_first_is_a_slight_handicap():
     found = first_games("standard", [6, 6], 200_000, {"first_roller": 0})[0]
     assert found == pytest.approx(0.494468865, abs=tolerance(0.5, 200_000))

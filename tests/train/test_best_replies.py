@@ -72,6 +72,7 @@ def test_random_moves_leave_the_surprises_with_mean_zero_under_the_policy():
     assert errors_from_zero(surprises)[:, [STOP, DRAW, -1]].min() > 4.5
 
 
+@pytest.mark.slow
 def test_it_is_harder_to_exploit_than_plain_self_play(tmp_path):
     one_round = Rules(
         coins=[1, 2, 3], doubler=False, refill=False, kennel=1, bones=[], dice=[[1], [1]]

@@ -24,6 +24,7 @@ WARM_UP = 0.01  # the share of the run over which the learning rate rises
 WARM_UP_FROM = 0.1  # of the full rate
 LONGEST_WINDOW = 0.25  # the average spans no more of the run so far, so that it is never stale
 POLICY_GAIN = 0.01  # a new policy is nearly uniform
+ADAM_BETAS = (0.9, 0.99)  # the decays of the gradient's running mean, and of its square's
 BYTES_A_NUMBER = 16  # of an observation that is kept: a float32, and the copies that learning makes
 
 
@@ -132,7 +133,7 @@ class BuiltIn(abc.ABC):
             self.optimisers[name] = SOAP(network)
         else:
             self.optimisers[name] = torch.optim.Adam(
-                network.parameters(), betas=(0.9, 0.99), fused=True
+                network.parameters(), betas=ADAM_BETAS, fused=True
             )
         return self.optimisers[name]
 

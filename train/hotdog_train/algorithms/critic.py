@@ -26,7 +26,7 @@ from hotdog_train.algorithms.marks import board_scale
 from hotdog_train.algorithms.networks import Perceptron, linear
 
 _BETWEEN_ROUNDS = ("roller", "position", "position_lead")  # the fields that outlast a round
-_VALUE_GAIN = 0.1
+_VALUE_GAIN = 0.1  # scales the last layer's first weights, so that new values are near zero
 
 
 class Appraisal(NamedTuple):

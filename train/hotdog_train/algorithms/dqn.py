@@ -4,6 +4,7 @@ Its agent never mixes, so it suits a fixed opponent better than it suits self-pl
 """
 
 import copy
+import math
 
 import numpy as np
 import torch
@@ -22,6 +23,7 @@ EXPLORING_SHARE = 0.15  # of the run, over which exploration falls from 1
 TARGET_STEP = 0.02  # how far the target network follows at each gradient step
 REPLAYS = 2  # how often a decision is learnt from, for each epoch
 LOGITS_TO_VALUES = 0.02  # a policy's logits are about fifty times its actions' advantages
+REPLAY_STREAM = 1  # added to the seed's key, to keep these draws apart from the opponents'
 
 
 def best_legal(values: Tensor, masks: Tensor) -> Tensor:
@@ -60,7 +62,7 @@ class DQN(BuiltIn):
     def reset(self, seed: int) -> None:
         """Deal new games."""
         self._games.reset(seed)
-        self.random = np.random.default_rng([seed, 1])
+        self.random = np.random.default_rng([seed, REPLAY_STREAM])
         self._transitions = TransitionMaker(
             self.settings.tables, self.settings.num_players, self.layout.width
         )
@@ -81,7 +83,7 @@ class DQN(BuiltIn):
             if count == limit:
                 break
         self.steps += count
-        updates = -(-REPLAYS * settings.epochs * count // settings.batch_size)
+        updates = math.ceil(REPLAYS * settings.epochs * count / settings.batch_size)
         return self.update(updates) if updates and len(self._replay) else {}
 
     def behaviour(self, decisions: Decisions, exploration: float) -> Array:

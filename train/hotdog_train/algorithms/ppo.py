@@ -11,6 +11,7 @@ Equilibria here are mixed, so the entropy bonus starts high and falls. With two 
 critic's work is done beside the policy's. `best_replies` builds on this, for long runs.
 """
 
+import math
 from concurrent.futures import Future
 from typing import NamedTuple
 
@@ -51,12 +52,12 @@ class CriticBatch(NamedTuple):
 
 
 class Appraised(NamedTuple):
-    """The tables after one step, and what the critic makes of them. Each has a row a table."""
+    """The tables after one step, and what the critic makes of them."""
 
-    states: Tensor
-    values: Tensor
+    states: Tensor  # (tables, state width)
+    values: Tensor  # (tables, seats)
     arrival_values: Tensor  # the same, but before the dice where a round has just begun
-    luck_weights: Tensor
+    luck_weights: Tensor  # (tables, seats * surprise width, seats - 1)
 
 
 class Choices(NamedTuple):
@@ -110,12 +111,14 @@ class PPO(BuiltIn):
         if not count:
             return {}
 
-        minibatches = -(-count // settings.batch_size)
+        minibatches = math.ceil(count / settings.batch_size)
         critic_order = self._shuffled(len(states.states), minibatches)
         value_loss = self._helper.submit(self._update_critic, states, critic_order)
         metrics = {}
-        head_start = settings.init is not None and done < CRITIC_HEAD_START
-        if not (head_start and self.steps <= LONGEST_HEAD_START):
+        is_early = done < CRITIC_HEAD_START and self.steps <= LONGEST_HEAD_START
+        is_policy_frozen = settings.init is not None and is_early
+        if not is_policy_frozen:
+            # The bonus falls geometrically, from `entropy` to `final_entropy`.
             bonus = settings.entropy * (settings.final_entropy / settings.entropy) ** done
             metrics = self._update_policy(decisions, self._shuffled(count, minibatches), bonus)
         metrics["value_loss"] = value_loss.result()
@@ -151,7 +154,7 @@ class PPO(BuiltIn):
 
         Args:
             choices: The rollout's.
-            luck_weights: The critic's, with a row for each step of each table.
+            luck_weights: (steps * tables, seats * surprise width, seats - 1), the critic's.
             advantages: (steps * tables, seats), beyond the critic's.
         """
         where = choices.rows, choices.seats
@@ -226,7 +229,8 @@ class PPO(BuiltIn):
         rewards = torch.stack([step.rewards for step in steps])
         ended = torch.stack([step.ended for step in steps])
         new_round = torch.stack([step.new_round for step in steps])
-        choices = Choices(*map(torch.cat, zip(*(step.choices for step in steps), strict=True)))
+        columns = zip(*(step.choices for step in steps), strict=True)
+        choices = Choices(*(torch.cat(column) for column in columns))
         surprises = self.surprises(choices, torch.cat([step.surprises for step in steps]))
         luck_weights = luck_weights[:-1].flatten(0, 1)
 

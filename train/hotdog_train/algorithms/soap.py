@@ -13,9 +13,9 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
-MOMENTUM = 0.9
-SQUARES_DECAY = 0.98
-COVARIANCE_DECAY = 0.99
+MOMENTUM = 0.9  # Adam's beta 1
+SQUARES_DECAY = 0.98  # Adam's beta 2
+COVARIANCE_DECAY = 0.99  # Shampoo's beta, for the running covariances
 REFRESH_EVERY = 20  # steps
 EPSILON = 1e-8
 

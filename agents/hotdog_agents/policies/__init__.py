@@ -7,9 +7,6 @@ It may import `solver` and `hotdog_env`.
 """
 
 from hotdog_agents.policies.acting import act
-from hotdog_agents.policies.agent_file import FORMAT as AGENT_FORMAT
-from hotdog_agents.policies.agent_file import checksum, load_network, save_network, weights_format
-from hotdog_agents.policies.baselines import FunctionPolicy
 from hotdog_agents.policies.loading import (
     BUILT_IN,
     RUN_AGENT,
@@ -22,16 +19,24 @@ from hotdog_agents.policies.loading import (
     names_a_file,
     value_function_for,
 )
-from hotdog_agents.policies.network import ACTIVATIONS, Network, Normalisation
-from hotdog_agents.policies.optimal import Optimal
-from hotdog_agents.policies.sb3_inputs import model_inputs, was_normalised
-from hotdog_agents.policies.shipped import FIRST_RELEASE, shipped_network
-from hotdog_agents.policies.trainer_link import trainer
-from hotdog_agents.policies.value_network import (
+from hotdog_agents.policies.networks.agent_file import FORMAT as AGENT_FORMAT
+from hotdog_agents.policies.networks.agent_file import (
+    checksum,
+    load_network,
+    save_network,
+    weights_format,
+)
+from hotdog_agents.policies.networks.network import ACTIVATIONS, Network, Normalisation
+from hotdog_agents.policies.networks.sb3_inputs import model_inputs, was_normalised
+from hotdog_agents.policies.networks.shipped import FIRST_RELEASE, shipped_network
+from hotdog_agents.policies.networks.value_network import (
     ValueNetwork,
     load_value_network,
     write_value_network,
 )
+from hotdog_agents.policies.optimal import Optimal
+from hotdog_agents.policies.scripted.baselines import FunctionPolicy
+from hotdog_agents.policies.trainer_link import trainer
 
 __all__ = [
     "ACTIVATIONS",

@@ -10,11 +10,11 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-from hotdog_agents.policies.agent_file import load_network
-from hotdog_agents.policies.baselines import Random, Threshold
-from hotdog_agents.policies.odds import Odds
+from hotdog_agents.policies.networks.agent_file import load_network
+from hotdog_agents.policies.networks.shipped import SHIPPED_NAME, file_of_shipped
 from hotdog_agents.policies.optimal import Optimal
-from hotdog_agents.policies.shipped import SHIPPED_NAME, file_of_shipped
+from hotdog_agents.policies.scripted.baselines import Random, Threshold
+from hotdog_agents.policies.scripted.odds import Odds
 from hotdog_agents.solver import ValueFunction, load_value_function, two_player_rules
 from hotdog_env.game import (
     SCORE_CAP,
@@ -219,7 +219,7 @@ def _from_weights(
 ) -> AnyPolicy:
     if path.suffix.lower() == ".zip":
         require_extra("train", "a Stable-Baselines3 .zip")
-        from hotdog_agents.policies.sb3_zip import load_zip  # it imports torch
+        from hotdog_agents.policies.networks.sb3_zip import load_zip  # it imports torch
 
         return load_zip(path, rules, players, allow_other_rules)
     network = load_network(path, name)

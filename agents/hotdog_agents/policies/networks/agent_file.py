@@ -14,7 +14,13 @@ from typing import Any
 import numpy as np
 import safetensors.numpy
 
-from hotdog_agents.policies.network import ACTIVATIONS, HEADS, MASKINGS, Network, Normalisation
+from hotdog_agents.policies.networks.network import (
+    ACTIVATIONS,
+    HEADS,
+    MASKINGS,
+    Network,
+    Normalisation,
+)
 from hotdog_env.game import NUM_ACTIONS, as_dict, check_players, from_dict
 from hotdog_env.observation import Layout
 from hotdog_env.support import (

@@ -16,8 +16,8 @@ from stable_baselines3.common.policies import ActorCriticPolicy
 from stable_baselines3.common.save_util import load_from_zip_file
 from stable_baselines3.common.vec_env import VecNormalize
 
-from hotdog_agents.policies.network import as_trained_on, with_masked_moves_replaced
-from hotdog_agents.policies.sb3_inputs import ModelInputs, model_inputs, was_normalised
+from hotdog_agents.policies.networks.network import as_trained_on, with_masked_moves_replaced
+from hotdog_agents.policies.networks.sb3_inputs import ModelInputs, model_inputs, was_normalised
 from hotdog_env.game import NUM_ACTIONS, Rules
 from hotdog_env.observation import check_batch
 from hotdog_env.rollout import AnyPolicy, one_hot

@@ -14,8 +14,8 @@ from pathlib import Path
 import numpy as np
 import safetensors.numpy
 
-from hotdog_agents.policies.agent_file import checked_layers, checksum, layer_tensors
-from hotdog_agents.policies.network import forward
+from hotdog_agents.policies.networks.agent_file import checked_layers, checksum, layer_tensors
+from hotdog_agents.policies.networks.network import forward
 from hotdog_agents.policies.trainer_link import trainer
 from hotdog_agents.solver import SHIPPED, cache_folder
 from hotdog_env.engine import TRUNCATED, WON

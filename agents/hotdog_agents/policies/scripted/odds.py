@@ -12,8 +12,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hotdog_agents.policies.hidden_odds import draw_or_stop_unseeing
-from hotdog_agents.policies.imagined_rivals import chances_to_reach
+from hotdog_agents.policies.scripted.hidden_odds import draw_or_stop_unseeing
+from hotdog_agents.policies.scripted.imagined_rivals import chances_to_reach
 from hotdog_env.engine import (
     DOUBLER,
     DRAWING,

@@ -34,6 +34,7 @@ from hotdog_env.game.rules import (
     check_players,
     check_shaping,
     full_bag,
+    refuse_unhandled,
     without_round_limit,
 )
 from hotdog_env.game.start import Start, check_start, check_starts
@@ -81,6 +82,7 @@ __all__ = [
     "full_bag",
     "illegal_action",
     "label",
+    "refuse_unhandled",
     "seen_by",
     "without_round_limit",
 ]

@@ -2,7 +2,7 @@
 
 import dataclasses
 import os
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import Any, Literal
 
 from hotdog_env.support import (
@@ -32,11 +32,14 @@ MAX_ROUNDS = 100_000
 SCORE_CAP = 2**24  # a score stops growing at the last whole number that float32 is sure to hold
 MAX_SHAPING = 1e6
 
+_POKER = {"refill": False, "hidden": True}
 PRESETS: dict[str, dict[str, Any]] = {
     "standard": {},
     "young": {"doubler": False},
     "no-refill": {"refill": False},
-    "poker": {"refill": False, "hidden": True},
+    "poker": _POKER,
+    "poker-short": {**_POKER, "kennel": 6, "bones": (3,), "dice": ((1, 2), (3, "bone"))},
+    "poker-hand": {**_POKER, "kennel": 1, "bones": (), "dice": ((1,), (1,))},
 }
 
 
@@ -92,9 +95,9 @@ class Rules:
         """Find the rules that a name or a path stands for.
 
         Args:
-            source: A preset (`"standard"`, `"young"`, `"no-refill"` or `"poker"`), the path of a
-                TOML file whose keys are this class's attributes, or a `Rules`, which is returned as
-                it is.
+            source: A preset (`"standard"`, `"young"`, `"no-refill"`, `"poker"`, `"poker-short"` or
+                `"poker-hand"`), the path of a TOML file whose keys are this class's attributes, or
+                a `Rules`, which is returned as it is.
 
         Returns:
             The rules. A key that a file leaves out is as in `standard`.
@@ -138,6 +141,23 @@ def full_bag(rules: Rules) -> list[Coin]:
 def without_round_limit(rules: Rules) -> Rules:
     """The same game for a policy, which never sees the round number."""
     return dataclasses.replace(rules, max_rounds=Rules.max_rounds)
+
+
+def refuse_unhandled(rules: Rules, handled: Collection[str], who: str) -> None:
+    """Guard code that restates a part of the rules against a rule that it does not know.
+
+    Args:
+        rules: The rules that it is about to work with.
+        handled: The fields of `Rules` that it understands, or that have no bearing on it.
+        who: What to call it in the error, such as `"the solver"`.
+
+    Raises:
+        HotDogError: If any other field is off its default.
+    """
+    for field in dataclasses.fields(rules):
+        value = getattr(rules, field.name)
+        if field.name not in handled and value != field.default:
+            raise HotDogError(f"{who} does not handle the rule {field.name} = {brief(value)}")
 
 
 def check_players(num_players: object) -> int:

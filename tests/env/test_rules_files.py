@@ -6,6 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from hotdog_env import BatchEnv, HotDogError, Rules, hotdog_v0
+from hotdog_env.game import refuse_unhandled
 from support import TINY, TINY_FILE, any_rules, legal
 
 CLEAN = TINY_FILE.read_text()
@@ -15,6 +16,22 @@ def test_presets():
     assert Rules.load("standard") == Rules()
     assert Rules.load("Young") == Rules(doubler=False)
     assert Rules.load("no-refill") == Rules(refill=False)
+    poker = Rules(refill=False, hidden=True)
+    assert Rules.load("poker") == poker
+    short = dataclasses.replace(poker, kennel=6, bones=[3], dice=[[1, 2], [3, "bone"]])
+    assert Rules.load("poker-short") == short
+    hand = dataclasses.replace(poker, kennel=1, bones=[], dice=[[1], [1]])
+    assert Rules.load("poker_hand") == hand
+
+
+def test_a_rule_that_is_not_handled_is_refused_once_it_is_off_its_default():
+    @dataclasses.dataclass(frozen=True)
+    class WithCats(Rules):
+        cats: int = 0
+
+    refuse_unhandled(WithCats(poops=2), ["poops"], "the judge")
+    with pytest.raises(HotDogError, match="the judge does not handle the rule cats = 1"):
+        refuse_unhandled(WithCats(poops=2, cats=1), ["poops"], "the judge")
 
 
 def test_rules_are_frozen_and_ignore_order():

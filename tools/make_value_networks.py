@@ -9,7 +9,7 @@ from hotdog_agents.policies import write_value_network
 from hotdog_agents.solver import SHIPPED
 from hotdog_env.game import PRESETS, Rules
 from hotdog_env.support import silent
-from hotdog_train.services import learn_values
+from hotdog_train.responses import learn_values
 
 
 def main() -> None:

@@ -21,7 +21,7 @@ def main(argv: Sequence[str] | None = None) -> int:
             stream.reconfigure(errors="replace")
     try:
         from hotdog_app.commands import run
-        from hotdog_train.console import run_guarded
+        from hotdog_app.console import run_guarded
     except KeyboardInterrupt:  # loading takes long enough to be interrupted
         return 128 + signal.SIGINT
     return run_guarded(lambda: run(argv))

@@ -27,6 +27,7 @@ from hotdog_env.support.files import (
 from hotdog_env.support.memory import ArrayPool, available_bytes, check_fits
 from hotdog_env.support.progress import Progress, cores, silent
 from hotdog_env.support.provenance import versions
+from hotdog_env.support.text import kept_as_text, printable
 
 __all__ = [
     "Array",
@@ -46,7 +47,9 @@ __all__ = [
     "encoding_of",
     "is_list",
     "is_stream",
+    "kept_as_text",
     "one_of",
+    "printable",
     "read_bytes",
     "read_toml",
     "real_number",

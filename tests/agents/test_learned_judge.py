@@ -7,12 +7,12 @@ import types
 import pytest
 
 from hotdog_agents import bench, exploit, load_agent
-from hotdog_agents.judge import deviation, learned, time_limit
+from hotdog_agents.judge import time_limit
 from hotdog_agents.policies import load_value_network
 from hotdog_env import HotDogError, Rules
 from hotdog_env.game import PRESETS
 from hotdog_env.support import extras, silent
-from hotdog_train import services
+from hotdog_train.responses import deviation, learned, training
 from reference.plain_deviation import deviators_win_rate
 from reference.plain_game import plain_agent
 from support import TINY, TINY_FILE, standard_error
@@ -35,9 +35,9 @@ class Remembers:
 def by_processor_time(monkeypatch):
     """So that a busy machine trains as much as an idle one. Cloning is quick under tiny rules."""
     clock = types.SimpleNamespace(monotonic=time.process_time)
-    for module in (time_limit, deviation, services):
+    for module in (time_limit, deviation, training):
         monkeypatch.setattr(module, "time", clock)
-    monkeypatch.setattr(services, "cores", lambda: 1)
+    monkeypatch.setattr(training, "cores", lambda: 1)
     monkeypatch.setattr("hotdog_train.algorithms.cloning.UPDATES", 100)
     monkeypatch.setattr("hotdog_train.algorithms.cloning.GAMES", 1000)
 
@@ -168,7 +168,7 @@ def test_the_luck_does_not_depend_on_the_batch():
 
 def test_values_for_new_rules_are_learned_once_and_again_if_damaged(monkeypatch, tmp_path):
     monkeypatch.setenv("HOTDOG_CACHE_DIR", str(tmp_path))
-    monkeypatch.setattr(services, "VALUE_STEPS", 10_000)
+    monkeypatch.setattr(training, "VALUE_STEPS", 10_000)
     monkeypatch.setattr("hotdog_train.algorithms.cloning.UPDATES", 5)
     monkeypatch.setattr("hotdog_train.algorithms.cloning.GAMES", 50)
 

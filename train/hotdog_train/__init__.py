@@ -13,9 +13,9 @@ private, and may change.
 
 from hotdog_train.api import Run, train
 from hotdog_train.comparing import Comparison, compare
-from hotdog_train.console import run_script
 from hotdog_train.exporting import save_agent
 from hotdog_train.protocol import Algorithm
+from hotdog_train.scripts import run_script
 from hotdog_train.seeding import train_seeds
 from hotdog_train.settings import TrainSettings
 from hotdog_train.torch_policy import TorchPolicy

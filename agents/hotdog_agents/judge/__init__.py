@@ -28,22 +28,25 @@ a round only through its five endings. At any other table a response is learned.
         sampled_race      the same over the race
         sampled_response  the response that is found, as an agent
         sampled           from repeated passes to bounds
-    The method `learned`
-        deviation         measuring what a response gains
-        learned           training responses, and choosing one
 
+The method `learned` is in `hotdog_train.responses`.
 This package may import `arena`, `outputs`, `policies`, `solver` and `hotdog_env`.
 """
 
 from hotdog_agents.judge.admission import METHODS, check_judgeable
 from hotdog_agents.judge.estimate import estimate_exploitability
 from hotdog_agents.judge.exploitability import EXPLOIT_GAP, EXPLOIT_MINUTES, Exploitation, exploit
+from hotdog_agents.judge.findings import CONFIDENCE, Findings
+from hotdog_agents.judge.time_limit import TimeLimit
 
 __all__ = [
+    "CONFIDENCE",
     "EXPLOIT_GAP",
     "EXPLOIT_MINUTES",
     "METHODS",
     "Exploitation",
+    "Findings",
+    "TimeLimit",
     "check_judgeable",
     "estimate_exploitability",
     "exploit",

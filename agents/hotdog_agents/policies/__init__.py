@@ -36,7 +36,6 @@ from hotdog_agents.policies.networks.value_network import (
 )
 from hotdog_agents.policies.optimal import Optimal
 from hotdog_agents.policies.scripted.baselines import FunctionPolicy
-from hotdog_agents.policies.trainer_link import trainer
 
 __all__ = [
     "ACTIVATIONS",
@@ -63,7 +62,6 @@ __all__ = [
     "names_a_file",
     "save_network",
     "shipped_network",
-    "trainer",
     "value_function_for",
     "was_normalised",
     "weights_format",

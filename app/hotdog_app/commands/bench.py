@@ -9,8 +9,8 @@ import contextlib
 from hotdog_agents import BenchResult, bench
 from hotdog_agents.arena import DEFAULT_BATCH_SIZE, DEFAULT_GAMES, RecordError
 from hotdog_app.commands import outputs, shared_flags
+from hotdog_app.console import count, note
 from hotdog_app.reports import print_results, to_csv, to_html
-from hotdog_train.console import count, note
 
 
 def add_flags(parser: argparse.ArgumentParser) -> None:

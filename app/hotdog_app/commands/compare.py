@@ -10,10 +10,10 @@ from collections.abc import Callable
 from pathlib import Path
 
 from hotdog_app.commands import outputs, shared_flags
+from hotdog_app.console import count, note
 from hotdog_app.reports import print_comparison
 from hotdog_env.support import HotDogError
 from hotdog_train.comparing import AGAINST_ODDS, EXACT, MATCH_GAMES, Comparison, compare
-from hotdog_train.console import count, note
 
 FIGURE_FORMATS = ("pdf", "svg", "png")
 # By kind of figure: its flag, and what it shows.

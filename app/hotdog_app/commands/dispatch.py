@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from importlib.metadata import version
 
 from hotdog_app.commands import bench, compare, exploit, play, replay, solve, train
-from hotdog_train.console import Parser
+from hotdog_app.console import Parser
 
 COMMANDS = {
     "play": play,

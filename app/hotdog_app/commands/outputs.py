@@ -8,8 +8,8 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any
 
 from hotdog_agents.outputs import check_output, write_output
+from hotdog_app.console import ProgressBar, note
 from hotdog_env.support import HotDogError
-from hotdog_train.console import ProgressBar, note
 
 
 @contextlib.contextmanager

@@ -8,12 +8,12 @@ from hotdog_agents.outputs import check_output
 from hotdog_agents.policies import load_policy, shipped_network, value_function_for
 from hotdog_agents.solver import ValueFunction, load_value_function, two_player_rules
 from hotdog_app.commands import outputs, shared_flags
+from hotdog_app.console import count, note
 from hotdog_app.play import Coach, Match
 from hotdog_app.terminal import play_match
 from hotdog_env.game import Rules, check_players
 from hotdog_env.records import check_appendable
 from hotdog_env.support import HotDogError, append_lines, require_extra, whole_number
-from hotdog_train.console import count, note
 
 DEFAULT_PORT = 8244
 MAX_PORT = 65535

@@ -8,12 +8,12 @@ import dataclasses
 import itertools
 
 from hotdog_app.commands import outputs, shared_flags
+from hotdog_app.console import count, note
 from hotdog_app.play import no_such_game, summary
 from hotdog_app.terminal import ShownGame, list_games, show_replay, step_through
 from hotdog_env.records import Entry, read_entries
 from hotdog_env.render import gif
 from hotdog_env.support import HotDogError, require_extra, whole_number
-from hotdog_train.console import count, note
 
 MAX_GAME_NUMBER = 10**12
 MAX_GIF_FRAMES = 600  # they are all held in memory

@@ -3,8 +3,8 @@
 import argparse
 
 from hotdog_agents.policies import BUILT_IN
+from hotdog_app.console import count
 from hotdog_env.support import real_number
-from hotdog_train.console import count
 
 AGENT_HELP = (
     f"{', '.join(BUILT_IN)}, an agent file, a run folder, package.module:name, or a "

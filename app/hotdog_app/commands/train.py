@@ -8,11 +8,7 @@ from rich.table import Table as Grid
 
 from hotdog_agents import AgentResult, bench
 from hotdog_app.commands import outputs, shared_flags
-from hotdog_app.reports import format_rate
-from hotdog_env.game import PRESETS, as_dict, label
-from hotdog_env.support import HotDogError
-from hotdog_train import Run, train, train_seeds
-from hotdog_train.console import (
+from hotdog_app.console import (
     INTERRUPTED,
     add_training_flags,
     count,
@@ -21,6 +17,10 @@ from hotdog_train.console import (
     printable,
     training_arguments,
 )
+from hotdog_app.reports import format_rate
+from hotdog_env.game import PRESETS, as_dict, label
+from hotdog_env.support import HotDogError
+from hotdog_train import Run, train, train_seeds
 
 BASELINES = ("random", "threshold:6", "threshold:10", "odds")
 GAMES = 6000  # against each baseline: about a point of error, and whole deals at 2 to 4 players

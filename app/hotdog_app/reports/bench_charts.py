@@ -5,9 +5,9 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import PercentFormatter
 
 from hotdog_agents import BenchResult
+from hotdog_app.console import printable
 from hotdog_app.reports.sheets import display_order
 from hotdog_train import charts
-from hotdog_train.console import printable
 
 LONGEST_LABEL = 28  # of a name; the tables have it whole
 LEAST_COLOUR_RANGE = 0.01  # so that even results are not painted as large differences

@@ -1,10 +1,10 @@
 """A comparison of training methods in the terminal."""
 
+from hotdog_app.console import plain_console, printable
 from hotdog_app.reports.sheets import Sheet, format_rate
 from hotdog_app.reports.text import print_sheet
 from hotdog_env.game import label
 from hotdog_train.comparing import Comparison, Estimate
-from hotdog_train.console import plain_console, printable
 
 MOST_COLUMNS_WITH_INTERVALS = 3  # that fit in 80 characters
 

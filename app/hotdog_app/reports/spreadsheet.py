@@ -6,7 +6,7 @@ import json
 from typing import Any
 
 from hotdog_agents import BenchResult, Interval
-from hotdog_train.console import kept_as_text
+from hotdog_env.support import kept_as_text
 
 # These are repeated in every row, so that rows from several files can be put together.
 _PLAIN_CONDITIONS = ("num_players", "seed", "fixed_seats", "remove_luck", "format_version")

@@ -3,8 +3,8 @@
 from rich.table import Column, Table
 
 from hotdog_agents import BenchResult
+from hotdog_app.console import plain_console
 from hotdog_app.reports import sheets
-from hotdog_train.console import plain_console
 
 
 def print_results(result: BenchResult) -> None:

@@ -1,6 +1,6 @@
 """Playing and replaying in a terminal.
 
-It may import `play`, `hotdog_train.console`, `hotdog_agents` and `hotdog_env`.
+It may import `play`, `hotdog_app.console`, `hotdog_agents` and `hotdog_env`.
 """
 
 from hotdog_app.terminal.game import play_match

@@ -8,10 +8,10 @@ from rich.panel import Panel
 from rich.table import Table as Grid
 from rich.text import Text
 
+from hotdog_app.console import plain_console, printable
 from hotdog_app.play import short_names, ties
 from hotdog_app.terminal.wording import tie_words
 from hotdog_env import Event, Player, Rules, Table, render
-from hotdog_train.console import plain_console, printable
 
 SEAT_COLOURS = ("dark_orange", "dodger_blue1", "orchid", "spring_green3")
 COIN_STYLES = {"poop": "bold red", "doubler": "bold magenta", "hidden": "dim"}

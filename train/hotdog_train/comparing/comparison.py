@@ -7,9 +7,8 @@ import json
 from typing import TYPE_CHECKING, Any
 
 from hotdog_env.game import Rules, as_dict
-from hotdog_env.support import HotDogError, one_of
+from hotdog_env.support import HotDogError, kept_as_text, one_of
 from hotdog_train.comparing.results import Estimate, Matrix, Measure, MethodResult
-from hotdog_train.console import kept_as_text
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

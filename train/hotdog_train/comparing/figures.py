@@ -9,9 +9,9 @@ from matplotlib.axis import Axis
 from matplotlib.figure import Figure
 from matplotlib.ticker import EngFormatter, FuncFormatter, LogLocator, NullFormatter
 
+from hotdog_env.support import printable
 from hotdog_train import charts
 from hotdog_train.comparing.results import Estimate, Matrix, Measure, MethodResult
-from hotdog_train.console import printable
 
 # Okabe and Ito's colours, which the colour-blind tell apart; the markers do so in grey print.
 COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000")

@@ -16,8 +16,8 @@ import safetensors.numpy
 
 from hotdog_agents.policies.networks.agent_file import checked_layers, checksum, layer_tensors
 from hotdog_agents.policies.networks.network import forward
-from hotdog_agents.policies.trainer_link import trainer
 from hotdog_agents.solver import SHIPPED, cache_folder
+from hotdog_agents.trainer import responses
 from hotdog_env.engine import TRUNCATED, WON
 from hotdog_env.game import Rules, as_dict, without_round_limit
 from hotdog_env.observation import Layout, observe_states
@@ -75,7 +75,7 @@ def load_value_network(rules: Rules, players: int, progress: Progress) -> ValueN
     layout = Layout(rules, players)
     network = _read(SHIPPED, layout) or _read(cache_folder(), layout)
     if network is None:
-        learn_values = trainer("learn_values", "taking the luck out under these rules")
+        learn_values = responses("taking the luck out under these rules").learn_values
         network = learn_values(rules, players, progress)
         with contextlib.suppress(HotDogError):  # without a cache, the next call trains again
             write_value_network(cache_folder(), network)

@@ -5,7 +5,8 @@ import time
 import rich.progress
 from rich.table import Column
 
-from hotdog_train.console.output import note, plain_console, printable
+from hotdog_app.console.output import note, plain_console
+from hotdog_env.support import printable
 
 SECONDS_BETWEEN_LINES = 5.0  # where there is no terminal to draw a bar on
 

@@ -7,38 +7,16 @@ import sys
 from collections.abc import Callable
 from typing import Any
 
-from hotdog_train.console.exits import run_guarded
-from hotdog_train.console.parsing import Parser, count
-from hotdog_train.console.progress_bar import ProgressBar
+from hotdog_app.console.exits import run_guarded
+from hotdog_app.console.parsing import Parser, count
+from hotdog_app.console.progress_bar import ProgressBar
 from hotdog_train.settings import NAMES, TrainSettings, merged, read_settings_file
 
 _METAVARS = {int: "N", float: "X"}
 
 
 def run_script(main: Callable[..., None], **defaults: Any) -> None:
-    """Give a training script the flags of `hotdog train`, and run it.
-
-    The docstring of `main`'s module becomes the text of `--help`. Bad input gives one line, not a
-    traceback.
-
-    Example:
-        def main(**arguments):
-            run = train(**arguments)
-            print(run.agent)
-
-        if __name__ == "__main__":
-            run_script(main, algo="dqn", minutes=5)
-
-    Args:
-        main: Called with the keyword arguments for `train`: `out`, `resume`, a progress bar as
-            `progress`, and the settings that were given.
-        **defaults: This script's own defaults for fields of `TrainSettings`. A settings file
-            overrides them, and flags override both. A resumed run ignores them.
-
-    Raises:
-        SystemExit: Always, at the end: with 0, with 2 after bad input, or with 130 after Ctrl-C.
-        HotDogError: One of `defaults` is no setting.
-    """
+    """Do what `hotdog_train.run_script` says."""
     parser = Parser(description=sys.modules[main.__module__].__doc__)
     add_training_flags(parser, **merged({}, defaults))
 

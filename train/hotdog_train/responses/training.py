@@ -1,8 +1,4 @@
-"""Training that `hotdog_agents` needs: responses for the judge, and values for the arena.
-
-That package lies below this one, and finds these functions through an entry point. They keep no run
-folder. Importing this imports torch.
-"""
+"""PPO without a run folder: responses for the judge, and values for the arena."""
 
 import contextlib
 import dataclasses

@@ -17,12 +17,12 @@ from typing import NamedTuple
 
 from scipy.special import ndtri
 
-from hotdog_agents.judge.deviation import Deviation
-from hotdog_agents.judge.findings import CONFIDENCE, Findings
-from hotdog_agents.judge.time_limit import TimeLimit
-from hotdog_agents.policies import load_agent, trainer
+from hotdog_agents import load_agent
+from hotdog_agents.judge import CONFIDENCE, Findings, TimeLimit
 from hotdog_env.rollout import AnyPolicy, name_of
 from hotdog_env.support import HotDogError
+from hotdog_train.responses.deviation import Deviation
+from hotdog_train.responses.training import learn_response
 
 # Of each tuple, the first that fits the rules is tried. `optimal` is not, so that what the method
 # recovers at two players says something about the tables at which there is no solver.
@@ -52,7 +52,6 @@ class _Candidate(NamedTuple):
 
 def learned_findings(table: Deviation, limit: TimeLimit) -> Iterator[Findings]:
     """Yield a lower bound within seconds, another after the heats, and the best at the end."""
-    learn_response = trainer("learn_response", "the method learned")
     episodes = itertools.count(CHOOSING_EPISODE + 1)
     seeds = itertools.count(table.seed)
 
@@ -64,10 +63,9 @@ def learned_findings(table: Deviation, limit: TimeLimit) -> Iterator[Findings]:
     def trained(start: AnyPolicy, share: float) -> AnyPolicy:
         game = table.rules, table.num_players
         deadline = limit.moment_after(share)
-        response: AnyPolicy = learn_response(
+        return learn_response(
             table.agent, start, *game, deadline, limit.seconds / 60, next(seeds), limit
         )
-        return response
 
     def measured(response: AnyPolicy, share: float) -> Findings:
         label = "Measuring the response on new games"

@@ -4,11 +4,12 @@ Results go to standard output, and all else to standard error. It may import
 `hotdog_train.settings` and `hotdog_env`, and never torch.
 """
 
-from hotdog_train.console.exits import INTERRUPTED, run_guarded
-from hotdog_train.console.output import kept_as_text, note, plain_console, printable
-from hotdog_train.console.parsing import Parser, count
-from hotdog_train.console.progress_bar import ProgressBar
-from hotdog_train.console.training_flags import add_training_flags, run_script, training_arguments
+from hotdog_app.console.exits import INTERRUPTED, run_guarded
+from hotdog_app.console.output import note, plain_console
+from hotdog_app.console.parsing import Parser, count
+from hotdog_app.console.progress_bar import ProgressBar
+from hotdog_app.console.training_flags import add_training_flags, run_script, training_arguments
+from hotdog_env.support import printable
 
 __all__ = [
     "INTERRUPTED",
@@ -16,7 +17,6 @@ __all__ = [
     "ProgressBar",
     "add_training_flags",
     "count",
-    "kept_as_text",
     "note",
     "plain_console",
     "printable",

@@ -1,0 +1,20 @@
+"""The one call upward: `exploit` and `bench` sometimes need a network trained."""
+
+from types import ModuleType
+
+from hotdog_env.support import require_extra
+
+
+def responses(purpose: str) -> ModuleType:
+    """`hotdog_train.responses`, which lies above this package and imports torch.
+
+    Args:
+        purpose: What needs it, as the subject of an error's sentence.
+
+    Raises:
+        HotDogError: If the extra `[train]` is not installed.
+    """
+    require_extra("train", purpose)
+    import hotdog_train.responses
+
+    return hotdog_train.responses

@@ -1,0 +1,14 @@
+"""What the judge and the arena need trained: responses to an agent, and values of positions.
+
+    learned     the judge's method `learned`: training responses, and choosing one
+    deviation   measuring what a response gains
+    training    PPO without a run folder: a response, an imitation, a value network
+
+`hotdog_agents.trainer` imports this when it is first needed. Importing it imports torch.
+"""
+
+from hotdog_train.responses.deviation import Deviation
+from hotdog_train.responses.learned import learned_findings
+from hotdog_train.responses.training import imitate, learn_values
+
+__all__ = ["Deviation", "imitate", "learn_values", "learned_findings"]

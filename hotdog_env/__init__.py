@@ -18,6 +18,7 @@ from hotdog_env import hotdog_v0, hotdog_v1
 from hotdog_env.adapters import BatchEnv, BatchStep
 from hotdog_env.game import Action, Event, Player, Rules, Table
 from hotdog_env.observation import observation_fields
+from hotdog_env.render import describe
 from hotdog_env.rollout import MemoryPolicy, Policy
 from hotdog_env.support import HotDogError
 
@@ -32,6 +33,7 @@ __all__ = [
     "Policy",
     "Rules",
     "Table",
+    "describe",
     "hotdog_v0",
     "hotdog_v1",
     "observation_fields",

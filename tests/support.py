@@ -83,7 +83,7 @@ def any_rules(draw, largest=False, hidden=None):
         bones=draw(st.lists(st.integers(1, kennel - 1), max_size=6)) if kennel > 1 else [],
         dice=[draw(die), draw(die)],
         max_rounds=draw(st.sampled_from([1, 2, 5, 200])),
-        hidden=hidden is not None and draw(hidden),
+        hidden=draw(st.booleans() if hidden is None else hidden),
     )
 
 

@@ -26,7 +26,7 @@ from hotdog_env.engine import (
     view_table,
 )
 from hotdog_env.game import NUM_ACTIONS, REFILL, Event, Rules, Table, label, seen_by
-from hotdog_env.observation import Layout, observe_states, write_tables
+from hotdog_env.observation import Layout, observe_states, write_seat
 from hotdog_env.rollout import TableBatch
 from hotdog_env.support import Array, HotDogError, OutOfOrderError, brief
 
@@ -39,14 +39,11 @@ NOW, BEFORE = range(2)
 def _show(games: Array, layouts: Array, tables: Array, observations: Array, masks: Array) -> int:
     """Write what the seats see, and return a `SingleTable.summary`."""
     table = tables[NOW]
-    batch_of_one = observations.reshape((1, *observations.shape)), masks.reshape((1, *masks.shape))
-    write_tables(games, layouts, tables[NOW : NOW + 1], *batch_of_one)
-    if is_over(table):
-        return -int(np.int64(table.phase))
     asked = 0
     for seat in seats(games[0]):
+        write_seat(games[0], layouts[0], table, seat, observations[seat], masks[seat])
         asked |= is_asked(table, seat) << seat
-    return asked
+    return -int(np.int64(table.phase)) if is_over(table) else asked
 
 
 @kernel

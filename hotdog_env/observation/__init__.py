@@ -1,8 +1,12 @@
-"""What a seat sees, as a vector: the layout, its one writer and its one reader.
+"""What a seat sees, as a vector: the layout, its writer and its reader.
+
+`writer` is plain, and serves single tables. `batch_writer`, with `lanes`, `sheet` and `transposing`,
+gives the same numbers for batches by vector instructions.
 
 May import `engine`, `game` and `support`.
 """
 
+from hotdog_env.observation.batch_writer import observe_tables, write_tables
 from hotdog_env.observation.fields import (
     LEAD_CAP,
     Field,
@@ -19,15 +23,10 @@ from hotdog_env.observation.reader import (
     read_players,
     read_race,
     read_score,
+    table_behind,
 )
 from hotdog_env.observation.transposing import prefetch
-from hotdog_env.observation.writer import (
-    observe_seats,
-    observe_states,
-    observe_table,
-    observe_tables,
-    write_tables,
-)
+from hotdog_env.observation.writer import observe_seats, observe_states, observe_table, write_seat
 
 __all__ = [
     "FEATURES",
@@ -51,5 +50,7 @@ __all__ = [
     "read_race",
     "read_score",
     "score_scale",
+    "table_behind",
+    "write_seat",
     "write_tables",
 ]

@@ -19,6 +19,7 @@ from hotdog_env.engine import (
     NO_SEAT,
     PICKING,
     STOPPED,
+    WON,
     Record,
     inlined,
     kernel,
@@ -27,7 +28,10 @@ from hotdog_env.engine import (
 )
 from hotdog_env.game import MAX_VALUE, NUM_ACTIONS, SCORE_CAP, label
 from hotdog_env.observation.layout import FEATURES, Layout
+from hotdog_env.observation.writer import observe_table
 from hotdog_env.support import Array, HotDogError
+
+_ROUNDING = 1e-5  # of an entry that has been through text, or another library's arithmetic
 
 
 @inlined
@@ -109,6 +113,16 @@ def _read_all(games: Array, layouts: Array, observations: Array, tables: Array) 
     for row in range(len(tables)):
         read_race(games[0], layouts[0], observations[row], tables[row])
         read_players(games[0], layouts[0], observations[row], tables[row])
+
+
+def table_behind(layout: Layout, observation: Array) -> Record | None:
+    """The table at which seat 0 sees this (width,) float32 vector, or None if there is none."""
+    tables = new_tables(1)
+    _read_all(layout.games, layout.packed, observation[None], tables)
+    if not observation[layout.slices["pips"].start : layout.slices["bone"].stop].any():
+        tables["phase"] = WON  # only a finished game shows no dice
+    seen_again = observe_table(layout, tables)[0][0]
+    return tables[0] if np.abs(seen_again - observation).max() <= _ROUNDING else None
 
 
 class Decoded(NamedTuple):

@@ -1,8 +1,11 @@
 """Showing a table: as text, as a picture, or in a window. Pygame is loaded only for a picture.
 
-May import `game` and `support`.
+`describing` puts an observation into words.
+
+May import `observation`, `engine`, `game` and `support`.
 """
 
+from hotdog_env.render.describing import describe
 from hotdog_env.render.renderer import RENDER_FPS, RENDER_MODES, Renderer, gif
 from hotdog_env.render.text import (
     YOU,
@@ -21,6 +24,7 @@ __all__ = [
     "YOU",
     "Renderer",
     "coin_word",
+    "describe",
     "face_words",
     "gif",
     "one_line",

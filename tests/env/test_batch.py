@@ -2,6 +2,7 @@ import copy
 import pickle
 import tracemalloc
 
+import gymnasium
 import numpy as np
 import pytest
 from hypothesis import example, given, settings
@@ -9,7 +10,9 @@ from hypothesis import strategies as st
 
 from hotdog_agents import load_agent
 from hotdog_env import BatchEnv, HotDogError, Rules, observation_fields
-from hotdog_env.observation import observe_seats, observe_tables
+from hotdog_env.adapters import single_table
+from hotdog_env.engine import WON, fingerprint
+from hotdog_env.observation import VERSIONS, observe_seats, observe_table
 from support import LINE_UPS, any_rules, legal, tolerance
 
 
@@ -52,22 +55,44 @@ def test_rolling_first_is_a_slight_handicap():
     assert abs(0.5 - 0.494468865) > tolerance(0.5, 200_000)
 
 
-@settings(max_examples=15)
-@given(any_rules(hidden=st.booleans()), st.integers(2, 4), st.sampled_from(["full", "basic"]))
-@example(Rules(coins=range(1, 21)), 4, "full")  # the widest hands
-def test_tables_in_a_block_are_shown_as_each_is_alone(rules, players, features):
-    """Many are written by vector instructions; a lone one, held to the plain rules, is not."""
-    batch = BatchEnv(139, players, rules, features=features)  # two blocks, a tile and three over
+@settings(max_examples=40)
+@given(
+    any_rules(), st.integers(2, 4), st.sampled_from(["full", "basic"]), st.sampled_from(VERSIONS)
+)
+@example(Rules(coins=range(1, 21)), 4, "full", "v0")  # the widest hands
+def test_the_batch_writer_gives_what_the_plain_one_does(rules, players, features, version):
+    count = 139  # two blocks, a tile and three over
+    batch = BatchEnv(count, players, rules, features=features, version=version)
     step, random = batch.reset(0), np.random.default_rng(0)
     for _ in range(12):
         step = batch.step(legal(step.masks * [0.3, 1, 1, 1, 1], random))
     layout, tables = batch._tables.layout, batch._tables.records
-    rows, seats = random.integers(139, size=75), random.integers(players, size=75)
-    alone = [observe_tables(layout, tables[row : row + 1]) for row in range(139)]
-    wanted = [np.concatenate(part) for part in zip(*alone, strict=True)]
-    assert all(map(np.array_equal, (step.observations, step.masks), wanted))
-    for found, whole in zip(observe_seats(layout, tables, rows, seats), wanted, strict=True):
-        assert np.array_equal(found, whole[rows, seats])
+
+    def plainly(layout, tables):
+        alone = [observe_table(layout, tables, row) for row in range(len(tables))]
+        return [np.stack(part) for part in zip(*alone, strict=True)]
+
+    assert all(map(np.array_equal, (step.observations, step.masks), plainly(layout, tables)))
+    tables["phase"][:5] = WON
+    tables["players"]["points"][5:20, 0] += 2 ** np.arange(9, 24)  # past where scores saturate
+    rows, seats = random.integers(count, size=75), random.integers(players, size=75)
+    for each in (layout, layout.state_layout):
+        found = observe_seats(each, tables, rows, seats)
+        for part, wanted in zip(found, plainly(each, tables), strict=True):
+            assert np.array_equal(part, wanted[rows, seats])
+
+
+def test_a_single_table_never_reaches_the_batch_writer(monkeypatch, hotdog):
+    monkeypatch.delattr("hotdog_env.observation.writer.write_seats_in_blocks")
+    env = gymnasium.make("HotDog-v1", opponents=["odds"])
+    env.reset(seed=0)
+    env.step(1)
+    assert env.unwrapped.state().any()
+    assert hotdog("play", "--against", "odds", keys="d\nq\n")[0] == 0
+    # The PettingZoo forms step and observe in one kernel. This is all that goes into it.
+    compiled_in = set(fingerprint._describe(single_table._step, set()))
+    assert "hotdog_env.observation.writer.write_seat" in compiled_in
+    assert not [part for part in compiled_in if "batch_writer" in part]
 
 
 @pytest.mark.parametrize("threads", [2, 7])

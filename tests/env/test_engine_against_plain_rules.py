@@ -103,7 +103,7 @@ def expected_state(game, observation_fields):
 
 @settings(max_examples=120)
 @given(
-    any_rules(hidden=st.booleans()),
+    any_rules(),
     st.integers(2, 4),
     st.integers(0, 2**32),
     st.sampled_from([0.15, 1]),

@@ -98,7 +98,7 @@ EVEN, BOLD, RECKLESS = (1, 1, 1, 1, 1), (0.3, 1, 1, 1, 1), (1e-9, 1e-3, 1, 1, 1)
 
 @settings(max_examples=5, phases=[Phase.explicit, Phase.generate])
 @given(
-    rules=any_rules(hidden=st.booleans()),
+    rules=any_rules(),
     players=st.integers(2, 4),
     features=st.sampled_from(["full", "basic"]),
     shaping=st.sampled_from([0.0, 0.05]),

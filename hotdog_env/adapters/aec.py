@@ -34,7 +34,9 @@ class HotDogAEC(PettingZooBase, AECEnv):  # type: ignore[misc]
 
         Args:
             seed: Decides all dice and coins. None goes on from the last seed, if there was one.
-            options: `first_roller` (a seat) and `positions` (a space for each seat).
+            options: `first_roller` (a seat), `positions` (a space for each seat), and the first
+                round's `dice` and `draws` so far, as a record has them: `[2, "bone"]` and
+                `[[3, 5], [1, "stop"]]`. What is left out is left to the seed.
 
         Raises:
             HotDogError: If the seed or an option is not valid.

@@ -12,7 +12,7 @@ from hotdog_env.adapters.one_seat import OneSeatTables, row_of
 from hotdog_env.game import NUM_ACTIONS, RulesLike, Table, check_action
 from hotdog_env.render import RENDER_FPS, RENDER_MODES, Renderer
 from hotdog_env.rollout import AgentLike
-from hotdog_env.support import OutOfOrderError
+from hotdog_env.support import OutOfOrderError, StrPath
 
 
 class HotDogEnv(gymnasium.Env[Any, Any]):
@@ -62,7 +62,7 @@ class HotDogEnv(gymnasium.Env[Any, Any]):
             on_illegal,
             flat,
             version,
-            keep_events=True,
+            single=True,
         )
         self.rules = self._core.layout.rules
         self.num_players = self._core.layout.num_players
@@ -80,7 +80,9 @@ class HotDogEnv(gymnasium.Env[Any, Any]):
 
         Args:
             seed: Decides all dice and coins. None goes on from the last seed, if there was one.
-            options: `first_roller` (a seat) and `positions` (a space for each seat).
+            options: `first_roller` (a seat), `positions` (a space for each seat), and the first
+                round's `dice` and `draws` so far, as a record has them: `[2, "bone"]` and
+                `[[3, 5], [1, "stop"]]`. What is left out is left to the seed.
 
         Returns:
             The observation, and an info with `seat`, `replaced` and `action_mask`.
@@ -154,6 +156,18 @@ class HotDogEnv(gymnasium.Env[Any, Any]):
             HotDogError: If there is no such seat, or `reset` has not been called.
         """
         return self._core.table(0, seat)
+
+    def record(self, path: StrPath) -> None:
+        """Add the game so far to a record, for `hotdog replay` and `read_records`.
+
+        Args:
+            path: A record file, which is made if it is missing. Hidden coins are written too.
+
+        Raises:
+            HotDogError: If the file is no record or cannot be written, or `reset` has not
+                been called.
+        """
+        self._core.record(path)
 
     def render(self) -> Any:
         """The learner's view: text for `"ansi"`, pixels for `"rgb_array"`, and otherwise None."""

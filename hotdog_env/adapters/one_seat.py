@@ -10,13 +10,12 @@ from hotdog_env.adapters.opponents import Opponents, check_opponents
 from hotdog_env.engine import events_of
 from hotdog_env.game import Rules, RulesLike, Table, check_actions, illegal_action, seen_by
 from hotdog_env.observation import Layout, observe_seats, observe_states
-from hotdog_env.rollout import (
-    AgentLike,
-    Recorder,
-    Runner,
-    TableBatch,
-)
-from hotdog_env.support import Array, OutOfOrderError
+from hotdog_env.records import append_game
+from hotdog_env.rollout import AgentLike, Recorder, Runner, TableBatch, name_of
+from hotdog_env.support import Array, HotDogError, OutOfOrderError, StrPath
+
+# Games in a row that end before the learner's first decision. Only stated draws lead to so many.
+_MOST_SKIPPED = 200
 
 
 class LearnerStep(NamedTuple):
@@ -50,9 +49,9 @@ class OneSeatTables:
         on_illegal: str,
         flat: bool,
         version: str,
-        keep_events: bool = False,
+        single: bool = False,
     ) -> None:
-        """The arguments are `HotDogEnv`'s. `keep_events` is for `table`, and for a single table."""
+        """The arguments are `HotDogEnv`'s. A `single` table keeps its events and its game."""
         opponents = check_opponents(opponents)
         self.layout = Layout(Rules.load(rules), len(opponents) + 1, features, version)
         self.observation_space = self.layout.observation_space(flat)
@@ -67,13 +66,16 @@ class OneSeatTables:
 
         self.opponents = Opponents(opponents, self.layout, len(self.rows))
         self._runner = Runner(self._tables, self.opponents.policies, self.opponents.names)
-        self._keep_events = keep_events
-        self._recorders: list[Recorder] = []  # of the last step, if events are kept
+        self._single = single
+        self._recorders: list[Recorder] = []  # at a single table: of the game, and of its last step
         self._started = False
 
     def reset(self, seed: int | Sequence[int | None] | None, options: object) -> None:
         """Start a game at every table."""
-        self._tables.set_start(options)
+        if self._single:
+            self._tables.set_position(options)
+        else:
+            self._tables.set_start(options)
         self._tables.seed(seed)
         self.restart(self.rows)
         self._started = True
@@ -81,14 +83,19 @@ class OneSeatTables:
     def restart(self, rows: Array) -> None:
         """Start the next game in which the learner has a decision, and play up to it."""
         tables = self._tables
-        while len(rows):
-            self._record(new_games=True)
+        for _ in range(_MOST_SKIPPED):
+            if not len(rows):
+                return
+            if self._single:
+                self._recorders = [Recorder(self._runner, new_games=True)]
             self._runner.restart(rows)
             fixed = self._fixed_seat
             self.seats[rows] = tables.random_seats(rows) if fixed is None else fixed
             self._runner.seat(rows, self.opponents.seating(rows, self.seats[rows]))
             self._runner.play_on(rows, self._recorders)
             rows = tables.finished(rows)
+        self._started = False
+        raise HotDogError("from these draws on, the game ends before the learner has a decision")
 
     def set_opponents(self, opponents: object, rows: Array) -> None:
         """Seat other agents at these tables. They take over at once, also in a game under way."""
@@ -106,7 +113,8 @@ class OneSeatTables:
         if self._strict:
             self._refuse_illegal(actions, rows)
         runner = self._runner
-        self._record(new_games=False)
+        if self._single:
+            self._recorders[1:] = [Recorder(runner, new_games=False)]
         runner.submit(rows, seats, actions[rows])
         runner.step(rows, self._recorders)
         replaced = np.zeros(len(self.rows), np.bool_)
@@ -134,7 +142,7 @@ class OneSeatTables:
         """One table: everything if `seat` is None, or else what that seat may know."""
         self.require_started()
         looking = check_seat(seat, self.layout.num_players)
-        frames = [frame for recorder in self._recorders for frame in recorder.frames(row)]
+        frames = [frame for recorder in self._recorders[-1:] for frame in recorder.frames(row)]
         table = self._tables.view(row, events_of(frames))
         return table if looking is None else seen_by(table, self.layout.rules, looking)
 
@@ -142,14 +150,18 @@ class OneSeatTables:
         """One table as its learner sees it."""
         return self.table(row, self.seats[row])
 
+    def record(self, path: StrPath) -> None:
+        """Add a single table's game so far to a record file."""
+        self.require_started()
+        from_learner = ["learner", *map(name_of, self.opponents.at(0))]
+        names = np.roll(from_learner, self.seats[0]).tolist()
+        line = self._recorders[0].game_lines([names], [None])
+        append_game(path, self.layout.rules, self.layout.num_players, line)
+
     def require_started(self) -> None:
         """Refuse a call that comes before the first `reset`."""
         if not self._started:
             raise OutOfOrderError(NOT_RESET)
-
-    def _record(self, new_games: bool) -> None:
-        if self._keep_events:
-            self._recorders = [Recorder(self._runner, new_games)]
 
     def _refuse_illegal(self, actions: Array, rows: Array) -> None:
         _, masks = self.observe(rows)

@@ -11,7 +11,7 @@ from hotdog_env.adapters.single_table import SingleTable, Snapshot
 from hotdog_env.game import NUM_ACTIONS, Rules, RulesLike, Table, seen_by
 from hotdog_env.observation import Layout
 from hotdog_env.render import RENDER_FPS, RENDER_MODES, Renderer
-from hotdog_env.support import HotDogError, brief, whole_number
+from hotdog_env.support import HotDogError, StrPath, brief, whole_number
 
 Observation = dict[str, NDArray[Any]] | NDArray[np.float32]
 METADATA = {"name": "hotdog_v0", "render_modes": RENDER_MODES, "render_fps": RENDER_FPS}
@@ -99,6 +99,18 @@ class PettingZooBase:
             HotDogError: If there is no such seat, or `reset` has not been called.
         """
         return self._game.table(seat)
+
+    def record(self, path: StrPath) -> None:
+        """Add the game so far to a record, for `hotdog replay` and `read_records`.
+
+        Args:
+            path: A record file, which is made if it is missing. Hidden coins are written too.
+
+        Raises:
+            HotDogError: If the file is no record or cannot be written, or no game has been
+                played from `reset` on, without `restore`.
+        """
+        self._game.record(path, self.possible_agents)
 
     def snapshot(self) -> Snapshot:
         """Save the game, for a search.

@@ -1,6 +1,8 @@
 """One table, stepped with one compiled call: what both PettingZoo forms are built on."""
 
 import dataclasses
+from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
@@ -10,13 +12,13 @@ from hotdog_env.engine import (
     TABLE_DTYPE,
     TRUNCATED,
     WON,
+    Narrator,
     events_of,
     is_asked,
     is_over,
     kernel,
     new_tables,
     redeal,
-    restart_table,
     retell,
     seats,
     seed_bits,
@@ -27,8 +29,9 @@ from hotdog_env.engine import (
 )
 from hotdog_env.game import NUM_ACTIONS, REFILL, Event, Rules, Table, label, seen_by
 from hotdog_env.observation import Layout, observe_states, write_seat
+from hotdog_env.records import append_game, game_line
 from hotdog_env.rollout import TableBatch
-from hotdog_env.support import Array, HotDogError, OutOfOrderError, brief
+from hotdog_env.support import Array, HotDogError, OutOfOrderError, StrPath, brief
 
 # The table is kept twice: as it is, and as it was before the last step, from which that step's
 # events can be told if anyone asks.
@@ -47,11 +50,9 @@ def _show(games: Array, layouts: Array, tables: Array, observations: Array, mask
 
 
 @kernel
-def _begin(games: Array, source: Array, tables: Array) -> None:
-    """Start the next game of `source[0]`, and copy it."""
-    tables[BEFORE] = source[0]
-    restart_table(games[0], source[0])
-    tables[NOW] = source[0]
+def _copy(source: Array, tables: Array, row: int) -> None:
+    """NumPy would copy a record field by field, which takes many times as long."""
+    tables[row] = source[0]
 
 
 @kernel
@@ -104,10 +105,13 @@ class SingleTable:
         self._tables = new_tables(2)
         self._has_start = False
         # What dealing hidden coins again needs. By seat, the coins that were out at each refill
-        # of this round; and after a new deal, the events, which can no longer be told again.
+        # of this round; and the events, after a new deal or stated draws, which chance cannot tell.
         self._notes_refills = layout.rules.hidden and layout.rules.refill
         self._refills = self._no_refills()
         self._known_events: tuple[Event, ...] | None = None
+        # What a record needs: the table before the game, and the actions since. `restore` ends it.
+        self._before_game = new_tables(1)
+        self._history: bytearray | None = None
         self.actions = np.zeros(layout.num_players, np.uint8)
         self.observations = np.zeros((layout.num_players, layout.width), np.float32)
         self.masks = np.zeros((layout.num_players, NUM_ACTIONS), np.int8)
@@ -135,13 +139,24 @@ class SingleTable:
         """Start a game."""
         checked_seed = check_seed(seed)
         if options is not None or self._has_start:  # the usual reset has nothing to set or undo
-            self._dealer.set_start(options)
+            self._dealer.set_position(options)
             self._has_start = options is not None
         self._dealer.seed(checked_seed)
-        _begin(self._games, self._dealer.records, self._tables)
+        dealer = self._dealer
+        _copy(dealer.records, self._before_game, 0)
+        _copy(dealer.records, self._tables, BEFORE)
+        dealer.restart(dealer.rows)
+        _copy(dealer.records, self._tables, NOW)
         self.steps = 0
+        self._history = bytearray()
         self._refills = self._no_refills()
         self._known_events = None
+        if dealer.first_round is not None:
+            narrator = Narrator(self._games, self._before_game)
+            narrator.begin_next_game(dealer.first_round)
+            self._known_events = events_of(retell(narrator, []))
+            if self._tables[NOW]["round"] == 1:
+                self._refills = [_refills_among(each) for each in dealer.first_round.draws]
         self._show()
 
     def step(self) -> None:
@@ -158,6 +173,8 @@ class SingleTable:
             self.observations,
             self.masks,
         )
+        if self._history is not None:
+            self._history += self.actions.tobytes()
         if self._notes_refills:
             self._note_refills()
 
@@ -173,6 +190,16 @@ class SingleTable:
         looking = check_seat(seat, self.layout.num_players)
         table = view_table(self._games[0], self._tables[NOW], self._events())
         return table if looking is None else seen_by(table, self.layout.rules, looking)
+
+    def record(self, path: StrPath, names: Sequence[str]) -> None:
+        """Add the game so far to a record file, with these names for its seats."""
+        self.require_started()
+        if self._history is None:
+            raise HotDogError("a game that has gone on from a snapshot cannot be recorded")
+        actions = np.array(self._history, np.uint8).reshape(-1, len(names))
+        stated = self._dealer.first_round
+        line = game_line(self._games, self._before_game, actions, names, stated=stated)
+        append_game(path, self.layout.rules, len(names), line)
 
     def snapshot(self) -> Snapshot:
         """A frozen copy of the table."""
@@ -197,6 +224,7 @@ class SingleTable:
         self._tables[:] = np.frombuffer(saved._tables, TABLE_DTYPE)
         self.actions[:] = saved._last_actions
         self.steps = saved._steps
+        self._history = None
         self._refills = [list(counts) for counts in saved._refills]
         self._known_events = saved._known_events
         now = self._tables[NOW : NOW + 1]
@@ -211,9 +239,10 @@ class SingleTable:
     def _events(self) -> tuple[Event, ...]:
         if self._known_events is not None:
             return self._known_events
-        new_game = self.steps == 0
-        actions = [] if new_game else [self.actions]
-        return events_of(retell(self._games, self._tables[BEFORE : BEFORE + 1], new_game, actions))
+        narrator = Narrator(self._games, self._tables[BEFORE : BEFORE + 1])
+        if not self.steps:
+            narrator.begin_next_game(None)
+        return events_of(retell(narrator, [self.actions] if self.steps else []))
 
     def _no_refills(self) -> list[list[int]]:
         return [[] for _ in range(self.layout.num_players)]
@@ -254,3 +283,9 @@ class SingleTable:
         self.summary = _show(
             self._games, self.layout.packed, self._tables, self.observations, self.masks
         )
+
+
+def _refills_among(draws: list[Any]) -> list[int]:
+    """How many coins a seat had on the table at each refill in its stated draws."""
+    marks = [index for index, entry in enumerate(draws) if entry == "refill"]
+    return [mark - last - 1 for last, mark in zip([-1, *marks], marks, strict=False)]

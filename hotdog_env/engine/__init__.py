@@ -91,7 +91,7 @@ from hotdog_env.engine.steps import (
     step_rows,
     step_table,
 )
-from hotdog_env.engine.transcript import ACTION, FIRST_ROLLER, transcribe
+from hotdog_env.engine.transcript import ACTION, transcribe
 from hotdog_env.engine.viewing import view_table
 
 __all__ = [
@@ -104,7 +104,6 @@ __all__ = [
     "DOUBLER",
     "DRAWING",
     "FIRST_NUMBER",
-    "FIRST_ROLLER",
     "FOR_LEARNER_SEAT",
     "MAX_KINDS",
     "NO_SEAT",

@@ -64,7 +64,8 @@ def random_seat(game: Record, table: Record, purpose: int) -> int:
 
 
 @inlined
-def _random_face(game: Record, table: Record, die: int) -> int:
+def random_face(game: Record, table: Record, die: int) -> int:
+    """What a die shows in this round."""
     side = _uniform_below(_random_bits(table, FOR_DICE, die, 0), game.num_faces[die])
     return int(game.faces[die, side])
 
@@ -112,7 +113,7 @@ def _play_chance(game: Record, table: Record, log: Log | None) -> None:
     """Throw dice and draw coins until someone is asked or the game is over."""
     while table.phase == ROLLING or table.phase == OPENING:
         if table.phase == ROLLING:
-            roll(game, table, _random_face(game, table, 0), _random_face(game, table, 1))
+            roll(game, table, random_face(game, table, 0), random_face(game, table, 1))
             if log is not None:
                 log.append((DIE, 0, int(np.int64(table.dice[0]))))
                 log.append((DIE, 1, int(np.int64(table.dice[1]))))

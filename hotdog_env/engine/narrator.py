@@ -6,13 +6,14 @@ step of an environment, `retell` takes them from a transcript of that step.
 """
 
 import dataclasses
-from collections.abc import Sequence
+from collections import deque
+from collections.abc import Callable, Sequence
 from typing import Any, Self
 
 import numpy as np
 
 from hotdog_env.engine import rules as engine
-from hotdog_env.engine.chance import COIN, DIE, OPENED
+from hotdog_env.engine.chance import COIN, DIE, OPENED, begin_next_episode, random_face
 from hotdog_env.engine.compose import new_tables, set_starts
 from hotdog_env.engine.state import (
     DECIDING,
@@ -24,9 +25,11 @@ from hotdog_env.engine.state import (
     face_of,
     pack_game,
 )
-from hotdog_env.engine.transcript import ACTION, ANSWERED, FIRST_ROLLER, transcribe
+from hotdog_env.engine.transcript import ACTION, ANSWERED, transcribe
 from hotdog_env.engine.viewing import view_table
 from hotdog_env.game import (
+    ACTION_WORDS,
+    DRAW,
     NUM_ACTIONS,
     REFILL,
     STOP,
@@ -35,12 +38,16 @@ from hotdog_env.game import (
     Event,
     EventKind,
     Face,
+    FirstRound,
+    Player,
     Rules,
     Table,
     check_action,
     illegal_action,
 )
 from hotdog_env.support import Array, HotDogError, brief
+
+_DRAWS_EVENTS = ("draw", "stop", "refill")  # each is one entry in a seat's draws
 
 
 class Narrator:
@@ -67,7 +74,7 @@ class Narrator:
         tables = new_tables(1)
         set_starts(tables, first_roller, positions)
         narrator = cls(pack_game(rules, len(positions)), tables)
-        narrator.begin(first_roller)
+        engine.begin(narrator._game, narrator._table, first_roller)
         return narrator
 
     @property
@@ -79,9 +86,22 @@ class Narrator:
         """The table as it is now."""
         return view_table(self._game, self._table)
 
-    def begin(self, first_roller: int) -> None:
-        """Start a game."""
-        engine.begin(self._game, self._table, first_roller)
+    def begin_next_game(self, stated: FirstRound | None) -> None:
+        """Start the table's next episode, and play as much of its first round as is stated.
+
+        Raises:
+            HotDogError: If the rules cannot reach that position, or the game is over in it.
+        """
+        begin_next_episode(self._game, self._table)
+        if stated is None:
+            return
+        by_chance = [face_of(random_face(self._game, self._table, die)) for die in range(2)]
+        try:
+            self.roll(stated.dice or by_chance)
+            self.play_draws(stated.draws)
+            self._check_played(stated.draws)
+        except HotDogError as error:
+            raise HotDogError(f"the rules cannot reach these dice and draws: {error}") from None
 
     def roll(self, faces: Sequence[Face]) -> None:
         """Start a round with these two faces."""
@@ -98,7 +118,8 @@ class Narrator:
         before = self.view()
         for seat, (player, coin) in enumerate(zip(before.players, coins, strict=True)):
             if (coin is None) == (player.status == "drawing"):
-                raise HotDogError(f"seat {seat} is {player.status}, but drew {brief(coin)}")
+                drawn = "no coin" if coin is None else brief(coin)
+                raise HotDogError(f"seat {seat} is {player.status}, but drew {drawn}")
             if coin is not None:
                 self._table["players"][seat]["fist"] = self._kind_in_bag(seat, coin)
         engine.open_fists(self._game, self._table)
@@ -112,7 +133,8 @@ class Narrator:
             legal = engine.legal_actions(self._game, self._table, seat)
             mask = [legal >> each & 1 for each in range(NUM_ACTIONS)]
             if not mask[check_action(action)]:
-                raise illegal_action(f"seat {seat}", action, mask)
+                who = f"seat {seat}, {self._state_of(before.players[seat], action)}"
+                raise illegal_action(who, action, mask)
         engine.answer(self._game, self._table, np.array(actions, np.uint8))
         if before.first is not None:
             self._tell_moves(before, actions[before.first] - TAKE_DIE_0)
@@ -122,6 +144,48 @@ class Narrator:
                 self._tell(before, "stop", seat=seat, score=player.score)
             elif actions[seat] == REFILL:
                 self._tell(before, "refill", seat=seat)
+
+    def play_draws(
+        self, draws: Sequence[Sequence[Any]], on_decision: Callable[[list[int]], None] | None = None
+    ) -> None:
+        """Play a round's draws, after its roll.
+
+        Args:
+            draws: By seat, as a record has them: coins, `"stop"`, and `"refill"` before its coin.
+            on_decision: Is given each seat's action, just before they are played.
+        """
+        if len(draws) != self._game["num_players"]:
+            raise HotDogError(f"a round has the draws of {len(draws)} seats")
+        queues = [deque(each) for each in draws]
+        while any(queues):
+            if self.phase != OPENING:
+                actions = [_take_action(queue) for queue in queues]
+                if on_decision:
+                    on_decision(actions)
+                self.answer(actions)
+            self.open([queue.popleft() if queue else None for queue in queues])
+
+    def _check_played(self, draws: Sequence[Sequence[Any]]) -> None:
+        """A record may leave a last `"stop"` out. Stated draws must be all that happened."""
+        told = [each.seat for each in events_of(self.frames) if each.kind in _DRAWS_EVENTS]
+        for seat, stated in enumerate(draws):
+            if len(stated) > told.count(seat):
+                raise HotDogError(f"seat {seat} is out of the round before its draws end")
+            if len(stated) < told.count(seat):
+                raise HotDogError(
+                    f"seat {seat} is still drawing after {stated}, while others go on: all fists "
+                    'open together, so add a coin or "stop"'
+                )
+        if self.view().phase == "over":
+            raise HotDogError("they end the last round of the game")
+
+    def _state_of(self, player: Player, action: int) -> str:
+        """What about a player explains that an action is not legal."""
+        if player.status != "drawing":
+            return f"who is {player.status}"
+        if action == REFILL and not self._game["refill"]:
+            return "as these rules have no refill"
+        return f"who has {list(player.coins)} on the table"
 
     def _expect(self, what: str, *phases: int) -> None:
         if self.phase not in phases:
@@ -183,26 +247,22 @@ class Narrator:
         self._events = []
 
 
-def retell(games: Array, before: Array, new_game: bool, actions: Any) -> list[Table]:
+def retell(narrator: Narrator, actions: Any) -> list[Table]:
     """Tell what happened in some steps that the engine played.
 
     Args:
-        games: The packed game.
-        before: (1,) the table as it was before them.
-        new_game: Whether they start with the beginning of the table's next episode.
+        narrator: At the table as it was before them.
         actions: (steps, seats): what was played.
 
     Returns:
         The table after each opening of fists and each die pick, with its events.
     """
+    games = narrator.games
     num_players = int(games["num_players"][0])
     played = np.array(actions, np.uint8).reshape(-1, num_players)
-    narrator = Narrator(games, before)
     stated: dict[int, Any] = {}  # by die or by seat: the parts of the happening under way
-    for what, index, value in transcribe(games, before.copy(), new_game, played):
-        if what == FIRST_ROLLER:
-            narrator.begin(index)
-        elif what == DIE and index == 0:
+    for what, index, value in transcribe(games, narrator.tables.copy(), played):
+        if what == DIE and index == 0:
             stated[index] = face_of(value)
         elif what == DIE:
             narrator.roll([stated.pop(0), face_of(value)])
@@ -220,6 +280,17 @@ def retell(games: Array, before: Array, new_game: bool, actions: Any) -> list[Ta
 def events_of(frames: Sequence[Table]) -> tuple[Event, ...]:
     """All the events of these frames, in order."""
     return tuple(event for frame in frames for event in frame.events)
+
+
+def _take_action(queue: deque[Any]) -> int:
+    """A seat's next action. A word is taken off the queue; a coin stays there to be drawn."""
+    if not queue:
+        return STOP
+    for action, word in ACTION_WORDS.items():
+        if _is_same(queue[0], word):
+            queue.popleft()
+            return action
+    return DRAW
 
 
 def _is_same(value: object, other: object) -> bool:

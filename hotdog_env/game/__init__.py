@@ -4,6 +4,7 @@ Nothing here plays; that is `engine`. May import `support`.
 """
 
 from hotdog_env.game.actions import (
+    ACTION_WORDS,
     DRAW,
     NUM_ACTIONS,
     REFILL,
@@ -37,11 +38,19 @@ from hotdog_env.game.rules import (
     refuse_unhandled,
     without_round_limit,
 )
-from hotdog_env.game.start import Start, check_start, check_starts
+from hotdog_env.game.start import (
+    FirstRound,
+    Start,
+    check_first_round,
+    check_start,
+    check_starts,
+    tidied,
+)
 from hotdog_env.game.stored_rules import as_dict, from_dict, label
 from hotdog_env.game.views import Event, EventKind, Phase, Player, SeenCoin, Status, Table
 
 __all__ = [
+    "ACTION_WORDS",
     "DRAW",
     "MAX_COINS",
     "MAX_FACES",
@@ -63,6 +72,7 @@ __all__ = [
     "Event",
     "EventKind",
     "Face",
+    "FirstRound",
     "Phase",
     "Player",
     "Rules",
@@ -74,6 +84,7 @@ __all__ = [
     "as_dict",
     "check_action",
     "check_actions",
+    "check_first_round",
     "check_players",
     "check_shaping",
     "check_start",
@@ -84,5 +95,6 @@ __all__ = [
     "label",
     "refuse_unhandled",
     "seen_by",
+    "tidied",
     "without_round_limit",
 ]

@@ -31,6 +31,7 @@ class Action(enum.IntEnum):
 # The same as plain integers, for compiled code and for indexing.
 STOP, DRAW, REFILL, TAKE_DIE_0, TAKE_DIE_1 = map(int, Action)
 NUM_ACTIONS = len(Action)
+ACTION_WORDS = {STOP: "stop", REFILL: "refill"}  # in a list of draws; DRAW is told by its coin
 
 
 def check_action(action: Any) -> int:

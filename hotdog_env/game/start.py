@@ -1,10 +1,24 @@
 """How a game begins, from the options of a `reset`."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
+
+import numpy as np
 
 from hotdog_env.game.rules import Rules
 from hotdog_env.support import HotDogError, brief, is_list, whole_number
+
+
+class FirstRound(NamedTuple):
+    """How a game's first round starts, in the notation of a record. The engine checks it.
+
+    Attributes:
+        dice: The two faces. None leaves them to chance.
+        draws: By seat: its coins, `"stop"` and `"refill"` so far. All are empty if none is stated.
+    """
+
+    dice: list[Any] | None
+    draws: list[list[Any]]
 
 
 class Start(NamedTuple):
@@ -34,12 +48,45 @@ def check_start(options: object, rules: Rules, num_players: int) -> Start:
     return Start(first_roller, tuple(positions))
 
 
+def check_first_round(options: object, num_players: int) -> FirstRound | None:
+    """Read the keys `dice` and `draws`, if the options have either."""
+    if not _states_first_round(options):
+        return None
+    assert isinstance(options, Mapping)
+    dice, draws = options.get("dice"), options.get("draws")
+    if dice is not None and not (is_list(dice) and len(dice) == 2):
+        raise HotDogError(f"dice must list two faces, not {brief(dice)}")
+    if draws is None:
+        draws = [[]] * num_players
+    if not (is_list(draws) and len(draws) == num_players and all(map(is_list, draws))):
+        raise HotDogError(f"draws must hold {num_players} lists, one a seat, not {brief(draws)}")
+    return FirstRound(None if dice is None else tidied(dice), [tidied(each) for each in draws])
+
+
+def _states_first_round(options: object) -> bool:
+    """Whether these options of a `reset` give `dice` or `draws`."""
+    return isinstance(options, Mapping) and any(
+        options.get(key) is not None for key in FirstRound._fields
+    )
+
+
+def tidied(entries: Iterable[Any]) -> list[Any]:
+    """Faces or draws as people write them: words in any case, and NumPy's numbers."""
+    plain = (each.item() if isinstance(each, np.generic) else each for each in entries)
+    return [each.strip().lower() if isinstance(each, str) else each for each in plain]
+
+
 def check_starts(options: Any, rules: Rules, num_players: int, num_tables: int) -> list[Start]:
     """Read the options of a batch's `reset`: one start for all its tables, or one for each.
 
     Tables start apart if `options` is a list with a dict for each, or if in a single dict
     `first_roller` lists a seat for each table, or `positions` a row for each.
     """
+    if any(map(_states_first_round, options if isinstance(options, list | tuple) else [options])):
+        raise HotDogError(
+            "dice and draws are options of a single table, in PettingZoo or from gymnasium.make; "
+            "a batch takes first_roller and positions"
+        )
     if isinstance(options, Mapping):
         options = _split_by_table(options, num_tables)
     if not isinstance(options, list | tuple):

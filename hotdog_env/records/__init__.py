@@ -12,12 +12,13 @@ from hotdog_env.records.reading import (
     read_entries,
     read_records,
 )
-from hotdog_env.records.writing import game_line, header_line, without_last_round
+from hotdog_env.records.writing import append_game, game_line, header_line, without_last_round
 
 __all__ = [
     "Entry",
     "GameRecord",
     "NotARecordError",
+    "append_game",
     "check_appendable",
     "entries_in",
     "game_line",

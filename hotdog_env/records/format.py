@@ -1,12 +1,10 @@
 """The words of the record format, which its reader and its writer share."""
 
 from hotdog_env.engine import TRUNCATED, WON
-from hotdog_env.game import REFILL, STOP
 
 FORMAT = "casino-hotdog-record"
 FORMAT_VERSION = 1
 ENDINGS = ("won", "truncated", "unfinished")
-ACTION_WORDS = {STOP: "stop", REFILL: "refill"}
 
 
 def ending_of(phase: int) -> str:

@@ -3,16 +3,15 @@
 import contextlib
 import dataclasses
 import json
-from collections import deque
 from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
 
-from hotdog_env.engine import OPENING, Narrator
-from hotdog_env.game import DRAW, NUM_ACTIONS, STOP, TAKE_DIE_0, Rules, Table, check_start
+from hotdog_env.engine import Narrator
+from hotdog_env.game import NUM_ACTIONS, STOP, TAKE_DIE_0, Rules, Table, check_start, tidied
 from hotdog_env.observation import Layout, observe_table
-from hotdog_env.records.format import ACTION_WORDS, ENDINGS, ending_of
+from hotdog_env.records.format import ENDINGS, ending_of
 from hotdog_env.support import Array, HotDogError, one_of, whole_number
 
 # Is given the narrator, and each seat's action, just before they are played.
@@ -120,37 +119,15 @@ def last_observations(game: GameRecord) -> tuple[Array, Array]:
 
 
 def _replay_round(narrator: Narrator, played: dict[str, Any], on_decision: OnDecision) -> None:
-    def answer(actions: list[int]) -> None:
-        on_decision(narrator, actions)
-        narrator.answer(actions)
-
-    narrator.roll([_tidied(face) for face in played["dice"]])
-    queues = [deque(map(_tidied, draws)) for draws in played["draws"]]  # what each seat has left
-    if len(queues) != narrator.games["num_players"][0]:
-        raise HotDogError(f"a round has the draws of {len(queues)} seats")
-    while any(queues):
-        if narrator.phase != OPENING:
-            answer([_take_action(queue) for queue in queues])
-        narrator.open([queue.popleft() if queue else None for queue in queues])
+    narrator.roll(tidied(played["dice"]))
+    draws = [tidied(each) for each in played["draws"]]
+    narrator.play_draws(draws, lambda actions: on_decision(narrator, actions))
     if played.get("die") is not None:
         pick = TAKE_DIE_0 + whole_number("die", played["die"], 0, 1)
         first = narrator.view().first
-        answer([pick if seat == first else STOP for seat in range(len(queues))])
-
-
-def _tidied(value: Any) -> Any:
-    return value.strip().lower() if isinstance(value, str) else value
-
-
-def _take_action(queue: deque[Any]) -> int:
-    """A seat's next action. A word is taken off the queue; a coin stays there to be drawn."""
-    if not queue:
-        return STOP
-    for action, word in ACTION_WORDS.items():
-        if queue[0] == word:
-            queue.popleft()
-            return action
-    return DRAW
+        actions = [pick if seat == first else STOP for seat in range(len(draws))]
+        on_decision(narrator, actions)
+        narrator.answer(actions)
 
 
 @contextlib.contextmanager

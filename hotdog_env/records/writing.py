@@ -4,10 +4,11 @@ import json
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from hotdog_env.engine import ACTION, COIN, DIE, FIRST_ROLLER, WON, coin_of, face_of, transcribe
-from hotdog_env.game import DRAW, TAKE_DIE_0, Rules, as_dict
-from hotdog_env.records.format import ACTION_WORDS, FORMAT, FORMAT_VERSION, ending_of
-from hotdog_env.support import Array
+from hotdog_env.engine import ACTION, COIN, DIE, WON, Narrator, coin_of, face_of, transcribe
+from hotdog_env.game import ACTION_WORDS, DRAW, TAKE_DIE_0, FirstRound, Rules, as_dict
+from hotdog_env.records.format import FORMAT, FORMAT_VERSION, ending_of
+from hotdog_env.records.inspecting import check_appendable
+from hotdog_env.support import Array, StrPath, append_lines, versions
 
 _COMPACT_JSON = json.JSONEncoder(separators=(",", ":"), check_circular=False)
 
@@ -25,7 +26,12 @@ def header_line(rules: Rules, num_players: int, details: Mapping[str, Any]) -> s
 
 
 def game_line(
-    games: Array, before: Array, actions: Array, names: Sequence[str], deal: int | None = None
+    games: Array,
+    before: Array,
+    actions: Array,
+    names: Sequence[str],
+    deal: int | None = None,
+    stated: FirstRound | None = None,
 ) -> str:
     """The line for one game.
 
@@ -35,13 +41,21 @@ def game_line(
         actions: (steps, seats) uint8: the legal actions that were played.
         names: Who sat in each seat.
         deal: The number that it shares with the same dice and coins in other orders of the seats.
+        stated: What was given of its first round, and not left to chance.
     """
-    tables = before.copy()
+    narrator = Narrator(games, before)
+    narrator.begin_next_game(stated)
+    tables = narrator.tables
+    table = tables[0]
+    first_roller = narrator.frames[0].roller if narrator.frames else int(table["roller"])
     coins = [coin_of(games[0], kind) for kind in range(games["kinds"][0])]
     rounds: list[dict[str, Any]] = []
     dice: list[object] = []  # of the round in hand
     draws: list[list[object]] = []  # likewise, by seat
-    for what, index, value in transcribe(games, tables, True, actions):
+    if stated is not None:
+        draws = [list(each) for each in stated.draws]
+        rounds.append({"dice": narrator.view().dice, "draws": draws})
+    for what, index, value in transcribe(games, tables, actions):
         if what == COIN:
             draws[index].append(coins[value])
         elif what == ACTION:
@@ -57,9 +71,6 @@ def game_line(
                 draws = [[] for _ in names]
                 rounds.append({"dice": dice, "draws": draws})
             dice.append(face_of(value))
-        elif what == FIRST_ROLLER:
-            first_roller = index
-    table = tables[0]
     line = {
         "seats": list(names),
         "first_roller": first_roller,
@@ -71,6 +82,12 @@ def game_line(
     if deal is not None:
         line["deal"] = deal
     return _compact(line)
+
+
+def append_game(path: StrPath, rules: Rules, num_players: int, line: str) -> None:
+    """Add one game's line to a record file, under a header of its own."""
+    check_appendable(path)
+    append_lines(path, header_line(rules, num_players, {"versions": versions()}) + line)
 
 
 def without_last_round(line: str) -> str:

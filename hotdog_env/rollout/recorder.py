@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from hotdog_env.engine import retell
+from hotdog_env.engine import Narrator, retell
 from hotdog_env.game import Table
 from hotdog_env.records import game_line
 from hotdog_env.rollout.runner import Runner
@@ -18,6 +18,7 @@ class Recorder:
         """Make it just before the runner's `restart` if `new_games`, or else between two steps."""
         self._runner = runner
         self._new_games = new_games
+        self._stated = runner.tables.first_round
         self._before = runner.tables.records.copy()
         self._rows = [np.empty(0, np.int64)]
         self._actions = [np.empty((0, runner.tables.layout.num_players), np.uint8)]
@@ -32,16 +33,18 @@ class Recorder:
 
     def frames(self, row: int = 0) -> list[Table]:
         """One table after each opening of fists and each die pick so far, with its events."""
-        actions = self._actions_by_table()[row]
-        return retell(
-            self._runner.tables.games, self._before[row : row + 1], self._new_games, actions
-        )
+        narrator = Narrator(self._runner.tables.games, self._before[row : row + 1])
+        if self._new_games:
+            narrator.begin_next_game(self._stated)
+        return retell(narrator, self._actions_by_table()[row])
 
     def game_lines(self, names: Sequence[Sequence[str]], deals: Sequence[int | None]) -> str:
         """A record's line for each table's new game, given its seats' names and its deal."""
         games = self._runner.tables.games
         return "".join(
-            game_line(games, self._before[row : row + 1], actions, names[row], deals[row])
+            game_line(
+                games, self._before[row : row + 1], actions, names[row], deals[row], self._stated
+            )
             for row, actions in enumerate(self._actions_by_table())
         )
 

@@ -9,15 +9,26 @@ from hotdog_env.engine import (
     TABLE_DTYPE,
     TRUNCATED,
     WON,
+    Narrator,
     new_tables,
     pack_game,
+    play_chance,
     restart_rows,
     seed_bits,
     seed_tables,
     set_starts,
     view_table,
 )
-from hotdog_env.game import Event, Table, check_shaping, check_starts
+from hotdog_env.game import (
+    Event,
+    FirstRound,
+    Start,
+    Table,
+    check_first_round,
+    check_shaping,
+    check_start,
+    check_starts,
+)
 from hotdog_env.observation import Layout, observe_seats, observe_states
 from hotdog_env.rollout.kernels import random_seats
 from hotdog_env.support import Array, HotDogError, check_fits, whole_number
@@ -36,6 +47,7 @@ class TableBatch:
         rows: All their rows.
         games: The packed game, for kernels.
         records: (count,) the engine's tables, for kernels.
+        first_round: What is stated of each game's first round. Only a single table has one.
     """
 
     def __init__(
@@ -49,11 +61,25 @@ class TableBatch:
         self.games = pack_game(layout.rules, layout.num_players, shaping)
         self.records = new_tables(self.count)
         self.rows = np.arange(self.count)
+        self.first_round: FirstRound | None = None
         self._seeded = False
 
     def set_start(self, options: object) -> None:
         """Begin the games to come as the options of a `reset` say. A bad value changes nothing."""
-        starts = check_starts(options, self.layout.rules, self.layout.num_players, self.count)
+        layout = self.layout
+        self._place_dogs(check_starts(options, layout.rules, layout.num_players, self.count))
+
+    def set_position(self, options: object) -> None:
+        """As `set_start`, for a single table, whose options may also have `dice` and `draws`."""
+        layout = self.layout
+        start = check_start(options, layout.rules, layout.num_players)
+        first_round = check_first_round(options, layout.num_players)
+        if first_round is not None:
+            Narrator(self.games, self.records).begin_next_game(first_round)  # a trial, on a copy
+        self.first_round = first_round
+        self._place_dogs([start])
+
+    def _place_dogs(self, starts: Sequence[Start]) -> None:
         rollers = [NO_SEAT if each.first_roller is None else each.first_roller for each in starts]
         set_starts(self.records, rollers, [each.positions for each in starts])
 
@@ -88,7 +114,13 @@ class TableBatch:
 
     def restart(self, rows: Array) -> None:
         """Start the next game at these tables, and play up to its first decision."""
-        restart_rows(self.games, self.records, rows)
+        if self.first_round is None:
+            restart_rows(self.games, self.records, rows)
+            return
+        narrator = Narrator(self.games, self.records)
+        narrator.begin_next_game(self.first_round)
+        self.records[:] = narrator.tables
+        play_chance(self.games[0], self.records[0], None)
 
     def observe(self, rows: Array, seats: Array) -> tuple[Array, Array]:
         """Fresh observations and masks, one for each (table, seat)."""

@@ -102,7 +102,7 @@ def test_unknown_rules_suggest_a_preset(tmp_path):
 @settings(max_examples=40)
 @given(any_rules(largest=True), st.integers(2, 4))
 def test_any_rules_inside_the_limits_stay_inside_their_bounds(rules, players):
-    space = hotdog_v0.env(players, rules).state_space
+    space = hotdog_v0.env(players, rules).observation_space("player_0")["observation"]
     batch, random = BatchEnv(32, players, rules), np.random.default_rng(0)
     step = batch.reset(seed=0)
     for _ in range(80):

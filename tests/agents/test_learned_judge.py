@@ -6,11 +6,9 @@ import types
 
 import pytest
 
-from hotdog_agents import bench, exploit, load_agent
-from hotdog_agents.judge import time_limit
+from hotdog_agents import bench, budget, exploit, load_agent
 from hotdog_agents.policies import load_value_network
 from hotdog_env import HotDogError, Rules
-from hotdog_env.game import PRESETS
 from hotdog_env.support import extras, silent
 from hotdog_train.responses import deviation, learned, training
 from reference.plain_deviation import deviators_win_rate
@@ -35,7 +33,7 @@ class Remembers:
 def by_processor_time(monkeypatch):
     """So that a busy machine trains as much as an idle one. Cloning is quick under tiny rules."""
     clock = types.SimpleNamespace(monotonic=time.process_time)
-    for module in (time_limit, deviation, training):
+    for module in (budget, deviation, training):
         monkeypatch.setattr(module, "time", clock)
     monkeypatch.setattr(training, "cores", lambda: 1)
     monkeypatch.setattr("hotdog_train.algorithms.cloning.UPDATES", 100)
@@ -89,7 +87,7 @@ def test_a_response_that_plays_as_the_agent_does_gains_nothing(monkeypatch):
 
 @pytest.mark.slow
 def test_the_response_can_be_saved_and_played(hotdog, monkeypatch, by_processor_time):
-    monkeypatch.setattr(learned, "HEATS_FROM_SECONDS", 0)
+    monkeypatch.setattr(learned, "CANDIDATES_FROM_SECONDS", 0)
     game = ("--rules", TINY_FILE, "--players", 3)
     flags = ("--m", 0.2, "--out", "response.safetensors", "--json")
     found = json.loads(hotdog("exploit", "random", *game, *flags)[1])
@@ -117,7 +115,7 @@ def test_without_the_extra_it_says_what_to_install(monkeypatch):
         exploit("odds", num_players=3)
     with pytest.raises(HotDogError, match=r"luck out under these rules needs the \[train\] extra"):
         bench(["odds"] * 3, TINY, 3, remove_luck=True)
-    for preset in PRESETS:
+    for preset in ("standard", "young", "no-refill", "poker"):
         for players in (3, 4):
             assert load_value_network(Rules.load(preset), players, silent).layers
 

@@ -8,8 +8,8 @@ import warnings
 import numpy as np
 import pytest
 
-from hotdog_agents import exploit, solve
-from hotdog_agents.solver import loading, overrun
+from hotdog_agents import budget, exploit, solve
+from hotdog_agents.solver import loading
 from support import TINY, TINY_HIDDEN, TINY_REFILL
 
 EACH_KIND = pytest.mark.parametrize("rules", [TINY, TINY_REFILL, TINY_HIDDEN])
@@ -70,7 +70,7 @@ def test_without_the_cache_an_interrupt_writes_nothing(cache):
 def slow_clock(monkeypatch):
     """Each report of progress comes ten seconds after the last."""
     clock = types.SimpleNamespace(monotonic=itertools.count(0, 10).__next__)
-    monkeypatch.setattr(overrun, "time", clock)
+    monkeypatch.setattr(budget, "time", clock)
 
 
 @pytest.mark.parametrize(

@@ -7,8 +7,9 @@ import numpy as np
 import pytest
 
 from hotdog_agents import bench, exploit, load_agent
-from hotdog_agents.judge import sampled
-from hotdog_agents.judge.roulette import survivors
+from hotdog_agents.judge import Findings, exploitability
+from hotdog_agents.judge.sampled import bounds as sampled
+from hotdog_agents.judge.sampled.sampled_graph import survivors
 from hotdog_env import Rules, observation_fields
 from hotdog_env.game import STOP
 from hotdog_env.observation import score_scale
@@ -23,7 +24,7 @@ def only_sampling(monkeypatch):
     monkeypatch.setattr(sampled, "proven_passes", lambda *_: iter(()))
 
 
-def test_roulette_keeps_every_sum_on_average():
+def test_sampling_keeps_every_sum_on_average():
     weights = np.array([0, 0.03, 0.2, 0.5, 0.5, 0.9, 1, 7])
     random, draws = np.random.default_rng(0), 20_000
     counts = np.array([survivors(weights, 1.0, random) for _ in range(draws)])
@@ -111,8 +112,8 @@ class Clock:
 
     def __init__(self, monkeypatch, seconds_a_report, interrupt_at=math.inf):
         self.step, self.interrupt_at = seconds_a_report, interrupt_at
-        for module in ("time_limit", "sampled", "proven"):
-            monkeypatch.setattr(f"hotdog_agents.judge.{module}.time", self)
+        for module in ("budget", "judge.sampled.bounds", "judge.sampled.proven"):
+            monkeypatch.setattr(f"hotdog_agents.{module}.time", self)
 
     def monotonic(self):
         return self.now
@@ -163,3 +164,19 @@ def test_ctrl_c_gives_the_bounds_so_far_if_there_are_any(monkeypatch, truth, met
 def test_wide_bounds_are_not_averaged(method):
     found = exploit("optimal", TINY_REFILL, method=method, minutes=0)
     assert found.exploitability < found.upper / 10
+
+
+@pytest.mark.parametrize(("lower", "upper"), [(0.2, 0.1), (-0.3, -0.1)])
+def test_bounds_that_cross_are_told_and_left_as_they_are(monkeypatch, lower, upper):
+    found = Findings(lower, upper, load_agent("random"), gain=lower)
+    monkeypatch.setattr(exploitability, "sampled_findings", lambda *_: iter([found]))
+    with pytest.warns(UserWarning, match="bounds cross"):
+        result = exploit("odds", TINY_REFILL)
+    assert (result.lower, result.upper) == (max(lower, 0), upper)
+
+
+def test_an_agent_that_never_stops_overflows_nothing(only_sampling):
+    with np.errstate(over="raise"):
+        found = exploit("threshold:1000", TINY_REFILL, minutes=0)
+    assert found.lower <= 0.5 == found.upper
+    assert found.exploitability == pytest.approx(0.5, abs=4 * found.standard_error)

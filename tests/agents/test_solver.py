@@ -1,4 +1,5 @@
 import dataclasses
+import functools
 import itertools
 import pickle
 from concurrent.futures import ThreadPoolExecutor
@@ -7,19 +8,19 @@ import numpy as np
 import pytest
 from scipy.optimize import linprog
 
-from hotdog_agents import bench, explain, load_agent, solve
+from hotdog_agents import bench, explain, exploit, load_agent, solve
 from hotdog_agents.solver import (
     Bound,
     GameSize,
     OpenValueFunction,
     explain_position,
     load_value_function,
-    round_cache,
     solution,
 )
-from hotdog_agents.solver.anchors import Anchors
-from hotdog_agents.solver.matrix_games import maximin, value_2x2
-from hotdog_agents.solver.rounds import RoundSolver
+from hotdog_agents.solver.open import round_cache
+from hotdog_agents.solver.open.anchors import Anchors
+from hotdog_agents.solver.open.matrix_games import maximin, value_2x2
+from hotdog_agents.solver.open.rounds import RoundSolver
 from hotdog_env import Action, BatchEnv, HotDogError, Rules
 from scenarios import alone, fists, start
 from support import PRESETS, TINY, TINY_REFILL, assert_sound, legal, positions, standard_error
@@ -266,3 +267,22 @@ def test_a_value_function_travels_as_its_own_values_and_reads_no_cache(cache):
     assert explain_position(pickle.loads(pickled), observation) == explained
     assert not list(cache.iterdir())
     assert explained.value != pytest.approx(explain(observation, TINY).value)
+
+
+def test_a_rule_that_is_unknown_here_is_refused():
+    @dataclasses.dataclass(frozen=True)
+    class WithJokers(Rules):
+        jokers: int = 0
+
+    pieces = {"coins": [1], "refill": False, "kennel": 1, "bones": []}
+    assert solve(WithJokers(**pieces)).exact
+    for work in (solve, functools.partial(exploit, "random", method="exact")):
+        with pytest.raises(HotDogError, match="solver does not handle the rule jokers = 1"):
+            work(WithJokers(**pieces, jokers=1))
+
+
+def test_more_minutes_are_advised_only_if_they_would_help(hotdog, tmp_path):
+    (tmp_path / "rich.toml").write_text(f"coins = {[99] * 20}\nkennel = 2\nbones = []")
+    flags = ("solve", "--rules", "rich.toml", "--gap", 0, "--no-cache")
+    assert "as close as the method gets" in hotdog(*flags)[2]
+    assert "More --minutes" in hotdog(*flags, "--minutes", 0)[2]

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from hotdog_agents.solver import BOTH_BUST, Bound, Race, situations_of
-from hotdog_agents.solver.hidden_solver import RegretMethod
+from hotdog_agents.solver.hidden.solver import RegretMethod
 from hotdog_env import Rules
 from reference.plain_hidden import round_value
 from support import TINY_HIDDEN

@@ -33,11 +33,10 @@ The method `learned` is in `hotdog_train.responses`.
 This package may import `arena`, `outputs`, `policies`, `solver` and `hotdog_env`.
 """
 
-from hotdog_agents.judge.admission import METHODS, check_judgeable
-from hotdog_agents.judge.estimate import estimate_exploitability
 from hotdog_agents.judge.exploitability import EXPLOIT_GAP, EXPLOIT_MINUTES, Exploitation, exploit
 from hotdog_agents.judge.findings import CONFIDENCE, Findings
-from hotdog_agents.judge.time_limit import TimeLimit
+from hotdog_agents.judge.methods import METHODS, check_judgeable
+from hotdog_agents.judge.sampled.estimate import estimate_exploitability
 
 __all__ = [
     "CONFIDENCE",
@@ -46,7 +45,6 @@ __all__ = [
     "METHODS",
     "Exploitation",
     "Findings",
-    "TimeLimit",
     "check_judgeable",
     "estimate_exploitability",
     "exploit",

@@ -1,11 +1,20 @@
-"""What every method of judging hands back: bounds on the exploitability, and a response."""
+"""What the methods that give bounds hand back: bounds on the exploitability, and a response.
+
+Such a method is a generator that yields ever better `Findings`. So it can be stopped by the clock
+or by Ctrl-C, and what it last yielded still holds.
+"""
 
 import dataclasses
+import warnings
+from collections.abc import Iterator
 
+from hotdog_agents.budget import OutOfTimeError
 from hotdog_env.rollout import AnyPolicy
 
 GAME_VALUE = 0.5  # what perfect play wins against itself, at two players
 CONFIDENCE = 0.999  # of bounds that come from samples
+ROUNDING = 1e-9  # by which bounds may cross through floating-point error alone
+USELESS_ERROR = 0.5  # a gain with this standard error could be anything
 
 
 @dataclasses.dataclass(frozen=True)
@@ -38,6 +47,49 @@ class Findings:
 
     def narrowed_by(self, other: "Findings") -> "Findings":
         """The tighter of each bound, with the response that is surest to gain, or gains most."""
-        better = max(other, self, key=lambda findings: (max(findings.lower, 0), findings.gain))
+        better = max(other, self, key=Findings._merit)
         lower = max(self.lower, other.lower)
         return dataclasses.replace(better, lower=lower, upper=min(self.upper, other.upper))
+
+    def _merit(self) -> tuple[float, bool, float]:
+        return max(self.lower, 0), self.standard_error < USELESS_ERROR, self.gain
+
+
+def last_findings(method: Iterator[Findings], trivial: Findings) -> tuple[Findings, bool]:
+    """Run a method until it ends, or is stopped.
+
+    Args:
+        method: Yields its findings.
+        trivial: What is known without it.
+
+    Returns:
+        The last findings, narrowed by the trivial ones; and whether Ctrl-C stopped the method.
+
+    Raises:
+        KeyboardInterrupt: If that came before any findings.
+    """
+    findings = trivial
+    try:
+        for found in method:
+            findings = trivial.narrowed_by(found)
+    except OutOfTimeError:
+        if findings is trivial:
+            warnings.warn(
+                "the time ran out before the first bounds: give more minutes", stacklevel=3
+            )
+    except KeyboardInterrupt:
+        if findings is trivial:
+            raise
+        return findings, True
+    return findings, False
+
+
+def warn_if_crossed(findings: Findings) -> None:
+    """Tell the user if the judge contradicts itself. The bounds already allow for their noise."""
+    if findings.lower > findings.upper + ROUNDING:
+        warnings.warn(
+            f"the bounds cross: the lower is {findings.lower:.6g} and the upper "
+            f"{findings.upper:.6g}, so one of them is wrong. Try another seed, and check that the "
+            "agent always gives the same probabilities for the same observation",
+            stacklevel=4,
+        )

@@ -1,47 +1,28 @@
-"""Perfect play for two players: the value of the game, and the equilibrium at any position.
+"""Perfect play: the value of a game, and the equilibrium at any position.
 
-The game is solved by backward induction at three levels: an opening of fists is a matrix game, a
-round is a sequence of those, and the race is a sequence of rounds. In reading order:
+A game is solved by backward induction over the race, which knows a round only by how it ends.
+Each folder says in its `__init__` what to read first.
 
-    The race, which knows a round only by its five endings
-        endings       the endings, their payoffs, and lower and upper bounds
-        race          the track and the dice: from values to payoffs
-        sweeps        backward induction over pairs of spaces, with any method for the rounds
-    One round
-        transitions   one player's states (sides) and moves, as arrays
-        sides         listing them, with the engine's own rules
-        layers        the same, by the number of draws
-        matrix_games  one opening of fists
-        chase         play once the rival has stopped
-        induction     play while both are drawing
-        rounds        these together: from payoffs to a value, or to a bound from a horizon
-    One round with hidden coins
-        situations       what a player can know, and the outcomes of a round
-        flows            from a strategy to the best response to it
-        regret_matching  the equilibrium
-    The whole game
-        size          what it will cost, and refusing what is too large
-        horizons      the method for the rounds that a sweep is given
-        anchors       with refill: sharing deep work between rounds
-        planning      with refill: which rounds to solve deeply
-        game_solver   the sweeps, until the bounds are close enough
-        hidden_solver the same with hidden coins
-        storage, overrun, solution     the files, the time limit, and `solve`
-    Using a solution
-        positions     from observations to sides
-        coarse        with refill: a small model of the deep part of a round
-        lookahead, round_cache     values inside a round, solved on demand
-        value_function        what agents, the luck correction and the judge consult
-        open_values, hidden_values, loading     its two kinds, and getting one
-        explanation           `explain`
-        stopping, bluffing    the data of the pictures of perfect play
+    model/        the game as tables of numbers: the race, hands, endings, and what size that is
+    open/         a round with its coins in view: matrix games, and the horizons of refill
+    hidden/       a round with its coins face down: information sets, sequence form, CFR
+    solution      `solve`
+    storage       solutions on disk
+    loading       the value function of some rules
+    explanation   `explain`
+    charts        the data of the pictures of perfect play
 
-The two players are the *roller* and the *other*. Where either may be meant, they are *own* and
-*rival*. This package may import `hotdog_env`, and no other sub-package of `hotdog_agents`.
+At two players, they are the *roller* and the *other*. Where either may be meant, they are *own* and
+*rival*. This package may import `budget` and `hotdog_env`.
 """
 
-from hotdog_agents.solver.bluffing import most_bluffed_round
-from hotdog_agents.solver.endings import (
+from hotdog_agents.solver.charts import most_bluffed_round, stop_chances
+from hotdog_agents.solver.explanation import Explanation, explain, explain_position
+from hotdog_agents.solver.hidden.information_sets import situations_of
+from hotdog_agents.solver.hidden.sequence_form import best_responses, ending_chances, follow
+from hotdog_agents.solver.hidden.values import HiddenValueFunction
+from hotdog_agents.solver.loading import load_value_function
+from hotdog_agents.solver.model.endings import (
     ALONE,
     BEATEN,
     BOTH_BUST,
@@ -52,22 +33,17 @@ from hotdog_agents.solver.endings import (
     Bound,
     stakes_of,
 )
-from hotdog_agents.solver.explanation import Explanation, explain, explain_position
-from hotdog_agents.solver.flows import best_responses, ending_chances, follow
-from hotdog_agents.solver.hidden_values import HiddenValueFunction
-from hotdog_agents.solver.loading import load_value_function
-from hotdog_agents.solver.open_values import OpenValueFunction
-from hotdog_agents.solver.overrun import OverrunWatch
-from hotdog_agents.solver.positions import Positions, read_positions, values_of_picks
-from hotdog_agents.solver.race import VISITS_FLOOR, Race, Spaces
-from hotdog_agents.solver.sides import Sides, sides_of
-from hotdog_agents.solver.situations import situations_of
-from hotdog_agents.solver.size import GameSize, is_solvable, refuse_past_limits, two_player_rules
-from hotdog_agents.solver.solution import MAX_MINUTES, SOLVE_GAP, SOLVE_MINUTES, Solution, solve
-from hotdog_agents.solver.stopping import stop_chances
-from hotdog_agents.solver.storage import SHIPPED, cache_folder, write_bounds
-from hotdog_agents.solver.sweeps import ValueBounds, solver_threads
-from hotdog_agents.solver.transitions import (
+from hotdog_agents.solver.model.positions import Positions, read_positions, values_of_picks
+from hotdog_agents.solver.model.race import VISITS_FLOOR, Race, Spaces
+from hotdog_agents.solver.model.sides import Sides, sides_of
+from hotdog_agents.solver.model.size import (
+    GameSize,
+    is_solvable,
+    refuse_past_limits,
+    two_player_rules,
+)
+from hotdog_agents.solver.model.sweeps import ValueBounds, solver_threads
+from hotdog_agents.solver.model.transitions import (
     BUST_SIDE,
     MAX_BRANCHES,
     NUM_MOVES,
@@ -78,7 +54,10 @@ from hotdog_agents.solver.transitions import (
     is_legal,
     outranks,
 )
-from hotdog_agents.solver.value_function import ValueFunction, for_player, rollers_first
+from hotdog_agents.solver.model.value_function import ValueFunction, for_player, rollers_first
+from hotdog_agents.solver.open.values import OpenValueFunction
+from hotdog_agents.solver.solution import SOLVE_GAP, SOLVE_MINUTES, Solution, solve
+from hotdog_agents.solver.storage import SHIPPED, cache_folder, write_bounds
 
 __all__ = [
     "ALONE",
@@ -87,7 +66,6 @@ __all__ = [
     "BUST_SIDE",
     "FIRST",
     "MAX_BRANCHES",
-    "MAX_MINUTES",
     "NUM_ENDINGS",
     "NUM_MOVES",
     "OWN",
@@ -103,7 +81,6 @@ __all__ = [
     "GameSize",
     "HiddenValueFunction",
     "OpenValueFunction",
-    "OverrunWatch",
     "Positions",
     "Race",
     "Sides",

@@ -5,10 +5,10 @@ import dataclasses
 import numpy as np
 
 from hotdog_agents.solver.loading import load_value_function
-from hotdog_agents.solver.positions import Positions
-from hotdog_agents.solver.size import two_player_rules
-from hotdog_agents.solver.transitions import NUM_MOVES, OWN
-from hotdog_agents.solver.value_function import ValueFunction
+from hotdog_agents.solver.model.positions import Positions
+from hotdog_agents.solver.model.size import two_player_rules
+from hotdog_agents.solver.model.transitions import NUM_MOVES, OWN
+from hotdog_agents.solver.model.value_function import ValueFunction
 from hotdog_env.game import NUM_ACTIONS, STOP, TAKE_DIE_0, Action, RulesLike
 from hotdog_env.rollout import one_hot
 from hotdog_env.support import Array, HotDogError

@@ -1,14 +1,14 @@
 """Getting the value function of some rules: from stored values, or else by solving the game."""
 
 import threading
-import time
 
-from hotdog_agents.solver.hidden_values import HiddenValueFunction
-from hotdog_agents.solver.open_values import OpenValueFunction
-from hotdog_agents.solver.size import GameSize
+from hotdog_agents.budget import Budget
+from hotdog_agents.solver.hidden.values import HiddenValueFunction
+from hotdog_agents.solver.model.size import GameSize
+from hotdog_agents.solver.model.value_function import ValueFunction
+from hotdog_agents.solver.open.values import OpenValueFunction
 from hotdog_agents.solver.solution import SOLVE_GAP, SOLVE_MINUTES, find_bounds
 from hotdog_agents.solver.storage import SHIPPED, read_bounds, tightest_stored_bounds
-from hotdog_agents.solver.value_function import ValueFunction
 from hotdog_env.game import Rules, without_round_limit
 from hotdog_env.support import Array, Progress, silent
 
@@ -52,6 +52,6 @@ def _values_to_play_by(rules: Rules, progress: Progress, minutes: float) -> Arra
     """The shipped values where there are any, so that a preset plays alike on every machine."""
     bounds = read_bounds(SHIPPED, rules) or tightest_stored_bounds(rules)
     if bounds is None:
-        deadline = time.monotonic() + 60 * minutes
-        bounds = find_bounds(GameSize.of(rules), (0, 0), SOLVE_GAP, deadline, True, progress)
+        budget = Budget(minutes, progress)
+        bounds = find_bounds(GameSize.of(rules), (0, 0), SOLVE_GAP, budget, True, progress)
     return bounds.middle()

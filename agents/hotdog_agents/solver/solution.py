@@ -5,25 +5,24 @@ import dataclasses
 import numpy as np
 from numpy.typing import NDArray
 
-from hotdog_agents.solver.game_solver import GameSolver
-from hotdog_agents.solver.hidden_solver import HiddenSolver
-from hotdog_agents.solver.overrun import OverrunWatch
-from hotdog_agents.solver.race import Spaces
-from hotdog_agents.solver.size import GameSize, two_player_rules
+from hotdog_agents.budget import Budget
+from hotdog_agents.solver.hidden.solver import HiddenSolver
+from hotdog_agents.solver.model.race import Spaces
+from hotdog_agents.solver.model.size import GameSize, two_player_rules
+from hotdog_agents.solver.model.sweeps import ValueBounds
+from hotdog_agents.solver.open.solver import GameSolver
 from hotdog_agents.solver.storage import (
     cache_bounds,
     cache_unfinished,
     read_unfinished,
     tightest_stored_bounds,
 )
-from hotdog_agents.solver.sweeps import ValueBounds
 from hotdog_env.game import Rules, RulesLike
 from hotdog_env.support import HotDogError, Progress, brief, real_number, silent, whole_number
 
 SOLVE_GAP = 0.01
 HIDDEN_GAP = 1e-4  # with hidden coins, a wider gap would save little time
 SOLVE_MINUTES = 1.0
-MAX_MINUTES = 7 * 24 * 60
 
 
 @dataclasses.dataclass(frozen=True, eq=False)
@@ -39,6 +38,7 @@ class Solution:
         value: Midway between `lower` and `upper`.
         lower: A proven lower bound on the roller's chance.
         upper: A proven upper bound.
+        out_of_time: Whether more minutes would have let the narrowing go on.
     """
 
     rules: Rules
@@ -49,6 +49,7 @@ class Solution:
     value: float
     lower: float
     upper: float
+    out_of_time: bool = False
 
     @property
     def values(self) -> NDArray[np.float64]:
@@ -98,11 +99,11 @@ def solve(
     game = two_player_rules(rules, num_players, "solving")
     spaces = _checked_spaces(at, game)
     gap = real_number("gap", gap, 0, 1)
-    watch = OverrunWatch(real_number("minutes", minutes, 0, MAX_MINUTES), progress)
+    budget = Budget(minutes, progress)
     size = GameSize.of(game)
     size.check_solvable()
 
-    bounds = find_bounds(size, spaces, gap, watch.deadline, cache, watch)
+    bounds = find_bounds(size, spaces, gap, budget, cache, budget.warn_if_late)
     lower = float(bounds.lower[spaces])
     upper = float(bounds.upper[spaces])
     return Solution(
@@ -114,13 +115,14 @@ def solve(
         value=(lower + upper) / 2,
         lower=lower,
         upper=upper,
+        out_of_time=budget.ran_out,
     )
 
 
 def find_bounds(
-    size: GameSize, at: Spaces, gap: float, deadline: float, cache: bool, progress: Progress
+    size: GameSize, at: Spaces, gap: float, budget: Budget, cache: bool, progress: Progress
 ) -> ValueBounds:
-    """The work of `solve`, for arguments that are checked. `deadline` is by `time.monotonic()`."""
+    """The work of `solve`, for arguments that are checked."""
     rules = size.rules
     if rules.hidden:
         gap = min(gap, HIDDEN_GAP)
@@ -138,7 +140,7 @@ def find_bounds(
                 cache_unfinished(rules, bounds)
             raise
     try:
-        solver.narrow(bounds, at, gap, deadline)
+        solver.narrow(bounds, at, gap, budget)
     finally:
         if cache:
             cache_bounds(rules, bounds)

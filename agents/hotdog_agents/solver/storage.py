@@ -17,7 +17,7 @@ import numpy as np
 import platformdirs
 import safetensors.numpy
 
-from hotdog_agents.solver.sweeps import ValueBounds
+from hotdog_agents.solver.model.sweeps import ValueBounds
 from hotdog_env.game import Rules, as_dict
 from hotdog_env.support import Array, HotDogError, write_atomically
 

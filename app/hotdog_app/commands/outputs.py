@@ -24,10 +24,14 @@ def print_json(result: dict[str, Any]) -> None:
     print(json.dumps(result, indent=2, allow_nan=False))
 
 
-def note_if_bounds_are_wide(lower: float, upper: float, gap: float) -> None:
-    """Tell the person if the time ran out before the bounds were within `--gap`."""
+_AT_THE_LIMIT = "That is as close as the method gets under these rules, however long it is given."
+
+
+def note_if_bounds_are_wide(lower: float, upper: float, gap: float, out_of_time: bool) -> None:
+    """Tell the person if the bounds are not within `--gap`, and whether more time would help."""
     if upper - lower > gap:
-        note(f"The bounds are still more than {gap:g} apart. More --minutes may narrow them.")
+        advice = "More --minutes may narrow them." if out_of_time else _AT_THE_LIMIT
+        note(f"The bounds are still more than {gap:g} apart. {advice}")
 
 
 def check_files(written: Sequence[str], read: Sequence[str]) -> None:

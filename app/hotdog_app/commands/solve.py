@@ -55,7 +55,9 @@ def run(flags: argparse.Namespace) -> None:
             _print_json(solution)
         else:
             _print_words(solution)
-        outputs.note_if_bounds_are_wide(solution.lower, solution.upper, flags.gap)
+        outputs.note_if_bounds_are_wide(
+            solution.lower, solution.upper, flags.gap, solution.out_of_time
+        )
 
 
 def _spaces(text: str) -> tuple[int, int]:

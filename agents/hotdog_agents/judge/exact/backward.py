@@ -1,0 +1,205 @@
+"""Backward induction over a graph of rounds: the responder's best move and value at each node.
+
+At an open node the responder takes the move with the highest mean over the agent's moves and both
+players' coins. What was not explored is given the worst payoff that is still possible, for a lower
+bound, or the best, for an upper bound. For example, if a node is cut where the agent has stopped
+and the responder could stop too, the lower bound is the payoff of SECOND or of FIRST, whichever is
+less. `nodes.py` has the terms.
+
+Beside its value, each node gets its chance of ending in BOTH_BUST. That is the slope of the value
+in that ending's payoff, which lets the race find its fixed point in a few steps.
+"""
+
+import numpy as np
+
+from hotdog_agents.judge.exact.forward import responder_is_ahead
+from hotdog_agents.judge.exact.nodes import CUT, ENDED
+from hotdog_agents.solver import (
+    ALONE,
+    BEATEN,
+    BOTH_BUST,
+    BUST_SIDE,
+    FIRST,
+    MAX_BRANCHES,
+    NUM_ENDINGS,
+    NUM_MOVES,
+    SECOND,
+    Transitions,
+    is_hand,
+    is_legal,
+)
+from hotdog_env.engine import Record, allocating, inlined, kernel
+from hotdog_env.game import DRAW, STOP
+from hotdog_env.support import Array
+
+VALUE, SLOPE = range(2)  # the columns of a ply's results
+
+_Result = tuple[int, float, float]  # the responder's move, the value and the slope
+
+
+@allocating
+def back_up(
+    transitions: Transitions,
+    rounds: Array,
+    payoffs: Array,
+    nodes: Array,
+    strategies: Array,
+    edges: Array,
+    best_moves: Array,
+    next_results: Array,
+    is_upper: bool,
+) -> Array:
+    """Solve one ply, given the next.
+
+    Args:
+        transitions: The sides.
+        rounds: The graph's rounds.
+        payoffs: (rounds, 5) the responder's.
+        nodes: The ply.
+        strategies: (nodes, 3) the agent's, with 0 for the moves that were not explored.
+        edges: The ply's edges.
+        best_moves: (nodes,) uint8. Gets the responder's moves.
+        next_results: (next nodes, 2) what this gave for the next ply.
+        is_upper: Whether to compute upper bounds, or lower.
+
+    Returns:
+        (nodes, 2) float64: each node's `VALUE` and `SLOPE`.
+    """
+    results = np.empty((len(nodes), 2))
+    by_branch = np.empty((MAX_BRANCHES, 2))
+    for index in range(len(nodes)):
+        node = nodes[index]
+        round_payoffs = payoffs[node.round]
+        if node.first_edge == ENDED:
+            result = _solve_ended(transitions, node, rounds[node.round].rolling, round_payoffs)
+        elif node.first_edge == CUT:
+            result = _bound_cut(transitions, node, round_payoffs, is_upper)
+        else:
+            strategy = strategies[index]
+            result = _solve_open(
+                transitions, node, strategy, round_payoffs, edges, next_results, is_upper, by_branch
+            )
+        best_moves[index], results[index, VALUE], results[index, SLOPE] = result
+    return results
+
+
+@inlined
+def _solve_ended(transitions: Transitions, node: Record, rolling: bool, payoffs: Array) -> _Result:
+    """Stop, unless it pays to go bust on purpose, as it can against an agent that plays oddly."""
+    if node.agent == BUST_SIDE:
+        if_bust = BOTH_BUST
+        if_stopped = ALONE
+    else:
+        if_bust = BEATEN
+        if_stopped = FIRST if responder_is_ahead(transitions, node, rolling) else SECOND
+    if node.responder == BUST_SIDE:
+        return _ending_with(STOP, if_bust, payoffs)
+    if is_hand(transitions, node.responder) and payoffs[if_bust] > payoffs[if_stopped]:
+        return _ending_with(DRAW, if_bust, payoffs)
+    return _ending_with(STOP, if_stopped, payoffs)
+
+
+@inlined
+def _ending_with(move: int, ending: int, payoffs: Array) -> _Result:
+    slope = 1.0 if ending == BOTH_BUST else 0.0
+    return move, float(payoffs[ending]), slope
+
+
+@inlined
+def _bound_cut(transitions: Transitions, node: Record, payoffs: Array, is_upper: bool) -> _Result:
+    """The best or the worst of the endings that are still possible."""
+    responder_may_survive = node.responder != BUST_SIDE
+    if is_hand(transitions, node.responder):
+        # Any one way of playing gives a lower bound, so for that the responder stops if it can.
+        responder_may_bust = is_upper or not is_legal(transitions.start[node.responder], STOP)
+    else:
+        responder_may_bust = not responder_may_survive
+    agent_may_survive = node.agent != BUST_SIDE
+    agent_may_bust = node.agent == BUST_SIDE or is_hand(transitions, node.agent)
+
+    extreme = -np.inf if is_upper else np.inf
+    if responder_may_survive and agent_may_survive:
+        extreme = _more_extreme(extreme, payoffs[FIRST], is_upper)
+        extreme = _more_extreme(extreme, payoffs[SECOND], is_upper)
+    if responder_may_survive and agent_may_bust:
+        extreme = _more_extreme(extreme, payoffs[ALONE], is_upper)
+    if responder_may_bust and agent_may_survive:
+        extreme = _more_extreme(extreme, payoffs[BEATEN], is_upper)
+    both_may_bust = responder_may_bust and agent_may_bust
+    if both_may_bust and _more_extreme(extreme, payoffs[BOTH_BUST], is_upper) != extreme:
+        return _ending_with(STOP, BOTH_BUST, payoffs)
+    return STOP, extreme, 0.0
+
+
+@inlined
+def _more_extreme(value: float, other: float, is_upper: bool) -> float:
+    return max(value, other) if is_upper else min(value, other)
+
+
+@kernel
+def _solve_open(
+    transitions: Transitions,
+    node: Record,
+    strategy: Array,
+    payoffs: Array,
+    edges: Array,
+    next_results: Array,
+    is_upper: bool,
+    by_branch: Array,
+) -> _Result:
+    """`by_branch` is (MAX_BRANCHES, 2) scratch, for the result after each responder's branch."""
+    responders = transitions.start[node.responder]
+    num_branches = responders[NUM_MOVES] - responders[STOP]
+    _start_with_unexplored(strategy, payoffs, is_upper, num_branches, by_branch)
+    _add_explored(transitions, node, strategy, edges, next_results, num_branches, by_branch)
+    best = (STOP, -1.0, 0.0)
+    for move in range(NUM_MOVES):
+        value = slope = 0.0
+        for branch in range(responders[move], responders[move + 1]):
+            value += transitions.chance[branch] * by_branch[branch - responders[STOP], VALUE]
+            slope += transitions.chance[branch] * by_branch[branch - responders[STOP], SLOPE]
+        if is_legal(responders, move) and value > best[1]:
+            best = (move, value, slope)
+    return best
+
+
+@inlined
+def _start_with_unexplored(
+    strategy: Array, payoffs: Array, is_upper: bool, num_branches: int, by_branch: Array
+) -> None:
+    """Count the agent's unexplored moves as leading to the most extreme of all the payoffs."""
+    unexplored = 1 - (strategy[0] + strategy[1] + strategy[2])
+    extreme = payoffs[0]
+    for ending in range(1, NUM_ENDINGS):
+        extreme = _more_extreme(extreme, payoffs[ending], is_upper)
+    slope = unexplored if extreme == payoffs[BOTH_BUST] else 0.0
+    for branch in range(np.uint64(num_branches)):
+        by_branch[branch, VALUE] = unexplored * extreme
+        by_branch[branch, SLOPE] = slope
+
+
+@inlined
+def _add_explored(
+    transitions: Transitions,
+    node: Record,
+    strategy: Array,
+    edges: Array,
+    next_results: Array,
+    num_branches: int,
+    by_branch: Array,
+) -> None:
+    """Add the children's results, each times the chance of the agent's move and coin."""
+    agents = transitions.start[node.agent]
+    # Unsigned indices need no check for wrapping round, in the judge's hottest loop.
+    edge = np.uint64(node.first_edge)
+    width = np.uint64(num_branches)
+    for move in range(NUM_MOVES):
+        if strategy[move] <= 0:
+            continue
+        for agents_branch in range(agents[move], agents[move + 1]):
+            chance = strategy[move] * transitions.chance[agents_branch]
+            for branch in range(width):
+                child = np.uint64(edges[edge + branch])
+                by_branch[branch, VALUE] += chance * next_results[child, VALUE]
+                by_branch[branch, SLOPE] += chance * next_results[child, SLOPE]
+            edge += width

@@ -1,0 +1,180 @@
+"""Asking the agent what it would do at positions that no game has reached.
+
+The judge treats an agent as a black box, an *oracle*. For each position it has the engine compose a
+table, with the agent in seat 0. The agent sees the observation that a real game would show it, in
+batches, and its answers are checked as a real game checks them.
+"""
+
+import contextlib
+import threading
+
+import numpy as np
+
+from hotdog_agents.judge.exact.nodes import OPEN
+from hotdog_agents.solver import (
+    ALONE,
+    BEATEN,
+    BOTH_BUST,
+    FIRST,
+    NUM_ENDINGS,
+    NUM_MOVES,
+    SECOND,
+    GameSize,
+    Race,
+    Transitions,
+    is_legal,
+    sides_of,
+)
+from hotdog_env.engine import (
+    NO_SEAT,
+    compose_decision,
+    compose_picks,
+    compose_seat,
+    kernel,
+    new_tables,
+)
+from hotdog_env.game import STOP, TAKE_DIE_0
+from hotdog_env.observation import Layout
+from hotdog_env.rollout import Policy, ask
+from hotdog_env.support import Array
+
+AGENT_SEAT, RESPONDER_SEAT = range(2)
+MAX_QUESTIONS = 8192  # in one call to the agent: enough to hide its overhead, in a few megabytes
+
+
+class Oracle:
+    """Asks one agent about positions of one game. Several threads may use it at once.
+
+    Attributes:
+        size: The game's size, which has its rules.
+        race: Its track and dice.
+        sides: Its sides.
+        agent: Who is asked.
+        name: What an error calls it.
+    """
+
+    def __init__(
+        self, size: GameSize, agent: Policy, name: str, max_points: int | None = None
+    ) -> None:
+        """The sides go to `max_points`, or as far as fits."""
+        self.size = size
+        self.race = Race(size.rules)
+        self.sides = sides_of(size.rules, max_points or size.max_points(size.max_horizon))
+        self.agent = agent
+        self.name = name
+        self._layout = Layout(size.rules, 2)
+        thread_safe = getattr(agent, "thread_safe", False)
+        self._one_at_a_time = contextlib.nullcontext() if thread_safe else threading.Lock()
+
+    def __reduce__(self) -> tuple[type, tuple[GameSize, Policy, str, int]]:
+        return Oracle, (self.size, self.agent, self.name, self.sides.max_points)
+
+    def strategies(self, rounds: Array, nodes: Array, players: Array) -> Array:
+        """Ask the agent how it moves.
+
+        Args:
+            rounds: (rounds,) of `ROUND_DTYPE`.
+            nodes: (nodes,) of `NODE_DTYPE`.
+            players: The engine's record for each side that the nodes name.
+
+        Returns:
+            (nodes, 3): the agent's chance of each move at the open nodes, and elsewhere STOP.
+        """
+        strategies = np.zeros((len(nodes), NUM_MOVES))
+        strategies[:, STOP] = 1
+        agent_draws = nodes["agent"] >= self.sides.first_hand
+        to_ask = np.flatnonzero((nodes["first_edge"] == OPEN) & agent_draws)
+        tables = new_tables(min(len(to_ask), MAX_QUESTIONS))
+        for begin in range(0, len(to_ask), MAX_QUESTIONS):
+            batch = to_ask[begin : begin + MAX_QUESTIONS]
+            _compose_tables(players, rounds, nodes.take(batch), tables)
+            answers = self._ask(tables[: len(batch)])
+            _enter_answers(self.sides.transitions, nodes, batch, answers, strategies)
+        return strategies
+
+    def payoffs(
+        self, rounds: Array, continuations: Array, picking_by: Array | None = None
+    ) -> Array:
+        """The responder's payoffs, if it picks the best die and the agent picks as it does.
+
+        Args:
+            rounds: (n,) of `ROUND_DTYPE`.
+            continuations: (2, kennel + 1, kennel + 1) the responder's, by whether it is the roller.
+            picking_by: Other continuations, if the responder is to pick the die that they favour.
+
+        Returns:
+            (n, 5). Against an agent that picks badly they need not be in the usual order.
+        """
+        responder, agent = rounds["spaces"].T
+        rolling = rounds["rolling"]
+        picks = self._pick_values(rounds, continuations)
+        favoured = picks if picking_by is None else self._pick_values(rounds, picking_by)
+        own_picks = favoured[:, [FIRST, ALONE]].argmax(axis=2, keepdims=True)
+        agents_picks = self._pick_probabilities(rounds)
+
+        payoffs = np.empty((len(rounds), NUM_ENDINGS))
+        picked = np.take_along_axis(picks[:, [FIRST, ALONE]], own_picks, axis=2)
+        payoffs[:, [FIRST, ALONE]] = picked[:, :, 0]
+        weighted = (picks[:, [SECOND, BEATEN]] * agents_picks).sum(axis=2)
+        payoffs[:, [SECOND, BEATEN]] = weighted / agents_picks.sum(axis=2)
+        payoffs[:, BOTH_BUST] = continuations[rolling.astype(np.int64), responder, agent]
+        return payoffs
+
+    def _pick_values(self, rounds: Array, continuations: Array) -> Array:
+        """(n, 4, 2): `Race.pick_values` for the responder."""
+        responder, agent = rounds["spaces"].T
+        if_not_rolling, if_rolling = (
+            self.race.pick_values(continuation, responder, agent, rounds["roll"])
+            for continuation in continuations
+        )
+        return np.where(rounds["rolling"][:, None, None], if_rolling, if_not_rolling)
+
+    def _pick_probabilities(self, rounds: Array) -> Array:
+        """(n, 2, 2): the agent's chance of each die, with the responder second and with it bust."""
+        twice = np.repeat(rounds, 2)
+        tables = compose_picks(
+            positions=twice["spaces"][:, ::-1],
+            rollers=np.where(twice["rolling"], RESPONDER_SEAT, AGENT_SEAT),
+            dice=twice["dice"],
+            first=AGENT_SEAT,
+            second=np.tile([RESPONDER_SEAT, NO_SEAT], len(rounds)),
+        )
+        return self._ask(tables)[:, TAKE_DIE_0:].reshape(len(rounds), 2, 2)
+
+    def _ask(self, tables: Array) -> Array:
+        def call(observations: Array, masks: Array, _: slice) -> object:
+            with self._one_at_a_time:
+                # A copy, since the agent may reuse its array for another thread's answer.
+                return np.array(self.agent.probabilities(observations, masks))
+
+        rows = np.arange(len(tables))
+        return ask(self.name, call, self._layout, tables, rows, np.full_like(rows, AGENT_SEAT))
+
+
+@kernel
+def _compose_tables(players: Array, rounds: Array, nodes: Array, tables: Array) -> None:
+    """Write each node's position into the table of the same index."""
+    for index in range(len(nodes)):
+        node = nodes[index]
+        table = tables[index]
+        played = rounds[node.round]
+        roller = RESPONDER_SEAT if played.rolling else AGENT_SEAT
+        compose_decision(table, roller, played.dice[0], played.dice[1])
+        compose_seat(table, RESPONDER_SEAT, players[node.responder], played.spaces[0])
+        compose_seat(table, AGENT_SEAT, players[node.agent], played.spaces[1])
+
+
+@kernel
+def _enter_answers(
+    transitions: Transitions, nodes: Array, asked: Array, answers: Array, strategies: Array
+) -> None:
+    """Store the answers for `nodes[asked]` as a game would sample them: over the legal moves."""
+    for index in range(len(asked)):
+        start = transitions.start[nodes[asked[index]].agent]
+        strategy = strategies[asked[index]]
+        total = 0.0
+        for move in range(NUM_MOVES):
+            strategy[move] = answers[index, move] if is_legal(start, move) else 0.0
+            total += strategy[move]
+        for move in range(NUM_MOVES):
+            strategy[move] /= total

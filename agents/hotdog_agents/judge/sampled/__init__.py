@@ -1,0 +1,1 @@
+"""With refill: the sampled and the proven bounds, and the quick estimate."""

@@ -1,0 +1,157 @@
+"""`estimate_exploitability`: a guess in a second, where the exact figure takes minutes.
+
+Suppose that the responder exploits the agent in one round only, and that both play perfectly after
+it. What it gains there over perfect play is the agent's *regret* in that round, and needs the graph
+of that round alone. To first order, exploitability is the sum of those regrets over a game.
+
+The sum is estimated by importance sampling, from rounds that are evenly spread by how often they
+are played times what is at stake in them. For example, if the sampled rounds give away 1% of their
+stakes on average, and a game's rounds have stakes of 2 in all, the sum is 0.02.
+
+With open coins most of the regret lies in a few of the rounds. So many rounds are sampled, each
+thinly, and the responder makes the greedy moves (`advantages.py`). That has no upward bias from
+noise, and against a network it gains about 98% of what the best moves do.
+"""
+
+import math
+
+import numpy as np
+from scipy.special import ndtr
+
+from hotdog_agents.judge.exact.hidden import HiddenRounds
+from hotdog_agents.judge.exact.nodes import describe_rounds
+from hotdog_agents.judge.exact.oracle import Oracle
+from hotdog_agents.judge.findings import GAME_VALUE
+from hotdog_agents.judge.methods import load_judgeable
+from hotdog_agents.judge.sampled.advantages import solvers_numbers
+from hotdog_agents.judge.sampled.importance import round_payoffs, round_visits
+from hotdog_agents.judge.sampled.sampled_graph import SampledGraph
+from hotdog_agents.solver import (
+    Bound,
+    GameSize,
+    OpenValueFunction,
+    ValueFunction,
+    for_player,
+    load_value_function,
+    stakes_of,
+    two_player_rules,
+)
+from hotdog_env.game import RulesLike
+from hotdog_env.rollout import AgentLike, name_of
+from hotdog_env.support import Array, real_number
+
+MAX_SAMPLED_ROUNDS = 10_000
+HIDDEN_ROUNDS_AT_ONCE = 25  # about as many as the exact judge asks about, so that memory is alike
+THIN_ROUNDS_AT_ONCE = 500
+THIN_ROUNDS_PER_ROUND = 30  # together they cost about as much as one whole round
+THIN_WEIGHT = 12.0  # see `SampledGraph`
+# How far the first-order sum is from the exact figure, as a share of it: the root mean square over
+# the agents in docs/exploitability.md.
+MODEL_ERROR = 0.08
+
+
+class Estimate(float):
+    """A number with an error bar.
+
+    Attributes:
+        standard_error: How far it typically is from the true figure.
+    """
+
+    standard_error: float
+
+
+def estimate_exploitability(
+    agent: AgentLike, rules: RulesLike = "standard", *, rounds: int = 100
+) -> Estimate:
+    """A quick guess at `exploit(agent, rules).exploitability`, for watching a training run.
+
+    It is a first-order estimate from a fixed sample of rounds. It has an error bar, but no bounds,
+    so it suits watching and choosing, and not publishing.
+
+    Args:
+        agent: A two-player policy without memory, or anything else that `load_agent` takes.
+        rules: A `Rules`, a preset's name, or the path of a rules file. Rules that are not a preset
+            are solved at the first call.
+        rounds: The size of the sample, from 1 to 10,000. With open coins 30 times as many are
+            sampled, each thinly. The time grows in step.
+
+    Returns:
+        A float from 0 to 0.5, with the attribute `standard_error`. The same arguments give the
+        same figures.
+
+    Raises:
+        HotDogError: If `rounds` is out of range, or the rules cannot be solved; or if the agent
+            cannot be loaded, has memory, raises, or returns anything but a distribution over the
+            legal actions.
+    """
+    game = two_player_rules(rules, 2, "exploitability")
+    sample_size = int(real_number("rounds", rounds, 1, MAX_SAMPLED_ROUNDS))
+    policy = load_judgeable(agent, game)
+    value_function = load_value_function(game)
+    max_points = None
+    if isinstance(value_function, OpenValueFunction):
+        max_points = value_function.sides.max_points
+        sample_size *= THIN_ROUNDS_PER_ROUND
+    oracle = Oracle(GameSize.of(game), policy, name_of(agent), max_points)
+
+    sums = _sampled_sums(oracle, value_function, sample_size)
+    regret = max(float(sums.mean()), 0.0)
+    # The sample is evenly spread, so its variance is that between neighbours. One round has none.
+    variance = float(np.mean(np.diff(sums) ** 2)) / 2 if len(sums) > 1 else regret**2
+    regret_error = math.sqrt(variance / len(sums))
+    sampling_error = (_gain(regret + regret_error) - _gain(regret - regret_error)) / 2
+
+    estimate = Estimate(_gain(regret))
+    estimate.standard_error = math.hypot(sampling_error, MODEL_ERROR * estimate)
+    return estimate
+
+
+def _gain(regret: float) -> float:
+    """Large regrets do not add up, since a game can be lost only once.
+
+    The race is taken for a random walk with drift. That gives the normal distribution function,
+    scaled to have slope 1 at no regret.
+    """
+    return float(ndtr(regret * math.sqrt(2 * math.pi))) - GAME_VALUE
+
+
+def _sampled_sums(oracle: Oracle, value_function: ValueFunction, sample_size: int) -> Array:
+    """(sample_size,): the agent's regret over a whole game, as each sampled round suggests it."""
+    race = oracle.race
+    stakes = stakes_of(round_payoffs(race, value_function.continuations))
+    cumulative = np.cumsum(round_visits(race) * stakes)
+    total_stakes = cumulative[-1]
+    quantiles = (np.arange(sample_size) + 0.5) / sample_size
+    index = np.unravel_index(np.searchsorted(cumulative, quantiles * total_stakes), stakes.shape)
+    rounds = describe_rounds(race, *index)
+
+    if isinstance(value_function, OpenValueFunction):
+        random = np.random.default_rng(0)
+        parts = np.array_split(rounds, math.ceil(sample_size / THIN_ROUNDS_AT_ONCE))
+        regrets = [_greedy_regrets(oracle, value_function, part, random) for part in parts]
+    else:
+        parts = np.array_split(rounds, math.ceil(sample_size / HIDDEN_ROUNDS_AT_ONCE))
+        regrets = [_hidden_regrets(oracle, value_function, part) for part in parts]
+    sums: Array = np.concatenate(regrets) / stakes[index] * total_stakes
+    return sums
+
+
+def _greedy_regrets(
+    oracle: Oracle, value_function: OpenValueFunction, rounds: Array, random: np.random.Generator
+) -> Array:
+    """(rounds,): a sample of what the greedy response gains over perfect play within each."""
+    weights = np.full(len(rounds), THIN_WEIGHT)
+    graph = SampledGraph(oracle, value_function, rounds, weights, random, only_greedy=True)
+    payoffs = oracle.payoffs(rounds, value_function.continuations)
+    values = graph.low_estimate(payoffs, [ply.greedy for ply in graph.plies]).values
+    regrets: Array = values - graph.perfect_values
+    return regrets
+
+
+def _hidden_regrets(oracle: Oracle, value_function: ValueFunction, rounds: Array) -> Array:
+    """(rounds,): what the best response gains over perfect play within each."""
+    payoffs = oracle.payoffs(rounds, value_function.continuations)
+    values = HiddenRounds(oracle, rounds).solve(payoffs, Bound.LOWER).values
+    rollers = value_function.opening_values(solvers_numbers(value_function, rounds))
+    regrets: Array = values - for_player(rollers, rounds["rolling"])
+    return regrets

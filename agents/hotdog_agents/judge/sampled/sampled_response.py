@@ -1,0 +1,105 @@
+"""The response that sampling finds, as an agent that can be played.
+
+It makes the greedy move (`advantages.py`), except where a sampled pass found a better one. So it
+needs only a short list of exceptions, and goes on asking the agent as it plays.
+"""
+
+import numpy as np
+
+from hotdog_agents.judge.exact.nodes import NODE_DTYPE, describe_rounds
+from hotdog_agents.judge.exact.oracle import Oracle
+from hotdog_agents.judge.sampled.advantages import SolversView, solvers_numbers
+from hotdog_agents.judge.sampled.sampled_graph import SampledGraph
+from hotdog_agents.solver import OWN, RIVAL, OpenValueFunction, Positions, values_of_picks
+from hotdog_env.game import STOP, TAKE_DIE_0
+from hotdog_env.rollout import one_hot
+from hotdog_env.support import Array
+
+# A node that weighs less has so few children in the sample that its best move is mostly noise.
+TRUSTED_WEIGHT = 2.0
+
+Exceptions = tuple[Array, Array]  # (n,) int64 keys of positions, and (n,) the moves there
+
+
+class SampledResponse:
+    """A response to one agent. It can be pickled if the agent can.
+
+    Attributes:
+        continuations: (2, kennel + 1, kennel + 1) the values by which it picks a die.
+    """
+
+    name = "best response"
+
+    def __init__(
+        self,
+        oracle: Oracle,
+        value_function: OpenValueFunction,
+        continuations: Array,
+        exceptions: list[Exceptions],
+    ) -> None:
+        """Make the response. With the solver's continuations and no exceptions, it is greedy."""
+        self._oracle = oracle
+        self._value_function = value_function
+        self.continuations = continuations
+        beyond_every_key = (np.array([np.iinfo(np.int64).max]), np.array([STOP], np.uint8))
+        keys, moves = map(np.concatenate, zip(*exceptions, beyond_every_key, strict=True))
+        order = np.argsort(keys)
+        self._keys = keys[order]
+        self._moves = moves[order]
+
+    def moves(self, rounds: Array, nodes: Array, greedy: Array) -> Array:
+        """(nodes,): its move at each node of these rounds, given the greedy one."""
+        keys = _keys(self._value_function, rounds, nodes)
+        nearest = np.searchsorted(self._keys, keys)
+        return np.where(self._keys[nearest] == keys, self._moves[nearest], greedy)
+
+    def probabilities(self, observations: Array, masks: Array) -> Array:
+        """(n, features), (n, 5) -> (n, 5): a distribution over each row's legal actions."""
+        observations, masks = self._value_function.reader.check(observations, masks)
+        positions = self._value_function.read(observations)
+        actions = np.full(len(masks), STOP)  # which is how a seat that is not asked passes
+        picks = positions.first == OWN
+        values = values_of_picks(self._oracle.race, self.continuations, positions.select(picks))
+        actions[picks] = TAKE_DIE_0 + values.argmax(axis=1)
+        drawing = positions.sides[:, OWN] >= self._oracle.sides.first_hand
+        if drawing.any():
+            actions[drawing] = self._moves_at(positions.select(drawing))
+        return one_hot(actions)
+
+    def _moves_at(self, positions: Positions) -> Array:
+        oracle = self._oracle
+        own, rivals = positions.spaces.T
+        rounds = describe_rounds(oracle.race, own, rivals, positions.rolling, positions.roll)
+        nodes = np.zeros(len(rounds), NODE_DTYPE)
+        nodes["round"] = np.arange(len(rounds))
+        nodes["responder"] = positions.sides[:, OWN]
+        nodes["agent"] = positions.sides[:, RIVAL]
+        strategies = oracle.strategies(rounds, nodes, oracle.sides.players)
+        # STOP comes first, so the greedy move in a round that is won is to stop.
+        greedy = SolversView(self._value_function, rounds).move_values(nodes, strategies).argmax(1)
+        return self.moves(rounds, nodes, greedy)
+
+
+def exceptions_in(
+    value_function: OpenValueFunction, rounds: Array, graph: SampledGraph, best_moves: list[Array]
+) -> Exceptions:
+    """The positions at which a graph's best moves can be trusted, and are not the greedy ones."""
+    nodes = np.concatenate([ply.nodes for ply in graph.plies])
+    greedy = np.concatenate([ply.greedy for ply in graph.plies])
+    best = np.concatenate(best_moves)
+    trusted = np.flatnonzero(nodes["weight"] >= TRUSTED_WEIGHT)
+    # A position that recurs at several depths keeps the move of its heaviest node.
+    trusted = trusted[np.argsort(-nodes["weight"][trusted], kind="stable")]
+    keys, heaviest = np.unique(_keys(value_function, rounds, nodes[trusted]), return_index=True)
+    chosen = trusted[heaviest]
+    differs = best[chosen] != greedy[chosen]
+    return keys[differs], best[chosen][differs].astype(np.uint8)
+
+
+def _keys(value_function: OpenValueFunction, rounds: Array, nodes: Array) -> Array:
+    """One whole number for each position of the game."""
+    num_sides = len(value_function.sides.players)
+    round_keys = 2 * solvers_numbers(value_function, rounds) + rounds["rolling"]
+    keys: Array = (round_keys[nodes["round"]] * num_sides + nodes["responder"]) * num_sides
+    keys += nodes["agent"]
+    return keys

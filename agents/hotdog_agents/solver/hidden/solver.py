@@ -1,0 +1,98 @@
+"""Solving a whole game with hidden coins: sweeps in which each round is solved nearly exactly.
+
+The bounds do not rest on how near that is. What the roller's strategy wins against the best
+response to it is a lower bound on a round's value, and what the best response to the other's
+strategy wins is an upper one. The sweep carries those through the race.
+"""
+
+import dataclasses
+import time
+from collections.abc import Callable
+
+import numpy as np
+
+from hotdog_agents.budget import Budget
+from hotdog_agents.solver.hidden.cfr import OTHER, ROLLER, equilibrium, scaled_payoffs
+from hotdog_agents.solver.hidden.information_sets import Situations, situations_of
+from hotdog_agents.solver.hidden.sequence_form import best_responses, follow
+from hotdog_agents.solver.model.endings import BOTH_BUST, RIVALS_ENDING, Bound
+from hotdog_agents.solver.model.race import Race, Spaces
+from hotdog_agents.solver.model.size import GameSize
+from hotdog_agents.solver.model.sweeps import ValueBounds, sweep
+from hotdog_env.support import Array, Progress
+
+# Duality gaps, as shares of what is at stake in a round. A game's stakes add up to about 2.
+TOLERANCES = (1e-5, 1e-6, 1e-7)  # of one sweep after another
+WARM_UP_TOLERANCES = (1e-3, 2e-2)  # of the rough solutions that find the payoff of BOTH_BUST
+SWEEP_GROWTH = 2  # each sweep takes about this many times as long as the last
+
+
+@dataclasses.dataclass(frozen=True)
+class RegretMethod:
+    """The `RoundMethod` of the game with hidden coins.
+
+    Attributes:
+        race: The track and the dice.
+        situations: The game's.
+        tolerance: The duality gap that each round is solved to.
+    """
+
+    race: Race
+    situations: Situations
+    tolerance: float
+    exact = False
+
+    def prepare(self, spaces: Spaces, payoffs: Array, bound: Bound) -> Callable[[float], float]:
+        """Fix one player's strategies now, and leave the best response to them to the function."""
+        distinct, round_of_roll = np.unique(payoffs, axis=0, return_inverse=True)
+        chance = np.bincount(round_of_roll, self.race.chance)
+        fixed = ROLLER if bound is Bound.LOWER else OTHER
+        strategies = [
+            equilibrium(self.situations, scaled, self.tolerance)[fixed]
+            for scaled in scaled_payoffs(distinct)
+        ]
+        _, outcomes = follow(self.situations, np.array(strategies))
+        responder_rolls = np.full(len(distinct), fixed == OTHER)
+
+        def mean_value(both_bust: float) -> float:
+            distinct[:, BOTH_BUST] = both_bust
+            responders = distinct if fixed == OTHER else 1 - distinct[:, RIVALS_ENDING]
+            wins, _ = best_responses(self.situations, outcomes, responders, responder_rolls)
+            return float(chance @ (wins if fixed == OTHER else 1 - wins))
+
+        return mean_value
+
+    def warm_up(self, spaces: Spaces) -> "RegretMethod | None":
+        """The next rougher tolerance. Strategies are fixed once, so they need a good BOTH_BUST."""
+        rougher = [each for each in WARM_UP_TOLERANCES if each > self.tolerance]
+        return dataclasses.replace(self, tolerance=min(rougher)) if rougher else None
+
+
+class HiddenSolver:
+    """What `GameSolver` is to open coins."""
+
+    def __init__(self, size: GameSize, progress: Progress) -> None:
+        self._race = Race(size.rules)
+        self._situations = situations_of(size.rules)
+        self._progress = progress
+        self._last_sweep_seconds = 1e-3  # until one has been timed
+
+    def first_sweep(self, bounds: ValueBounds) -> None:
+        """As `GameSolver.first_sweep`."""
+        self._sweep(bounds, TOLERANCES[0], "Solving", resume=True)
+
+    def narrow(self, bounds: ValueBounds, start: Spaces, gap: float, budget: Budget) -> None:
+        """As `GameSolver.narrow`."""
+        for tolerance in TOLERANCES[1:]:
+            if bounds.gap(start) <= gap or not budget.growth(
+                SWEEP_GROWTH * self._last_sweep_seconds
+            ):
+                return
+            label = f"Narrowing bounds {bounds.gap(start):.1e} apart"
+            self._sweep(bounds, tolerance, label, resume=False)
+
+    def _sweep(self, bounds: ValueBounds, tolerance: float, label: str, resume: bool) -> None:
+        began = time.monotonic()
+        method = RegretMethod(self._race, self._situations, tolerance)
+        sweep(self._race, method, bounds, label, self._progress, resume)
+        self._last_sweep_seconds = time.monotonic() - began

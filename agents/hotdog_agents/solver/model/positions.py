@@ -1,0 +1,114 @@
+"""From observations of two-player tables to the solver's terms: spaces, a roll and two sides."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from hotdog_agents.solver.model.endings import ALONE, BEATEN, FIRST, SECOND
+from hotdog_agents.solver.model.race import Race
+from hotdog_agents.solver.model.sides import Sides
+from hotdog_agents.solver.model.transitions import BUST_SIDE, OWN
+from hotdog_env.engine import DOUBLER, DRAWING, NO_SEAT, STOPPED
+from hotdog_env.observation import Decoded, ObservationReader
+from hotdog_env.support import Array
+
+_LEAST_LOWERED_SCORE = 2  # a lowered hand keeps the right to stop, even if it is doubled
+
+
+class Positions(NamedTuple):
+    """A batch of n positions, each seen from one seat: the *observer's*.
+
+    Attributes:
+        rolling: (n,) bool, whether the observer is the roller.
+        spaces: (n, 2) the observer's space and the rival's.
+        roll: (n,) the number of the roll.
+        sides: (n, 2) the observer's side and the rival's. During a die pick both are bust. With
+            hidden coins, the rival's means nothing.
+        status: (n, 2) `DRAWING`, `STOPPED` or `BUST`, for the same two.
+        draws: (n, 2) with hidden coins, how many each has drawn. Otherwise 0.
+        lowered: (n,) bool, whether the scores were too high for the sides, and were lowered.
+        picking: (n,) bool, whether the round is over, and a die is to be picked.
+        first: (n,) who picks it: `OWN` or `RIVAL`. It is `NO_SEAT` while the round goes on.
+        second: (n,) who gets the other die, or `NO_SEAT`.
+    """
+
+    rolling: Array
+    spaces: Array
+    roll: Array
+    sides: Array
+    status: Array
+    draws: Array
+    lowered: Array
+    picking: Array
+    first: Array
+    second: Array
+
+    def select(self, rows: Array) -> "Positions":
+        """The positions that a mask or an array of indices picks out."""
+        return Positions(*(field[rows] for field in self))
+
+    def endings(self) -> Array:
+        """(n,): how the round ended for the observer. It means something only where `picking`."""
+        both_stopped = self.second != NO_SEAT
+        if_picker = np.where(both_stopped, FIRST, ALONE)
+        if_not = np.where(both_stopped, SECOND, BEATEN)
+        return np.where(self.first == OWN, if_picker, if_not)
+
+
+def read_positions(
+    reader: ObservationReader, race: Race, sides: Sides, observations: Array, max_score: int
+) -> Positions:
+    """Decode observations.
+
+    Args:
+        reader: For these rules and two players.
+        race: The game's.
+        sides: The game's.
+        observations: (n, features) float32, which the reader has checked.
+        max_score: The highest score that is taken as it is. Past it both players' scores are
+            lowered alike, which keeps the lead: with 200, scores of 209 and 205 become 199 and 195.
+    """
+    seen = reader.read(observations)
+    excess = np.maximum(seen.scores.max(axis=1, keepdims=True) - max_score, 0)
+    even_excess = excess + excess % 2  # so that a doubled score stays even
+    scores = np.maximum(seen.scores - even_excess, np.minimum(seen.scores, _LEAST_LOWERED_SCORE))
+    return Positions(
+        rolling=seen.roller == OWN,
+        spaces=np.minimum(seen.positions, race.kennel - 1),
+        roll=race.roll_of[seen.dice[:, 0], seen.dice[:, 1]],
+        sides=_find_sides(sides, seen, scores),
+        status=seen.status,
+        draws=seen.draws,
+        lowered=excess[:, 0] > 0,
+        picking=seen.picking,
+        first=seen.first,
+        second=seen.second,
+    )
+
+
+def _find_sides(sides: Sides, seen: Decoded, scores: Array) -> Array:
+    points = np.where(seen.doubled, scores // 2, scores)
+    if_drawing = sides.find_hands(seen.hands[..., DOUBLER:], seen.doubled, points)
+    if_resting = np.where(seen.status == STOPPED, sides.find_stopped(scores), BUST_SIDE)
+    return np.where(seen.status == DRAWING, if_drawing, if_resting)
+
+
+def values_of_picks(race: Race, continuations: Array, positions: Positions) -> Array:
+    """The observer's chance to win after the picker takes each die.
+
+    Args:
+        race: The game's.
+        continuations: (2, kennel + 1, kennel + 1) the observer's, by whether they are the roller.
+        positions: n positions at a die pick.
+
+    Returns:
+        (n, 2), by the die.
+    """
+    endings = positions.endings()
+    values = np.empty((len(endings), 2))
+    for rolling, continuation in enumerate(continuations):
+        rows = np.flatnonzero(positions.rolling == rolling)
+        own, rival = positions.spaces[rows].T
+        by_ending = race.pick_values(continuation, own, rival, positions.roll[rows])
+        values[rows] = by_ending[np.arange(len(rows)), endings[rows]]
+    return values

@@ -1,0 +1,162 @@
+"""The race between rounds: where the dice take the dogs, and so what each ending pays.
+
+Nothing here knows how a round is played. Two kinds of table go in and out:
+
+- *Values*, (kennel, kennel): the roller's chance to win before the dice are thrown, by [roller's
+  space, other's space].
+- A *continuation*, (kennel + 1, kennel + 1): one player's chance to win once this round is over
+  and the dogs have moved, by [own space, rival's space]. The extra row and column are the kennel.
+
+For example, a player on space 3 with the rival on 5 and dice of 2 and 4 has, for the ending FIRST,
+the better of `continuation[3 + 2, 5 + 4]` and `continuation[3 + 4, 5 + 2]`.
+"""
+
+import itertools
+from collections import Counter
+
+import numpy as np
+
+from hotdog_agents.solver.model.endings import ALONE, BEATEN, BOTH_BUST, FIRST, NUM_ENDINGS, SECOND
+from hotdog_env.engine import code_of, landing, pack_game
+from hotdog_env.game import MAX_VALUE, Rules
+from hotdog_env.support import Array
+
+Spaces = tuple[int, int]  # where the two dogs stand
+
+# Rough shares of the five endings in good play. They steer where work is spent, and no bound
+# depends on them.
+TYPICAL_ENDINGS = np.array([0.14, 0.14, 0.34, 0.34, 0.04])
+# Work is shared out as if each pair of spaces had this share of the mean visits on top of its own,
+# which keeps the results usable off the beaten track.
+VISITS_FLOOR = 0.05
+
+
+class Race:
+    """The track and the dice of a two-player game. A *roll* is a distinct pair of faces.
+
+    Attributes:
+        kennel: The space that wins.
+        rolls: (rolls,) the rolls' numbers, from 0.
+        faces: (rolls, 2) the face of each die, as the engine codes it.
+        chance: (rolls,) the probability of each roll.
+        roll_of: The number of a roll, by [face of die 0, face of die 1].
+        destination: (kennel, rolls, 2) where each die of each roll takes a dog from each space.
+    """
+
+    def __init__(self, rules: Rules) -> None:
+        self.kennel = rules.kennel
+        die_0, die_1 = (Counter(map(code_of, die)) for die in rules.dice)
+        self.faces = np.array(list(itertools.product(die_0, die_1)))
+        ways = np.array([die_0[face_0] * die_1[face_1] for face_0, face_1 in self.faces])
+        self.chance = ways / ways.sum()
+        self.rolls = np.arange(len(self.faces))
+        self.roll_of = np.zeros((MAX_VALUE + 1, MAX_VALUE + 1), np.int64)
+        self.roll_of[self.faces[:, 0], self.faces[:, 1]] = self.rolls
+
+        game = pack_game(rules, 2)[0]
+        by_face = np.zeros((self.kennel, MAX_VALUE + 1), np.int64)
+        for space, face in itertools.product(range(self.kennel), {*die_0, *die_1}):
+            by_face[space, face] = landing(game, space, face)
+        self.destination = by_face[:, self.faces]
+
+    def diagonals(self) -> list[list[Spaces]]:
+        """All pairs of spaces, grouped by their sum, from the kennel back.
+
+        Dogs only move forward, so a round that moves one leads into an earlier group.
+        """
+        last = self.kennel - 1
+        groups = []
+        for total in range(2 * last, -1, -1):
+            spaces = range(max(0, total - last), min(total, last) + 1)
+            groups.append([(own, total - own) for own in spaces])
+        return groups
+
+    def continuation(self, chances: Array | float) -> Array:
+        """A player's (kennel, kennel) chances to win, with the kennel's row and column added."""
+        table = np.empty((self.kennel + 1, self.kennel + 1))
+        table[:-1, :-1] = chances
+        table[self.kennel, :] = 1
+        table[:, self.kennel] = 0
+        return table
+
+    def rollers_continuation(self, values: Array) -> Array:
+        """The continuation of this round's roller, whose rival rolls next."""
+        return self.continuation(1 - values.T)
+
+    def pick_values(
+        self, continuation: Array, own: int | Array, rival: int | Array, roll: int | Array
+    ) -> Array:
+        """A player's chance to win after each die pick.
+
+        Args:
+            continuation: The player's.
+            own: The player's space.
+            rival: The rival's space.
+            roll: The roll's number. These three are broadcast together, to a shape (...).
+
+        Returns:
+            (..., 4, 2) by the ending (any but BOTH_BUST) and the die that first place takes.
+        """
+        own_moved = self.destination[own, roll]
+        rival_moved = self.destination[rival, roll]
+        own_stays = np.asarray(own)[..., None]
+        rival_stays = np.asarray(rival)[..., None]
+        # Second place gets the other die, unless first place has already reached the kennel.
+        first = continuation[own_moved, rival_moved[..., ::-1]]
+        first = np.where(own_moved == self.kennel, 1, first)
+        second = continuation[own_moved[..., ::-1], rival_moved]
+        second = np.where(rival_moved == self.kennel, 0, second)
+        alone = continuation[own_moved, rival_stays]
+        beaten = continuation[own_stays, rival_moved]
+        return np.stack([first, second, alone, beaten], axis=-2)
+
+    def payoffs(self, continuation: Array, own: int | Array, rival: int | Array) -> Array:
+        """A player's payoffs for each roll, when whoever picks a die picks the best.
+
+        Args:
+            continuation: The player's.
+            own: The player's space.
+            rival: The rival's space. These two are broadcast together, to a shape (...).
+
+        Returns:
+            (..., rolls, 5).
+        """
+        own = np.asarray(own)[..., None]
+        rival = np.asarray(rival)[..., None]
+        picks = self.pick_values(continuation, own, rival, self.rolls)
+        payoffs = np.empty((*picks.shape[:-2], NUM_ENDINGS))
+        payoffs[..., [FIRST, ALONE]] = picks[..., [FIRST, ALONE], :].max(axis=-1)
+        payoffs[..., [SECOND, BEATEN]] = picks[..., [SECOND, BEATEN], :].min(axis=-1)
+        payoffs[..., BOTH_BUST] = continuation[own, rival]
+        return payoffs
+
+    def all_payoffs(self, continuation: Array) -> Array:
+        """(kennel, kennel, rolls, 5): `payoffs` at every pair of spaces."""
+        own, rival = np.indices((self.kennel, self.kennel))
+        return self.payoffs(continuation, own, rival)
+
+    def visits(self, start: Spaces) -> Array:
+        """Roughly how many rounds a game from `start` has at [roller's space, other's space]."""
+        visits = np.zeros((self.kennel + 1, self.kennel + 1))
+        visits[start] = 1
+        for diagonal in reversed(self.diagonals()):
+            rollers, others = np.array(diagonal).T
+            visits[rollers, others] += TYPICAL_ENDINGS[BOTH_BUST] * visits[others, rollers]
+            for spaces in diagonal:
+                for ending, following in self._typical_next_spaces(*spaces).items():
+                    flow = visits[spaces] * TYPICAL_ENDINGS[ending] * self.chance
+                    np.add.at(visits, following, flow)
+        return visits[:-1, :-1]
+
+    def _typical_next_spaces(self, roller: int, other: int) -> dict[int, tuple[Array, Array]]:
+        """By the roller's ending: the spaces of the next roller and their rival, for each roll."""
+        roller_moved = self.destination[roller]
+        other_moved = self.destination[other]
+        good_die = (roller_moved - other_moved[:, ::-1]).argmax(axis=1)
+        poor_die = 1 - good_die
+        return {
+            FIRST: (other_moved[self.rolls, poor_die], roller_moved[self.rolls, good_die]),
+            SECOND: (other_moved[self.rolls, good_die], roller_moved[self.rolls, poor_die]),
+            ALONE: (np.full_like(self.rolls, other), roller_moved.max(axis=1)),
+            BEATEN: (other_moved.max(axis=1), np.full_like(self.rolls, roller)),
+        }

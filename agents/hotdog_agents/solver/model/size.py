@@ -1,0 +1,200 @@
+"""How large a game is, worked out before anything is built, so as to refuse it at once.
+
+The work of a round grows with its *piles*: the different sets of coins that can lie before one
+player. For example, coins 1, 1, 2 and the doubler make 3 x 2 x 2 = 12 piles.
+"""
+
+import dataclasses
+import math
+from collections import Counter
+
+import numpy as np
+
+from hotdog_env.engine import enough_to_refill, pack_game
+from hotdog_env.game import Rules, RulesLike, check_players, refuse_unhandled, without_round_limit
+from hotdog_env.support import HotDogError
+
+# The fields of `Rules` that the solver and the judge understand. They leave `max_rounds` out.
+HANDLED_RULES = (
+    "coins",
+    "doubler",
+    "poops",
+    "refill",
+    "kennel",
+    "bones",
+    "dice",
+    "max_rounds",
+    "hidden",
+)
+
+MAX_SECONDS = 3600
+MAX_BYTES = 4 * 2**30
+MAX_HORIZON = 24  # draws; both players are hardly ever still in after so many
+MAX_CHASE_ENTRIES = 4e7  # 320 MB of float64, for each thread
+DOUBLER_FACTOR = 1.5  # doubling adds the even scores up to twice the highest: half as many again
+
+# The cost of solving, as roughly measured. It need only be right to a small factor.
+SECONDS_PER_ROUND = 2e-4
+SECONDS_PER_PAIR = 1e-7
+SECONDS_PER_CHASE_ENTRY = 1e-9
+PASSES_WITH_REFILL = 8  # two bounds, over several sweeps
+BYTES_PER_ENTRY = 32  # a float64 in each of four threads
+BYTES_PER_PILE = 400
+SECONDS_PER_SITUATION = 5e-6  # over all the iterations of one round
+BYTES_PER_SITUATION = 8  # a float32 for each player
+
+
+def two_player_rules(rules: RulesLike, num_players: int, purpose: str) -> Rules:
+    """The rules as the solver and the judge take them: without their limit on rounds.
+
+    Args:
+        rules: A `Rules`, a preset's name, or a rules file.
+        num_players: Must be 2.
+        purpose: What the rules are wanted for, to name in an error.
+
+    Raises:
+        HotDogError: If there are not two players, or the rules cannot be loaded.
+    """
+    if check_players(num_players) != 2:
+        raise HotDogError(
+            f"{purpose} is for two players, not {num_players}: with more, the game is not "
+            "zero-sum between two sides, and has no single value"
+        )
+    return without_round_limit(Rules.load(rules))
+
+
+@dataclasses.dataclass(frozen=True)
+class GameSize:
+    """The counts that decide what solving a two-player game costs.
+
+    Attributes:
+        rules: The game.
+        finite: Whether no refill can happen, so that a round has a greatest length.
+        head_depth: The draws before a refill can happen. If none can, all the safe coins.
+        piles: The number of different sets of coins on one player's table.
+        pairs: The pairs of equally large piles within `head_depth` draws.
+        rolls: The number of distinct pairs of faces.
+    """
+
+    rules: Rules
+    finite: bool
+    head_depth: int
+    piles: int
+    pairs: float
+    rolls: int
+
+    @classmethod
+    def of(cls, rules: Rules) -> "GameSize":
+        """Count, in no time to speak of, however large the game is."""
+        piles_by_size = np.ones(1)
+        for copies in (*Counter(rules.coins).values(), int(rules.doubler)):
+            piles_by_size = np.convolve(piles_by_size, np.ones(copies + 1))
+        game = pack_game(rules, 2)[0]
+        sizes = range(len(piles_by_size))
+        refillable = [size for size in sizes if enough_to_refill(game, size)]
+        head_depth = min(refillable, default=sizes[-1])
+        return cls(
+            rules=rules,
+            finite=not refillable,
+            head_depth=head_depth,
+            piles=int(piles_by_size.sum()),
+            pairs=float(np.sum(piles_by_size[: head_depth + 1] ** 2)),
+            rolls=math.prod(len(set(die)) for die in rules.dice),
+        )
+
+    @property
+    def rounds(self) -> int:
+        """The number of different rounds: one for each pair of spaces and each roll."""
+        return self.rules.kennel**2 * self.rolls
+
+    @property
+    def max_horizon(self) -> int:
+        """The most draws that are worth tabulating."""
+        shallowest = self.head_depth + 1
+        if self.finite:
+            return shallowest  # that draw can only be the poop, so it ends every round
+        horizons = range(shallowest, MAX_HORIZON + 1)
+        fitting = [each for each in horizons if self.chase_entries(each) <= MAX_CHASE_ENTRIES]
+        return max(fitting, default=shallowest)
+
+    def max_points(self, horizon: int) -> int:
+        """Enough points to pass any score that `horizon` draws can make."""
+        if self.finite:
+            return sum(self.rules.coins)
+        points = horizon * max(self.rules.coins)
+        return 2 * points if self.rules.doubler else points
+
+    def chase_entries(self, horizon: int) -> float:
+        """About how many (hand, score to beat) pairs a round of that horizon has."""
+        if self.finite:
+            scores = min(self.piles, 2 * sum(self.rules.coins))
+            return self.piles * scores
+        totals = self.max_points(horizon) / math.gcd(*self.rules.coins)
+        hands = DOUBLER_FACTOR * self.piles * totals
+        return hands * DOUBLER_FACTOR * totals
+
+    @property
+    def situations(self) -> int:
+        """With hidden coins, about how many situations a player has. A mean pile is half a bag."""
+        return self.piles * self.head_depth
+
+    def check_solvable(self) -> None:
+        """Make sure that the solver and the judge apply to these rules, and can finish.
+
+        Raises:
+            HotDogError: If a rule is unknown here, if coins are hidden and a refill can happen, or,
+                with the estimate, if solving would pass the limits.
+        """
+        refuse_unhandled(self.rules, HANDLED_RULES, "the solver")
+        if self.rules.hidden and not self.finite:
+            raise HotDogError(
+                "perfect play is not known for hidden coins with refill, where it depends on the "
+                "whole history of a round. So solve, the agent optimal, explanations, hints, "
+                "upper bounds on exploitability and judging a run do not apply. They do with "
+                "refill = false, as in the preset poker"
+            )
+        refuse_past_limits("solve", *self._solving_cost())
+
+    def _solving_cost(self) -> tuple[float, float]:
+        """The estimated seconds and bytes."""
+        if self.rules.hidden:
+            seconds = SECONDS_PER_SITUATION * self.situations * self.rounds
+            # Both players' strategies are kept for every round that `optimal` has played.
+            return seconds, BYTES_PER_SITUATION * self.situations * self.rounds
+        chase_entries = self.chase_entries(self.head_depth + 1)
+        passes = 1 if self.finite else PASSES_WITH_REFILL
+        seconds_a_round = (
+            SECONDS_PER_ROUND
+            + SECONDS_PER_PAIR * self.pairs
+            + SECONDS_PER_CHASE_ENTRY * chase_entries
+        )
+        memory = BYTES_PER_ENTRY * (self.pairs + chase_entries) + BYTES_PER_PILE * self.piles
+        return self.rounds * passes * seconds_a_round, memory
+
+
+def is_solvable(rules: Rules, num_players: int) -> bool:
+    """Whether the solver applies to this game, and can finish."""
+    try:
+        GameSize.of(two_player_rules(rules, num_players, "solving")).check_solvable()
+    except HotDogError:
+        return False
+    return True
+
+
+def refuse_past_limits(verb: str, seconds: float, memory: float) -> None:
+    """Refuse work that is estimated to be too large.
+
+    Args:
+        verb: The work, as in "too large to solve".
+        seconds: Its estimated time.
+        memory: Its estimated memory, in bytes.
+
+    Raises:
+        HotDogError: If either is past its limit.
+    """
+    if seconds > MAX_SECONDS or memory > MAX_BYTES:
+        raise HotDogError(
+            f"these rules are too large to {verb}: an estimated {seconds / 3600:,.1f} hours "
+            f"and {memory / 2**30:,.1f} GiB, where the limits are 1 hour and 4 GiB. Fewer "
+            "different coins or faces, smaller coins, or a shorter track would help"
+        )

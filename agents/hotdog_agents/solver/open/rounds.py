@@ -1,0 +1,140 @@
+"""The value of one round for the roller, given its five payoffs.
+
+A round is solved by backward induction, one layer of hands at a time. With refill there is no last
+layer, so the induction starts at a *horizon*, where one player is made to stop. Taking choices from
+a player cannot help them: making the roller stop gives a lower bound, and making the other stop
+gives an upper bound. The two close in as the horizon deepens.
+
+The work is split at the first layer in which a refill is allowed. The *tail*, beyond it, is costly
+and barely depends on the payoff of BOTH_BUST. The *head* is cheap. So a caller who is searching for
+that payoff solves the tail once, and the head many times:
+
+    tail = solver.solve_tail(payoffs, horizon=12, bound=Bound.LOWER)
+    payoffs[BOTH_BUST] = a_better_lower_bound
+    lower = solver.solve_head(tail, payoffs)
+"""
+
+import threading
+from typing import NamedTuple
+
+import numpy as np
+
+from hotdog_agents.solver.model.endings import Bound
+from hotdog_agents.solver.model.sides import sides_of
+from hotdog_agents.solver.model.size import GameSize
+from hotdog_agents.solver.open.chase import solve_chases
+from hotdog_agents.solver.open.induction import horizon_values, solve_to_start, step_back
+from hotdog_agents.solver.open.layers import unroll
+from hotdog_env.engine import kernel
+from hotdog_env.support import Array
+
+_KEEP_NOTHING = np.empty(0, np.float32)
+
+
+class Tail(NamedTuple):
+    """A round solved from its horizon back to the last layer of its head.
+
+    Attributes:
+        roller_chases: (head entries, head levels), as `solve_chases` gives it.
+        other_chases: The same, for when the other chases.
+        values: (size, size) the values of that layer.
+    """
+
+    roller_chases: Array
+    other_chases: Array
+    values: Array
+
+
+class AffineBound(NamedTuple):
+    """A second bound on the values at a horizon: `shift + scale * values`, for (size, size)."""
+
+    values: Array
+    shift: float
+    scale: float
+
+
+class RoundSolver:
+    """Solves the rounds of one game. Several threads may use it at once.
+
+    Attributes:
+        sides: The game's sides.
+        layers: Its layers.
+        max_horizon: The deepest of them. It is less than was asked for if they grew too large.
+        head_depth: The last layer of the head, which is also the shallowest horizon.
+        head_entries: The number of entries in the head's layers.
+        head_levels: The number of levels that those entries span.
+    """
+
+    def __init__(self, size: GameSize, max_horizon: int, max_points: int | None = None) -> None:
+        """`max_points` is that of the sides. By default it is just enough for the horizon."""
+        self.sides = sides_of(size.rules, max_points or size.max_points(max_horizon))
+        self.layers = unroll(self.sides.transitions, max_horizon)
+        self.max_horizon = len(self.layers.first) - 2
+        self.head_depth = min(size.head_depth, self.max_horizon)
+        self.head_entries = int(self.layers.first[self.head_depth + 1])
+        self.head_levels = int(self.layers.level[: self.head_entries].max()) + 1
+        self._per_thread = threading.local()
+
+    def value(self, payoffs: Array, horizon: int, bound: Bound) -> float:
+        """A bound on the round's value, for the roller's (5,) payoffs."""
+        return self.solve_head(self.solve_tail(payoffs, horizon, bound), payoffs)
+
+    def solve_tail(
+        self, payoffs: Array, horizon: int, bound: Bound, second_bound: AffineBound | None = None
+    ) -> Tail:
+        """Solve a round from the horizon back to its head.
+
+        Args:
+            payoffs: (5,) the roller's, in the order that `enforce_order` gives them.
+            horizon: From `head_depth` to `max_horizon`.
+            bound: Which way to err at the horizon.
+            second_bound: If given, each pair at the horizon gets the tighter of the two.
+        """
+        chases = self.chases(payoffs, horizon)
+        values = horizon_values(self.layers, *chases, horizon, bound.value)
+        if second_bound is not None:
+            _tighten(values, second_bound, bound is Bound.UPPER)
+        return self._back_to_head(chases, payoffs, horizon, values)
+
+    def tail_from(self, payoffs: Array, horizon: int, values: Array) -> Tail:
+        """`solve_tail`, from given (size, size) values of the layer at the horizon."""
+        return self._back_to_head(self.chases(payoffs, horizon), payoffs, horizon, values)
+
+    def _back_to_head(
+        self, chases: tuple[Array, Array], payoffs: Array, horizon: int, values: Array
+    ) -> Tail:
+        for depth in reversed(range(self.head_depth, horizon)):
+            values = step_back(self.layers, *chases, payoffs, depth, values)
+        roller_chases, other_chases = chases
+        in_head = np.s_[: self.head_entries, : self.head_levels]
+        return Tail(roller_chases[in_head].copy(), other_chases[in_head].copy(), values)
+
+    def solve_head(self, tail: Tail, payoffs: Array, keep: Array = _KEEP_NOTHING) -> float:
+        """Finish a round, and return its value.
+
+        Args:
+            tail: From `solve_tail`.
+            payoffs: (5,) the same as the tail's, but for BOTH_BUST.
+            keep: A float32 vector. If given, it gets the head's values, deepest layer first.
+        """
+        roller_chases, other_chases, values = tail
+        return solve_to_start(
+            self.layers, roller_chases, other_chases, payoffs, self.head_depth, values, keep
+        )
+
+    def chases(self, payoffs: Array, horizon: int) -> tuple[Array, Array]:
+        """`solve_chases`, in this thread's own scratch space."""
+        transitions = self.sides.transitions
+        if not hasattr(self._per_thread, "scratch"):
+            self._per_thread.scratch = np.empty(len(transitions.level) * len(self.sides.scores))
+        return solve_chases(transitions, self.layers, payoffs, horizon, self._per_thread.scratch)
+
+
+@kernel
+def _tighten(values: Array, second: AffineBound, is_upper: bool) -> None:
+    for roller in range(len(second.values)):
+        row = values[roller]
+        second_row = second.values[roller]
+        for other in range(len(second_row)):
+            bound = second.shift + second.scale * second_row[other]
+            row[other] = min(row[other], bound) if is_upper else max(row[other], bound)

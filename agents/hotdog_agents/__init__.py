@@ -10,9 +10,10 @@ Imports go one way: `datasets`, `benchmark`, `judge`, `arena`, `policies`, `solv
 Whatever `__all__` and the docs do not name is private, and may change.
 """
 
-from hotdog_agents.arena import AgentResult, BenchResult, Interval, interquartile_mean, ray_cluster
+from hotdog_agents.arena import AgentResult, BenchResult, Interval, interquartile_mean
 from hotdog_agents.benchmark import bench
 from hotdog_agents.judge import Exploitation, estimate_exploitability, exploit
+from hotdog_agents.parallel import ray_cluster
 from hotdog_agents.policies import FunctionPolicy, act, load_agent
 from hotdog_agents.solver import Explanation, Solution, explain, solve
 from hotdog_env.records import GameRecord, read_records

@@ -1,14 +1,30 @@
 """`bench`: the arena's tournament, and on request the judge's verdict on each agent."""
 
 import dataclasses
+import os
 from collections.abc import Sequence
 
-from hotdog_agents.arena import DEFAULT_BATCH_SIZE, BenchResult, Interval, Tournament
+from hotdog_agents.arena import (
+    DEFAULT_BATCH_SIZE,
+    DEFAULT_GAMES,
+    BenchResult,
+    Contest,
+    Interval,
+    Plan,
+    play_tournament,
+)
 from hotdog_agents.judge import check_judgeable, exploit
-from hotdog_agents.solver import two_player_rules
-from hotdog_env.game import RulesLike
-from hotdog_env.rollout import AgentLike
-from hotdog_env.support import Progress, StrPath, silent
+from hotdog_agents.outputs import check_output
+from hotdog_agents.policies import (
+    load_value_network,
+    path_as_agent,
+    trusting_code,
+    value_function_for,
+)
+from hotdog_agents.solver import is_solvable, load_value_function, two_player_rules
+from hotdog_env.game import Rules, RulesLike, check_players
+from hotdog_env.rollout import AgentLike, name_of
+from hotdog_env.support import HotDogError, Progress, StrPath, brief, silent, whole_number
 
 
 def bench(
@@ -29,6 +45,7 @@ def bench(
     batch_size: int = DEFAULT_BATCH_SIZE,
     resume: bool = True,
     allow_other_rules: bool = False,
+    trust_code: bool = False,
     progress: Progress = silent,
 ) -> BenchResult:
     """Play agents against each other, and give their win rates and ratings with 95% intervals.
@@ -58,12 +75,13 @@ def bench(
         runs: Two or more training seeds of one method. Each meets every line-up of `agents`, and
             none meets another. The result then has their interquartile mean.
         record: A file to write every game to, as JSON Lines. `read_records` reads it.
-        workers: The processes to play in; by default, just this one. A script that asks for more
-            must call `bench` under `if __name__ == "__main__":`. With `ray`, a private Ray's cores.
+        workers: The processes to play in; by default, just this one.
+            With `ray`, a private Ray's cores.
         ray: Play on Ray: see `ray_cluster`.
         batch_size: The games that are played at once.
         resume: Go on from the line-ups that an unfinished run has left in the cache folder.
         allow_other_rules: Let networks try rules that they were not trained on.
+        trust_code: As for `load_agent`.
         progress: Called now and then as `progress(what, done, total)`.
 
     Returns:
@@ -77,37 +95,60 @@ def bench(
     """
     if exploitability:
         two_player_rules(rules, num_players, "exploitability in a benchmark")
-    tournament = Tournament(
-        agents,
-        rules,
-        num_players,
-        games=games,
-        precision=precision,
+    entrants = [*_checked_list("runs", runs), *_checked_list("agents", agents)]
+    inputs = [rules, *entrants]
+    rules = Rules.load(rules)
+    players = check_players(num_players)
+    if games is not None and precision is not None:
+        raise HotDogError("give games or precision, not both")
+    games = DEFAULT_GAMES if games is None else games
+    table = len(runs), len(agents), players, bool(fixed_seats)
+    plan = Plan(*table, games, precision, batch_size, workers, ray, resume)
+    seed = whole_number("seed", seed, 0)
+    if record is not None:
+        check_output(record, inputs=inputs)
+
+    # Solving and loading can be slow, so they come after the checks.
+    value_function = value_function_for(entrants, rules, players, progress)
+    if remove_luck and is_solvable(rules, players):
+        value_function = load_value_function(rules, progress)
+    contest = Contest(
+        agents=entrants,
+        names=[name_of(agent) for agent in entrants],
+        rules=rules,
+        players=players,
         seed=seed,
-        fixed_seats=fixed_seats,
-        remove_luck=remove_luck,
-        runs=runs,
-        record=record,
-        workers=workers,
-        ray=ray,
-        batch_size=batch_size,
-        resume=resume,
-        allow_other_rules=allow_other_rules,
-        progress=progress,
+        fixed_seats=bool(fixed_seats),
+        remove_luck=bool(remove_luck),
+        record=record is not None,
+        allow_other_rules=bool(allow_other_rules),
+        value_function=value_function,
     )
+    with trusting_code(trust_code):
+        policies = contest.policies
+    if remove_luck and value_function is None:
+        contest.value_network = load_value_network(rules, players, progress)
     if exploitability:  # refuse before the games, not after them
-        for policy, name in zip(tournament.policies, tournament.names, strict=True):
-            check_judgeable(policy, name, tournament.rules, num_players)
-        return tournament.run(lambda result: _with_exploitability(result, tournament, progress))
-    return tournament.run(lambda result: result)
+        for policy, name in zip(policies, contest.names, strict=True):
+            check_judgeable(policy, name, rules, players)
+
+    def finish(result: BenchResult) -> BenchResult:
+        return _with_exploitability(result, contest, progress) if exploitability else result
+
+    return play_tournament(contest, plan, record, finish, progress)
 
 
-def _with_exploitability(
-    result: BenchResult, tournament: Tournament, progress: Progress
-) -> BenchResult:
+def _checked_list(name: str, agents: object) -> list[AgentLike]:
+    """A lone name is a sequence too, but of letters."""
+    if not isinstance(agents, list | tuple):
+        raise HotDogError(f"{name} must be a list of agents, not {brief(agents)}")
+    return [path_as_agent(agent) if isinstance(agent, os.PathLike) else agent for agent in agents]
+
+
+def _with_exploitability(result: BenchResult, contest: Contest, progress: Progress) -> BenchResult:
     judged = []
-    for agent, policy in zip(result.agents, tournament.policies, strict=True):
-        found = exploit(policy, tournament.rules, progress=progress)
+    for agent, policy in zip(result.agents, contest.policies, strict=True):
+        found = exploit(policy, contest.rules, progress=progress)
         if found.interrupted:
             raise KeyboardInterrupt
         bounds = Interval(found.exploitability, found.lower, found.upper)

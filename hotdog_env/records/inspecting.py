@@ -1,11 +1,12 @@
 """What a file holds, before games are added to it or anything is written over it."""
 
 import io
+import json
 import os
 
 from hotdog_env.records.format import FORMAT
 from hotdog_env.records.reading import MAX_LINE, read_entries
-from hotdog_env.support import HotDogError, StrPath, encoding_of, is_stream
+from hotdog_env.support import HotDogError, StrPath, is_stream
 
 _START = 2**16  # characters, within which a record has a header or a game
 
@@ -22,7 +23,7 @@ def check_appendable(path: StrPath) -> None:
 def holds_games_of(path: StrPath, name: str) -> bool:
     """Whether the file is a record, even a damaged one, in which a seat has this ASCII name."""
     with open(path, "rb") as raw:
-        text = io.TextIOWrapper(raw, encoding_of(raw.peek(4)), errors="replace")
+        text = io.TextIOWrapper(raw, json.detect_encoding(raw.peek(4)), errors="replace")
         start = text.read(_START)
         if FORMAT not in start and '"first_roller"' not in start:
             return False

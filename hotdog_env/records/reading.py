@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 from hotdog_env.game import Rules, check_players, from_dict
 from hotdog_env.records.format import FORMAT, FORMAT_VERSION
 from hotdog_env.records.game_record import GameRecord, blaming
-from hotdog_env.support import HotDogError, StrPath, brief, encoding_of, whole_number
+from hotdog_env.support import HotDogError, StrPath, brief, whole_number
 
 MAX_LINE = 64 * 2**20  # characters; the longest game that the rules allow is shorter
 _MOST_AGENTS = 64  # that `bench` takes
@@ -139,7 +139,7 @@ def _entries(raw: io.BufferedReader, path: StrPath, strict: bool) -> Iterator[En
 
 def _lines(raw: io.BufferedReader, path: StrPath) -> Iterator[_Line]:
     """The lines that are not blank. Bytes that are no text spoil only their own line."""
-    with io.TextIOWrapper(raw, encoding_of(raw.peek(4)), errors="replace") as file:
+    with io.TextIOWrapper(raw, json.detect_encoding(raw.peek(4)), errors="replace") as file:
         for number, line in enumerate(iter(lambda: file.readline(MAX_LINE + 1), ""), 1):
             if len(line) > MAX_LINE:
                 raise HotDogError(f"{path}, line {number}, is longer than the limit of 64 MiB")

@@ -18,16 +18,16 @@ from hotdog_env.support.files import (
     append_lines,
     atomic_writer,
     check_writable,
-    encoding_of,
     is_stream,
     read_bytes,
+    read_text,
     read_toml,
     write_atomically,
 )
 from hotdog_env.support.memory import ArrayPool, available_bytes, check_fits
 from hotdog_env.support.progress import Progress, cores, silent
 from hotdog_env.support.provenance import versions
-from hotdog_env.support.text import kept_as_text, printable
+from hotdog_env.support.text import csv_text, printable
 
 __all__ = [
     "Array",
@@ -44,13 +44,13 @@ __all__ = [
     "check_fits",
     "check_writable",
     "cores",
-    "encoding_of",
+    "csv_text",
     "is_list",
     "is_stream",
-    "kept_as_text",
     "one_of",
     "printable",
     "read_bytes",
+    "read_text",
     "read_toml",
     "real_number",
     "require_extra",

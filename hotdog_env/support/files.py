@@ -2,6 +2,7 @@
 
 import codecs
 import contextlib
+import json
 import os
 import secrets
 import shutil
@@ -12,23 +13,12 @@ from pathlib import Path
 from typing import Any, BinaryIO
 
 from hotdog_env.support.errors import HotDogError, brief, suggestion
-from hotdog_env.support.locking import locked
 
 StrPath = str | os.PathLike[str]
 MAX_TOML_BYTES = 64 * 1024
 _NAME_IN_DRAFT = 100  # characters; leaves room for the suffix within the limit on file names
 _STANDARD_STREAMS = (1, 2)  # the descriptors of output and error
-
-
-def encoding_of(head: bytes) -> str:
-    """The encoding of a text that starts with these bytes, with or without a byte-order mark."""
-    if head.startswith((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE)):
-        return "utf-32"
-    if head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return "utf-16"
-    if len(head) >= 2 and head[:2].count(0) == 1:  # an ASCII letter, padded to two bytes
-        return "utf-16-be" if head[0] == 0 else "utf-16-le"
-    return "utf-8-sig"
+_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
 
 
 def read_bytes(path: StrPath, limit: int, what: str) -> bytes:
@@ -43,13 +33,18 @@ def read_bytes(path: StrPath, limit: int, what: str) -> bytes:
     return data
 
 
-def read_toml(path: StrPath, keys: Collection[str], what: str) -> dict[str, Any]:
-    """A small TOML file whose keys, in any letter case, are among `keys`."""
-    data = read_bytes(path, MAX_TOML_BYTES, what)
-    try:
-        text = data.decode(encoding_of(data))
-    except UnicodeDecodeError:  # a Windows code page, which only a comment can need
-        text = data.decode("cp1252", errors="replace")
+def read_text(path: StrPath, limit: int, what: str) -> str:
+    """As `read_bytes`, for a text in any form of Unicode or in Windows' western code page."""
+    import chardet
+
+    data = read_bytes(path, limit, what)
+    found = chardet.detect(data, include_encodings=_ENCODINGS, no_match_encoding="cp1252")
+    return data.decode(found["encoding"] or "utf-8", errors="replace")
+
+
+def read_toml(path: StrPath, keys: Collection[str] | None, what: str) -> dict[str, Any]:
+    """A small TOML file whose keys, in any letter case, are among `keys`. None allows any."""
+    text = read_text(path, MAX_TOML_BYTES, what)
     text = text.replace("\r\n", "\n").replace("\r", "\n").replace("\xa0", " ")
     try:
         written = tomllib.loads(text)
@@ -58,7 +53,7 @@ def read_toml(path: StrPath, keys: Collection[str], what: str) -> dict[str, Any]
     table: dict[str, Any] = {}
     for spelling, value in written.items():
         key = spelling.lower().replace("-", "_")
-        if key not in keys:
+        if keys is not None and key not in keys:
             raise HotDogError(
                 f"{what} {path}: unknown key {brief(spelling)}{suggestion(key, keys)}; "
                 f"the keys are {', '.join(keys)}"
@@ -107,7 +102,7 @@ def write_atomically(path: StrPath, data: bytes | str) -> None:
 
 
 def append_lines(path: StrPath, lines: str) -> None:
-    """Add lines to a text file in its own encoding: all of them, or none. Writers take turns.
+    """Add to a file of JSON Lines in its own encoding: all lines, or none. Writers take turns.
 
     Args:
         path: A file, which is made if it is missing, or a stream.
@@ -116,12 +111,15 @@ def append_lines(path: StrPath, lines: str) -> None:
     Raises:
         HotDogError: It cannot be written.
     """
+    import filelock
+
     if is_stream(path):
         write_atomically(path, lines)
         return
     with _naming_failures(path):
         Path(os.path.realpath(path)).parent.mkdir(parents=True, exist_ok=True)
-        with open(path, "a+b", buffering=0) as file, locked(file):
+        with open(path, "a+b", buffering=0) as file:
+            filelock.lock_descriptor(file.fileno())  # until it is closed
             size = file.seek(0, os.SEEK_END)
             unwritten = _continuation(file, size, lines)
             try:
@@ -204,7 +202,7 @@ def _continuation(file: BinaryIO, size: int, lines: str) -> bytes:
     """The bytes that go on from the end of a text with these lines, on a line of their own."""
     file.seek(0)
     head = file.read(len(codecs.BOM_UTF32))
-    encoding = encoding_of(head).removesuffix("-sig")
+    encoding = json.detect_encoding(head).removesuffix("-sig")
     if encoding in ("utf-16", "utf-32"):  # these would write another byte-order mark
         encoding += "-le" if head.startswith(codecs.BOM_UTF16_LE) else "-be"
     line_end = "\n".encode(encoding)

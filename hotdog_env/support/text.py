@@ -1,5 +1,8 @@
 """Keeping users' text mere text, in a terminal and in a spreadsheet."""
 
+import csv
+import io
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 _FORMULA_SIGNS = ("=", "+", "-", "@")
@@ -11,7 +14,18 @@ def printable(text: object) -> str:
     return "".join(char if char.isprintable() else ascii(char)[1:-1] for char in str(text))
 
 
-def kept_as_text(cell: Any) -> Any:
+def csv_text(
+    columns: Iterable[str], rows: Iterable[Mapping[str, Any]], line_end: str = "\r\n"
+) -> str:
+    """A table as CSV. A cell that a row lacks is left empty."""
+    text = io.StringIO()
+    writer = csv.DictWriter(text, list(columns), lineterminator=line_end)
+    writer.writeheader()
+    writer.writerows({key: _kept_as_text(cell) for key, cell in row.items()} for row in rows)
+    return text.getvalue().encode(errors="replace").decode()  # a file's name may not be Unicode
+
+
+def _kept_as_text(cell: Any) -> Any:
     """A spreadsheet would run text that starts like a formula. An apostrophe keeps it text."""
     if not isinstance(cell, str):
         return cell

@@ -110,9 +110,13 @@ def test_between_strong_agents_a_tenth_of_the_games_will_do():
     )
 
 
-@pytest.mark.slow
 def test_the_batch_size_and_the_workers_change_nothing(tmp_path):
-    agents = ["random", "optimal", random_network(TINY)]
+    notebook = {"__name__": "__main__"}
+    exec(
+        "class Mine:\n def probabilities(self, _, masks): return masks / masks.sum(1)[:, None]",
+        notebook,
+    )
+    agents = [notebook["Mine"](), "optimal", random_network(TINY)]
 
     def run(name, **how):
         result = bench(
@@ -137,10 +141,10 @@ def test_every_optimal_seat_and_the_luck_correction_share_one_value_function(mon
         Finder(io.BytesIO()).dump(thing)
         return list(found.values())
 
-    def play(contest, policies, job):
-        in_a_worker = pickle.loads(pickle.dumps(contest))
-        assert all_held_by(policies) == [contest.value_function]
-        assert all_held_by(in_a_worker.load_policies()) == [in_a_worker.value_function]
+    def play(contest, job):
+        in_a_worker = pickle.loads(pickle.dumps(dataclasses.replace(contest)))
+        assert all_held_by(contest.policies) == [contest.value_function]
+        assert all_held_by(in_a_worker.policies) == [in_a_worker.value_function]
         assert in_a_worker.value_function is not contest.value_function
         raise KeyboardInterrupt
 

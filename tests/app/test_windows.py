@@ -4,12 +4,7 @@ import runpy
 import sys
 import types
 
-import pytest
-
-from hotdog_agents import bench
-from hotdog_agents.arena import workers
 from hotdog_app.terminal import keys
-from hotdog_env.support import locking
 
 
 def as_on_windows(module, monkeypatch, **msvcrt):
@@ -34,24 +29,3 @@ def test_keys_typed_before_a_question_are_dropped(monkeypatch):
     pressed.discard_typed()
     waiting.insert(0, "s")
     assert pressed.next_key() == "s"
-
-
-def test_the_byte_that_was_locked_is_unlocked(monkeypatch, tmp_path):
-    def note_call(descriptor, mode, size):
-        calls.append((mode, file.tell(), size))
-
-    calls = []
-    windows = as_on_windows(locking, monkeypatch, locking=note_call, LK_LOCK="on", LK_UNLCK="off")
-    with open(tmp_path / "games", "a+b") as file, windows["locked"](file):
-        file.write(b"a game")
-    assert calls == [("on", 2**31 - 2, 1), ("off", 2**31 - 2, 1)]
-
-
-def test_no_more_workers_are_asked_for_than_it_allows(monkeypatch):
-    def pool(count, *_):
-        raise LookupError(count)
-
-    monkeypatch.setattr(workers, "sys", types.SimpleNamespace(platform="win32"))
-    monkeypatch.setattr(workers, "ProcessPoolExecutor", pool)
-    with pytest.raises(LookupError, match=r"^61$"):
-        bench(["odds", "odds"], workers=64)

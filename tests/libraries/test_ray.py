@@ -12,7 +12,7 @@ import pytest
 import ray
 
 from hotdog_agents import bench, ray_cluster
-from hotdog_agents.arena.cluster import keep_imported_ray_on_loopback
+from hotdog_agents.parallel.cluster import keep_imported_ray_on_loopback
 from hotdog_agents.policies import save_network
 from hotdog_env import HotDogError
 from hotdog_train import train_seeds

@@ -22,14 +22,11 @@ GAMES_PER_PROBE_GAME = 20  # so that probing adds little to a short run of a slo
 MAX_PROBE_STEPS = 200  # the presets' games take about 50
 
 
-def identify(
-    contest: Contest, policies: Sequence[AnyPolicy], hashes: Sequence[str | None], games: int
-) -> list[str | None]:
+def identify(contest: Contest, hashes: Sequence[str | None], games: int) -> list[str | None]:
     """Find what a later run is to recognise each agent by.
 
     Args:
         contest: What the agents are part of.
-        policies: Its agents, loaded.
         hashes: Of their files, as from `file_hash`.
         games: How many each line-up is to play.
 
@@ -38,7 +35,7 @@ def identify(
     """
     probe_games = min(games // GAMES_PER_PROBE_GAME + 1, MAX_PROBE_GAMES)
     identities: list[str | None] = []
-    for agent, policy, file_hash in zip(contest.agents, policies, hashes, strict=True):
+    for agent, policy, file_hash in zip(contest.agents, contest.policies, hashes, strict=True):
         answers: str | None = ""
         if is_policy(agent):
             answers = None

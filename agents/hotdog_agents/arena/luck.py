@@ -32,10 +32,14 @@ from hotdog_agents.solver import (
     ValueFunction,
     for_player,
 )
-from hotdog_env.game import TAKE_DIE_0, full_bag
+from hotdog_env.game import TAKE_DIE_0, full_bag, refuse_unhandled
 from hotdog_env.observation import observe_seats
 from hotdog_env.rollout import TableBatch
 from hotdog_env.support import Array
+
+# This file restates how a round begins and ends. `resampled_luck` only replays the engine.
+_ROUND_RULES = ("coins", "doubler", "poops", "refill", "hidden")
+HANDLED_RULES = (*_ROUND_RULES, "kennel", "bones", "dice", "max_rounds")
 
 
 class _Step(NamedTuple):
@@ -58,6 +62,7 @@ class Luck:
 
     def __init__(self, tables: TableBatch, value_function: ValueFunction) -> None:
         """Begin to count, at two-player tables that wait for their games' first decision."""
+        refuse_unhandled(tables.layout.rules, HANDLED_RULES, "taking the luck out")
         if isinstance(value_function, HiddenValueFunction):
             value_function = value_function.face_up
         assert isinstance(value_function, OpenValueFunction)

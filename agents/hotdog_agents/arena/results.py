@@ -12,7 +12,6 @@ from hotdog_agents.arena.contest import Contest
 from hotdog_agents.arena.statistics import Interval
 from hotdog_agents.arena.tally import DECISIONS, REFILLS, STOP_SCORES, STOPS, Tallies
 from hotdog_env.game import Rules, as_dict
-from hotdog_env.rollout import name_of
 from hotdog_env.support import versions
 
 FORMAT = "casino-hotdog-results"
@@ -144,7 +143,7 @@ def summarise(
     Returns:
         The result, without exploitabilities.
     """
-    names = [name_of(agent) for agent in contest.agents]
+    names = list(contest.names)
     luck_free = contest.remove_luck
     agents = [
         _agent_result(tallies, agent, luck_free, names[agent], hashes[agent], rating)

@@ -1,5 +1,6 @@
 """Who meets whom, and bringing every line-up to the same number of deals."""
 
+import dataclasses
 import itertools
 import math
 import warnings
@@ -8,9 +9,16 @@ from collections.abc import Iterator
 from hotdog_agents.arena import statistics
 from hotdog_agents.arena.contest import Job, JobResult, PlayJobs
 from hotdog_agents.arena.journal import Journal
+from hotdog_agents.arena.lineup import seat_orders
 from hotdog_agents.arena.tally import Tallies
-from hotdog_env.support import HotDogError, Progress
+from hotdog_env.support import HotDogError, Progress, real_number, whole_number
 
+DEFAULT_GAMES = 10_000  # gives a win rate to within about one point
+MAX_GAMES = 10**10
+MIN_PRECISION = 1e-5  # takes about `MAX_GAMES`
+DEFAULT_BATCH_SIZE = 8192  # enough games that Python's share of the time is small
+MAX_BATCH_SIZE = 2**18
+MAX_WORKERS = 256
 MAX_AGENTS = 64
 MAX_LINE_UPS = 5000
 PILOT_DEALS = 500  # toward a precision, these give the first estimate of the variance
@@ -18,20 +26,43 @@ OVERSHOOT = 1.03  # aim a little past the deals that seem needed, to spare a las
 MAX_GROWTH = 8  # of the deals in one step, as an estimate from few deals may be far out
 
 
-def list_line_ups(runs: int, agents: int, players: int) -> list[tuple[int, ...]]:
-    """List the line-ups of a round robin.
+@dataclasses.dataclass
+class Plan:
+    """How much is played, and where. The fields are `bench`'s arguments, except:
 
-    Args:
+    Attributes:
         runs: How many training runs there are. If any, each line-up has exactly one.
         agents: How many other agents there are.
-        players: The seats at a table.
-
-    Returns:
-        Each line-up's members, as indices into the runs followed by the agents.
+        line_ups: Each one's members, as indices into the runs followed by the agents.
+        games_per_deal: The number of seat orders.
 
     Raises:
-        HotDogError: There are too few to fill a table, or too many.
+        HotDogError: An argument is out of range, or the agents are too few or too many.
     """
+
+    runs: int
+    agents: int
+    players: int
+    fixed_seats: bool
+    games: int
+    precision: float | None
+    batch_size: int
+    workers: int | None
+    ray: bool
+    resume: bool
+
+    def __post_init__(self) -> None:
+        self.line_ups = _round_robin(self.runs, self.agents, self.players)
+        self.games_per_deal = len(seat_orders(self.players, self.fixed_seats))
+        self.games = whole_number("games", self.games, 1, MAX_GAMES)
+        self.batch_size = whole_number("batch_size", self.batch_size, 1, MAX_BATCH_SIZE)
+        if self.precision is not None:
+            self.precision = real_number("precision", self.precision, MIN_PRECISION, 0.5)
+        if self.workers is not None:
+            self.workers = whole_number("workers", self.workers, 1, MAX_WORKERS)
+
+
+def _round_robin(runs: int, agents: int, players: int) -> list[tuple[int, ...]]:
     open_seats = players - 1 if runs else players
     if agents < open_seats or runs == 1:
         beside = ", and two or more runs" if runs else ""
@@ -54,11 +85,9 @@ class Schedule:
     """Plays deals for every line-up, and keeps the running totals.
 
     Args:
-        line_ups: As from `list_line_ups`.
+        plan: What to play.
         play_jobs: Plays the batches.
         journal: Keeps each finished job.
-        batch_deals: The deals in one batch.
-        resume: Take jobs from the journal, where it has them.
         progress: Told after each batch.
 
     Attributes:
@@ -68,30 +97,42 @@ class Schedule:
     """
 
     def __init__(
-        self,
-        line_ups: list[tuple[int, ...]],
-        play_jobs: PlayJobs,
-        journal: Journal,
-        batch_deals: int,
-        resume: bool,
-        progress: Progress,
+        self, plan: Plan, play_jobs: PlayJobs, journal: Journal, progress: Progress
     ) -> None:
-        self._line_ups = line_ups
+        self._plan = plan
         self._play_jobs = play_jobs
         self._journal = journal
-        self._batch_deals = batch_deals
-        self._resume = resume
+        self._batch_deals = max(plan.batch_size // plan.games_per_deal, 1)
         self._progress = progress
         self.deals = 0
         self.tallies: Tallies = {}
         self.jobs: list[Job] = []
 
-    def play_to_deals(self, deals: int) -> None:
+    def play(self, luck_free: bool) -> None:
+        """Play the plan's games, or until every win rate's interval is within its precision.
+
+        Only the variance steers that, never who is ahead, so stopping biases no rate.
+
+        Args:
+            luck_free: Go by the win rates with the luck taken out.
+        """
+        precision = self._plan.precision
+        if precision is None:
+            self._play_to_deals(math.ceil(self._plan.games / self._plan.games_per_deal))
+            return
+        self._play_to_deals(PILOT_DEALS)
+        while (margin := self._widest_margin(luck_free)) > precision:
+            growth = OVERSHOOT * (margin / precision) ** 2  # margins fall with the square root
+            self._play_to_deals(math.ceil(self.deals * min(growth, MAX_GROWTH)))
+
+    def _play_to_deals(self, deals: int) -> None:
         """Bring every line-up to this many deals."""
         new_deals = range(self.deals, deals)
-        jobs = [Job(members, episode, new_deals) for episode, members in enumerate(self._line_ups)]
+        jobs = [
+            Job(members, episode, new_deals) for episode, members in enumerate(self._plan.line_ups)
+        ]
         recalled = {
-            job: tally for job in jobs if self._resume and (tally := self._journal.recall(job))
+            job: tally for job in jobs if self._plan.resume and (tally := self._journal.recall(job))
         }
         if recalled:
             message = f"going on from {len(recalled)} line-ups of an unfinished run"
@@ -118,20 +159,6 @@ class Schedule:
             self.tallies[job.members] = tally if earlier is None else earlier + tally
         self.jobs += jobs
         self.deals = deals
-
-    def play_to_precision(self, precision: float, luck_free: bool) -> None:
-        """Play until every win rate's interval is narrow enough.
-
-        Only the variance steers this, never who is ahead, so stopping biases no rate.
-
-        Args:
-            precision: The farthest that an interval may reach from its win rate.
-            luck_free: Go by the win rates with the luck taken out.
-        """
-        self.play_to_deals(PILOT_DEALS)
-        while (margin := self._widest_margin(luck_free)) > precision:
-            growth = OVERSHOOT * (margin / precision) ** 2  # margins fall with the square root
-            self.play_to_deals(math.ceil(self.deals * min(growth, MAX_GROWTH)))
 
     def _widest_margin(self, luck_free: bool) -> float:
         agents = {agent for members in self.tallies for agent in members}

@@ -12,11 +12,11 @@ from hotdog_agents.policies.loading import (
     RUN_AGENT,
     argument_of,
     file_hash,
-    import_object,
     load_agent,
     load_policy,
     module_of,
     names_a_file,
+    path_as_agent,
     value_function_for,
 )
 from hotdog_agents.policies.networks.agent_file import FORMAT as AGENT_FORMAT
@@ -36,6 +36,14 @@ from hotdog_agents.policies.networks.value_network import (
 )
 from hotdog_agents.policies.optimal import Optimal
 from hotdog_agents.policies.scripted.baselines import FunctionPolicy
+from hotdog_agents.policies.trust import (
+    class_name,
+    find_class,
+    import_object,
+    trust_class,
+    trusted_class,
+    trusting_code,
+)
 
 __all__ = [
     "ACTIVATIONS",
@@ -51,7 +59,9 @@ __all__ = [
     "act",
     "argument_of",
     "checksum",
+    "class_name",
     "file_hash",
+    "find_class",
     "import_object",
     "load_agent",
     "load_network",
@@ -60,8 +70,12 @@ __all__ = [
     "model_inputs",
     "module_of",
     "names_a_file",
+    "path_as_agent",
     "save_network",
     "shipped_network",
+    "trust_class",
+    "trusted_class",
+    "trusting_code",
     "value_function_for",
     "was_normalised",
     "weights_format",

@@ -1,10 +1,10 @@
 """From an agent's name to a policy, and to the file that the name stands for."""
 
 import hashlib
-import importlib
 import os
 import re
 import sys
+import warnings
 from collections.abc import Sequence
 from pathlib import Path
 from types import ModuleType
@@ -15,6 +15,7 @@ from hotdog_agents.policies.networks.shipped import SHIPPED_NAME, file_of_shippe
 from hotdog_agents.policies.optimal import Optimal
 from hotdog_agents.policies.scripted.baselines import Random, Threshold
 from hotdog_agents.policies.scripted.odds import Odds
+from hotdog_agents.policies.trust import IMPORT_PATH, import_object, trusting_code
 from hotdog_agents.solver import ValueFunction, load_value_function, two_player_rules
 from hotdog_env.game import (
     SCORE_CAP,
@@ -24,15 +25,18 @@ from hotdog_env.game import (
 )
 from hotdog_env.observation import Layout
 from hotdog_env.rollout import AgentLike, AnyPolicy, is_policy
-from hotdog_env.support import HotDogError, Progress, brief, require_extra, silent, suggestion
+from hotdog_env.support import (
+    HotDogError,
+    Progress,
+    StrPath,
+    brief,
+    require_extra,
+    silent,
+    suggestion,
+)
 
 BUILT_IN = ("random", "threshold:N", "odds", "optimal", "trained")
 RUN_AGENT = "agent.safetensors"  # the latest agent in a run folder
-
-# package.module:name or package.module:name:argument. People also write mine.py:name.
-_IMPORT_PATH = re.compile(
-    r"(?P<module>[^\W\d][\w.]*?)(\.py)?:(?P<attribute>[^\W\d][\w.]*)(:(?P<argument>.+))?"
-)
 
 
 def load_agent(
@@ -41,6 +45,7 @@ def load_agent(
     num_players: int = 2,
     *,
     allow_other_rules: bool = False,
+    trust_code: bool = False,
 ) -> Any:
     """Load the policy that a name or a path stands for.
 
@@ -65,6 +70,8 @@ def load_agent(
         num_players: 2 to 4.
         allow_other_rules: Let a network try rules that it was not trained on, if their
             observations have the same layout.
+        trust_code: Let the run folder or agent file of a user's own algorithm import and run the
+            class that it names. `"package.module:Class:PATH"` allows just that class.
 
     Returns:
         An object whose `probabilities(observations, masks)` maps float32 (n, features) and
@@ -77,7 +84,8 @@ def load_agent(
     rules = Rules.load(rules)
     players = check_players(num_players)
     value_function = value_function_for([agent], rules, players)
-    return load_policy(agent, rules, players, value_function, allow_other_rules)
+    with trusting_code(trust_code):
+        return load_policy(agent, rules, players, value_function, allow_other_rules)
 
 
 def value_function_for(
@@ -133,13 +141,16 @@ def load_policy(
             "probabilities(observations, masks). FunctionPolicy wraps a plain function"
         )
     name = str(agent)
+    if _built_in_name(agent) and os.path.isfile(os.path.join(name, RUN_AGENT)):
+        advice = f"for the run folder of that name, write {path_as_agent(name)}"
+        warnings.warn(f"{name} is the built-in agent: {advice}", stacklevel=1)
     if path := _weights_file(agent, rules, players):
         # Naming a preset's network is asking for it to try these rules.
         is_shipped = _built_in_name(agent) is not None
         return _from_weights(path, name, rules, players, allow_other_rules or is_shipped)
     if built_in := _built_in_name(agent):
         return _from_built_in_name(built_in, rules, players, value_function)
-    if import_path := _IMPORT_PATH.fullmatch(name):
+    if import_path := IMPORT_PATH.fullmatch(name):
         return _from_import_path(import_path, rules, players)
     raise HotDogError(
         f"unknown agent {name!r}{suggestion(name, BUILT_IN)}: there is no such file or folder, and "
@@ -161,7 +172,7 @@ def argument_of(agent: object) -> str | None:
 
 def _import_path(agent: object) -> re.Match[str] | None:
     if isinstance(agent, str) and _built_in_name(agent) is None:
-        return _IMPORT_PATH.fullmatch(agent)
+        return IMPORT_PATH.fullmatch(agent)
     return None
 
 
@@ -273,30 +284,13 @@ def _from_import_path(import_path: re.Match[str], rules: Rules, players: int) ->
     return policy
 
 
-def import_object(path: str, what: str) -> Any:
-    """Import `package.module:name`. The current folder is searched too.
-
-    Args:
-        path: The module, and the name in it.
-        what: Its kind, for an error, such as "the agent".
-
-    Raises:
-        HotDogError: It cannot be imported.
-    """
-    parts = _IMPORT_PATH.fullmatch(path)
-    if parts is None or parts["argument"]:
-        raise HotDogError(f"{what} {path!r} is not of the form package.module:name")
-    if os.getcwd() not in sys.path and "" not in sys.path:
-        sys.path.append(os.getcwd())  # a command, unlike a script, does not look there by itself
-    try:
-        found: Any = importlib.import_module(parts["module"])
-        for attribute in parts["attribute"].split("."):
-            found = getattr(found, attribute)
-    except Exception as error:
-        raise HotDogError(f"cannot load {what} {path}: {type(error).__name__}: {error}") from error
-    return found
-
-
 def names_a_file(agent: str) -> bool:
     """Whether a name would stand for a file or a folder, if there were one of that name."""
     return _built_in_name(agent) is None
+
+
+def path_as_agent(path: StrPath) -> str:
+    """A path as a user must type it: `./trained`, where `trained` would mean something else."""
+    text = os.fspath(path)
+    is_plain = names_a_file(text) and not text.startswith("-") and text.strip().lower() != "self"
+    return text if is_plain else os.path.join(os.curdir, text)

@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 from importlib.metadata import version
 
+from hotdog_agents.policies import trusting_code
 from hotdog_app.commands import bench, compare, exploit, play, replay, solve, train
-from hotdog_app.console import Parser
+from hotdog_app.console import Parser, add_trust_flag
 
 COMMANDS = {
     "play": play,
@@ -15,6 +16,7 @@ COMMANDS = {
     "exploit": exploit,
     "replay": replay,
 }
+LOADING_AGENTS = ("play", "train", "compare", "bench", "exploit")
 
 
 def run(argv: Sequence[str] | None) -> int | None:
@@ -34,7 +36,8 @@ def run(argv: Sequence[str] | None) -> int | None:
     if not hasattr(flags, "run"):
         parser.print_help()
         return None
-    status: int | None = flags.run(flags)
+    with trusting_code(getattr(flags, "trust_code", False)):
+        status: int | None = flags.run(flags)
     return status
 
 
@@ -47,5 +50,7 @@ def _parser() -> Parser:
         first_line = description.partition("\n")[0]
         subparser = subparsers.add_parser(name, help=first_line, description=description)
         module.add_flags(subparser)
+        if name in LOADING_AGENTS:
+            add_trust_flag(subparser)
         subparser.set_defaults(run=module.run)
     return parser

@@ -20,7 +20,8 @@ def add_game(parser: argparse.ArgumentParser, seed_help: str) -> None:
     parser.add_argument(
         "--rules",
         default="standard",
-        help="standard (the default), young, no-refill, poker (hidden coins) or a TOML file",
+        help="standard (the default), young, no-refill; with hidden coins, poker, poker-short or "
+        "poker-hand; or a TOML file",
     )
     parser.add_argument(
         "--players", type=count, metavar="N", help=f"2 to 4 (default: {DEFAULT_PLAYERS})"

@@ -6,7 +6,7 @@ Results go to standard output, and all else to standard error. It may import
 
 from hotdog_app.console.exits import INTERRUPTED, run_guarded
 from hotdog_app.console.output import note, plain_console
-from hotdog_app.console.parsing import Parser, count
+from hotdog_app.console.parsing import Parser, add_trust_flag, count
 from hotdog_app.console.progress_bar import ProgressBar
 from hotdog_app.console.training_flags import add_training_flags, run_script, training_arguments
 from hotdog_env.support import printable
@@ -16,6 +16,7 @@ __all__ = [
     "Parser",
     "ProgressBar",
     "add_training_flags",
+    "add_trust_flag",
     "count",
     "note",
     "plain_console",

@@ -38,3 +38,12 @@ def count(text: str) -> int:
         if "e" in text.lower() and float(text).is_integer():
             return int(float(text))
         raise
+
+
+def add_trust_flag(parser: argparse.ArgumentParser) -> None:
+    """Add `--trust-code`, for `hotdog_agents.policies.trusting_code`."""
+    parser.add_argument(
+        "--trust-code",
+        action="store_true",
+        help="let the run folder of a user's own algorithm import and run the class that it names",
+    )

@@ -1,12 +1,10 @@
 """A benchmark's results as CSV."""
 
-import csv
-import io
 import json
 from typing import Any
 
 from hotdog_agents import BenchResult, Interval
-from hotdog_env.support import kept_as_text
+from hotdog_env.support import csv_text
 
 # These are repeated in every row, so that rows from several files can be put together.
 _PLAIN_CONDITIONS = ("num_players", "seed", "fixed_seats", "remove_luck", "format_version")
@@ -19,12 +17,7 @@ def to_csv(result: BenchResult) -> str:
     conditions = {key: stored[key] for key in _PLAIN_CONDITIONS}
     conditions |= {key: json.dumps(stored[key]) for key in _JSON_CONDITIONS}
     rows = [_agent_columns(result, index) | conditions for index in range(len(result.agents))]
-
-    text = io.StringIO()
-    writer = csv.DictWriter(text, list(rows[0]))
-    writer.writeheader()
-    writer.writerows({key: kept_as_text(cell) for key, cell in row.items()} for row in rows)
-    return text.getvalue().encode(errors="replace").decode()  # a file's name may not be Unicode
+    return csv_text(rows[0], rows)
 
 
 def _agent_columns(result: BenchResult, index: int) -> dict[str, Any]:

@@ -1,13 +1,11 @@
 """`Comparison`: what `compare` found, and its forms as JSON, CSV and figures."""
 
-import csv
 import dataclasses
-import io
 import json
 from typing import TYPE_CHECKING, Any
 
 from hotdog_env.game import Rules, as_dict
-from hotdog_env.support import HotDogError, kept_as_text, one_of
+from hotdog_env.support import HotDogError, csv_text, one_of
 from hotdog_train.comparing.results import Estimate, Matrix, Measure, MethodResult
 
 if TYPE_CHECKING:
@@ -115,8 +113,4 @@ def _columns(name: str, estimate: Estimate | None) -> dict[str, float | None]:
 
 
 def _as_csv(rows: list[dict[str, Any]]) -> str:
-    text = io.StringIO()
-    writer = csv.DictWriter(text, list(rows[0]) if rows else ["method"])
-    writer.writeheader()
-    writer.writerows({key: kept_as_text(cell) for key, cell in row.items()} for row in rows)
-    return text.getvalue().encode(errors="replace").decode()  # a folder's name may not be Unicode
+    return csv_text(rows[0] if rows else ["method"], rows)

@@ -6,7 +6,7 @@ import math
 import re
 from pathlib import Path
 
-from hotdog_env.support import HotDogError, brief, encoding_of, read_bytes
+from hotdog_env.support import HotDogError, brief, read_text
 
 MAX_LOG_BYTES = 64 * 2**20
 MAX_STEPS = 2**53  # a float holds every whole number up to here
@@ -37,8 +37,7 @@ class Log:
             HotDogError: It is unreadable or too large, or has no column `steps`.
         """
         self.path = path
-        data = read_bytes(path, MAX_LOG_BYTES, "the metrics")
-        text = data.decode(encoding_of(data), errors="replace")
+        text = read_text(path, MAX_LOG_BYTES, "the metrics")
         self._delimiter, self._header, self._rows = self._table(text)
         self.columns = [
             name

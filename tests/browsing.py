@@ -35,6 +35,15 @@ LAPTOP = {"width": 1366, "height": 650}
 NO_SETTLING = (
     "addEventListener('DOMContentLoaded', () => document.body.style.setProperty('--settle', '0ms'))"
 )
+KEEP_REAL_TIMER = "window.realTimeout = setTimeout.bind(window)"  # before any clock is faked
+# Playwright's own waiting polls ever more slowly, up to twice a second.
+SETTLED = """() => new Promise((done, fail) => {
+  const game = document.getElementById("game");
+  const check = () => !game.hidden && game.dataset.state !== "busy" && done(game.dataset.state);
+  new MutationObserver(check).observe(game, { attributes: true });
+  realTimeout(() => fail(new Error("the game did not settle")), 30000);
+  check();
+})"""
 
 needs_browser = pytest.mark.skipif(
     not BROWSER and not os.environ.get("HOTDOG_REQUIRE_BROWSER"),
@@ -60,7 +69,7 @@ class ThreadServer(Client):
             time.sleep(0.01)
 
     def stop(self):
-        self._server.should_exit = True
+        self._server.should_exit = self._server.force_exit = True
         self._thread.join()
 
 
@@ -82,6 +91,7 @@ class Visitor:
         )
         # A new tab is blank at first, and has no storage.
         context.add_init_script(f"if (location.host) localStorage.setItem('pace', '{pace}')")
+        context.add_init_script(KEEP_REAL_TIMER)
         if settling:
             context.clock.install(time=0)
             context.clock.pause_at(60)
@@ -100,8 +110,8 @@ class Visitor:
 
 
 def settled(page):
-    page.wait_for_selector("#game:not([hidden]):not([data-state=busy])")
-    return page.get_attribute("#game", "data-state")
+    """Wait until the game is shown and not busy, and return its state."""
+    return page.evaluate(SETTLED)
 
 
 def start(page):
@@ -125,6 +135,11 @@ def replay(page, text):
     assert settled(page) == "paused"
     while page.get_attribute("#back", "aria-disabled") == "false":
         page.click("#back")
+
+
+def lose_server(page):
+    """From now on, every call of the page fails."""
+    page.evaluate("() => { window.fetch = () => Promise.reject(); }")
 
 
 def press(page, selector):

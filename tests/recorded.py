@@ -8,12 +8,14 @@ from hotdog_env.records import header_line
 from support import random_network
 
 
-def record_of(rules, rounds, seats=("ann", "bob"), ending="unfinished", winner=None, roller=0):
+def record_of(
+    rules, rounds, seats=("ann", "bob"), ending="unfinished", winner=None, roller=0, positions=None
+):
     """`rounds` are (dice, each seat's draws), and then the die that was picked, if one was."""
     game = {
         "seats": seats,
         "first_roller": roller,
-        "positions": [0] * len(seats),
+        "positions": positions or [0] * len(seats),
         "rounds": [dict(zip(("dice", "draws", "die"), each, strict=False)) for each in rounds],
         "ending": ending,
         "winner": winner,

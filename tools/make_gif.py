@@ -4,6 +4,7 @@ import tempfile
 from pathlib import Path
 
 from hotdog_agents import bench, read_records
+from hotdog_app.play import seat_names
 from hotdog_env.render import gif
 from hotdog_env.support import write_atomically
 
@@ -13,5 +14,6 @@ with tempfile.TemporaryDirectory() as folder:
     game = min(read_records(record), key=lambda game: len(game.tables()))
 
 write_atomically(
-    Path(__file__).parent.parent / "docs" / "game.gif", gif(game.tables(), game.rules, game.seats)
+    Path(__file__).parent.parent / "docs" / "game.gif",
+    gif(game.tables(), game.rules, seat_names(game.seats)),
 )

@@ -1,6 +1,6 @@
-"""Photograph the page on a phone, a small laptop and a desktop, for a look at every screen.
+"""Photograph the page on two phones, a small laptop and a desktop, for a look at every screen.
 
-python tools/make_screenshots.py FOLDER [phone] [laptop] [desktop]
+python tools/make_screenshots.py FOLDER [small] [phone] [laptop] [desktop]
 
 The README's picture is FOLDER/desktop-standard-2-en-drawing.png.
 """
@@ -16,7 +16,7 @@ from playwright.sync_api import Browser, Page, sync_playwright
 
 from hotdog_agents import bench
 
-SCREENS = {"phone": (360, 640), "laptop": (1366, 650), "desktop": (1200, 694)}
+SCREENS = {"small": (320, 568), "phone": (390, 844), "laptop": (1366, 650), "desktop": (1200, 694)}
 GAMES = [("standard", 2, "en"), ("poker", 2, "da"), ("standard", 4, "da"), ("poker", 4, "en")]
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-gpu"]
 SEED = "3"

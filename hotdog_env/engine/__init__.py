@@ -1,7 +1,8 @@
 """The rules and chance, compiled. It knows nothing of observations, learners or policies.
 
 `state` has the records, `rules` plays on them, `chance` throws the dice and draws the coins, and
-`steps` joins the two. `narrator` tells a game as events, and `compose` makes a given position.
+`steps` joins the two. `referee` plays stated dice and coins, `narrator` tells a game as events, and
+`compose` makes a given position.
 
 Kernels do not check array bounds, so check whatever comes from a user before it reaches one.
 May import `game` and `support`.
@@ -33,6 +34,7 @@ from hotdog_env.engine.compose import (
 from hotdog_env.engine.jit import allocating, inlined, kernel, unaliased
 from hotdog_env.engine.narrator import Narrator, events_of, retell
 from hotdog_env.engine.redealing import redeal
+from hotdog_env.engine.referee import Referee
 from hotdog_env.engine.rules import (
     allows,
     answer,
@@ -118,6 +120,7 @@ __all__ = [
     "WON",
     "Narrator",
     "Record",
+    "Referee",
     "allocating",
     "allows",
     "answer",

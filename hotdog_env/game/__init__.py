@@ -46,7 +46,7 @@ from hotdog_env.game.start import (
     check_starts,
     tidied,
 )
-from hotdog_env.game.stored_rules import as_dict, from_dict, label
+from hotdog_env.game.stored_rules import NewerFormatError, as_dict, from_dict, label
 from hotdog_env.game.views import Event, EventKind, Phase, Player, SeenCoin, Status, Table
 
 __all__ = [
@@ -73,6 +73,7 @@ __all__ = [
     "EventKind",
     "Face",
     "FirstRound",
+    "NewerFormatError",
     "Phase",
     "Player",
     "Rules",

@@ -17,6 +17,10 @@ from hotdog_env.support import HotDogError, brief
 _ORIGINAL_KEYS = ("coins", "doubler", "poops", "refill", "kennel", "bones", "dice", "max_rounds")
 
 
+class NewerFormatError(HotDogError):
+    """A file from a later release, which is not damaged though this one cannot read it."""
+
+
 def as_dict(rules: Rules) -> dict[str, Any]:
     """The rules as the keys and values of a rules file, ready for JSON."""
     stored = {}
@@ -38,7 +42,7 @@ def from_dict(stored: object) -> Rules:
     known = {field.name for field in dataclasses.fields(Rules)}
     for key in stored:
         if key not in known:
-            raise HotDogError(
+            raise NewerFormatError(
                 f"the stored rules have the key {brief(key)}, which this release does not know: "
                 "upgrade casino-hotdog"
             )

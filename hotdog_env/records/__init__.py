@@ -3,7 +3,7 @@
 May import `observation`, `engine`, `game` and `support`.
 """
 
-from hotdog_env.records.game_record import GameRecord, last_observations
+from hotdog_env.records.game_record import GameRecord, check_game, last_observations
 from hotdog_env.records.inspecting import check_appendable, holds_games_of
 from hotdog_env.records.reading import (
     Entry,
@@ -12,7 +12,7 @@ from hotdog_env.records.reading import (
     read_entries,
     read_records,
 )
-from hotdog_env.records.writing import append_game, game_line, header_line, without_last_round
+from hotdog_env.records.writing import append_game, game_line, header_line, without_last_draws
 
 __all__ = [
     "Entry",
@@ -20,6 +20,7 @@ __all__ = [
     "NotARecordError",
     "append_game",
     "check_appendable",
+    "check_game",
     "entries_in",
     "game_line",
     "header_line",
@@ -27,5 +28,5 @@ __all__ = [
     "last_observations",
     "read_entries",
     "read_records",
-    "without_last_round",
+    "without_last_draws",
 ]

@@ -4,18 +4,19 @@ import contextlib
 import dataclasses
 import json
 from collections.abc import Callable, Iterator
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
-from hotdog_env.engine import Narrator
+from hotdog_env.engine import Narrator, Referee
 from hotdog_env.game import NUM_ACTIONS, STOP, TAKE_DIE_0, Rules, Table, check_start, tidied
 from hotdog_env.observation import Layout, observe_table
 from hotdog_env.records.format import ENDINGS, ending_of
 from hotdog_env.support import Array, HotDogError, one_of, whole_number
 
-# Is given the narrator, and each seat's action, just before they are played.
-OnDecision = Callable[[Narrator, list[int]], None]
+# Is given the referee, and each seat's action, just before they are played.
+OnDecision = Callable[[Referee, list[int]], None]
+SomeReferee = TypeVar("SomeReferee", bound=Referee)
 
 
 @dataclasses.dataclass(frozen=True)
@@ -64,7 +65,9 @@ class GameRecord:
         Raises:
             HotDogError: If the game could not have happened under its rules.
         """
-        return self._replay(lambda narrator, actions: None).frames
+        narrator = self._replay(Narrator)
+        narrator.break_off()
+        return narrator.frames
 
     def arrays(self) -> dict[str, Array]:
         """Play the game again, for a learner.
@@ -79,13 +82,13 @@ class GameRecord:
         layout = Layout(self.rules, len(self.seats))
         observations, masks, actions = [], [], []
 
-        def keep(narrator: Narrator, chosen: list[int]) -> None:
-            seen, legal = observe_table(layout, narrator.tables)
+        def keep(referee: Referee, chosen: list[int]) -> None:
+            seen, legal = observe_table(layout, referee.tables)
             observations.append(seen)
             masks.append(legal)
             actions.append(chosen)
 
-        self._replay(keep)
+        self._replay(Referee, keep)
         shape = (len(actions), layout.num_players)
         return {
             "observations": np.array(observations, np.float32).reshape(*shape, layout.width),
@@ -93,19 +96,26 @@ class GameRecord:
             "actions": np.array(actions, np.int64).reshape(shape),
         }
 
-    def _replay(self, on_decision: OnDecision) -> Narrator:
+    def _replay(
+        self, kind: type[SomeReferee], on_decision: OnDecision = lambda *_: None
+    ) -> SomeReferee:
         fields = self._fields
         num_players = len(self.seats)
         with blaming(self._where):
             roller = whole_number("first_roller", fields["first_roller"], 0, num_players - 1)
             start = check_start({"positions": fields["positions"]}, self.rules, num_players)
-            narrator = Narrator.of_new_game(self.rules, roller, start.positions)
+            referee = kind.of_new_game(self.rules, roller, start.positions)
             for played in fields["rounds"]:
-                _replay_round(narrator, played, on_decision)
-            ending = ending_of(narrator.phase)
-            if ending != fields["ending"] or narrator.view().winner != self.winner:
+                _replay_round(referee, played, on_decision)
+            ending = ending_of(referee.phase)
+            if ending != fields["ending"] or referee.view().winner != self.winner:
                 raise HotDogError("its ending is not the one that its rounds lead to")
-        return narrator
+        return referee
+
+
+def check_game(game: GameRecord) -> None:
+    """Raise a `HotDogError` if it could not have happened. This is quicker than telling it."""
+    game._replay(Referee)
 
 
 def last_observations(game: GameRecord) -> tuple[Array, Array]:
@@ -114,20 +124,20 @@ def last_observations(game: GameRecord) -> tuple[Array, Array]:
     Returns:
         The observations, float32 (seats, features), and the masks, int8 (seats, 5).
     """
-    narrator = game._replay(lambda narrator, actions: None)
-    return observe_table(Layout(game.rules, len(game.seats)), narrator.tables)
+    referee = game._replay(Referee)
+    return observe_table(Layout(game.rules, len(game.seats)), referee.tables)
 
 
-def _replay_round(narrator: Narrator, played: dict[str, Any], on_decision: OnDecision) -> None:
-    narrator.roll(tidied(played["dice"]))
+def _replay_round(referee: Referee, played: dict[str, Any], on_decision: OnDecision) -> None:
+    referee.roll(tidied(played["dice"]))
     draws = [tidied(each) for each in played["draws"]]
-    narrator.play_draws(draws, lambda actions: on_decision(narrator, actions))
+    referee.play_draws(draws, lambda actions: on_decision(referee, actions))
     if played.get("die") is not None:
         pick = TAKE_DIE_0 + whole_number("die", played["die"], 0, 1)
-        first = narrator.view().first
+        first = referee.tables["first"][0]
         actions = [pick if seat == first else STOP for seat in range(len(draws))]
-        on_decision(narrator, actions)
-        narrator.answer(actions)
+        on_decision(referee, actions)
+        referee.answer(actions)
 
 
 @contextlib.contextmanager
@@ -140,6 +150,6 @@ def blaming(where: str) -> Iterator[None]:
     except json.JSONDecodeError as error:
         raise HotDogError(f"{where} is not a line of JSON: {error.msg}") from None
     except HotDogError as error:
-        raise HotDogError(f"{where}: {error}") from None
+        raise type(error)(f"{where}: {error}") from None
     except (TypeError, ValueError, AttributeError, RecursionError):
         raise HotDogError(f"{where} is not laid out as a game record is") from None

@@ -11,7 +11,7 @@ import warnings
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from hotdog_env.game import Rules, check_players, from_dict
+from hotdog_env.game import NewerFormatError, Rules, check_players, from_dict
 from hotdog_env.records.format import FORMAT, FORMAT_VERSION
 from hotdog_env.records.game_record import GameRecord, blaming
 from hotdog_env.support import HotDogError, StrPath, brief, whole_number
@@ -48,12 +48,12 @@ class Entry(NamedTuple):
 
     number: int
     line: _Line
-    header: _Header | str
+    header: _Header | HotDogError
 
     @property
     def agents(self) -> tuple[str, ...]:
         """The names in its header, which may include agents that meet only in other games."""
-        return () if isinstance(self.header, str) else self.header.agents
+        return () if isinstance(self.header, HotDogError) else self.header.agents
 
     def game(self) -> GameRecord:
         """Parse the line. A `HotDogError` is raised if it is damaged, or its header is."""
@@ -66,8 +66,8 @@ class Entry(NamedTuple):
         return f"{self._sound_header().text}\n{self.line.text}\n"
 
     def _sound_header(self) -> _Header:
-        if isinstance(self.header, str):
-            raise HotDogError(self.header)
+        if isinstance(self.header, HotDogError):
+            raise self.header.with_traceback(None)
         return self.header
 
 
@@ -121,7 +121,7 @@ def _read_entries(path: StrPath, strict: bool) -> Iterator[Entry]:
 
 def _entries(raw: io.BufferedReader, path: StrPath, strict: bool) -> Iterator[Entry]:
     """If `strict`, a damaged header raises at once. Otherwise it spoils the games under it."""
-    header: _Header | str | None = None
+    header: _Header | HotDogError | None = None
     numbers = itertools.count(1)
     for line in _if_of_a_record(_lines(raw, path), path):
         if header is not None and not _is_header(line.text):
@@ -132,7 +132,7 @@ def _entries(raw: io.BufferedReader, path: StrPath, strict: bool) -> Iterator[En
         except HotDogError as error:
             if strict:
                 raise
-            header = str(error)
+            header = error
             if _is_game(line.text):  # the header is missing altogether
                 yield Entry(next(numbers), line, header)
 
@@ -173,7 +173,7 @@ def _read_header(line: _Line) -> _Header:
         if not isinstance(fields, dict) or fields.get("format") != FORMAT:
             raise HotDogError("this is not the header of a Casino Hot Dog record")
         if whole_number("format_version", fields["format_version"], 1) != FORMAT_VERSION:
-            raise HotDogError(
+            raise NewerFormatError(
                 f"the record has the format version {brief(fields['format_version'])}, and this "
                 f"release reads version {FORMAT_VERSION}: upgrade casino-hotdog"
             )

@@ -90,10 +90,11 @@ def append_game(path: StrPath, rules: Rules, num_players: int, line: str) -> Non
     append_lines(path, header_line(rules, num_players, {"versions": versions()}) + line)
 
 
-def without_last_round(line: str) -> str:
-    """The line of an unfinished game, less the round that is in progress."""
+def without_last_draws(line: str) -> str:
+    """The line of an unfinished game, with only the dice of the round that is in progress."""
     game = json.loads(line)
-    return _compact({**game, "rounds": game["rounds"][:-1]})
+    game["rounds"][-1]["draws"] = [[] for _ in game["seats"]]
+    return _compact(game)
 
 
 def _compact(game: dict[str, Any]) -> str:

@@ -13,6 +13,7 @@ from hotdog_env.render.picture import picture
 _WHILE_DRAWING = 600
 _AFTER_DRAWING = 1200
 _AT_THE_END = 3000
+_FIRST_DOG = 1  # its number, as on the page and in the terminal
 _PALETTE_FRAMES = 10  # about this many show every colour that a game has
 _PALETTE_COLOURS = 255
 
@@ -26,7 +27,7 @@ def animate(tables: Sequence[Table], rules: Rules, names: Sequence[str]) -> byte
         drawing = any(player.status == "drawing" for player in table.players)
         duration = _WHILE_DRAWING if drawing else _AFTER_DRAWING
         for fists in (False, True) if drawing else (False,):
-            image = Image.fromarray(picture(table, rules, names, fists))
+            image = Image.fromarray(picture(table, rules, names, _FIRST_DOG, fists))
             images.append(image.quantize(palette=palette, dither=Image.Dither.NONE))
             durations.append(_AT_THE_END if table.phase == "over" else duration)
     file = io.BytesIO()
@@ -37,7 +38,7 @@ def animate(tables: Sequence[Table], rules: Rules, names: Sequence[str]) -> byte
 def _shared_palette(tables: Sequence[Table], rules: Rules, names: Sequence[str]) -> Image.Image:
     """With a palette for each frame, the colours would flicker."""
     stride = max(len(tables) // _PALETTE_FRAMES, 1)
-    pixels = [picture(table, rules, names) for table in (*tables[::stride], tables[-1])]
+    pixels = [picture(table, rules, names, _FIRST_DOG) for table in (*tables[::stride], tables[-1])]
     return Image.fromarray(np.concatenate(pixels)).quantize(
         _PALETTE_COLOURS, Image.Quantize.MEDIANCUT
     )

@@ -3,7 +3,6 @@
 Each is drawn around (0, 0) and is about 1 across. `Pen.at` says where that is, and how large.
 """
 
-import functools
 import math
 from collections.abc import Sequence
 
@@ -38,11 +37,6 @@ _PIPS = {
     5: [(-1, -1), (1, -1), (0, 0), (-1, 1), (1, 1)],
     6: [(x, y) for x in (-1, 1) for y in (-1, 0, 1)],
 }
-
-
-@functools.cache
-def _font(pixels: int) -> pygame.font.Font:
-    return pygame.font.Font(None, pixels)
 
 
 class Pen:
@@ -97,10 +91,7 @@ class Pen:
         left: bool = False,
     ) -> None:
         """Words centred on the point, or starting at it, and cut short if they need more room."""
-        if not pygame.font.get_init():
-            pygame.font.init()
-            _font.cache_clear()
-        font = _font(max(_SMALLEST_FONT, round(size * self._unit)))
+        font = pygame.font.Font(None, max(_SMALLEST_FONT, round(size * self._unit)))
         words = "".join(letter if letter.isprintable() else " " for letter in words[:_LONGEST_TEXT])
         while len(words) > 4 and font.size(words)[0] > room * self._unit:
             words = words[:-4] + "..."
@@ -109,8 +100,8 @@ class Pen:
         self.surface.blit(image, image.get_rect(**anchor))
 
 
-def dog(pen: Pen, seat: int) -> None:
-    """A dachshund with its seat's number on its side."""
+def dog(pen: Pen, seat: int, number: int) -> None:
+    """A dachshund in its seat's colour, with a number on its side."""
     coat = SEAT_COLOURS[seat]
     dark = (coat[0] * 6 // 10, coat[1] * 6 // 10, coat[2] * 6 // 10)
     for x in (-0.3, -0.2, 0.1, 0.2):
@@ -122,7 +113,7 @@ def dog(pen: Pen, seat: int) -> None:
     pen.oval(dark, (0.19, -0.07), 0.1, 0.24)
     pen.disc(INK, (0.5, -0.1), 0.028)
     pen.disc(INK, (0.31, -0.16), 0.022)
-    pen.write(str(seat), WHITE, (-0.1, 0.04), 0.33)
+    pen.write(str(number), WHITE, (-0.1, 0.04), 0.33)
 
 
 def bone(pen: Pen) -> None:

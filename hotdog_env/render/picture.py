@@ -31,9 +31,19 @@ BUST_PANEL = (216, 208, 194)
 
 
 def picture(
-    table: Table, rules: Rules, names: Sequence[str], fists: bool = True
+    table: Table, rules: Rules, names: Sequence[str], first_number: int, fists: bool = True
 ) -> NDArray[np.uint8]:
-    """(height, width, 3) pixels. With `fists`, everyone who is drawing holds out a closed one."""
+    """(height, width, 3) pixels.
+
+    Args:
+        table: What to show.
+        rules: The game's.
+        names: Of the seats.
+        first_number: On seat 0's dog: 0 beside `player_0`, and 1 as people count.
+        fists: Whether everyone who is drawing holds out a closed one.
+    """
+    # Fonts are made anew for each picture: any code in the process may have quit pygame since.
+    pygame.font.init()
     num_players = len(table.players)
     track = TrackPicture(rules, (MARGIN, HEADER), INNER_WIDTH)
     seats_top = HEADER + track.height + GAP
@@ -46,9 +56,11 @@ def picture(
     surface.fill(FELT)
     pen = Pen(surface)
     _draw_header(pen, table, names)
-    track.draw(pen, table.players)
+    track.draw(pen, table.players, first_number)
     for seat in range(num_players):
-        _draw_seat(pen, table, seat, names[seat], seats_top + (seat + 0.5) * SEAT_ROW, fists)
+        y = seats_top + (seat + 0.5) * SEAT_ROW
+        _draw_seat(pen, table, seat, names[seat], y, fists)
+        art.dog(pen.at((54, y), 56), seat, first_number + seat)
     for line, event in enumerate(table.events[-caption_lines:]):
         start = (MARGIN + 4, captions_top + (line + 0.5) * CAPTION_LINE)
         pen.write(text.sentence(event, names), art.PAPER, start, 21, INNER_WIDTH, left=True)
@@ -69,7 +81,6 @@ def _draw_seat(pen: Pen, table: Table, seat: int, name: str, y: float, fists: bo
     colour = art.SEAT_COLOURS[seat]
     bust = player.status == "bust"
     pen.box(BUST_PANEL if bust else art.PAPER, (WIDTH / 2, y), INNER_WIDTH, SEAT_ROW - GAP, 10)
-    art.dog(pen.at((54, y), 56), seat)
     pen.write(name, art.INK, (92, y - 10), 22, room=132, left=True)
     pen.write(_status(table, seat), art.RED if bust else art.BROWN, (92, y + 11), 18, left=True)
     art.bag(pen.at((248, y), 40), colour)

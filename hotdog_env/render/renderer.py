@@ -39,7 +39,7 @@ class Renderer:
             return text.board(table, self._rules, self._names)
         from hotdog_env.render import picture, window
 
-        pixels = picture.picture(table, self._rules, self._names)
+        pixels = picture.picture(table, self._rules, self._names, first_number=0)
         if self._mode == "rgb_array":
             return pixels
         self._window = self._window or window.Window(RENDER_FPS)

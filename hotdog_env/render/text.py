@@ -1,11 +1,18 @@
 """A table, and what happens at it, in words."""
 
 from collections.abc import Sequence
+from decimal import ROUND_HALF_UP, Decimal
 
 from hotdog_env.game import Event, Face, Player, Rules, SeenCoin, Table
 
 YOU = "You"  # a seat of this name is spoken to in the second person
 TRACK_CELLS = 40  # a longer track is drawn to scale
+
+
+def percentage(share: float, decimals: int = 0) -> Decimal:
+    """A share in percent. A half is rounded up, as in a browser: one in eight is 13."""
+    exact = Decimal(str(share)).scaleb(2)
+    return exact.quantize(Decimal(1).scaleb(-decimals), ROUND_HALF_UP)
 
 
 def coin_word(coin: SeenCoin) -> str:
@@ -26,7 +33,7 @@ def face_words(face: Face | None) -> str:
 def status_words(player: Player) -> str:
     """A player's status, with the risk of drawing on."""
     if player.status == "drawing":
-        return f"drawing, {player.poop_chance:.0%} poop"
+        return f"drawing, {percentage(player.poop_chance)}% poop"
     return player.status
 
 

@@ -36,8 +36,8 @@ class TrackPicture:
         self._cell = width / self._columns
         self.height = math.ceil(math.ceil(spaces / self._columns) * self._cell * ROW_HEIGHT)
 
-    def draw(self, pen: Pen, players: Sequence[Player]) -> None:
-        """Draw the path, its spaces, the kennel, and the players' dogs."""
+    def draw(self, pen: Pen, players: Sequence[Player], first_number: int) -> None:
+        """Draw the path, its spaces, the kennel, and the players' dogs, numbered from this on."""
         for space in range(self._rules.kennel):
             self._draw_path_from(pen, space)
         for space in range(self._rules.kennel):
@@ -48,7 +48,7 @@ class TrackPicture:
             from_middle = pack.index(seat) - (len(pack) - 1) / 2
             down = 0.1 + from_middle * DOG_SPACING[len(pack)]
             on_space = pen.at(self._centre(player.position), self._cell)
-            art.dog(on_space.at((0, down), DOG_SIZE[len(pack)]), seat)
+            art.dog(on_space.at((0, down), DOG_SIZE[len(pack)]), seat, first_number + seat)
 
     def _centre(self, space: int) -> Point:
         row, column = divmod(space, self._columns)

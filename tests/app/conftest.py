@@ -1,34 +1,53 @@
 """A browser for the page's tests. Playwright is imported only by a test that needs it."""
 
+import contextlib
+import functools
+
 import pytest
 
+from hotdog_agents.solver import load_value_function
 
-@pytest.fixture(scope="module")  # not longer, as Playwright holds an event loop in this thread
-def browser():
+_running = contextlib.ExitStack()
+_solved_once = functools.cache(load_value_function)
+
+
+@functools.cache
+def _browser():
     from playwright.sync_api import sync_playwright
 
     from browsing import BROWSER, QUIET
 
     assert BROWSER, "no chromium was found"
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=BROWSER, args=QUIET)
+    playwright = _running.enter_context(sync_playwright())
+    return playwright.chromium.launch(executable_path=BROWSER, args=QUIET)
+
+
+@pytest.hookimpl(trylast=True)
+def pytest_runtest_teardown(nextitem):
+    """Tests in a row share a browser. No other may meet the event loop that Playwright holds."""
+    if "visit" not in getattr(nextitem, "fixturenames", ()):
+        _running.close()
+        _browser.cache_clear()
 
 
 @pytest.fixture
-def visit(browser):
+def visit():
     """Opens a server's first page. An error in its console fails the test."""
     from browsing import Visitor
 
-    visitor = Visitor(browser)
+    visitor = Visitor(_browser())
     yield visitor
     assert visitor.close() == []
 
 
 @pytest.fixture
-def serve():
+def serve(monkeypatch):
     """Starts servers that last as long as the test."""
     from browsing import ThreadServer
 
+    monkeypatch.setattr(
+        "hotdog_app.web.solving.load_value_function", lambda rules, _: _solved_once(rules)
+    )
     servers = []
 
     def start(*arguments, **options):

@@ -1,22 +1,30 @@
 """The one coach of the terminal and the browser."""
 
 import dataclasses
+import functools
 
 import numpy as np
 import pytest
 
-from hotdog_agents import load_agent
+from hotdog_agents import load_agent, solve
 from hotdog_agents.solver import load_value_function
-from hotdog_app.play import Coach, Match, Turn, best_actions, decimals_for
+from hotdog_app.play import Coach, Match, Replay, Turn, best_actions, decimals_for
+from hotdog_app.web.advice import advice
+from hotdog_app.web.games import Game
 from hotdog_env import Action, Rules
+from hotdog_env.game import PRESETS
+from hotdog_env.records import entries_in
+from hotdog_env.render import percentage
+from recorded import record_of
 from support import TINY, TINY_HIDDEN, TINY_REFILL
 
 GAMES = 400
+loaded = functools.cache(load_agent)
 
 
 def reviewed(coach, names, seed, rules=TINY, choose=None):
     """The review of a game. With `choose`, a person in seat 0 acts on the coach's explanation."""
-    policies = [load_agent(name, rules) for name in names]
+    policies = [loaded(name, rules) for name in names]
     match = Match(rules, names, policies, seed, person=choose is not None)
     turns, table = [], match.opening()[-1]
     while table.phase != "over":
@@ -64,7 +72,7 @@ def test_the_lines_of_a_review_add_up_as_they_are_shown(rules):
 
 def highest_as_shown(found):
     decimals = decimals_for(found.chances.values())
-    return max(found.chances, key=lambda action: round(100 * found.chances[action], decimals))
+    return max(found.chances, key=lambda action: percentage(found.chances[action], decimals))
 
 
 @pytest.mark.parametrize("rules", [TINY_HIDDEN, TINY_REFILL], ids=["hidden", "refill"])
@@ -72,6 +80,32 @@ def highest_as_shown(found):
 def test_whoever_follows_the_coach_is_charged_nothing(rules, choose):
     coach = Coach(load_value_function(rules))
     assert {reviewed(coach, ["random"], seed, rules, choose).own for seed in range(15)} == {0}
+
+
+@pytest.mark.parametrize(
+    "preset",
+    [pytest.param(name, marks=[] if "poker-" in name else pytest.mark.slow) for name in PRESETS],
+)
+def test_perfect_play_is_charged_nothing_though_its_rival_leaves_the_path(preset):
+    rules = Rules.load(preset)
+    coach = Coach(load_value_function(rules))
+    games = 12 if rules.kennel < Rules.kennel else 1
+    reviews = [reviewed(coach, ["optimal", "random"], seed, rules) for seed in range(games)]
+    assert {review.own for review in reviews} == {0}
+    assert sum(review.rival for review in reviews) > 0.01
+    assert reviewed(coach, ["random"], 0, rules, highest_as_shown).own == 0
+    if rules.hidden:  # it has answered a slip by an action that is not marked as best
+        own = [each for review in reviews for each in review.decisions if each.seat == 0]
+        assert any(each.action not in best_actions(each.explanation) for each in own)
+
+
+def test_a_head_start_is_the_start_and_not_luck():
+    (entry,) = entries_in(record_of(TINY, [([1, 2], [[1], [2]])], positions=[3, 0]).encode())
+    value_function = load_value_function(TINY)
+    start = advice(Game(Replay(entry.game(), "")), value_function)["review"]["ledger"]["start"]
+    by_roller = solve(TINY, at=(3, 0)).value, 1 - solve(TINY, at=(0, 3)).value
+    assert start == pytest.approx(100 * np.mean(by_roller), abs=0.05)
+    assert start > 60
 
 
 @pytest.mark.slow

@@ -130,8 +130,13 @@ def test_what_was_held_back_comes_when_the_coins_are_up():
         view = game.view()
         downloaded = only_game(game.record())
         whole = only_game(match.record())
-        now = match.table().round
-        assert downloaded.tables() == [table for table in whole.tables() if table.round < now]
+        now = match.table()
+        if now.phase == "picking":
+            assert downloaded == whole
+        else:
+            *earlier, rolled = downloaded.tables()
+            assert earlier == [table for table in whole.tables() if table.round < now.round]
+            assert (rolled.dice, [each.coins for each in rolled.players]) == (now.dice, [(), ()])
         game.move(view["turn"], min(view["actions"], default=None), skip=False)
     assert game.record() == match.record()
 
@@ -143,6 +148,21 @@ def test_what_was_held_back_comes_when_the_coins_are_up():
         face_up = all(player.status != "drawing" for player in table.players)
         assert frame["players"][1]["coins"] == table.players[1].coins or not face_up
         assert face_up or not (frame["mixes"] or frame["earlier_mixes"])
+    turned_up = [each["players"][1]["coins"] for frame in frames for each in frame["turned_up"]]
+    drawing = [t for t in record.tables() if any(each.status == "drawing" for each in t.players)]
+    assert turned_up == [table.players[1].coins for table in drawing]
+
+
+@pytest.mark.parametrize("person", [True, False])
+def test_a_download_from_the_first_round_replays(person, hotdog, tmp_path):
+    match = new_match(SMALL, 2, seed=1, person=person)
+    text = Game(match).record()
+    assert (only_game(text) == only_game(match.record())) is not person
+    (tmp_path / "game").write_text(text)
+    assert "Round 1: " in hotdog("replay", "game")[1]
+    replay = Game(Replay(only_game(text), text))
+    ledger = advice(replay, load_value_function(SMALL))["review"]["ledger"]
+    assert (replay.over, ledger["start"]) == (True, 50)
 
 
 @pytest.mark.parametrize("person", [True, False])

@@ -1,5 +1,6 @@
 """What the terminal shares with the page: keys that are meant, true words, and records."""
 
+import hashlib
 import json
 import os
 import re
@@ -10,12 +11,14 @@ import time
 import pytest
 
 from hotdog_agents import bench, load_agent, read_records
+from hotdog_agents.policies import save_network
 from hotdog_app.play import Match, short_names
 from hotdog_app.terminal import game, keys, play_match
 from hotdog_app.terminal.wording import how_to_play
+from hotdog_app.web import Lobby
 from hotdog_env import Rules
 from recorded import THREE_WAY_TIE, WHY_IT_FELL, damaged, record_of, record_with_long_names
-from support import TINY_FILE
+from support import TINY_FILE, random_network
 
 LONG_ROUND = Rules(coins=[1] * 20, doubler=False)
 
@@ -133,6 +136,7 @@ def games(hotdog, tmp_path):
 def test_a_records_games_are_listed_and_a_damaged_one_blocks_no_other(hotdog, games):
     _, *lines = hotdog("replay", "games", "--list")[1].splitlines()
     assert (len(lines), "damaged: games, line 3" in lines[1]) == (6, True)
+    assert "breaks the rules: games, line 4: the dice cannot show" in lines[2]
     last = games[5]
     rounds, winner = last.tables()[-1].round, last.seats[last.winner]
     assert lines[5].replace(",", "").split() == ["6", str(rounds), winner, *last.seats]
@@ -143,6 +147,36 @@ def test_a_records_games_are_listed_and_a_damaged_one_blocks_no_other(hotdog, ga
     ]
     assert [hotdog("replay", "games", "--game", n)[0] for n in (2, 3, 4, 7)] == [2, 2, 0, 2]
     assert "--game 5 shows" in hotdog("replay", "games", "--game", 4)[2]
+
+
+@pytest.mark.parametrize("newer", ['"format_version": 2', '"format_version": 1, "x": 0'])
+def test_a_record_of_a_newer_release_is_not_called_damaged(hotdog, tmp_path, newer):
+    text = record_of(Rules(), **THREE_WAY_TIE).replace('"format_version": 1', newer)
+    (tmp_path / "new").write_text(text.replace('"x": 0, "rules": {', '"rules": {"cats": 1, '))
+    listed = hotdog("replay", "new", "--list")[1]
+    assert ("from a newer release" in listed, "damaged" in listed) == (True, False)
+
+
+def test_one_chance_in_eight_is_13_percent_as_on_the_page(hotdog):
+    out = hotdog("play", "--against", "odds", "--seed", 1)[1]
+    assert ("13% chance of poop" in out, "13% poop" in out, "12%" in out) == (True, True, False)
+
+
+def test_a_record_has_the_hash_of_the_agent_that_played(tmp_path):
+    path = tmp_path / "agent"
+    save_network(random_network("standard"), path)
+    played = hashlib.sha256(path.read_bytes()).hexdigest()
+    in_terminal = Match(Rules(), [str(path)], [load_agent(path)], seed=0)
+    lobby = Lobby(Rules(), [str(path)])
+    save_network(random_network("standard", seed=1), path)  # its training goes on
+    assert played in in_terminal.record()
+    assert lobby.set_up("standard", [str(path)], person=True).hashes[str(path)] == played
+
+
+def test_the_small_presets_can_be_played_with_hints(hotdog):
+    for preset in ("poker-hand", "poker-short"):
+        status, out, _ = hotdog("play", "--rules", preset, "--hints", keys="s\nd\na\n" * 40)
+        assert (status, "reach" in out, "At the end" in out) == (0, True, True)
 
 
 def test_stepping_back_and_from_game_to_game(hotdog, games):

@@ -31,6 +31,9 @@ def test_an_agent_that_cannot_play_keeps_its_seat_and_says_why(visit, serve, tmp
         expect(page.locator("#blocked")).to_contain_text("my-own-ppo cannot play")
         expect(page.locator("#blocked")).to_contain_text(cause)
         expect(page.locator("#start")).to_be_disabled()
+        page.select_option("#language", "da")  # which has none of the server's English
+        expect(page.locator("#blocked")).to_contain_text("antal spillere. Vælg en anden")
+        page.select_option("#language", "en")
         page.select_option(control, before)
         expect(page.locator("#blocked")).to_have_text("")
 
@@ -50,7 +53,7 @@ def test_optimal_is_not_replaced_under_rules_that_are_too_large(visit, serve):
     with pytest.raises(HotDogError, match="too large to solve"):
         Lobby(TOO_LARGE, ["Optimal"])
     page = visit(serve(TOO_LARGE, ["odds"], solve=False))
-    expect(page.locator("#cannot-play")).to_contain_text("trained only for the presets")
+    expect(page.locator("#cannot-play")).to_contain_text("no network for these rules")
     page.select_option("#rules", "no-refill")
     page.select_option("#seat-1", "optimal")
     page.select_option("#rules", "custom")

@@ -129,9 +129,20 @@ def test_the_agents_probabilities_name_their_step(visit, serve, hidden):
         settled(page)
     assert game_of(server, page)["frames"][-1]["first"] == 0
     expect(page.locator("#coach")).to_contain_text("had in mind in round 1")
-    steps = [f"When choosing after coin {coin}\nthreshold:3" for coin in (1, 2, 3)]
-    if hidden:
-        said = [f"{steps[0]}: Draw (100%)", f"{steps[1]}: Draw (100%)", f"{steps[2]}: Stop (100%)"]
-    else:
-        said = [f"{steps[2]}, with 3: Stop (100%)"]
-    assert page.locator("#minds li").all_inner_texts() == said
+    said = [
+        f"When choosing after coin {coins}\nthreshold:3, with {coins}: {move} (100%)"
+        for coins, move in [(1, "Draw"), (2, "Draw"), (3, "Stop")]
+    ]
+    with_hands = [words + "\n1" * coins for coins, words in enumerate(said, 1)]
+    assert page.locator("#minds li").all_inner_texts() == (with_hands if hidden else said[2:])
+
+
+def test_after_a_game_of_poker_a_mistake_is_shown_with_the_coins_up(visit, serve):
+    rules = Rules.load("poker-hand")
+    rounds = [([1, 1], [[5, 4, "stop"], [1, "stop"]], 0)]
+    page = visit(serve(rules, ["odds"]), pace=SLOW)
+    replay(page, record_of(rules, rounds, ["You", "bob"], "won", winner=0))
+    assert page.locator(".score").all_inner_texts() == ["5", "?"]
+    page.click("#skip")
+    page.locator("#review .mistake", has_text="bob chose").get_by_text("Show it").click()
+    assert page.locator(".score").all_inner_texts() == ["5", "1"]

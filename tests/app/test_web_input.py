@@ -6,7 +6,7 @@ The page's clock stands still here, and is run by hand: the gaps are exact on a 
 import pytest
 from playwright.sync_api import expect
 
-from browsing import LAPTOP, PHONE, game_of, needs_browser, settled, start
+from browsing import LAPTOP, PHONE, game_of, lose_server, needs_browser, settled, start
 from hotdog_env import Rules
 from support import TINY
 
@@ -52,7 +52,7 @@ def test_a_key_pressed_twice_counts_once(visit, serve, key):
         page.keyboard.up(key)
         assert (settled(page), game_of(server, page)["turn"]) == ("asked", coins - 1)
 
-    page.route("**/moves*", lambda route: route.abort())
+    lose_server(page)
     page.keyboard.press(key)
     assert settled(page) == "halted"  # which puts "New game" where Draw was
     expect(page.locator("#again")).to_have_css("pointer-events", "none")

@@ -1,4 +1,4 @@
-"""Whole games on the page of the real command. Any console error fails the test."""
+"""Whole games on the page. Any console error fails the test."""
 
 import json
 import re
@@ -7,15 +7,15 @@ import pytest
 from playwright.sync_api import expect
 
 from browsing import PHONE, game_of, needs_browser, press, settled, start, upload
-from serving import serving
+from hotdog_env import Rules
+from hotdog_env.game import PRESETS
 
 pytestmark = needs_browser
 
 
-@pytest.fixture(scope="module")
-def server(tmp_path_factory):
-    with serving(tmp_path_factory.mktemp("served"), "--seed", "1") as running:
-        yield running
+@pytest.fixture
+def server(serve):
+    return serve(Rules(), ["trained"])
 
 
 def turn(server, page):
@@ -66,7 +66,7 @@ def test_a_whole_game_of_four_in_danish_on_a_phone(visit, server):
         assert page.evaluate("document.getAnimations().length") == 0
         picks += "til" in page.inner_text("#actions") and "Tag" in page.inner_text("#actions")
         ahead = int(page.locator(".score").first.inner_text()) >= 7
-        page.locator("#actions button").nth(-1 if ahead else 0).click()
+        press(page, "#actions button:last-child" if ahead else "#actions button")
     assert picks
     expect(page.locator("#log")).to_contain_text("vinder!")
     assert page.locator(".seat").count() == 4
@@ -110,14 +110,14 @@ def test_watching_with_pause_step_and_skip_then_download_and_replay(visit, serve
     assert (page.locator(".who b").first.inner_text(), page.locator("img").count()) == (name, 0)
 
 
-def test_both_languages_have_every_phrase(visit, server):
+def test_both_languages_have_every_phrase_and_every_preset(visit, server):
     english, danish = visit(server).evaluate("""async () => {
       const keys = (o) => Object.entries(o).flatMap(([k, v]) =>
         typeof v === "object" ? keys(v).map((s) => `${k}.${s}`) : [k]);
       return Object.values((await import("./text.js")).languages).map(keys);
     }""")
     assert english == danish
-    assert len(english) > 50
+    assert {f"presets.{name}" for name in PRESETS} < set(english)
 
 
 @pytest.mark.parametrize(
@@ -129,9 +129,10 @@ def test_both_languages_have_every_phrase(visit, server):
 )
 def test_a_game_of_poker(visit, server, locale, players, face_down, turned_up):
     page = visit(server, locale=locale, viewport=PHONE)
-    page.select_option("#rules", "poker")
+    page.select_option("#rules", "poker-short")
     page.select_option("#players", players)
-    page.select_option("#seat-1", "odds")
+    for seat in range(1, int(players)):
+        page.select_option(f"#seat-{seat}", "odds")
     expect(page.locator("#lobby .how")).to_contain_text("bluf")
     start(page)
     hidden_hands, most_steps = 0, 0
@@ -143,7 +144,7 @@ def test_a_game_of_poker(visit, server, locale, players, face_down, turned_up):
         hidden_hands += page.locator(f".coins [aria-label='{face_down}']").count() > 0
         most_steps = max(most_steps, page.locator("#minds li").count())
         press(page, "#actions button:last-child" if int(own) >= 7 else "#actions button")
-    assert hidden_hands > 3
+    assert hidden_hands > 1
     expect(page.locator("#log")).to_contain_text(turned_up)
     assert most_steps > 1  # a whole round's mixes
     expect(page.locator("#review" if players == "2" else "#no-solver")).to_be_visible()

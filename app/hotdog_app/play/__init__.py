@@ -6,8 +6,8 @@ Nothing here prints or knows of HTTP. It may import `hotdog_agents` and `hotdog_
 from hotdog_app.play.coach import Coach, Turn
 from hotdog_app.play.decisions import PUPIL, Decision, best_actions, decimals_for
 from hotdog_app.play.listing import no_such_game, open_nearest, summary
-from hotdog_app.play.match import Match, Mixes, Step
-from hotdog_app.play.names import short_names
+from hotdog_app.play.match import Match, Mixes, Step, agent_hashes
+from hotdog_app.play.names import seat_names, short_names
 from hotdog_app.play.outlook import (
     Tie,
     awaits_decision,
@@ -34,6 +34,7 @@ __all__ = [
     "Step",
     "Tie",
     "Turn",
+    "agent_hashes",
     "awaits_decision",
     "best_actions",
     "can_refill",
@@ -44,6 +45,7 @@ __all__ = [
     "no_such_game",
     "open_nearest",
     "replayed_tables",
+    "seat_names",
     "short_names",
     "summary",
     "ties",

@@ -8,12 +8,17 @@ import dataclasses
 from collections.abc import Sequence
 from typing import NamedTuple
 
+import numpy as np
+
+from hotdog_agents.policies import Optimal
 from hotdog_agents.solver import Explanation, ValueFunction, explain_position
-from hotdog_app.play.decisions import PUPIL, RIVAL, Decision
+from hotdog_app.play.decisions import PUPIL, RIVAL, Decision, best_actions
 from hotdog_app.play.outlook import awaits_decision
 from hotdog_app.play.review import Review
 from hotdog_env import Action, Table
 from hotdog_env.support import Array
+
+LEAST_SHARE = 1e-6  # of perfect play's moves; anything less is the solver's own error
 
 
 class Turn(NamedTuple):
@@ -83,18 +88,25 @@ class Coach:
             if not (face_down and turn.table.round == last.round):
                 decisions.append(self._decision(number, turn, RIVAL))
         truncated = last.phase == "over" and last.winner is None
+        start = turns[0].table if turns else last
+        by_first_roller = [self._chance_before_roll(start, roller) for roller in (PUPIL, RIVAL)]
         return Review(
             decisions=decisions,
+            start_chance=sum(by_first_roller) / 2,
             final_chance=self.chance_at(last, observation),
             lost_to_limit=self._chance_between_rounds(last) if truncated else None,
         )
 
     def _chance_between_rounds(self, table: Table) -> float:
-        """After the dogs have moved, and before the other player throws the dice."""
-        next_roller = 1 - table.roller
-        spaces = (table.players[next_roller].position, table.players[table.roller].position)
+        """At the end of a round, or where a record breaks off with the dice alone."""
+        has_ended = any(player.coins for player in table.players)
+        return self._chance_before_roll(table, 1 - table.roller if has_ended else table.roller)
+
+    def _chance_before_roll(self, table: Table, roller: int) -> float:
+        """With the dogs where they are, and this seat about to throw the dice."""
+        spaces = (table.players[roller].position, table.players[1 - roller].position)
         rollers_chance = float(self._value_function.values[spaces])
-        return rollers_chance if next_roller == PUPIL else 1 - rollers_chance
+        return rollers_chance if roller == PUPIL else 1 - rollers_chance
 
     def _decision(self, number: int, turn: Turn, seat: int) -> Decision:
         observation = turn.observations[seat]
@@ -103,4 +115,19 @@ class Coach:
             seen = self._value_function.reader.read(observation[None])
             players[seat] = dataclasses.replace(players[seat], score=int(seen.scores[0, 0]))
         table = dataclasses.replace(turn.table, players=tuple(players))
-        return Decision(number, table, seat, Action(turn.actions[seat]), self.explain(observation))
+        action = Action(turn.actions[seat])
+        explanation = self.explain(observation)
+        if action in best_actions(explanation) or self._is_perfect_play(observation, action):
+            return Decision(number, table, seat, action, explanation, cost=0.0)
+        cost = max(explanation.chances.values()) - explanation.chances[action]
+        return Decision(number, table, seat, action, explanation, cost)
+
+    def _is_perfect_play(self, observation: Array, action: Action) -> bool:
+        """Whether the agent `optimal` takes this action, which it may though another is best.
+
+        With hidden coins, after a move that a rival should never make, it keeps to the answer that
+        deters that move. The chances instead take the move for a slip, which any hand might make.
+        """
+        mask = np.array([each in self.explain(observation).chances for each in Action], np.int8)
+        mix = Optimal(self._value_function).probabilities(observation[None], mask[None])[0]
+        return bool(mix[action] >= LEAST_SHARE)

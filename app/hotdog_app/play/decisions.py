@@ -1,4 +1,4 @@
-"""Which actions the coach calls best, and what any other costs.
+"""Which actions the coach calls best, and a decision as a review lists it.
 
 The marks on the choices and the charges in a review both come from here, so they cannot disagree.
 """
@@ -8,12 +8,12 @@ from typing import NamedTuple
 
 from hotdog_agents import Explanation
 from hotdog_env import Action, Table
+from hotdog_env.render import percentage
 
 PUPIL = 0  # the seat that is coached
 RIVAL = 1
 EQUALLY_GOOD = 1e-5  # chances that are this close differ only by the solver's own error
 MOST_DECIMALS = 3  # of a percentage; enough to show any difference above `EQUALLY_GOOD`
-LEAST_ADVISED_SHARE = 0.005  # of perfect play's moves; anything less is shown as 0%
 
 
 def best_actions(explanation: Explanation) -> list[Action]:
@@ -29,7 +29,7 @@ def decimals_for(chances: Collection[float]) -> int:
     highest = max(chances)
     worse = [chance for chance in chances if chance < highest - EQUALLY_GOOD]
     for decimals in range(1, MOST_DECIMALS):
-        if all(f"{chance:.{decimals}%}" != f"{highest:.{decimals}%}" for chance in worse):
+        if all(percentage(chance, decimals) != percentage(highest, decimals) for chance in worse):
             return decimals
     return MOST_DECIMALS
 
@@ -43,6 +43,7 @@ class Decision(NamedTuple):
         seat: Whose decision it was.
         action: What it did.
         explanation: The position, from that seat.
+        cost: The chance to win that it gave away: none, if it is best or perfect play takes it.
     """
 
     turn: int
@@ -50,6 +51,7 @@ class Decision(NamedTuple):
     seat: int
     action: Action
     explanation: Explanation
+    cost: float
 
     @property
     def chances(self) -> dict[Action, float]:
@@ -60,12 +62,3 @@ class Decision(NamedTuple):
     def best(self) -> Action:
         """The action with the best chance."""
         return max(self.chances, key=self.chances.__getitem__)
-
-    @property
-    def cost(self) -> float:
-        """The chance to win that the action gave away: none, if the coach advised it."""
-        is_best = self.action in best_actions(self.explanation)
-        is_played_by_the_solver = self.explanation.mix[self.action] >= LEAST_ADVISED_SHARE
-        if is_best or is_played_by_the_solver:
-            return 0.0
-        return self.chances[self.best] - self.chances[self.action]

@@ -4,31 +4,38 @@ from collections.abc import Callable, Sequence
 from typing import Any, TypeVar
 
 from hotdog_env import HotDogError
-from hotdog_env.records import Entry
+from hotdog_env.game import NewerFormatError
+from hotdog_env.records import Entry, check_game
 
 Opened = TypeVar("Opened")
 
 
 def summary(entry: Entry) -> dict[str, Any]:
-    """Describe a game without playing it.
+    """Check a game against its rules, and describe it.
 
     Args:
         entry: Its line.
 
     Returns:
-        Its `number`, and either its `seats`, `winner`, `ending` and `rounds`, or the `damage`.
+        Its `number`, and its `seats`, `winner`, `ending` and `rounds`. If it cannot be shown, there
+        are instead `why`, which is "damaged", "newer" or "illegal", and the details as `damage`.
     """
     try:
         game = entry.game()
-        return {
-            "number": entry.number,
+        about = {
             "seats": game.seats,
             "winner": game.winner,
             "ending": game.ending,
             "rounds": game.rounds,
         }
     except HotDogError as error:
-        return {"number": entry.number, "damage": str(error)}
+        why = "newer" if isinstance(error, NewerFormatError) else "damaged"
+        return {"number": entry.number, "why": why, "damage": str(error)}
+    try:
+        check_game(game)
+    except HotDogError as error:
+        return {"number": entry.number, "why": "illegal", "damage": str(error)}
+    return {"number": entry.number, **about}
 
 
 def no_such_game(number: int, count: int, where: str) -> HotDogError:

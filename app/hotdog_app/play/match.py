@@ -1,16 +1,16 @@
 """One game between agents and, in seat 0, perhaps a person."""
 
 import itertools
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from hotdog_agents.policies import file_hash
-from hotdog_app.play.outlook import as_shown
+from hotdog_app.play.outlook import Curtain, as_shown, lies_face_down
 from hotdog_env.game import DRAW, Rules, Table
 from hotdog_env.observation import Layout
-from hotdog_env.records import header_line, without_last_round
+from hotdog_env.records import header_line, without_last_draws
 from hotdog_env.render import YOU
 from hotdog_env.rollout import EXTERNAL, AnyPolicy, BadAgentError, Recorder, Runner, TableBatch
 from hotdog_env.support import Array, versions
@@ -29,11 +29,18 @@ class Step(NamedTuple):
             alone, unless coins lie face down. Then they wait until the coins are turned up, as
             they would give a hand away.
         frames: The table after each opening of fists and each die pick that followed.
+        turned_up: If this step turns hidden coins up, the round's earlier frames, face up.
     """
 
     actions: list[int]
     mixes: list[Mixes]
     frames: list[Table]
+    turned_up: list[Table]
+
+
+def agent_hashes(agents: Iterable[str], rules: Rules, players: int) -> dict[str, str | None]:
+    """What a record identifies each agent by. Take it on loading, as a file can change later."""
+    return {name: file_hash(name, rules, players) for name in agents}
 
 
 class Match:
@@ -47,6 +54,7 @@ class Match:
         policies: The same agents, loaded.
         seed: Decides the dice and coins, and the agents' mixing.
         person: Whether a person sits in seat 0.
+        hashes: From `agent_hashes`. By default they are taken now.
 
     Attributes:
         names: What each seat is called.
@@ -59,12 +67,14 @@ class Match:
         policies: Sequence[AnyPolicy],
         seed: int,
         person: bool = True,
+        hashes: Mapping[str, str | None] | None = None,
     ) -> None:
         self.rules = rules
         self.seed = seed
         self.person = person
         self.names = [YOU, *agents] if person else list(agents)
         self._agents = list(agents)
+        self._hashes = hashes or agent_hashes(agents, rules, len(self.names))
         self._tables = TableBatch(1, Layout(rules, len(self.names)))
         self._tables.seed(seed)
         self._runner = Runner(
@@ -78,7 +88,8 @@ class Match:
         self._runner.seat(self._tables.rows, [EXTERNAL, *seating] if person else seating)
         self._whole_game = Recorder(self._runner, new_games=True)
         self._runner.restart(self._tables.rows)
-        self._opening = self._shown(self._whole_game.frames())
+        self._curtain = Curtain(rules, person)
+        self._opening, _ = self._curtain.show(self._whole_game.frames())
         self._held_mixes: list[Mixes] = []
 
     def opening(self) -> list[Table]:
@@ -130,45 +141,34 @@ class Match:
                     "hotdog bench with the same rules and agents"
                 ) from None
             raise
-        frames = self._shown(this_step.frames())
+        frames, turned_up = self._curtain.show(this_step.frames())
         self._held_mixes.append(
             {seat: runner.probabilities(rows)[0, seat].tolist() for seat in asked}
         )
         mixes: list[Mixes] = []
-        if not self._lies_face_down(frames[0]):
+        if not lies_face_down(frames[0], self.rules, self.person):
             mixes = self._held_mixes
             self._held_mixes = []
-        return Step(runner.played(rows)[0].tolist(), mixes, frames)
+        return Step(runner.played(rows)[0].tolist(), mixes, frames, turned_up)
 
     def record(self, with_secrets: bool = True) -> str:
         """Write the game down, as far as it has got.
 
         Args:
-            with_secrets: If false, leave out the seed, which foretells the coins, and with hidden
-                coins the round in progress.
+            with_secrets: If false, leave out the seed, which foretells the coins, and the draws of
+                a round whose coins lie face down.
 
         Returns:
             A record file's text.
         """
-        num_players = len(self.names)
-        agents = [
-            {"name": name, "sha256": file_hash(name, self.rules, num_players)}
-            for name in self._agents
-        ]
+        agents = [{"name": name, "sha256": self._hashes[name]} for name in self._agents]
         details = {
             "seed": self.seed if with_secrets else None,
             "agents": agents,
             "versions": versions(),
         }
-        header = header_line(self.rules, num_players, details)
+        header = header_line(self.rules, len(self.names), details)
         line = self._whole_game.game_lines([self.names], [None])
-        if self.rules.hidden and not with_secrets and self.table().phase != "over":
-            line = without_last_round(line)
+        if not with_secrets and lies_face_down(self.table(), self.rules, self.person):
+            line = without_last_draws(line)
         return header + line
-
-    def _lies_face_down(self, table: Table) -> bool:
-        drawing = any(player.status == "drawing" for player in table.players)
-        return self.rules.hidden and self.person and drawing
-
-    def _shown(self, tables: Sequence[Table]) -> list[Table]:
-        return [as_shown(table, self.rules, self.person) for table in tables]

@@ -12,11 +12,30 @@ import functools
 import re
 from collections.abc import Sequence
 
+from hotdog_env.support import printable
+
 ELLIPSIS = "..."
 LONGEST_NAME = 20  # so that a board fits in 80 columns, and a seat on a phone
 
 _UNTELLING_END = re.compile(r"([/\\]agent)?\.safetensors$|[/\\]+$")
 _WORD_OR_SEPARATOR = re.compile(r"[^\W_]+|.", re.DOTALL)
+
+
+def seat_names(names: Sequence[str], others: Sequence[str] = ()) -> list[str]:
+    """What people see the seats called: on the page, in the terminal and in a GIF.
+
+    Args:
+        names: By seat, as a record has them.
+        others: More that they must be told from, such as those in a record's other games.
+
+    Returns:
+        Short, printable names. One that is shared or blank gets its dog's number, from 1.
+    """
+    short = short_names([*map(printable, names)], [*map(printable, others)])
+    return [
+        name if name.strip() and short.count(name) == 1 else f"{name} #{number}".strip()
+        for number, name in enumerate(short, 1)
+    ]
 
 
 def short_names(names: Sequence[str], others: Sequence[str] = ()) -> list[str]:

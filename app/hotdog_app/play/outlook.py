@@ -2,6 +2,7 @@
 
 import functools
 from collections import Counter
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from hotdog_agents import GameRecord
@@ -45,8 +46,9 @@ def ties(table: Table) -> list[Tie]:
 
 
 def awaits_decision(table: Table) -> bool:
-    """Whether a table that a step gave is inside a round, and not at the end of one."""
-    return not any(event.kind in ("move", "all_bust") for event in table.events)
+    """Whether a table that a step gave is inside a round: past its roll, and before its end."""
+    has_ended = any(event.kind in ("move", "all_bust") for event in table.events)
+    return any(player.coins for player in table.players) and not has_ended
 
 
 def can_refill(rules: Rules) -> bool:
@@ -78,8 +80,13 @@ def as_shown(table: Table, rules: Rules, person: bool) -> Table:
     return seen_by(table, rules, 0) if person else table
 
 
-def replayed_tables(record: GameRecord) -> list[Table]:
-    """A recorded game's tables, as they were shown when it was played.
+def lies_face_down(table: Table, rules: Rules, person: bool) -> bool:
+    """Whether the round at this table has secrets from whoever is shown it."""
+    return rules.hidden and person and any(player.status == "drawing" for player in table.players)
+
+
+def told_tables(record: GameRecord) -> list[Table]:
+    """A recorded game's tables, with every coin face up.
 
     Raises:
         HotDogError: The game breaks its rules, or nothing happened in it.
@@ -87,4 +94,38 @@ def replayed_tables(record: GameRecord) -> list[Table]:
     tables = record.tables()
     if not tables:
         raise HotDogError("nothing happened in that game")
-    return [as_shown(table, record.rules, record.seats[0] == YOU) for table in tables]
+    return tables
+
+
+def replayed_tables(record: GameRecord) -> list[Table]:
+    """The same, as they were shown when it was played."""
+    return [as_shown(table, record.rules, record.seats[0] == YOU) for table in told_tables(record)]
+
+
+class Curtain:
+    """Stands between a game's tables and the screen, and holds back what lies face down.
+
+    Args:
+        rules: The game's.
+        person: Whether a person sits in seat 0.
+    """
+
+    def __init__(self, rules: Rules, person: bool) -> None:
+        self._rules = rules
+        self._person = person
+        self._held: list[Table] = []
+
+    def show(self, tables: Sequence[Table]) -> tuple[list[Table], list[Table]]:
+        """Pass on a step's tables.
+
+        Returns:
+            Those tables as they may be shown. And if the first turns the coins up, the tables
+            before it at which they lay face down, now face up.
+        """
+        turned_up: list[Table] = []
+        for table in tables:
+            if lies_face_down(table, self._rules, self._person):
+                self._held.append(table)
+            elif self._held:
+                turned_up, self._held = self._held, []
+        return [as_shown(table, self._rules, self._person) for table in tables], turned_up

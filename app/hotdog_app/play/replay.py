@@ -2,9 +2,10 @@
 
 from hotdog_agents import GameRecord
 from hotdog_app.play.match import Step
-from hotdog_app.play.outlook import replayed_tables
+from hotdog_app.play.outlook import Curtain, told_tables
 from hotdog_env import Table
 from hotdog_env.records import last_observations
+from hotdog_env.render import YOU
 from hotdog_env.support import Array
 
 
@@ -30,10 +31,12 @@ class Replay:
         self._steps_played = 0
         # The frames of the opening, and then those of each step.
         self._frames: list[list[Table]] = [[]]
-        for table in replayed_tables(record):
+        for table in told_tables(record):
             if table.events[0].kind != "roll":  # a new round follows from the same decision
                 self._frames.append([])
             self._frames[-1].append(table)
+        self._curtain = Curtain(self.rules, person=self.names[0] == YOU)
+        self._opening, _ = self._curtain.show(self._frames[0])
 
     @property
     def ended(self) -> bool:
@@ -42,7 +45,7 @@ class Replay:
 
     def opening(self) -> list[Table]:
         """What happened before the first decision."""
-        return self._frames[0]
+        return self._opening
 
     def is_asked(self) -> bool:
         """Never: whoever watches has no decisions."""
@@ -59,7 +62,7 @@ class Replay:
         """Play the next recorded step, whatever `action` is. A record holds no agent's mix."""
         actions = self._arrays["actions"][self._steps_played].tolist()
         self._steps_played += 1
-        return Step(actions, [], self._frames[self._steps_played])
+        return Step(actions, [], *self._curtain.show(self._frames[self._steps_played]))
 
     def record(self, with_secrets: bool) -> str:
         """The whole game, which has no secret to keep from whoever gave it."""

@@ -1,4 +1,4 @@
-"""What took the pupil's chance of winning from one half to where it ended.
+"""What took the pupil's chance of winning from where it began to where it ended.
 
 From one position to the next, the chance changes by what each seat's action gave away against
 perfect play. The rest is luck: the coins, the dice, and how two mixed choices happened to meet.
@@ -8,8 +8,8 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from hotdog_app.play.decisions import PUPIL, RIVAL, Decision
+from hotdog_env.render import percentage
 
-EVEN_CHANCE = 0.5  # before the first roller is drawn
 NOTICEABLE_COST = 5e-4  # anything less would be shown as 0.0 points
 LISTED_MISTAKES = 3  # for each seat
 
@@ -53,11 +53,13 @@ class Review(NamedTuple):
 
     Attributes:
         decisions: Of both seats.
+        start_chance: The pupil's, before the first roller is drawn: one half, from level dogs.
         final_chance: The pupil's, where the game ended or was left.
         lost_to_limit: If the limit on rounds ended the game, the chance that the pupil still had.
     """
 
     decisions: Sequence[Decision]
+    start_chance: float
     final_chance: float
     lost_to_limit: float | None = None
 
@@ -74,7 +76,7 @@ class Review(NamedTuple):
     @property
     def luck(self) -> float:
         """The change by all else."""
-        return self.final_chance - EVEN_CHANCE - self.own - self.rival
+        return self.final_chance - self.start_chance - self.own - self.rival
 
     def costliest(self, seat: int) -> list[Decision]:
         """A seat's few worst decisions that cost a noticeable chance, the worst first."""
@@ -84,7 +86,7 @@ class Review(NamedTuple):
 
     def ledger(self) -> Ledger:
         """The lines to show."""
-        start = _points(EVEN_CHANCE)
+        start = _points(self.start_chance)
         end = _points(self.final_chance)
         accounts = [self._account(PUPIL), self._account(RIVAL)]
         limit = None if self.lost_to_limit is None else _points(-self.lost_to_limit)
@@ -105,7 +107,7 @@ class Review(NamedTuple):
 
 
 def _points(chance: float) -> float:
-    return _tenths(100 * chance)
+    return _tenths(float(percentage(chance, 1)))
 
 
 def _tenths(points: float) -> float:

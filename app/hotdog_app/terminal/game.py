@@ -3,11 +3,20 @@
 from collections.abc import Sequence
 
 from hotdog_agents import Explanation
-from hotdog_app.play import Coach, Match, Turn, best_actions, decimals_for, has_near_limit
+from hotdog_app.play import (
+    Coach,
+    Match,
+    Turn,
+    best_actions,
+    decimals_for,
+    has_near_limit,
+    seat_names,
+)
 from hotdog_app.terminal import review, wording
 from hotdog_app.terminal.keys import Keyboard, keyboard
-from hotdog_app.terminal.screen import Screen, seat_names
+from hotdog_app.terminal.screen import Screen
 from hotdog_env import Action, Table
+from hotdog_env.render import percentage
 from hotdog_env.support import Array
 
 # The dice have letters, since a digit would be taken for a face.
@@ -104,8 +113,8 @@ def _hint_words(hint: Explanation, action: Action) -> str:
     about = "" if hint.exact else "about "
     decimals = decimals_for(hint.chances.values())
     words = (
-        f"wins {about}{hint.chances[action]:.{decimals}%}; "
-        f"perfect play: {hint.mix[action]:.0%} of the time"
+        f"wins {about}{percentage(hint.chances[action], decimals)}%; "
+        f"perfect play: {percentage(hint.mix[action])}% of the time"
     )
     is_marked = len(hint.chances) > 1 and action in best_actions(hint)
     return f"{words}  <- best" if is_marked else words

@@ -4,9 +4,9 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from hotdog_app.console import printable
-from hotdog_app.play import open_nearest, replayed_tables, summary
+from hotdog_app.play import open_nearest, replayed_tables, seat_names, summary
 from hotdog_app.terminal.keys import keyboard
-from hotdog_app.terminal.screen import Screen, seat_names
+from hotdog_app.terminal.screen import Screen
 from hotdog_env import HotDogError, Rules, Table
 from hotdog_env.records import Entry
 
@@ -15,6 +15,7 @@ GAME_KEYS = {"n": 1, "p": -1}
 QUIT_KEY = "q"
 KEYS_HELP = "f forward, b back, n next game, p previous game, q quit"
 UNFINISHED = "The game was left unfinished here."
+UNREADABLE = {"damaged": "damaged", "newer": "from a newer release", "illegal": "breaks the rules"}
 NO_WINNER = {"truncated": "nobody", "unfinished": "(unfinished)"}
 
 
@@ -109,10 +110,7 @@ def _neighbour(
 def _summary_words(entry: Entry) -> str:
     game = summary(entry)
     if "damage" in game:
-        return f"damaged: {printable(game['damage'])}"
+        return f"{UNREADABLE[game['why']]}: {printable(game['damage'])}"
     names = seat_names(game["seats"], entry.agents)
-    if game["winner"] is None:
-        winner = NO_WINNER.get(game["ending"], "nobody")
-    else:
-        winner = names[game["winner"]]
+    winner = NO_WINNER[game["ending"]] if game["winner"] is None else names[game["winner"]]
     return f"{game['rounds']:>6}  {winner:<23}  {', '.join(names)}"

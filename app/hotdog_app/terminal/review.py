@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from hotdog_app.play import PUPIL, Account, Decision, Ledger, decimals_for
 from hotdog_app.terminal.wording import action_words, in_a_sentence
 from hotdog_env import Player
+from hotdog_env.render import percentage
 
 TITLE = "Review: your chance to win, in percentage points"
 WIDTH = 74  # so that the frame around it fits in 80 columns
@@ -51,8 +52,8 @@ def _mistake_words(decision: Decision, names: Sequence[str]) -> str:
     return (
         f"Round {table.round}, dice {dice}: {seats}. "
         f"{names[decision.seat]} chose to {action_words(decision.action, table)} "
-        f"({chosen:.{decimals}%} to win); "
-        f"better to {action_words(decision.best, table)} ({best:.{decimals}%})."
+        f"({percentage(chosen, decimals)}% to win); "
+        f"better to {action_words(decision.best, table)} ({percentage(best, decimals)}%)."
     )
 
 

@@ -8,20 +8,15 @@ from rich.panel import Panel
 from rich.table import Table as Grid
 from rich.text import Text
 
-from hotdog_app.console import plain_console, printable
-from hotdog_app.play import short_names, ties
+from hotdog_app.console import plain_console
+from hotdog_app.play import ties
 from hotdog_app.terminal.wording import tie_words
-from hotdog_env import Event, Player, Rules, Table, render
+from hotdog_env import Event, Player, Rules, Table
+from hotdog_env.render import coin_word, score_words, sentence, status_words, track
 
 SEAT_COLOURS = ("dark_orange", "dodger_blue1", "orchid", "spring_green3")
 COIN_STYLES = {"poop": "bold red", "doubler": "bold magenta", "hidden": "dim"}
 NUMBER_STYLE = "yellow"
-
-
-def seat_names(names: Sequence[str], others: Sequence[str] = ()) -> list[str]:
-    """Short, printable names that tell the seats apart, and from these `others` too."""
-    short = short_names([*map(printable, names)], [*map(printable, others)])
-    return [f"{name} #{seat}" if short.count(name) > 1 else name for seat, name in enumerate(short)]
 
 
 class Screen:
@@ -52,7 +47,7 @@ class Screen:
         for event in table.events:
             if event.kind == "roll":
                 self.say("")
-            self.say(render.sentence(event, self.names), _event_style(event))
+            self.say(sentence(event, self.names), _event_style(event))
         for tie in ties(table):
             self.say(tie_words(tie, table, self.names))
         if board and any(event.kind in ("move", "truncated") for event in table.events):
@@ -65,12 +60,12 @@ class Screen:
         hands = Grid.grid(padding=(0, 2))
         for seat, player in enumerate(table.players):
             name = Text(self.names[seat], SEAT_COLOURS[seat])
-            lane = Text(render.track(self.rules, player.position))
+            lane = Text(track(self.rules, player.position))
             lane.highlight_words(["@"], f"bold {SEAT_COLOURS[seat]}")
             lane.highlight_words(["b", "K"], "bold")
             lanes.add_row(name, lane, Text(f"{player.position}/{self.rules.kennel}"))
-            status = Text(render.status_words(player), "red" if player.status == "bust" else "")
-            hands.add_row(name, Text(f"score {render.score_words(player)}"), status, _coins(player))
+            status = Text(status_words(player), "red" if player.status == "bust" else "")
+            hands.add_row(name, Text(f"score {score_words(player)}"), status, _coins(player))
         dice = " ".join(f"[{face}]" for face in table.dice)
         title = Text(f"Round {table.round}   dice {dice}   roller: {self.names[table.roller]}")
         key = Text("@ dog   b bone   K kennel", "dim")
@@ -84,6 +79,6 @@ def _event_style(event: Event) -> str:
 
 def _coins(player: Player) -> Text:
     return Text(" ").join(
-        Text(f"({render.coin_word(coin)})", COIN_STYLES.get(str(coin), NUMBER_STYLE))
+        Text(f"({coin_word(coin)})", COIN_STYLES.get(str(coin), NUMBER_STYLE))
         for coin in player.coins
     )

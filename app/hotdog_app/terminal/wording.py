@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from hotdog_app.play import Tie, can_refill, has_near_limit, landings
 from hotdog_env import Action, Rules, Table
 from hotdog_env.game import full_bag
-from hotdog_env.render import YOU, coin_word, face_words
+from hotdog_env.render import YOU, coin_word, face_words, percentage
 
 
 def how_to_play(rules: Rules) -> str:
@@ -57,10 +57,10 @@ def consequences(action: Action, table: Table, rules: Rules, names: Sequence[str
     if action == Action.STOP:
         return f"keep {person.score}"
     if action == Action.DRAW:
-        return f"{person.poop_chance:.0%} chance of poop"
+        return f"{percentage(person.poop_chance)}% chance of poop"
     if action == Action.REFILL:
         poop_chance = rules.poops / len(full_bag(rules))
-        return f"put your coins back and draw: {poop_chance:.0%} chance of poop"
+        return f"put your coins back and draw: {percentage(poop_chance)}% chance of poop"
     die = action - Action.TAKE_DIE_0
     own_space = landings(rules, table, 0)[die]
     own_move = f"you go to {_space_words(own_space, rules)}"

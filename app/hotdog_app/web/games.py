@@ -1,7 +1,6 @@
 """The games that the server holds, live or replayed, and what a page is shown of them."""
 
 import contextlib
-import dataclasses
 import secrets
 import threading
 import time
@@ -14,13 +13,12 @@ import numpy as np
 from hotdog_app.play import (
     Coach,
     Match,
-    Mixes,
     Replay,
     Step,
     awaits_decision,
     landings,
     left_in_bag,
-    short_names,
+    seat_names,
     ties,
 )
 from hotdog_app.web.offers import described
@@ -94,9 +92,9 @@ class Game:
         self.coach: Coach | None = None
         self.last_used = time.monotonic()
         self._agent_locks = agent_locks
-        self._labels = short_names(source.names, other_names)
+        self._labels = seat_names(source.names, other_names)
         self._frames: list[dict[str, Any]] = []
-        self._add_frames(source.opening(), mixes=[])
+        self._add_frames(Step([], [], source.opening(), []))
 
     @property
     def over(self) -> bool:
@@ -190,27 +188,36 @@ class Game:
                 stack.enter_context(lock)
             step = self.source.step(action)
         self.steps.append(step)
-        self._add_frames(step.frames, step.mixes)
+        self._add_frames(step)
 
-    def _add_frames(self, tables: Sequence[Table], mixes: list[Mixes]) -> None:
+    def _add_frames(self, step: Step) -> None:
         """Keep what has just happened, and the position that it leads to."""
-        for index, table in enumerate(tables):
-            self._frames.append(self._frame(table, mixes if index == 0 else []))
-        self.tables += tables
+        frames = [self._frame(table) for table in step.frames]
+        *earlier, frames[0]["mixes"] = step.mixes or [{}]
+        if self.source.rules.hidden:
+            frames[0]["earlier_mixes"] = earlier
+            frames[0]["turned_up"] = [self._frame(table) for table in step.turned_up]
+        self._frames += frames
+        self.tables += step.frames
         if awaits_decision(self.tables[-1]):
             self.positions.append(Position(len(self.tables) - 1, *self.source.show()))
 
-    def _frame(self, table: Table, mixes: list[Mixes]) -> dict[str, Any]:
+    def _frame(self, table: Table) -> dict[str, Any]:
         """The table as JSON, with what the page would need the rules to work out."""
-        frame = dataclasses.asdict(table)
-        for seat, player in enumerate(frame["players"]):
-            player["bag"] = left_in_bag(self.source.rules, table.players[seat])
-            player["landings"] = landings(self.source.rules, table, seat)
+        rules = self.source.rules
+        frame = {**vars(table), "events": [vars(event) for event in table.events]}
+        frame["players"] = [
+            {
+                **vars(player),
+                "bag": left_in_bag(rules, player),
+                "landings": landings(rules, table, seat),
+            }
+            for seat, player in enumerate(table.players)
+        ]
         frame["ties"] = [tie._asdict() for tie in ties(table)]
-        *earlier, latest = mixes or [{}]
-        if self.source.rules.hidden:
-            frame["earlier_mixes"] = earlier
-        return {**frame, "mixes": latest, "turn": len(self.steps)}
+        if rules.hidden:
+            frame |= {"earlier_mixes": [], "turned_up": []}
+        return {**frame, "mixes": {}, "turn": len(self.steps)}
 
 
 class GameStore:

@@ -29,12 +29,14 @@ class SetUp(NamedTuple):
         names: Of the agents, in the order of their seats.
         policies: In the same order.
         locks: Of those that are the user's own, always in one order so that games cannot deadlock.
+        hashes: By name, for the record.
     """
 
     rules: Rules
     names: list[str]
     policies: list[AnyPolicy]
     locks: list[threading.Lock]
+    hashes: dict[str, str | None]
 
 
 class Lobby:
@@ -113,17 +115,17 @@ class Lobby:
         if not isinstance(names, list) or len(names) + people not in PLAYER_COUNTS:
             raise Refusal(f"a game has {MIN_PLAYERS} to {MAX_PLAYERS} seats")
         rules = self._rules[rules_key]
-        offered = self._offers[rules_key, len(names) + people].policies
+        offer = self._offers[rules_key, len(names) + people]
         policies: list[AnyPolicy] = []
         for name in names:
-            if not isinstance(name, str) or name not in offered:
+            if not isinstance(name, str) or name not in offer.policies:
                 raise Refusal(f"the agent {brief(name)} is not on offer here")
-            policy = offered[name]
+            policy = offer.policies[name]
             policies.append(
                 Optimal(self.solver.value_function(rules)) if policy is None else policy
             )
         locks = [lock for name, lock in self._locks.items() if name in names]
-        return SetUp(rules, names, policies, locks)
+        return SetUp(rules, names, policies, locks, offer.hashes)
 
     def _describe(self, start: dict[str, Any]) -> dict[str, Any]:
         """The options that never change."""

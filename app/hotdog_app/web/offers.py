@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from hotdog_agents.policies import load_agent, shipped_network
 from hotdog_agents.solver import GameSize
-from hotdog_app.play import can_refill, has_near_limit
+from hotdog_app.play import agent_hashes, can_refill, has_near_limit
 from hotdog_env.game import Rules, as_dict, full_bag
 from hotdog_env.rollout import AnyPolicy
 from hotdog_env.support import HotDogError
@@ -30,15 +30,17 @@ class Offer(NamedTuple):
     Attributes:
         policies: Those that can play, by name. `optimal` has None, as it waits for the solver.
         obstacles: The others, by name.
+        hashes: Of those that can play, as they were loaded.
     """
 
     policies: dict[str, AnyPolicy | None]
     obstacles: dict[str, Obstacle]
+    hashes: dict[str, str | None]
 
 
 def make_offer(names: Sequence[str], rules: Rules, players: int, allow_other_rules: bool) -> Offer:
     """Load each of these agents for a game, or note why it cannot play. This never solves."""
-    offer = Offer({}, {})
+    offer = Offer({}, {}, {})
     for name in names:
         if name == "optimal":
             if obstacle := solver_obstacle(rules, players):
@@ -54,6 +56,7 @@ def make_offer(names: Sequence[str], rules: Rules, players: int, allow_other_rul
                 offer.policies[name] = policy
             except HotDogError as error:
                 offer.obstacles[name] = Obstacle("misfit", str(error))
+    offer.hashes.update(agent_hashes(offer.policies, rules, players))
     return offer
 
 

@@ -8,10 +8,11 @@ from collections.abc import Iterator
 from http import HTTPStatus
 from typing import Any
 
-from hotdog_app.play import Replay, open_nearest, short_names, summary
+from hotdog_app.play import Replay, open_nearest, seat_names, summary
 from hotdog_app.web.games import ID_BYTES, Game, check_length
 from hotdog_app.web.refusal import Refusal
 from hotdog_env import HotDogError
+from hotdog_env.game import NewerFormatError
 from hotdog_env.records import Entry, NotARecordError, entries_in
 
 MAX_UPLOAD_BYTES = 128 * 2**20  # 10,000 games of four players take about 10 MiB
@@ -109,7 +110,7 @@ class RecordStore:
 
 def _listed(entry: Entry) -> dict[str, Any]:
     game = summary(entry)
-    return {**game, "labels": short_names(game.get("seats", []), entry.agents)}
+    return {**game, "labels": seat_names(game.get("seats", []), entry.agents)}
 
 
 def _replay_of(entry: Entry) -> Game:
@@ -127,5 +128,7 @@ def _refusing() -> Iterator[None]:
         raise
     except NotARecordError as error:
         raise Refusal(str(error), "not_a_record") from None
+    except NewerFormatError as error:
+        raise Refusal(str(error), "newer_record") from None
     except HotDogError as error:
         raise Refusal(str(error), "bad_record") from None

@@ -91,8 +91,15 @@ class _Api:
             chosen = self._lobby.set_up(
                 fields.get("rules"), fields.get("agents"), person, fields.get("fingerprint")
             )
-            match = Match(chosen.rules, chosen.names, chosen.policies, next(self._seeds), person)
-            return self._games.add(Game(match, chosen.locks, self._lobby.names)).view()
+            match = Match(
+                chosen.rules,
+                chosen.names,
+                chosen.policies,
+                next(self._seeds),
+                person,
+                chosen.hashes,
+            )
+            return self._games.add(Game(match, chosen.locks)).view()
 
         return json_reply(await run_in_threadpool(start))
 

@@ -85,6 +85,11 @@ function drawOnward(session) {
   setEnabled($("next-game"), record.number < record.count);
 }
 
+function isFaceDown(game) {
+  const drawing = game.frames.at(-1).players.some((player) => player.status === "drawing");
+  return game.rules.hidden && game.mode === "play" && drawing;
+}
+
 function stateOf(session) {
   if (session.halted) return "halted";
   if (session.busy || isSettling()) return "busy";
@@ -98,6 +103,7 @@ export function drawState(session) {
   say($("prompt"), prompt(session));
   $("prompt").classList.toggle("warning", session.overtaken || session.halted);
   $("game").dataset.state = stateOf(session);
+  $("download-note").hidden = !isFaceDown(session.game);
   drawTransport(session);
   drawOnward(session);
   const { advice } = session.adviser;

@@ -11,12 +11,13 @@ export const da = {
   start: "Start",
   seat: (number) => `Hund ${number}`,
   you: "Dig",
-  person: "Person",
   presets: {
     standard: "Standard",
-    young: "For de yngste (uden fordobler)",
+    young: "Små børn (uden fordobler)",
     "no-refill": "Uden genopfyldning",
     poker: "Poker (skjult)",
+    "poker-short": "Poker, kort løb",
+    "poker-hand": "Poker, én hånd",
     custom: "Din regelfil",
   },
   agents: {
@@ -37,7 +38,7 @@ export const da = {
     too_large: "reglerne er for store til at blive løst",
     not_offered: "serveren blev ikke startet med disse regler, så den har ikke løst dem",
     failed: "løseren fejlede på disse regler",
-    not_shipped: "den er kun trænet til de indbyggede regler",
+    not_shipped: "den har intet netværk til disse regler",
     misfit: "den er lavet til andre regler eller et andet antal spillere",
   },
   solving: "Løseren regner stadig på disse regler.",
@@ -83,7 +84,7 @@ export const da = {
   winner: "Vinder",
   rounds: "Runder",
   endings: { truncated: "ingen", unfinished: "ikke færdigt" },
-  damaged: "Beskadiget",
+  unreadable: { damaged: "Beskadiget", newer: "Fra en nyere udgave", illegal: "Bryder reglerne" },
   previousGame: "‹ Forrige",
   nextGame: "Næste ›",
   gameOf: (number, count) => `${number} af ${count}`,
@@ -141,6 +142,7 @@ export const da = {
   fast: "Hurtigt",
   instant: "Uden ventetid",
   download: "Hent dette spil",
+  downloadNote: "Denne rundes mønter kommer først med i filen, når de er vendt.",
 
   // The log
   log: "Det er sket",
@@ -184,7 +186,7 @@ export const da = {
   mixesIn: (round) => `Det overvejede agenterne i runde ${round}`,
   afterCoin: (count) => `Ved valget efter mønt ${count}`,
   atThePick: "Ved valget af terning",
-  withScore: (who, score) => (score === null ? who : `${who}, med ${score}`),
+  withScore: (who, score) => `${who}, med ${score}`,
 
   // The review
   review: "Gennemgang",
@@ -220,9 +222,10 @@ export const da = {
     too_long: "Spillet er for langt til at blive vist her.",
     not_a_record: "Filen er ikke en optagelse af spil.",
     empty_record: "Optagelsen indeholder ingen spil.",
+    newer_record: "Filen er fra en nyere udgave. Opgradér casino-hotdog for at åbne den.",
     bad_record: "Spillet kan ikke afspilles.",
     bad_request: "Serveren afviste det.",
-    bad_agent: "En agent fejlede.",
+    bad_agent: "En agent fejlede. Skift til engelsk for at se dens fejl.",
     solving: "Løseren regner stadig på disse regler.",
   },
 };

@@ -12,12 +12,13 @@ export const en = {
   start: "Start",
   seat: (number) => `Dog ${number}`,
   you: "You",
-  person: "Person",
   presets: {
     standard: "Standard",
     young: "For the young (no doubler)",
     "no-refill": "No refill",
     poker: "Poker (hidden coins)",
+    "poker-short": "Poker, a short race",
+    "poker-hand": "Poker, one hand",
     custom: "Your rules file",
   },
   agents: {
@@ -38,7 +39,7 @@ export const en = {
     too_large: "these rules are too large to solve",
     not_offered: "the server was not started with these rules, so it has not solved them",
     failed: "the solver failed on these rules",
-    not_shipped: "it has been trained only for the presets",
+    not_shipped: "it has no network for these rules",
     misfit: "it was made for other rules, or another number of players",
   },
   solving: "The solver is still working on these rules.",
@@ -84,7 +85,7 @@ export const en = {
   winner: "Winner",
   rounds: "Rounds",
   endings: { truncated: "nobody", unfinished: "unfinished" },
-  damaged: "Damaged",
+  unreadable: { damaged: "Damaged", newer: "From a newer release", illegal: "Breaks the rules" },
   previousGame: "‹ Previous",
   nextGame: "Next game ›",
   gameOf: (number, count) => `${number} of ${count}`,
@@ -143,6 +144,7 @@ export const en = {
   fast: "Fast",
   instant: "No waiting",
   download: "Download this game",
+  downloadNote: "This round’s coins are left out of the file until they are turned up.",
 
   // The log
   log: "What happened",
@@ -186,7 +188,7 @@ export const en = {
   mixesIn: (round) => `What the agents had in mind in round ${round}`,
   afterCoin: (count) => `When choosing after coin ${count}`,
   atThePick: "When picking a die",
-  withScore: (who, score) => (score === null ? who : `${who}, with ${score}`),
+  withScore: (who, score) => `${who}, with ${score}`,
 
   // The review
   review: "Review",
@@ -222,6 +224,7 @@ export const en = {
     too_long: "That game is too long to show here.",
     not_a_record: "That file is not a game record.",
     empty_record: "That record holds no game.",
+    newer_record: "That record is from a newer release. Upgrade casino-hotdog to open it.",
     bad_record: "That game cannot be replayed.",
     bad_request: "The server refused that.",
     bad_agent: "An agent failed.",

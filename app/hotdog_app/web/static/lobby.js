@@ -9,7 +9,7 @@ import { drawHowToPlay } from "./howto.js";
 import { goTo } from "./navigation.js";
 import { solverProgress } from "./progress.js";
 import { upload } from "./record.js";
-import { t } from "./text.js";
+import { t, withDetail } from "./text.js";
 import { clearTrouble, showTrouble } from "./trouble.js";
 import { drawUnfinished, findUnfinished, rememberGame } from "./unfinished.js";
 
@@ -143,8 +143,7 @@ class Lobby {
 
   inWords(obstacle) {
     const { label } = this.options.lineup.find((agent) => agent.name === obstacle.name);
-    const words = t.cannotPlay(label, t.obstacles[obstacle.code]);
-    return obstacle.detail ? `${words} (${obstacle.detail})` : words;
+    return withDetail(t.cannotPlay(label, t.obstacles[obstacle.code]), obstacle.detail);
   }
 
   chair(seat) {

@@ -1,6 +1,7 @@
 // The probabilities that the agents had, each under the step that it belongs to.
 
 import { html } from "./dom.js";
+import { coins, faceUp } from "./table.js";
 import { actionName, nameOf, percent, t } from "./text.js";
 
 const LEAST_SHOWN = 0.005; // anything less would read as 0%
@@ -27,14 +28,16 @@ function mixInWords(mix, dice) {
 }
 
 function stepItem(game, step) {
-  const frame = game.frames[step.before];
+  const frame = faceUp(game, step.before);
   const roundsFirst = game.frames.findIndex((each) => each.round === frame.round);
   const moment =
     frame.phase === "picking" ? t.atThePick : t.afterCoin(step.before - roundsFirst + 1);
   const lines = Object.entries(step.mixes).map(([key, mix]) => {
     const seat = Number(key);
-    const who = t.withScore(nameOf(game, seat), frame.players[seat].score);
-    return html("div", {}, `${who}: ${mixInWords(mix, frame.dice)}`);
+    const player = frame.players[seat];
+    const who = t.withScore(nameOf(game, seat), player.score);
+    const hand = game.rules.hidden && frame.phase === "drawing" && coins(player.coins);
+    return html("div", {}, `${who}: ${mixInWords(mix, frame.dice)}`, hand);
   });
   return html("li", {}, html("i", {}, moment), lines);
 }

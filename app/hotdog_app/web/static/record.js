@@ -3,7 +3,7 @@
 import { call, Trouble } from "./api.js";
 import { $, html, put, setEnabled } from "./dom.js";
 import { goTo, listAddress, replayAddress } from "./navigation.js";
-import { nameOf, t, whole } from "./text.js";
+import { nameOf, t, whole, withDetail } from "./text.js";
 
 const MEBIBYTE = 2 ** 20;
 
@@ -74,7 +74,7 @@ class GameList {
         "tr",
         { class: "damaged" },
         html("th", { scope: "row" }, whole(game.number)),
-        html("td", { colspan: 3 }, `${t.damaged} (${game.damage})`),
+        html("td", { colspan: 3 }, withDetail(t.unreadable[game.why], game.damage)),
       );
     }
     const button = html(
@@ -83,13 +83,13 @@ class GameList {
       whole(game.number),
     );
     button.onclick = () => this.replay(game.number);
-    const names = game.labels.map((_, seat) => nameOf(game, seat));
+    const names = game.labels.map((_, seat) => nameOf(game, seat) ?? t.you);
     return html(
       "tr",
       {},
       html("th", { scope: "row" }, button),
       html("td", { title: game.seats.join(", ") }, names.join(", ")),
-      html("td", {}, names[game.winner] ?? t.endings[game.ending] ?? t.endings.truncated),
+      html("td", {}, names[game.winner] ?? t.endings[game.ending]),
       html("td", {}, game.rounds),
     );
   }

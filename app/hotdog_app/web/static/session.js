@@ -11,7 +11,7 @@ import { $, put } from "./dom.js";
 import { settle } from "./guard.js";
 import { drawHowToPlay } from "./howto.js";
 import { retell, tell } from "./log.js";
-import { drawTable } from "./table.js";
+import { drawTable, faceUp } from "./table.js";
 import { hop, layTrack, placeDogs } from "./track.js";
 import { showTrouble } from "./trouble.js";
 
@@ -35,8 +35,10 @@ export class Session {
     this.adviser = new Adviser(game.id, () => this.drawAdvice());
   }
 
+  // Once the end has been seen, going back shows the coins that lay face down.
   get frame() {
-    return this.game.frames[this.shown - 1];
+    const index = this.shown - 1;
+    return this.hasEnded ? faceUp(this.game, index) : this.game.frames[index];
   }
 
   get atPresent() {
@@ -63,6 +65,7 @@ export class Session {
 
   open() {
     $("download").href = `api/games/${this.game.id}/record`;
+    $("download").onclick = (click) => this.download(click);
     bindControls(this);
     addEventListener("settled", this.onSettled);
     this.redraw();
@@ -99,6 +102,17 @@ export class Session {
   drawAdvice() {
     drawCoach(this);
     drawState(this);
+  }
+
+  // A browser says nothing of a link that fails, so first see that the server still has the game.
+  async download(click) {
+    click.preventDefault();
+    try {
+      await call(`games/${this.game.id}`);
+      location.assign($("download").href);
+    } catch (trouble) {
+      showTrouble(trouble);
+    }
   }
 
   consult() {

@@ -14,6 +14,12 @@ export function coins(kinds) {
   );
 }
 
+// The frame with this index: face up, if a later one has turned its coins up.
+export function faceUp(game, index) {
+  const turning = game.frames.findIndex((frame, at) => at > index && frame.turned_up?.length);
+  return game.frames[turning]?.turned_up.at(index - turning) ?? game.frames[index];
+}
+
 function hand(frame, seat, fistsOpen) {
   const held = frame.events.findLast(
     (event) => event.seat === seat && ["draw", "stop"].includes(event.kind),

@@ -3,7 +3,7 @@
 import { da } from "./da.js";
 import { en } from "./en.js";
 
-const RECORDED_PERSON = "You"; // what a record calls a seat that a person played
+const PERSON = "You"; // what a record calls a seat that a person played
 const LEAST_SHOWN = 0.001;
 
 export const languages = { en, da };
@@ -39,12 +39,8 @@ export const points = (number, signDisplay = "exceptZero") =>
 export const actionName = (action, dice) =>
   t.actions[action] ?? t.take(dice[action - t.actions.length]);
 
-// A seat's name, or null for the person. Seats that share a name get their dog's number.
-export function nameOf(game, seat) {
-  if (game.mode === "play" && seat === 0) return null;
-  const label = game.labels[seat];
-  if (!label.trim()) return t.seat(seat + 1);
-  const name = label === RECORDED_PERSON ? t.person : label;
-  const isShared = game.labels.filter((other) => other === label).length > 1;
-  return isShared ? `${name} #${seat + 1}` : name;
-}
+// A seat's name, or null for the person. The server names the seats, as it does for the terminal.
+export const nameOf = (game, seat) => (game.labels[seat] === PERSON ? null : game.labels[seat]);
+
+// The server's details are in English, so another language has only its own words for the cause.
+export const withDetail = (words, detail) => (detail && t === en ? `${words} (${detail})` : words);

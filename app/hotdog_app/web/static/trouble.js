@@ -2,11 +2,14 @@
 
 import { call, Trouble } from "./api.js";
 import { $, say } from "./dom.js";
-import { t } from "./text.js";
+import { t, withDetail } from "./text.js";
 
 const PROBE_MS = 1500; // between tries to reach a server that is gone
 const WORTH_RETRYING = ["offline", "server_error", "bad_agent"];
-const SAID_IN_FULL = ["no_game", "no_record", "changed", "solving", "not_a_record", "empty_record"];
+const SAID_IN_FULL = [
+  ...["no_game", "no_record", "changed", "solving"],
+  ...["not_a_record", "empty_record", "newer_record"],
+];
 
 let shown = null;
 let probe;
@@ -35,8 +38,8 @@ export function drawTrouble() {
   $("trouble").hidden = !shown;
   if (!shown) return;
   const words = t.errors[shown.code] ?? t.errors.bad_request;
-  const hasDetail = shown.message && !SAID_IN_FULL.includes(shown.code);
-  say($("trouble").firstElementChild, hasDetail ? `${words} (${shown.message})` : words);
+  const detail = SAID_IN_FULL.includes(shown.code) ? "" : shown.message;
+  say($("trouble").firstElementChild, withDetail(words, detail));
   $("retry").hidden = !WORTH_RETRYING.includes(shown.code);
   $("dismiss").hidden = !$("retry").hidden;
 }

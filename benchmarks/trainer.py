@@ -7,8 +7,7 @@ import multiprocessing
 
 from hotdog_env.support import cores
 from hotdog_train import TrainSettings
-from hotdog_train.algorithms import make_algorithm
-from hotdog_train.runs.process import borrowed_torch
+from hotdog_train.runs import borrowed_torch, make_algorithm
 from timing import Work, describe_machine, rates, verdict
 
 SETTINGS = {"rules": "no-refill", "minutes": 10}

@@ -1,18 +1,19 @@
 """The one guard for every file that a user asks to have written.
 
-An output may replace an earlier result. It may not replace an input of the same command, an agent,
-a file of a training run, or games that a person played.
+An output may replace an earlier result. It may not replace an input of the same command, or a file
+whose contents cannot be made again: an agent, a learner's log, or games that a person played.
 """
 
 import contextlib
 import json
 import os
+import re
 import zipfile
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import BinaryIO, Literal
 
-from hotdog_agents.policies import AGENT_FORMAT, RUN_AGENT, argument_of, weights_format
+from hotdog_agents.policies import AGENT_FORMAT, argument_of, weights_format
 from hotdog_env.records import holds_games_of
 from hotdog_env.render import YOU
 from hotdog_env.support import (
@@ -21,17 +22,20 @@ from hotdog_env.support import (
     atomic_writer,
     check_writable,
     is_stream,
-    read_bytes,
 )
+
+__all__ = ["check_output", "output_writer", "write_output"]
 
 # What is written. An agent may replace an agent, and more games are added to a person's.
 Kind = Literal["result", "agent", "more games"]
 
-_RUN_SETTINGS = "settings.json"
-_RUN_FILES = (RUN_AGENT, _RUN_SETTINGS, "best.safetensors", "metrics.csv", "curve.png", ".lock")
-_RUN_FOLDERS = ("agents", "checkpoints", "tensorboard")
+_STEPS_HEADING = re.compile(
+    r"(^|[,;\t|])[ \"]*([\w/]+[_/ ])?(time)?steps?[ \"]*([,;\t|]|$)", re.I | re.M
+)
+_OWN_TABLE = "method,measure,"  # how the tables of `compare` begin, which have steps too
+_HEADINGS_BYTES = 4096
 _HAND_WRITTEN = {".py": "Python code", ".toml": "rules or settings"}
-_HEAD_BYTES = 2**20  # hold an agent file's header, and a run's settings
+_HEAD_BYTES = 2**20  # hold an agent file's header
 _PICKLE_STARTS = tuple(bytes([0x80, protocol]) for protocol in range(2, 6))
 
 
@@ -54,9 +58,6 @@ def check_output(path: StrPath, inputs: Sequence[object] = (), kind: Kind = "res
     target = Path(os.path.realpath(path))
     if any(_is_same_file(target, other) for other in [*inputs, *map(argument_of, inputs)]):
         raise HotDogError(f"cannot write {path}: this command already uses that file")
-    as_named = Path(os.path.realpath(Path(path).parent), Path(path).name)
-    if _belongs_to_a_run(target) or _belongs_to_a_run(as_named):
-        raise HotDogError(f"will not write over {path}: it is one of a training run's own files")
     try:
         contents = _precious_contents(target, kind) if os.path.isfile(target) else None
     except OSError as error:
@@ -88,23 +89,6 @@ def _is_same_file(target: Path, other: object) -> bool:
         return False
 
 
-def _belongs_to_a_run(path: Path) -> bool:
-    """Whether a run has this file, or will write it."""
-    if path.name.lower() in _RUN_FILES and _is_run(path.parent):
-        return True
-    return path.parent.name.lower() in _RUN_FOLDERS and _is_run(path.parent.parent)
-
-
-def _is_run(folder: Path) -> bool:
-    if not os.path.isfile(folder / _RUN_SETTINGS):
-        return False
-    try:
-        stored = json.loads(read_bytes(folder / _RUN_SETTINGS, _HEAD_BYTES, "the settings"))
-        return "format_version" in stored and "settings" in stored
-    except (ValueError, TypeError):  # a run whose settings are damaged is still known by its agent
-        return os.path.exists(folder / RUN_AGENT)
-
-
 def _precious_contents(path: Path, kind: Kind) -> str | None:
     """What the file holds, in words, if an output of this kind must not replace that."""
     with open(path, "rb") as file:
@@ -120,4 +104,12 @@ def _precious_contents(path: Path, kind: Kind) -> str | None:
         return "a zip or a pickle, such as a model or its statistics"
     if kind != "more games" and holds_games_of(path, YOU):
         return "games that a person played"
+    text = head[:_HEADINGS_BYTES].decode(json.detect_encoding(head), errors="replace")
+    is_log = _STEPS_HEADING.search(text.replace("\r", "\n")) and not text.startswith(
+        (_OWN_TABLE, "{", "<")
+    )
+    if is_log or "tfevents" in path.name:
+        return "a learner's log"
+    if path.suffix.lower() == ".json" and '"settings"' in text:
+        return "settings"
     return _HAND_WRITTEN.get(path.suffix.lower())

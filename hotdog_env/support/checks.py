@@ -9,15 +9,18 @@ import numpy as np
 from hotdog_env.support.errors import HotDogError, brief
 
 
-def whole_number(name: str, value: object, low: int, high: int | None = None) -> int:
+def whole_number(name: str, value: object, low: int | None, high: int | None = None) -> int:
     """`value` as an int from `low` to `high`. NumPy integers count; booleans do not."""
     if isinstance(value, numbers.Integral) and not isinstance(value, bool):
         number = int(value)
-        if number >= low and (high is None or number <= high):
+        if (low is None or number >= low) and (high is None or number <= high):
             return number
         value = number
-    span = f"from {low:,} to {high:,}" if high is not None else f"of {low:,} or more"
-    raise HotDogError(f"{name} must be a whole number {span}, not {brief(value)}")
+    if low is None:
+        span = "" if high is None else f" of {high:,} or less"
+    else:
+        span = f" of {low:,} or more" if high is None else f" from {low:,} to {high:,}"
+    raise HotDogError(f"{name} must be a whole number{span}, not {brief(value)}")
 
 
 def real_number(name: str, value: object, low: float, high: float) -> float:

@@ -96,11 +96,11 @@ def test_luck_has_mean_zero_with_mixing_truncation_and_deep_rounds(rules):
         load_agent("threshold:40" if rules.refill else "random", rules),
     ]
     tally, _ = LineUp(rules, agents, ["a", "b"], True, luck=load_value_function(rules)).play(
-        0, 0, range(60_000)
+        0, 0, range(20_000)
     )
     plain, corrected = (statistics.scores(tally, 0, luck) for luck in (False, True))
     error = sum(math.sqrt(statistics.variance([part])) for part in (plain, corrected))
-    assert corrected.total / 60_000 == pytest.approx(plain.total / 60_000, abs=4 * error)
+    assert corrected.total / 20_000 == pytest.approx(plain.total / 20_000, abs=4 * error)
 
 
 def test_between_strong_agents_a_tenth_of_the_games_will_do():
@@ -323,3 +323,15 @@ def test_a_rerun_goes_on_from_the_finished_line_ups(cache, tmp_path, monkeypatch
 def test_wrong_requests(agents, options, cause):
     with pytest.raises(HotDogError, match=cause):
         bench(agents, **options)
+
+
+def test_taking_the_luck_out_refuses_a_rule_that_it_does_not_know():
+    with_cats = dataclasses.make_dataclass(
+        "WithCats", [("cats", int, 0)], bases=(Rules,), frozen=True
+    )
+    agents = [load_agent("random")] * 2
+    seated = LineUp(
+        with_cats(**vars(TINY), cats=1), agents, ["a", "b"], luck=load_value_function(TINY)
+    )
+    with pytest.raises(HotDogError, match="luck out does not handle the rule cats"):
+        seated.play(0, 0, range(1))

@@ -36,8 +36,8 @@ def by_processor_time(monkeypatch):
     for module in (budget, deviation, training):
         monkeypatch.setattr(module, "time", clock)
     monkeypatch.setattr(training, "cores", lambda: 1)
-    monkeypatch.setattr("hotdog_train.algorithms.cloning.UPDATES", 100)
-    monkeypatch.setattr("hotdog_train.algorithms.cloning.GAMES", 1000)
+    monkeypatch.setattr("hotdog_train.algorithms.common.cloning.UPDATES", 100)
+    monkeypatch.setattr("hotdog_train.algorithms.common.cloning.GAMES", 1000)
 
 
 @pytest.mark.slow
@@ -167,8 +167,8 @@ def test_the_luck_does_not_depend_on_the_batch():
 def test_values_for_new_rules_are_learned_once_and_again_if_damaged(monkeypatch, tmp_path):
     monkeypatch.setenv("HOTDOG_CACHE_DIR", str(tmp_path))
     monkeypatch.setattr(training, "VALUE_STEPS", 10_000)
-    monkeypatch.setattr("hotdog_train.algorithms.cloning.UPDATES", 5)
-    monkeypatch.setattr("hotdog_train.algorithms.cloning.GAMES", 50)
+    monkeypatch.setattr("hotdog_train.algorithms.common.cloning.UPDATES", 5)
+    monkeypatch.setattr("hotdog_train.algorithms.common.cloning.GAMES", 50)
 
     def stages():
         told = set()

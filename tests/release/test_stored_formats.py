@@ -10,10 +10,10 @@ import pytest
 from hotdog_agents import load_agent, read_records
 from hotdog_env import Rules
 from hotdog_train import train
-from hotdog_train.algorithms import load_first_release, make_algorithm
-from hotdog_train.api import _resumed_settings
-from hotdog_train.runs import RunFolder, stored_form
+from hotdog_train.algorithms.common import load_first_release
+from hotdog_train.runs import RunFolder, make_algorithm, stored_form
 from hotdog_train.runs.checkpoints import read_checkpoint
+from hotdog_train.runs.training import _resumed_settings
 from manual import blocks
 from support import SAMPLES, TINY, positions
 

@@ -1,21 +1,25 @@
 """The learners' insides."""
 
+import dataclasses
+
 import numpy as np
 import pytest
 import torch
+from torch._subclasses import FakeTensorMode
+from torch.overrides import TorchFunctionMode
 
 from hotdog_agents import bench, exploit
-from hotdog_env import BatchEnv, Rules
+from hotdog_env import BatchEnv, HotDogError, Rules
 from hotdog_env.observation import Layout
-from hotdog_train import TrainSettings, train
-from hotdog_train.algorithms import make_algorithm
-from hotdog_train.algorithms.critic import lambda_sums
-from hotdog_train.algorithms.games import Decisions, Outcome, TrainingGames
-from hotdog_train.algorithms.networks import Perceptron
-from hotdog_train.algorithms.opponents import OpponentPool
-from hotdog_train.algorithms.replay import Memory, TransitionMaker
-from hotdog_train.algorithms.soap import SOAP
-from hotdog_train.algorithms.surprises import SurpriseMeter
+from hotdog_train import TorchPolicy, TrainSettings, train
+from hotdog_train.algorithms.common.games import Decisions, Outcome, TrainingGames
+from hotdog_train.algorithms.common.networks import Perceptron
+from hotdog_train.algorithms.common.opponents import OpponentPool
+from hotdog_train.algorithms.common.soap import SOAP
+from hotdog_train.algorithms.dqn.replay import Memory, TransitionMaker
+from hotdog_train.algorithms.ppo.critic import lambda_sums
+from hotdog_train.algorithms.ppo.variates import VariateMeter
+from hotdog_train.runs import make_algorithm
 from support import SMALL_RUN, TINY, TINY_HIDDEN, TINY_REFILL, positions
 
 NO_LIMIT = 10**9
@@ -82,22 +86,22 @@ def test_lambda_sums_stop_at_the_end_of_a_game():
 
 
 @pytest.mark.parametrize("rules", [TINY_REFILL, Rules(coins=[1, 1, 2], poops=3, hidden=True)])
-def test_every_surprise_has_mean_zero(rules):
+def test_every_variate_has_mean_zero(rules):
     settings = TrainSettings(rules, 3, opponents=["self", "random"], tables=4000)
     opponents = OpponentPool(settings)
     opponents.past.append(None)  # never drawn
     games = TrainingGames(settings, opponents, keep_probabilities=True)
-    meter, seen = SurpriseMeter(games.tables), []
+    meter, seen = VariateMeter(games.tables), []
     games.reset(0)
     for _ in range(25):
         asked = games.decisions()
         weights = asked.masks * [1, 3, 5, 1, 2]
         games.step(asked, weights / weights.sum(axis=1, keepdims=True), [meter])
-        seen.append(meter.surprises)
-    surprises = np.concatenate(seen).astype(float)
-    spreads = surprises.std(axis=0)
+        seen.append(meter.variates)
+    variates = np.concatenate(seen).astype(float)
+    spreads = variates.std(axis=0)
     assert (spreads > 0.02).all()
-    assert (np.abs(surprises.mean(axis=0)) < 4.5 * spreads / len(surprises) ** 0.5).all()
+    assert (np.abs(variates.mean(axis=0)) < 4.5 * spreads / len(variates) ** 0.5).all()
 
 
 @pytest.mark.slow
@@ -204,3 +208,48 @@ def test_training_games_begin_where_they_are_told_to():
     games.reset(0)
     expected = BatchEnv(8).reset(0, {"positions": [12, 3], "first_roller": 1}).observations[:, 0]
     assert np.array_equal(games.tables.states(), expected)
+
+
+def test_the_critic_refuses_a_rule_that_it_does_not_know():
+    with_cats = dataclasses.make_dataclass(
+        "WithCats", [("cats", int, 0)], bases=(Rules,), frozen=True
+    )
+    make_algorithm(TrainSettings(with_cats(), tables=1))
+    with pytest.raises(HotDogError, match="critic does not handle the rule cats"):
+        make_algorithm(TrainSettings(with_cats(cats=1), tables=1))
+
+
+def test_soap_keeps_float64_off_the_device():
+    """Fake tensors have a device and a type, and need no such hardware."""
+
+    class AsOnAppleGpus(TorchFunctionMode):
+        def __torch_function__(self, function, types, arguments=(), options=None):
+            result = function(*arguments, **options or {})
+            assert not (
+                torch.is_tensor(result) and result.dtype == torch.float64 and not result.is_cpu
+            )
+            return result
+
+    with FakeTensorMode(), AsOnAppleGpus():
+        layer = torch.nn.Linear(3, 2, device="meta")
+        optimiser = SOAP(layer)
+        for weights in layer.parameters():
+            weights.grad = torch.ones_like(weights)
+        for _ in range(21):
+            optimiser.step()
+    assert optimiser.state[layer.weight]["input_basis"].device.type == "meta"
+
+
+@pytest.mark.parametrize("where", [{"device": "meta"}, {"dtype": torch.float64}])
+def test_a_torch_policy_gives_its_module_what_its_weights_are(where):
+    class Probe(torch.nn.Linear):
+        def forward(self, observations):
+            assert (observations.device, observations.dtype) == (
+                self.weight.device,
+                self.weight.dtype,
+            )
+            return torch.zeros(len(observations), 5)
+
+    observations, masks = positions(TINY, steps=2)
+    played = TorchPolicy(Probe(1, 1, **where)).probabilities(observations, masks)
+    np.testing.assert_allclose(played, masks / masks.sum(axis=1, keepdims=True))

@@ -1,5 +1,8 @@
 """PPO against the rival's best reply."""
 
+import json
+from pathlib import Path
+
 import numpy as np
 import pytest
 import torch
@@ -8,12 +11,12 @@ from hotdog_agents import exploit, load_agent
 from hotdog_env import HotDogError, Rules
 from hotdog_env.game import DRAW, STOP
 from hotdog_train import TrainSettings, train
-from hotdog_train.algorithms import make_algorithm
-from hotdog_train.algorithms.best_replies import (
+from hotdog_train.algorithms.ppo.best_replies import (
     RANDOM_SHARE,
     REPLY_SHARE,
     advantages_against_replies,
 )
+from hotdog_train.runs import make_algorithm
 from support import SMALL_RUN, TINY, TINY_REFILL
 
 STOP_OR_DRAW = [1, 1, 0, 0, 0]
@@ -44,32 +47,32 @@ def test_a_rival_who_may_not_stop_is_not_taken_to():
     assert found[0, 0, DRAW] - found[0, 0, STOP] == pytest.approx(2)
 
 
-def test_random_moves_leave_the_surprises_with_mean_zero_under_the_policy():
+def test_random_moves_leave_the_variates_with_mean_zero_under_the_policy():
     torch.manual_seed(0)
     algorithm = make_algorithm(TrainSettings(TINY_REFILL, tables=4000, best_replies=True))
     algorithm.policy.head.bias.data = torch.tensor([0.0, 3, 2, 0, 2])  # far from uniform
     algorithm.begin(0)
-    seen, measure = [], algorithm.surprises
+    seen, measure = [], algorithm.variates
 
     def watch(choices, measured):
         seen.extend([choices, measure(choices, measured)])
         return seen[-1]
 
-    algorithm.surprises = watch
+    algorithm.variates = watch
     algorithm.iterate(0, 10**9)
-    choices, surprises = seen
+    choices, variates = seen
 
     policy = choices.log_probabilities.exp()
     uniform = choices.masks / choices.masks.sum(dim=1, keepdim=True)
     ratios = policy / ((1 - RANDOM_SHARE) * policy + RANDOM_SHARE * uniform)
-    weights = torch.ones(surprises.shape[:2])
+    weights = torch.ones(variates.shape[:2])
     weights[choices.rows, choices.seats] = ratios.gather(1, choices.actions[:, None])[:, 0]
 
     def errors_from_zero(samples):
         return samples.mean(dim=0).abs() / samples.std(dim=0) * len(samples) ** 0.5
 
-    assert errors_from_zero(surprises * weights.prod(dim=1)[:, None, None]).max() < 4.5
-    assert errors_from_zero(surprises)[:, [STOP, DRAW, -1]].min() > 4.5
+    assert errors_from_zero(variates * weights.prod(dim=1)[:, None, None]).max() < 4.5
+    assert errors_from_zero(variates)[:, [STOP, DRAW, -1]].min() > 4.5
 
 
 @pytest.mark.slow
@@ -102,7 +105,6 @@ def test_a_stopped_run_resumes_and_two_threads_give_the_same_agent(tmp_path):
 @pytest.mark.parametrize(
     ("settings", "need"),
     [
-        ({"algo": "mmd"}, "the algorithm ppo"),
         ({"num_players": 3}, "two players"),
         ({"rules": "poker"}, "open coins"),
         ({"opponents": ["self", "odds"]}, "no rival but the present self"),
@@ -115,3 +117,18 @@ def test_long_runs_use_it_where_it_applies_and_elsewhere_it_is_refused(settings,
     assert not TrainSettings(minutes=10, **settings).best_replies
     with pytest.raises(HotDogError, match=f"best_replies needs {need}$"):
         TrainSettings(best_replies=True, **settings)
+
+
+def test_what_ran_is_named_at_the_start_in_the_folder_and_in_a_comparison(hotdog, caplog):
+    said = []
+    options = {"minutes": 3, "judge": False, "progress": lambda what, *_: said.append(what)}
+    run = train("ppo", **SMALL_RUN, **options, callback=lambda *_: False)
+    assert (run.settings.algo, run.settings.algorithm) == ("ppo", "ppo-best-replies")
+    assert "ppo-best-replies" in said[0]
+    assert "--no-best-replies" in caplog.text
+    assert json.loads(Path("ppo/settings.json").read_text())["algorithm"] == "ppo-best-replies"
+    _, out, _ = hotdog("compare", "ppo", "--plot", "c.svg", "--plot-scores", "s.svg", "--csv", "t")
+    for text in (out, *(Path(name).read_text() for name in ("c.svg", "s.svg", "t"))):
+        assert "ppo-best-replies" in text
+    assert TrainSettings(algo="ppo-best-replies") == TrainSettings(best_replies=True)
+    assert TrainSettings(minutes=3, best_replies=False).algorithm == "ppo"

@@ -14,11 +14,20 @@ from scipy import stats
 from hotdog_agents import exploit
 from hotdog_agents.policies import save_network
 from hotdog_env import HotDogError
-from hotdog_train import compare
-from hotdog_train.comparing import trials
-from hotdog_train.comparing.results import Measure
-from hotdog_train.comparing.statistics import chance_of_beating, mean_of_matches
-from support import ROOT, SAMPLES, TINY, TINY_HIDDEN, TINY_REFILL, random_network, tolerance
+from hotdog_train import compare, train
+from hotdog_train.studies import trials
+from hotdog_train.studies.results import Measure
+from hotdog_train.studies.statistics import chance_of_beating, mean_of_matches
+from support import (
+    ROOT,
+    SAMPLES,
+    SMALL_RUN,
+    TINY,
+    TINY_HIDDEN,
+    TINY_REFILL,
+    random_network,
+    tolerance,
+)
 
 SCORE = Measure("score", "score", logged=True, lower_is_better=False)
 OWN_RUN = SAMPLES / "v2" / "ppo-run"
@@ -131,6 +140,11 @@ def test_the_chance_of_beating_counts_pairs_and_needs_four_clear_runs():
         b"\xef\xbb\xbfSteps, Win Rate\r\n0, 0.25\r\n\r\n1e3, 0.5\r\n",
         b"sep=;\nMy run\nstep;win_rate\n1000;0,5\n500;\n0;0,25\n",
         "steps\twin_rate\n0\t0.25\n1000.0\t0.5\n".encode("utf-16"),
+        b'steps,win_rate\n0,"0,25"\n1000,"0,5"\n',
+        b"steps;win_rate\n0;0,25\n1.000;0,500\n",
+        b'steps,win_rate\n0,25%\n"1,000",50.0%\n',
+        "Kørsel;steps;1000\nseed;3\n\nsteps;win_rate\n0;0,25\n1\xa0000;0,5\n".encode("cp1252"),
+        b'steps,win_rate,\n0,0.25,"a note on\ntwo lines"\n1000,0.5,\n',
     ],
 )
 def test_logs_as_people_save_them(tmp_path, data):
@@ -145,7 +159,11 @@ def test_logs_as_people_save_them(tmp_path, data):
         ("time,score\n1,2", "column steps"),
         ("steps,score\n1,nan", "line 2: score must be a plain, finite number"),
         ("steps,score\n1,2\n1,3", "line 3: a second score"),
-        ("steps;score\n1.000;2", "without separators"),
+        ("steps;score\n1.000;2", "steps 1.000 is ambiguous"),
+        ("steps;score\n1;1,375", "may be 1.375 or 1375"),
+        ("steps;score\n1;1.250", "may be 1.25 or 1250"),
+        ('steps,score,note\n1,2,"good\n2,3,\n3,4,\n', "line 2: a quote is opened"),
+        ('steps,score,note\n1,2,"good\n2,3,\n3,4,"bad\n', "line 2: a quote is opened"),
         ("steps,score\n1,000,2", "more cells"),
         ("steps,a,b\n1,2,3", "--metric: a, b"),
         ("steps,score\n", "logs nothing"),
@@ -169,6 +187,7 @@ def test_a_log_that_could_be_misread_is_refused(tmp_path, text, cause):
         ("log --metric scor", "did you mean 'score'"),
         ("log --plot x.jpg", ".pdf, .svg or .png"),
         ("log --csv log/seed-0/metrics.csv", "already uses"),
+        ("a --curves-csv log/seed-0/metrics.csv", "holds a learner's log"),
         ("a --csv a/seed-0/agents/900.safetensors", "holds an agent"),
         ("a log --names x", "2 different names"),
     ],
@@ -218,3 +237,44 @@ def test_a_stored_comparison_keeps_its_keys_and_figures(hotdog, monkeypatch):
     _, out, _ = hotdog("compare", "ppo-run", "nfsp-run", "--games", "2000", "--json")
     del stored["versions"]
     assert_holds(json.loads(out), stored)
+
+
+def test_a_number_of_three_places_is_read_as_the_files_others_are(tmp_path):
+    (tmp_path / "metrics.csv").write_text("steps;score\n1;0,5\n2;1,375\n3;1.250\n")
+    assert compare([tmp_path]).methods[0].runs[0].scores == [0.5, 1.375, 1250]
+
+
+def test_the_log_of_stable_baselines3_is_read_and_its_columns_are_named(hotdog):
+    from stable_baselines3.common.logger import configure
+
+    logger = configure("sb3", ["csv"])
+    for steps, rate in ((100, 0.25), (200, 0.5)):
+        logger.record("time/total_timesteps", steps)
+        logger.record("time/iterations", steps // 100)
+        logger.record("eval/success_rate", rate)
+        logger.dump()
+    logger.close()
+    for columns, steps in (([], [100, 200]), (["steps=time/iterations"], [1, 2])):
+        named = ["--columns", "win_rate=eval/success_rate", *columns]
+        (run,) = json.loads(hotdog("compare", "sb3", *named, "--json")[1])["methods"][0]["runs"]
+        assert (run["steps"], run["scores"]) == (steps, [0.25, 0.5])
+
+
+def test_unlike_win_rates_are_not_set_side_by_side_in_silence(tmp_path):
+    shares = logs(tmp_path / "shares", {0: 0.2, 9: 0.6}, column="win_rate")
+    percents = logs(tmp_path / "percents", {0: 20, 9: 55}, column="win_rate")
+    assert re.search(
+        r"percents.seed-0: it may be in percent", " ".join(compare([shares, percents]).caveats)
+    )
+    run = train(tmp_path / "ours", **SMALL_RUN, steps=10, opponents="random")
+    caveats = " ".join(compare([shares, run.folder]).caveats)
+    assert re.search("No opponent is named .*shares.* measured against random", caveats)
+    assert "percent" not in caveats
+
+
+@pytest.mark.parametrize("terminal", ["", "1"])
+def test_ten_methods_keep_all_their_columns_at_80_characters(hotdog, monkeypatch, terminal):
+    monkeypatch.setenv("COLUMNS", "80")
+    monkeypatch.setenv("TTY_COMPATIBLE", terminal or "0")
+    _, out, _ = hotdog("compare", *(logs(f"method-{n}", {1: n}, {1: n + 0.5}) for n in range(10)))
+    assert (out.count("100.0%"), out.count(" 0.0%")) == (45, 45)

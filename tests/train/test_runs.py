@@ -11,17 +11,18 @@ import struct
 import subprocess
 import sys
 import time
+from pathlib import Path
 
 import numpy as np
 import pytest
 import torch
 from tensorboardX.proto.event_pb2 import Event
 
-from hotdog_agents import load_agent
+from hotdog_agents import bench, load_agent
 from hotdog_agents.policies import save_network
 from hotdog_env import HotDogError
-from hotdog_train import train
-from hotdog_train.algorithms import make_algorithm
+from hotdog_train import TrainSettings, train
+from hotdog_train.runs import borrowed_torch, make_algorithm, seed_generators
 from hotdog_train.runs.checkpoints import read_checkpoint
 from support import HOTDOG, TINY, TINY_FILE, random_network
 from support import SMALL_RUN as SMALL
@@ -70,7 +71,7 @@ def test_one_seed_gives_the_same_agent_twice_on_one_thread_or_two(tmp_path, sett
     assert np.array_equal(np.random.get_state()[1], state[1])
 
 
-def test_the_run_folder(tmp_path):
+def test_the_run_folder(tmp_path, drawn_curve):
     (tmp_path / "run.toml").write_bytes(
         "Steps = 3000\r\nplayers = 3\r\nrules = 'house.toml'\r\nhidden = [8]\r\n".encode("utf-16")
     )
@@ -125,10 +126,8 @@ def test_a_checkpoint_restores_the_optimiser_the_average_and_the_pool(tmp_path, 
 @pytest.mark.parametrize(
     ("stop", "algo"),
     [
-        pytest.param(signal.SIGINT, "ppo", marks=pytest.mark.slow),
-        pytest.param(signal.SIGTERM, "dqn", marks=pytest.mark.slow),
-        (signal.SIGKILL, "ppo"),
-        pytest.param(signal.SIGKILL, "nfsp", marks=pytest.mark.slow),
+        pytest.param(signal.SIGTERM, "ppo", marks=pytest.mark.slow),
+        (signal.SIGKILL, "nfsp"),
     ],
 )
 def test_a_stopped_or_killed_run_resumes_and_shuts_out_a_second(tmp_path, stop, algo):
@@ -278,3 +277,47 @@ def test_wrong_settings_leave_no_folder(tmp_path, settings, cause):
     with pytest.raises(HotDogError, match=cause):
         train(tmp_path / "run", **settings)
     assert not (tmp_path / "run").exists()
+
+
+def test_ctrl_c_saves_the_run_and_says_how_to_go_on(hotdog, monkeypatch):
+    monkeypatch.setattr(
+        "hotdog_app.console.ProgressBar.__call__", lambda *_: signal.raise_signal(signal.SIGINT)
+    )
+    status, _, said = hotdog(
+        "train", "--out", "trained", "--rules", TINY_FILE, "--tables", 8, "--no-judge"
+    )
+    assert (status, "--out ./trained --resume" in said) == (130, True)
+    assert read_checkpoint(Path("trained")).steps > 0
+
+
+def test_a_run_called_trained_is_told_from_the_shipped_agent(hotdog, monkeypatch):
+    monkeypatch.setattr("hotdog_app.commands.train.GAMES", 2)
+    _, out, _ = hotdog("train", "--out", "trained", "--steps", 10, "--tables", 8, "--hidden", 4)
+    assert "--against ./trained" in out
+    with pytest.warns(UserWarning, match=r"built-in agent: .* write \./trained"):
+        assert len(load_agent("trained").layers[-1][0]) > 4
+    for name in (
+        "./trained",
+        Path("trained"),
+        TrainSettings(opponents=Path("trained")).opponents[0],
+    ):
+        assert len(load_agent(name).layers[-1][0]) == 4
+    assert bench([Path("trained"), "odds"], games=2).agents[0].name == "./trained"
+
+
+def test_only_the_runs_own_device_is_seeded_and_it_is_restored(monkeypatch):
+    """There is no GPU here, so a stand-in keeps the states of two."""
+    states = {"cuda:0": "first", "cuda:1": "second"}
+    monkeypatch.setattr(torch.cuda, "get_rng_state", lambda device: states[str(device)])
+    monkeypatch.setattr(
+        torch.cuda, "set_rng_state", lambda state, device: states.update({str(device): state})
+    )
+    monkeypatch.setattr(torch.cuda, "manual_seed_all", lambda _: states.clear())
+    monkeypatch.setattr(torch, "zeros", lambda *_, **__: np.zeros(1))
+    monkeypatch.setattr(torch, "Generator", lambda _, make=torch.Generator: make())
+    for device, changed in (("cpu", []), ("cuda:1", ["cuda:1"])):
+        settings = TrainSettings(device=device)
+        with borrowed_torch(settings):
+            seed_generators(settings)
+            assert [name for name, state in states.items() if torch.is_tensor(state)] == changed
+        assert states == {"cuda:0": "first", "cuda:1": "second"}

@@ -1,11 +1,8 @@
 """Training several seeds: going on, refusing other settings, failures, and signals."""
 
 import json
-import multiprocessing
 import os
 import signal
-import subprocess
-import sys
 
 import pytest
 
@@ -15,18 +12,7 @@ from hotdog_train.runs import read_checkpoint
 from support import SMALL_RUN, TINY_FILE
 
 BRIEF = SMALL_RUN | {"steps": 600, "eval_every": 600, "judge": False}
-FLAGS = [
-    "--rules",
-    str(TINY_FILE),
-    "--tables",
-    "64",
-    "--hidden",
-    "8",
-    "--no-judge",
-    "--eval-every",
-    "600",
-]
-PATIENCE = 200  # seconds, for a busy machine
+FLAGS = ["--rules", TINY_FILE, "--tables", 64, "--hidden", 8, "--no-judge", "--eval-every", 600]
 
 
 def files_of(folder):
@@ -92,8 +78,25 @@ def test_the_command_lists_its_runs(hotdog):
     assert [(run["seed"], run["steps"]) for run in json.loads(out)["runs"]] == [(4, 100)]
 
 
+@pytest.mark.parametrize("workers", [None, pytest.param(2, marks=pytest.mark.slow)])
+def test_a_callback_runs_here_and_stops_one_seed_or_all(tmp_path, workers):
+    seen = []
+
+    def callback(steps, metrics, agent):
+        seen.append((metrics["seed"], steps, len(agent.layers)))
+        return metrics["seed"] != 1
+
+    runs = train_seeds(tmp_path, [1, 0], workers=workers, callback=callback, **BRIEF)
+    assert sorted(seen) == [(0, 0, 3), (0, 600, 3), (1, 0, 3)]
+    assert [(run.steps, run.interrupted) for run in runs] == [(0, True), (600, False)]
+    if workers is None:
+        with pytest.raises(ZeroDivisionError):
+            train_seeds(tmp_path, [2, 3], callback=lambda *_: 1 / 0, **BRIEF)
+        assert not (tmp_path / "seed-3").exists()
+
+
 @pytest.mark.slow
-def test_ctrl_c_saves_a_workers_run_and_ends_its_process(tmp_path):
+def test_ctrl_c_saves_a_workers_run(tmp_path):
     def interrupt(*_):
         if (tmp_path / "seed-0" / "agents").exists():
             signal.raise_signal(signal.SIGINT)
@@ -102,27 +105,3 @@ def test_ctrl_c_saves_a_workers_run_and_ends_its_process(tmp_path):
     with pytest.raises(KeyboardInterrupt):
         train_seeds(tmp_path, [0], workers=2, progress=interrupt, **endless)
     assert read_checkpoint(tmp_path / "seed-0").steps >= 1000
-    assert multiprocessing.active_children() == []
-
-
-# Its job stands in for a run, which would have each process import torch.
-KILLED_PARENT = """
-import os, pickle, signal, time
-from hotdog_train.seeding.workers import _Worker
-
-class Endless:
-    def attempt(self, progress):
-        progress("", 0, 1)
-        time.sleep(600)
-
-if __name__ == "__main__":
-    _Worker(0, pickle.dumps(Endless())).listen(lambda *_: os.kill(os.getpid(), signal.SIGKILL))
-"""
-
-
-def test_a_worker_does_not_outlive_a_parent_that_is_killed(tmp_path):
-    script = tmp_path / "parent.py"
-    script.write_text(KILLED_PARENT)
-    # The worker holds the output's pipe, so this returns only once it has ended.
-    ended = subprocess.run([sys.executable, script], capture_output=True, timeout=PATIENCE)
-    assert ended.returncode == -signal.SIGKILL

@@ -12,8 +12,8 @@ from hotdog_agents.policies import save_network
 from hotdog_env import HotDogError, Rules
 from hotdog_env.observation import Layout
 from hotdog_train import save_agent, train
-from hotdog_train.algorithms.marks import policy_scales
-from hotdog_train.algorithms.networks import Perceptron
+from hotdog_train.algorithms.common.networks import Perceptron
+from hotdog_train.algorithms.common.thermometer import policy_scales
 from support import SMALL_RUN, TINY, TINY_HIDDEN, positions, random_network
 
 QUICK = {**SMALL_RUN, "judge": False}
@@ -140,7 +140,9 @@ def test_a_network_with_marks_plays_the_same_from_its_file_and_as_a_start(tmp_pa
 
 
 @pytest.mark.parametrize("algo", ["ppo", "dqn"])
-def test_another_agent_is_cloned_first(tmp_path, algo):
+def test_another_agent_is_cloned_first(tmp_path, monkeypatch, algo):
+    monkeypatch.setattr("hotdog_train.algorithms.common.cloning.UPDATES", 200)
+    monkeypatch.setattr("hotdog_train.algorithms.common.cloning.GAMES", 1000)
     _, agent = first_agent(tmp_path, **SMALL_RUN, algo=algo, init="threshold:4")
     observations, masks = positions(TINY)
     choices = (masks.sum(axis=1) > 1).nonzero()
@@ -200,7 +202,7 @@ def test_a_learner_of_ones_own_is_run_measured_and_resumed(tmp_path, algo):
         ({"iterate": lambda *_: {}}, "does not add to its steps"),
         ({"iterate": lambda *_: {"=SUM(A1)": 1}}, "must start with a letter"),
         ({"iterate": lambda *_: {"mood": "fine"}}, "no number"),
-        ({"agent": lambda self: "odds"}, "expected a torch module"),
+        ({"agent": lambda self: "odds"}, "must give a policy or a torch module"),
     ],
 )
 def test_a_learner_that_breaks_the_protocol_is_told_how(tmp_path, changes, cause):

@@ -3,7 +3,8 @@
 - `train` runs an algorithm into a run folder, by its `TrainSettings`, and returns a `Run`.
 - `train_seeds` does so for several seeds, side by side if asked.
 - `compare` sets training methods side by side, each a folder of runs, in a `Comparison`.
-- `Algorithm` is what a learner of your own must do, for `train` to run it.
+- `Algorithm` is what a learner of your own must do, for `train` to run it. `setting` describes one
+  of its own settings.
 - `run_script` gives a training script of your own the flags of `hotdog train`.
 - `save_agent` and `TorchPolicy` bring a model that another library trained into the arena.
 
@@ -11,14 +12,12 @@ Importing this package does not import torch. Whatever `__all__` and the docs do
 private, and may change.
 """
 
-from hotdog_train.api import Run, train
-from hotdog_train.comparing import Comparison, compare
 from hotdog_train.exporting import save_agent
-from hotdog_train.protocol import Algorithm
+from hotdog_train.fields import setting
+from hotdog_train.modules import TorchPolicy
+from hotdog_train.runs import Algorithm, Run, TrainSettings, train
 from hotdog_train.scripts import run_script
-from hotdog_train.seeding import train_seeds
-from hotdog_train.settings import TrainSettings
-from hotdog_train.torch_policy import TorchPolicy
+from hotdog_train.studies import Comparison, compare, train_seeds
 
 __all__ = [
     "Algorithm",
@@ -29,6 +28,7 @@ __all__ = [
     "compare",
     "run_script",
     "save_agent",
+    "setting",
     "train",
     "train_seeds",
 ]

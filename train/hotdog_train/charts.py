@@ -6,6 +6,8 @@ from matplotlib import rc_context
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+__all__ = ["BLUE", "GREY", "ORANGE", "for_print", "new_figure", "to_bytes"]
+
 BLUE = "#2a6fb0"
 ORANGE = "#d9730d"
 GREY = "#8a8a8a"

@@ -14,7 +14,8 @@ from hotdog_agents.policies import (
 )
 from hotdog_env.game import NUM_ACTIONS, Rules, RulesLike, check_players
 from hotdog_env.support import Array, HotDogError, StrPath, brief, require_extra
-from hotdog_train.modules import network_of_module
+from hotdog_train.modules import layer_of, network_of_module
+from hotdog_train.runs import check_not_of_a_run
 
 Layer = tuple[Array, Array]  # weights (inputs, outputs) and biases (outputs,)
 
@@ -55,6 +56,7 @@ def save_agent(
     """
     require_extra("train", "save_agent")
     check_output(path, inputs=[rules], kind="agent")
+    check_not_of_a_run(path)
     from torch import nn
 
     game = Rules.load(rules), check_players(num_players)
@@ -120,7 +122,7 @@ def _perceptron(extractor: Any, modules: list[Any]) -> tuple[list[Layer], str]:
         or activations not in (set(), {nn.ReLU}, {nn.Tanh})
     ):
         raise HotDogError(_NO_PERCEPTRON)
-    layers = [_layer(linear) for linear in linears]
+    layers = [layer_of(linear) for linear in linears]
     # QRDQN has five outputs for each quantile, and acts by their mean. The others have just five.
     weights, biases = layers[-1]
     layers[-1] = (
@@ -130,13 +132,6 @@ def _perceptron(extractor: Any, modules: list[Any]) -> tuple[list[Layer], str]:
     if not all(np.isfinite(part).all() for layer in layers for part in layer):
         raise HotDogError("the model's weights are not all finite")
     return layers, "tanh" if nn.Tanh in activations else "relu"
-
-
-def _layer(linear: Any) -> Layer:
-    weights = linear.weight.detach().cpu().float().numpy().T
-    if linear.bias is None:
-        return weights, np.zeros(linear.out_features, np.float32)
-    return weights, linear.bias.detach().cpu().float().numpy()
 
 
 def _normalisation(model: Any) -> Normalisation | None:

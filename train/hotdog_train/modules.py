@@ -1,18 +1,67 @@
-"""A plain torch MLP as a network that plays without torch."""
+"""Torch modules as policies: any as a `TorchPolicy`, and a plain MLP as a `Network`."""
 
 import copy
+import itertools
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
-from hotdog_agents.policies import Network
+from hotdog_agents.policies import ACTIVATIONS, Network, forward
 from hotdog_env.game import NUM_ACTIONS, Rules, label
 from hotdog_env.observation import FEATURES, Layout
-from hotdog_env.support import Array, HotDogError, brief
+from hotdog_env.support import Array, HotDogError, brief, require_extra
 
 PROBES = 64  # random inputs on which the copy must agree with the module
 TOLERANCE = 1e-3  # relative to the outputs' size: far above rounding, far below any other function
-_ACTIVATIONS: dict[str, Any] = {"relu": lambda hidden: np.maximum(hidden, 0), "tanh": np.tanh}
+
+
+class TorchPolicy:
+    """Lets a torch module play wherever an agent is asked for, as in `bench([policy, "odds"])`.
+
+    The mask is applied here, so the module need not know of it.
+
+    Args:
+        scores: A module or function that maps a tensor of full observations, (n, features), to
+            (n, 5): logits or, if `greedy`, action values. A module gets them on the device and in
+            the type of its weights, and a function as float32 on the CPU.
+        greedy: Take the best legal action, instead of sampling from the softmax.
+        name: What results call it.
+
+    Raises:
+        HotDogError: The extra `[train]` is not installed.
+    """
+
+    def __init__(
+        self, scores: Callable[[Any], Any], greedy: bool = False, name: str = "learned"
+    ) -> None:
+        require_extra("train", "TorchPolicy")
+        self._scores = scores
+        self._greedy = greedy
+        self.name = name
+
+    def probabilities(self, observations: Array, masks: Array) -> Array:
+        """Choose among the legal actions. No gradients are kept.
+
+        Args:
+            observations: float32 (n, features).
+            masks: int8 (n, 5), with 1 for a legal action.
+
+        Returns:
+            (n, 5) probabilities.
+        """
+        import torch
+
+        inputs = torch.tensor(observations)
+        if isinstance(self._scores, torch.nn.Module):
+            tensors = [*self._scores.parameters(), *self._scores.buffers()]
+            inputs = inputs.to(next(filter(torch.is_floating_point, tensors), inputs))
+        with torch.no_grad():
+            scores = self._scores(inputs).cpu().double()
+        scores = scores.masked_fill(torch.tensor(masks) == 0, -torch.inf)
+        chosen = torch.eye(NUM_ACTIONS)[scores.argmax(dim=1)] if self._greedy else scores.softmax(1)
+        probabilities: Array = chosen.numpy()
+        return probabilities
 
 
 def network_of_module(module: Any, rules: Rules, num_players: int, greedy: bool = False) -> Network:
@@ -34,15 +83,7 @@ def network_of_module(module: Any, rules: Rules, num_players: int, greedy: bool 
         raise HotDogError(f"expected a torch module, not {brief(module)}")
     module = copy.deepcopy(module).cpu().float().eval().requires_grad_(False)
     linears = [each for each in module.modules() if isinstance(each, torch.nn.Linear)]
-    layers = [
-        (
-            np.ascontiguousarray(linear.weight.numpy().T),
-            np.zeros(linear.out_features, np.float32)
-            if linear.bias is None
-            else linear.bias.numpy(),
-        )
-        for linear in linears
-    ]
+    layers = [layer_of(linear) for linear in linears]
     if not layers or linears[-1].out_features != NUM_ACTIONS:
         raise HotDogError(
             "the module must end in a linear layer with five outputs: pass the actor alone"
@@ -51,18 +92,28 @@ def network_of_module(module: Any, rules: Rules, num_players: int, greedy: bool 
         raise HotDogError("the module's weights are not all finite")
     layout = _layout_of_width(linears[0].in_features, rules, num_players)
     probes = np.random.default_rng(0).uniform(-1, 1, (PROBES, layout.width)).astype(np.float32)
+    is_chain = all(len(after[0]) == len(before[1]) for before, after in itertools.pairwise(layers))
     try:
         expected = module(torch.from_numpy(probes)).numpy()
-        for activation in _ACTIVATIONS:
-            error = np.abs(_forward(layers, activation, probes) - expected).max()
+        for activation in ACTIVATIONS if is_chain else ():  # the kernel checks no bounds
+            error = np.abs(forward(layers, probes, activation) - expected).max()
             if error <= TOLERANCE * np.abs(expected).max():
                 return Network(layers, layout, activation, "greedy" if greedy else "softmax")
     except (AttributeError, RuntimeError, TypeError, ValueError):
-        pass  # its layers do not form a chain, or it takes or gives something else
+        pass  # it takes or gives something else
     raise HotDogError(
         "the module is more than linear layers with ReLU or Tanh between them, so an agent file "
-        "cannot hold it. TorchPolicy plays any module"
+        "cannot hold its weights. TorchPolicy plays any module, and train stores any that an "
+        "Algorithm gives"
     )
+
+
+def layer_of(linear: Any) -> tuple[Array, Array]:
+    """A `torch.nn.Linear`'s float32 weights (inputs, outputs) and biases (outputs,)."""
+    weights = np.ascontiguousarray(linear.weight.detach().cpu().float().numpy().T)
+    if linear.bias is None:
+        return weights, np.zeros(linear.out_features, np.float32)
+    return weights, linear.bias.detach().cpu().float().numpy()
 
 
 def _layout_of_width(width: int, rules: Rules, num_players: int) -> Layout:
@@ -74,10 +125,3 @@ def _layout_of_width(width: int, rules: Rules, num_players: int) -> Layout:
         f"the module takes {width} inputs, but an observation for {num_players} players under the "
         f"rules {label(rules)} has {layouts[0].width}"
     )
-
-
-def _forward(layers: list[tuple[Array, Array]], activation: str, inputs: Array) -> Array:
-    outputs: Array = inputs @ layers[0][0] + layers[0][1]
-    for weights, biases in layers[1:]:
-        outputs = _ACTIVATIONS[activation](outputs) @ weights + biases
-    return outputs

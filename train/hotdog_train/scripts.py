@@ -21,7 +21,7 @@ def run_script(main: Callable[..., None], **defaults: Any) -> None:
     Args:
         main: Called with the keyword arguments for `train`: `out`, `resume`, a progress bar as
             `progress`, and the settings that were given.
-        **defaults: This script's own defaults for fields of `TrainSettings`. A settings file
+        **defaults: This script's own defaults for the settings. A settings file
             overrides them, and flags override both. A resumed run ignores them.
 
     Raises:

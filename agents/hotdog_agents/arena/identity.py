@@ -12,9 +12,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from hotdog_agents.arena.contest import Contest
-from hotdog_agents.policies import load_agent, module_of
+from hotdog_agents.policies import load_agent, module_of, runs_stored_class
 from hotdog_env.observation import Layout
-from hotdog_env.rollout import AnyPolicy, Runner, TableBatch, is_policy
+from hotdog_env.rollout import AgentLike, AnyPolicy, Runner, TableBatch, is_policy
 from hotdog_env.support import HotDogError
 
 MAX_PROBE_GAMES = 128
@@ -39,10 +39,15 @@ def identify(contest: Contest, hashes: Sequence[str | None], games: int) -> list
         answers: str | None = ""
         if is_policy(agent):
             answers = None
-        elif module_of(agent) is not None or str(agent).lower().endswith(".zip"):
+        elif _runs_code(agent, contest):
             answers = _hash_of_answers(policy, contest, probe_games)
         identities.append(None if answers is None else f"{agent}\n{file_hash}\n{answers}")
     return identities
+
+
+def _runs_code(agent: AgentLike, contest: Contest) -> bool:
+    is_imported = module_of(agent) is not None or str(agent).lower().endswith(".zip")
+    return is_imported or runs_stored_class(agent, contest.rules, contest.players)
 
 
 def _hash_of_answers(policy: AnyPolicy, contest: Contest, games: int) -> str | None:

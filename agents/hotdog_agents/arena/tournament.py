@@ -11,7 +11,7 @@ from hotdog_agents.arena.results import BenchResult, summarise
 from hotdog_agents.arena.schedule import Plan, Schedule
 from hotdog_agents.outputs import output_writer
 from hotdog_agents.parallel import Workers, is_in_turn, start_workers
-from hotdog_agents.policies import file_hash, module_of
+from hotdog_agents.policies import file_hash, module_of, runs_stored_class
 from hotdog_env.records import header_line
 from hotdog_env.support import HotDogError, Progress, StrPath
 
@@ -77,7 +77,11 @@ def _start_workers(contest: Contest, plan: Plan) -> contextlib.AbstractContextMa
         modules = [module for agent in contest.agents if (module := module_of(agent))]
         contest = dataclasses.replace(contest, agents=contest.policies)
     elif not is_in_turn(plan.workers, plan.ray):
-        contest = dataclasses.replace(contest)
+        agents = [  # a worker does not know which classes the user trusts
+            policy if runs_stored_class(agent, contest.rules, contest.players) else agent
+            for agent, policy in zip(contest.agents, contest.policies, strict=True)
+        ]
+        contest = dataclasses.replace(contest, agents=agents)
     return start_workers(contest.play, plan.workers, plan.ray, modules)
 
 

@@ -17,16 +17,20 @@ from hotdog_agents.policies.loading import (
     module_of,
     names_a_file,
     path_as_agent,
+    runs_stored_class,
     value_function_for,
 )
 from hotdog_agents.policies.networks.agent_file import FORMAT as AGENT_FORMAT
 from hotdog_agents.policies.networks.agent_file import (
+    AlgorithmState,
     checksum,
-    load_network,
+    read_agent_file,
+    save_agent_file,
     save_network,
+    stored_class,
     weights_format,
 )
-from hotdog_agents.policies.networks.network import ACTIVATIONS, Network, Normalisation
+from hotdog_agents.policies.networks.network import ACTIVATIONS, Network, Normalisation, forward
 from hotdog_agents.policies.networks.sb3_inputs import model_inputs, was_normalised
 from hotdog_agents.policies.networks.shipped import FIRST_RELEASE, shipped_network
 from hotdog_agents.policies.networks.value_network import (
@@ -40,6 +44,7 @@ from hotdog_agents.policies.trust import (
     class_name,
     find_class,
     import_object,
+    no_class_named,
     trust_class,
     trusted_class,
     trusting_code,
@@ -51,6 +56,7 @@ __all__ = [
     "BUILT_IN",
     "FIRST_RELEASE",
     "RUN_AGENT",
+    "AlgorithmState",
     "FunctionPolicy",
     "Network",
     "Normalisation",
@@ -62,17 +68,22 @@ __all__ = [
     "class_name",
     "file_hash",
     "find_class",
+    "forward",
     "import_object",
     "load_agent",
-    "load_network",
     "load_policy",
     "load_value_network",
     "model_inputs",
     "module_of",
     "names_a_file",
+    "no_class_named",
     "path_as_agent",
+    "read_agent_file",
+    "runs_stored_class",
+    "save_agent_file",
     "save_network",
     "shipped_network",
+    "stored_class",
     "trust_class",
     "trusted_class",
     "trusting_code",

@@ -10,13 +10,15 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-from hotdog_agents.policies.networks.agent_file import load_network
+from hotdog_agents.policies.networks.agent_file import read_agent_file, stored_class
+from hotdog_agents.policies.networks.network import Network, check_trained_for
 from hotdog_agents.policies.networks.shipped import SHIPPED_NAME, file_of_shipped
 from hotdog_agents.policies.optimal import Optimal
 from hotdog_agents.policies.scripted.baselines import Random, Threshold
 from hotdog_agents.policies.scripted.odds import Odds
-from hotdog_agents.policies.trust import IMPORT_PATH, import_object, trusting_code
+from hotdog_agents.policies.trust import IMPORT_PATH, import_object, trusted_class, trusting_code
 from hotdog_agents.solver import ValueFunction, load_value_function, two_player_rules
+from hotdog_agents.trainer import responses
 from hotdog_env.game import (
     SCORE_CAP,
     Rules,
@@ -151,7 +153,7 @@ def load_policy(
     if built_in := _built_in_name(agent):
         return _from_built_in_name(built_in, rules, players, value_function)
     if import_path := IMPORT_PATH.fullmatch(name):
-        return _from_import_path(import_path, rules, players)
+        return _from_import_path(import_path, rules, players, allow_other_rules)
     raise HotDogError(
         f"unknown agent {name!r}{suggestion(name, BUILT_IN)}: there is no such file or folder, and "
         f"the other agents are {', '.join(BUILT_IN)} and package.module:name"
@@ -162,6 +164,12 @@ def module_of(agent: AgentLike) -> ModuleType | None:
     """The module that a loaded `package.module:name` came from; None for any other agent."""
     import_path = _import_path(agent)
     return sys.modules.get(import_path["module"]) if import_path else None
+
+
+def runs_stored_class(agent: AgentLike, rules: Rules, players: int) -> bool:
+    """Whether it is a file or folder that only the code of its algorithm can play."""
+    path = _weights_file(agent, rules, players)
+    return path is not None and stored_class(path) is not None
 
 
 def argument_of(agent: object) -> str | None:
@@ -189,8 +197,8 @@ def file_hash(agent: AgentLike, rules: Rules, players: int) -> str | None:
         module; in hexadecimal. None if it has none of them.
     """
     path = _weights_file(agent, rules, players)
-    if path is None and (argument := argument_of(agent)) and os.path.isfile(argument):
-        path = Path(argument)
+    if path is None and (argument := argument_of(agent)):
+        path = next(filter(os.path.isfile, (Path(argument), Path(argument, RUN_AGENT))), None)
     if path is None and (source := getattr(module_of(agent), "__file__", None)):
         path = Path(source)
     if path is None or not path.is_file():
@@ -233,9 +241,20 @@ def _from_weights(
         from hotdog_agents.policies.networks.sb3_zip import load_zip  # it imports torch
 
         return load_zip(path, rules, players, allow_other_rules)
-    network = load_network(path, name)
-    network.check_fits(rules, players, allow_other_rules)
-    return network
+    return _from_agent_file(path, name, rules, players, allow_other_rules)
+
+
+def _from_agent_file(
+    path: Path, name: str, rules: Rules, players: int, allow_other_rules: bool, algo: Any = None
+) -> AnyPolicy:
+    """`algo` is the class that the user has named for it, if any."""
+    stored = read_agent_file(path, name)
+    check_trained_for(stored.layout, name, rules, players, allow_other_rules)
+    if isinstance(stored, Network):
+        return stored
+    algo = algo or trusted_class(stored.algorithm, name)
+    policy: AnyPolicy = responses(f"the agent {name}").rebuild_agent(stored, algo)
+    return policy
 
 
 def _from_built_in_name(
@@ -261,10 +280,19 @@ def _target_score(name: str) -> int:
     )
 
 
-def _from_import_path(import_path: re.Match[str], rules: Rules, players: int) -> AnyPolicy:
+def _from_import_path(
+    import_path: re.Match[str], rules: Rules, players: int, allow_other_rules: bool
+) -> AnyPolicy:
     name = import_path.string
     arguments = [import_path["argument"]] if import_path["argument"] else []
     found = import_object(name[: import_path.end("attribute")], "the agent")
+    if isinstance(found, type) and hasattr(found, "iterate"):  # it is an `Algorithm`
+        path = _weights_file(Path(*arguments), rules, players) if arguments else None
+        if path is None:
+            raise HotDogError(
+                f"{name} names an algorithm, so it must end in :PATH, of a run or its agent"
+            )
+        return _from_agent_file(path, name, rules, players, allow_other_rules, found)
     if arguments and is_policy(found):
         raise HotDogError(f"the agent {name} is a policy already, so it cannot take an argument")
     if not is_policy(found) and callable(found):

@@ -36,9 +36,21 @@ def trusting_code(trust_code: bool) -> Iterator[None]:
         yield
 
 
-def trust_class(kind: type) -> None:
+@contextlib.contextmanager
+def no_class_named() -> Iterator[None]:
+    """Set the named classes aside for a `with` block: a command trusts only its own arguments."""
+    earlier = dict(_named_classes)
+    _named_classes.clear()
+    try:
+        yield
+    finally:
+        _named_classes.clear()
+        _named_classes.update(earlier)
+
+
+def trust_class(name: str, kind: Any) -> None:
     """Note that the user has named this class, so that its agents load from now on."""
-    _named_classes[class_name(kind)] = kind
+    _named_classes[name] = kind
 
 
 def trusted_class(name: str, path: object) -> Any:

@@ -13,7 +13,15 @@ from hotdog_app.commands import outputs, shared_flags
 from hotdog_app.console import count, note
 from hotdog_app.reports import print_comparison
 from hotdog_env.support import HotDogError
-from hotdog_train.comparing import AGAINST_ODDS, EXACT, MATCH_GAMES, Comparison, compare
+from hotdog_train.studies import (
+    AGAINST_ODDS,
+    EXACT,
+    LEARNED,
+    MATCH_GAMES,
+    RESPONSE_MINUTES,
+    Comparison,
+    compare,
+)
 
 FIGURE_FORMATS = ("pdf", "svg", "png")
 # By kind of figure: its flag, and what it shows.
@@ -35,8 +43,23 @@ def add_flags(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument(
         "--metric",
-        help=f"{EXACT} (exploitability) or {AGAINST_ODDS}, of the agent files; or a column of "
-        "metrics.csv (default: the most telling that gives every run a curve)",
+        help=f"of the agent files: {EXACT} (exploitability), {LEARNED} (a lower bound on it) or "
+        f"{AGAINST_ODDS}; or a column of the logs (default: the most telling that gives every run "
+        "a curve)",
+    )
+    parser.add_argument(
+        "--columns",
+        nargs="+",
+        default=[],
+        metavar="NAME=HEADING",
+        help="what other learners' logs call a column, as in steps=frames win_rate=eval/wins",
+    )
+    parser.add_argument(
+        "--response-minutes",
+        type=float,
+        default=RESPONSE_MINUTES,
+        metavar="X",
+        help=f"for each lower bound, as of an agent with memory (default: {RESPONSE_MINUTES})",
     )
     parser.add_argument(
         "--lower-is-better",
@@ -103,22 +126,27 @@ def _compare(flags: argparse.Namespace) -> Comparison:
         if not len(flags.names) == len(set(flags.names)) == len(methods):
             raise HotDogError(f"--names needs {len(methods)} different names, one for each method")
         methods = dict(zip(flags.names, methods, strict=True))
+    for pair in flags.columns:
+        if "=" not in pair:
+            raise HotDogError(f"--columns takes NAME=HEADING, as in steps=frames, not {pair!r}")
     with outputs.working() as progress:
         return compare(
             methods,
             metric=flags.metric,
             lower_is_better=flags.lower_is_better,
             games=flags.games,
+            columns=dict(pair.split("=", 1) for pair in flags.columns),
+            response_minutes=flags.response_minutes,
             progress=progress,
         )
 
 
 def _logs(methods: list[str]) -> list[str]:
-    """The logs that will be read. The guard on outputs knows only those of our own runs."""
-    files = (
-        path for folder in methods for depth in ("*", "*/*") for path in Path(folder).glob(depth)
-    )
-    return [str(path) for path in files if path.name.lower() == "metrics.csv"]
+    """The logs that may be read, even those whose headings the guard on outputs does not know."""
+    folders = [Path(method) for method in methods if Path(method).is_dir()]
+    folders += [inner for folder in folders for inner in folder.iterdir() if inner.is_dir()]
+    files = (path for folder in folders for path in folder.glob("*"))
+    return [str(path) for path in files if path.name.lower() in ("metrics.csv", "progress.csv")]
 
 
 def _format_of(path: str) -> str:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from importlib.metadata import version
 
-from hotdog_agents.policies import trusting_code
+from hotdog_agents.policies import no_class_named, trusting_code
 from hotdog_app.commands import bench, compare, exploit, play, replay, solve, train
 from hotdog_app.console import Parser, add_trust_flag
 
@@ -36,7 +36,7 @@ def run(argv: Sequence[str] | None) -> int | None:
     if not hasattr(flags, "run"):
         parser.print_help()
         return None
-    with trusting_code(getattr(flags, "trust_code", False)):
+    with no_class_named(), trusting_code(getattr(flags, "trust_code", False)):
         status: int | None = flags.run(flags)
     return status
 

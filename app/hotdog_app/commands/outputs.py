@@ -10,6 +10,7 @@ from typing import Any
 from hotdog_agents.outputs import check_output, write_output
 from hotdog_app.console import ProgressBar, note
 from hotdog_env.support import HotDogError
+from hotdog_train.runs import check_not_of_a_run
 
 
 @contextlib.contextmanager
@@ -42,10 +43,11 @@ def check_files(written: Sequence[str], read: Sequence[str]) -> None:
         read: Its inputs, as they were named: agents, rules and records.
 
     Raises:
-        HotDogError: `check_output` refuses one, or it is to be written twice.
+        HotDogError: `check_output` refuses one, or it is a run's own, or is to be written twice.
     """
     targets = set()
     for path in written:
+        check_not_of_a_run(path)
         check_output(path, inputs=read)
         target = os.path.normcase(os.path.realpath(path))
         if target in targets:

@@ -7,15 +7,18 @@ from typing import Any
 from rich.table import Table as Grid
 
 from hotdog_agents import AgentResult, bench
+from hotdog_agents.policies import path_as_agent, stored_class
 from hotdog_app.commands import outputs, shared_flags
 from hotdog_app.console import (
     INTERRUPTED,
+    Parser,
     add_training_flags,
     count,
     note,
     plain_console,
     printable,
     training_arguments,
+    typed_setting,
 )
 from hotdog_app.reports import format_rate
 from hotdog_env.game import PRESETS, as_dict, label
@@ -26,7 +29,7 @@ BASELINES = ("random", "threshold:6", "threshold:10", "odds")
 GAMES = 6000  # against each baseline: about a point of error, and whole deals at 2 to 4 players
 
 
-def add_flags(parser: argparse.ArgumentParser) -> None:
+def add_flags(parser: Parser) -> None:
     """Add the flags of `hotdog train`."""
     add_training_flags(parser)
     parser.add_argument(
@@ -60,16 +63,18 @@ def run(flags: argparse.Namespace) -> int:
     if flags.json:
         outputs.print_json(_as_json(trained, scores))
     elif not trained.interrupted:
-        _print_words(trained, scores, flags.rules)
+        _print_words(trained, scores, typed_setting(flags, "rules"))
     if trained.interrupted:
-        folder = shlex.quote(str(trained.folder))
-        note(f"Stopped and saved. Go on with: hotdog train --out {folder} --resume")
+        command = ["hotdog", "train", "--out", path_as_agent(trained.folder), "--resume"]
+        note(f"Stopped and saved. Go on with: {_typed(command, trained)}")
         return INTERRUPTED
     return 0
 
 
 def _run_seeds(flags: argparse.Namespace) -> int:
-    arguments = training_arguments(flags) | {"seed": flags.seed}  # not that of a settings file
+    arguments = training_arguments(flags) | {
+        "seed": typed_setting(flags, "seed")
+    }  # not that of a settings file
     try:
         with outputs.working() as progress:
             runs = train_seeds(
@@ -87,10 +92,8 @@ def _run_seeds(flags: argparse.Namespace) -> int:
         outputs.print_json({"out": flags.out, "runs": each})
         return 0
     for trained in runs:
-        print(
-            f"{printable(trained.folder)}: {trained.steps:,} decisions in {trained.seconds:.0f} s"
-        )
-    print(f"\nSum them up: {printable(shlex.join(['hotdog', 'compare', flags.out]))}")
+        print(f"{printable(trained.folder)}: {_summary(trained)}")
+    print(f"\nSum them up: {_typed(['hotdog', 'compare', path_as_agent(flags.out)], runs[0])}")
     return 0
 
 
@@ -105,6 +108,7 @@ def _as_json(trained: Run, scores: dict[str, AgentResult]) -> dict[str, Any]:
     return {
         "out": str(trained.folder),
         "agent": str(trained.agent),
+        "algorithm": trained.settings.algorithm,
         "rules": as_dict(trained.settings.rules),
         "num_players": trained.settings.num_players,
         "steps": trained.steps,
@@ -121,14 +125,25 @@ def _print_words(trained: Run, scores: dict[str, AgentResult], rules_flag: str |
     grid = Grid("against", "wins (95% interval)", box=None)
     for name, own in scores.items():
         grid.add_row(name, format_rate(own.win_rate, own.low, own.high))
-    print(f"Trained on {trained.steps:,} decisions in {trained.seconds:.0f} s.\n")
+    print(f"Trained {_summary(trained)}.\n")
     plain_console().print(grid)
-    print(f"\nPlay against it: {printable(_play_command(trained, rules_flag))}")
+    print(f"\nPlay against it: {_play_command(trained, rules_flag)}")
 
 
 def _play_command(trained: Run, rules_flag: str | None) -> str:
     rules = label(trained.settings.rules)
     if rules not in PRESETS:
         rules = rules_flag or "RULES.toml"  # a resumed run does not know its rules' file
-    rivals = [str(trained.folder)] * (trained.settings.num_players - 1)
-    return shlex.join(["hotdog", "play", "--rules", rules, "--against", *rivals])
+    rivals = [path_as_agent(trained.folder)] * (trained.settings.num_players - 1)
+    return _typed(["hotdog", "play", "--rules", rules, "--against", *rivals], trained)
+
+
+def _typed(command: list[str], trained: Run) -> str:
+    """A command that loads this run, as the person is to type it."""
+    trust = [] if stored_class(trained.agent) is None else ["--trust-code"]
+    return printable(shlex.join([*command, *trust]))
+
+
+def _summary(trained: Run) -> str:
+    name = printable(trained.settings.algorithm)
+    return f"{name} on {trained.steps:,} decisions in {trained.seconds:.0f} s"

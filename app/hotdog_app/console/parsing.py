@@ -1,13 +1,27 @@
 """Parsing a command line."""
 
 import argparse
+import sys
+from collections.abc import Callable, Sequence
 from typing import Any, NoReturn
 
 from hotdog_env.support import HotDogError
 
 
 class Parser(argparse.ArgumentParser):
-    """A parser whose complaints are one line, like those about any other bad input."""
+    """A parser whose complaints are one line, like those about any other bad input.
+
+    Attributes:
+        before_parsing: Is shown the arguments first, so that it can add flags that depend on them.
+    """
+
+    before_parsing: Callable[[Sequence[str]], None] | None = None
+
+    def parse_known_args(self, args: Any = None, namespace: Any = None) -> Any:
+        """As argparse's."""
+        if self.before_parsing is not None:
+            self.before_parsing(sys.argv[1:] if args is None else args)
+        return super().parse_known_args(args, namespace)
 
     def add_argument(self, *names: str, **options: Any) -> argparse.Action:
         """As argparse's, but a flag that takes a list adds to it each time that it is given."""

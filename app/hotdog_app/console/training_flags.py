@@ -1,24 +1,39 @@
 """The training settings as command-line flags, for `hotdog train` and for training scripts."""
 
 import argparse
-import dataclasses
 import functools
+import itertools
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from hotdog_app.console.exits import run_guarded
-from hotdog_app.console.parsing import Parser, count
+from hotdog_app.console.parsing import Parser, add_trust_flag, count
 from hotdog_app.console.progress_bar import ProgressBar
-from hotdog_train.settings import NAMES, TrainSettings, merged, read_settings_file
+from hotdog_train.algorithms import BEST_REPLIES, BUILT_IN
+from hotdog_train.fields import Setting
+from hotdog_train.runs import (
+    BUILT_IN_SETTINGS,
+    check_names,
+    merged,
+    name_algorithm,
+    own_settings,
+    read_settings_file,
+    with_settings_file,
+)
+from hotdog_train.settings import RUN_SETTINGS
 
 _METAVARS = {int: "N", float: "X"}
+_DEST = "setting:"  # before a setting's name among the parsed flags, where a user's could be any
 
 
 def run_script(main: Callable[..., None], **defaults: Any) -> None:
     """Do what `hotdog_train.run_script` says."""
+    check_names(defaults.get("algo", "ppo"), defaults)
+    name_algorithm(defaults.get("algo"))
     parser = Parser(description=sys.modules[main.__module__].__doc__)
-    add_training_flags(parser, **merged({}, defaults))
+    add_training_flags(parser, **defaults)
+    add_trust_flag(parser)
 
     def script() -> None:
         arguments = training_arguments(parser.parse_args(), **defaults)
@@ -28,23 +43,49 @@ def run_script(main: Callable[..., None], **defaults: Any) -> None:
     sys.exit(run_guarded(script))
 
 
-def add_training_flags(parser: argparse.ArgumentParser, **defaults: Any) -> None:
-    """Add `--out`, `--resume`, `--config`, and a flag for each field of `TrainSettings`.
+def add_training_flags(parser: Parser, **defaults: Any) -> None:
+    """Add `--out`, `--resume`, `--config`, and a flag for each setting.
 
-    A flag that is left out stays None, so that a settings file or a resumed run can fill it.
+    A flag that is left out stays None, so that a settings file or a resumed run can fill it. Those
+    of a user's algorithm are added once the command line names it.
 
     Args:
         parser: Where to add them.
-        **defaults: What the help is to show in place of the fields' own defaults.
+        **defaults: What the help is to show in place of the settings' own defaults.
     """
     parser.add_argument("--out", required=True, metavar="DIR", help="the run folder")
     parser.add_argument("--resume", action="store_true", help="go on from the last checkpoint")
     parser.add_argument(
         "--config", metavar="FILE", help="a TOML file of settings; flags override it"
     )
-    for field in dataclasses.fields(TrainSettings):
-        _add_setting(parser, field, defaults.get(field.name, field.default))
+    for name, each in RUN_SETTINGS.items():
+        _add_flag(parser, each, _with_default(each, defaults.get(name, each.default)))
     _add_released_abbreviations(parser)
+
+    group = parser.add_argument_group("the algorithms' own settings", conflict_handler="resolve")
+    group.description = "--algo NAME --help gives one algorithm's, with their defaults."
+    algorithms = [algo for algo in BUILT_IN if algo != BEST_REPLIES]
+    for name, each in BUILT_IN_SETTINGS.items():
+        users = [algo for algo in algorithms if name in own_settings(algo)]
+        _add_flag(
+            group, each, each.help if users == algorithms else f"{', '.join(users)}: {each.help}"
+        )
+
+    def fit_to_the_algorithm(arguments: Sequence[str]) -> None:
+        algo = _named_algorithm(arguments) or defaults.get("algo")
+        if algo is None:
+            return
+        check_names(algo, ())
+        own = own_settings(algo)
+        group.title = "the algorithm's own settings"
+        group.description = (
+            "A built-in one tunes some defaults to the rules, the budget and --init."
+        )
+        for name, each in (BUILT_IN_SETTINGS | own).items():
+            shown = _with_default(each, defaults.get(name, each.default))
+            _add_flag(group, each, shown if name in own else argparse.SUPPRESS)
+
+    parser.before_parsing = fit_to_the_algorithm
 
 
 def training_arguments(flags: argparse.Namespace, **defaults: Any) -> dict[str, Any]:
@@ -55,48 +96,65 @@ def training_arguments(flags: argparse.Namespace, **defaults: Any) -> dict[str, 
         **defaults: Settings for a new run, where neither a flag nor the file gives them.
 
     Returns:
-        `out`, `resume`, and the settings that were given.
+        `out`, `resume`, `trust_code` if it is set, and the settings that were given.
 
     Raises:
         HotDogError: The settings file cannot be read, or is wrong.
     """
-    settings = {} if flags.resume else defaults
-    if flags.config is not None:
-        settings = merged(settings, read_settings_file(flags.config))
-    settings = merged(settings, {name: getattr(flags, name) for name in NAMES})
-    return {"out": flags.out, "resume": flags.resume, **settings}
+    typed = {
+        name.removeprefix(_DEST): value
+        for name, value in vars(flags).items()
+        if name.startswith(_DEST)
+    }
+    defaults = {} if flags.resume else defaults
+    given = with_settings_file(
+        flags.config, typed, None if flags.resume else defaults.get("algo", "ppo")
+    )
+    if "algo" in given:  # the script's defaults may be for another
+        known = [*RUN_SETTINGS, *own_settings(given["algo"])]
+        defaults = {name: value for name, value in defaults.items() if name in known}
+    trust = {"trust_code": True} if flags.trust_code else {}
+    return {"out": flags.out, "resume": flags.resume, **trust, **merged(defaults, given)}
 
 
-def _add_setting(
-    parser: argparse.ArgumentParser, field: dataclasses.Field[Any], default: Any
-) -> None:
-    flag = "--players" if field.name == "num_players" else f"--{field.name.replace('_', '-')}"
-    kind = field.metadata["kind"]
-    is_list = field.metadata["many"]
-    help_text = field.metadata["help"]
-    if default is None and field.metadata.get("tuned"):
-        help_text += " (default: tuned for the algorithm)"
-    if default is not None:
-        shown = " ".join(map(str, default)) if is_list else default
-        help_text += f" (default: {shown})"
-    if kind is bool:
-        parser.add_argument(flag, action=argparse.BooleanOptionalAction, help=help_text)
-    else:
-        parser.add_argument(
-            flag,
-            dest=field.name,
-            type=count if kind is int else kind,
-            nargs="+" if is_list else None,
-            metavar=_METAVARS.get(kind),
-            help=help_text,
-        )
+def typed_setting(flags: argparse.Namespace, name: str) -> Any:
+    """The value of one setting's flag; None if it was left out."""
+    return getattr(flags, _DEST + name)
+
+
+def _named_algorithm(arguments: Sequence[str]) -> Any:
+    """That of `--algo`, or else of the settings file, before the arguments can be parsed."""
+    words = [word for argument in arguments for word in argument.split("=", 1)]
+    following = dict(itertools.pairwise(words))
+    if "--algo" not in following and "--config" in following:
+        return read_settings_file(following["--config"]).get("algo")
+    return following.get("--algo")
+
+
+def _with_default(setting: Setting, default: Any) -> str:
+    if default is None:
+        return setting.help
+    shown = " ".join(map(str, default)) if isinstance(default, list | tuple) else default
+    return f"{setting.help} (default: {getattr(shown, '__name__', shown)})".lstrip()
+
+
+def _add_flag(parser: Any, setting: Setting, help_text: str) -> None:
+    flag = "--players" if setting.name == "num_players" else f"--{setting.name.replace('_', '-')}"
+    options: dict[str, Any] = {"action": argparse.BooleanOptionalAction}
+    if setting.kind is not bool:
+        options = {"type": count if setting.kind is int else setting.kind}
+        options["metavar"] = _METAVARS.get(setting.kind, setting.name.upper())
+    if setting.is_list:
+        options |= {"nargs": "+", "action": "extend"}
+    shown = help_text if help_text is argparse.SUPPRESS else help_text.replace("%", "%%")
+    parser.add_argument(flag, dest=_DEST + setting.name, help=shown, **options)
 
 
 def _add_released_abbreviations(parser: argparse.ArgumentParser) -> None:
     """argparse takes any unique start of a flag. Later flags would have made these ambiguous."""
     add = functools.partial(parser.add_argument, help=argparse.SUPPRESS, default=argparse.SUPPRESS)
     add("--re", dest="resume", action="store_true")
-    add("--op", dest="opponents", nargs="+")
-    add("--se", "--see", dest="seed", type=count)
-    add("--f", "--fi", dest="final_entropy", type=float)
-    add("--n", "--no", "--no-", dest="judge", action="store_false")
+    add("--op", dest=f"{_DEST}opponents", nargs="+")
+    add("--se", "--see", dest=f"{_DEST}seed", type=count)
+    add("--f", "--fi", dest=f"{_DEST}final_entropy", type=float)
+    add("--n", "--no", "--no-", dest=f"{_DEST}judge", action="store_false")

@@ -4,7 +4,7 @@ from hotdog_app.console import plain_console, printable
 from hotdog_app.reports.sheets import Sheet, format_rate
 from hotdog_app.reports.text import print_sheet
 from hotdog_env.game import label
-from hotdog_train.comparing import Comparison, Estimate
+from hotdog_train.studies import Comparison, Estimate
 
 MOST_COLUMNS_WITH_INTERVALS = 3  # that fit in 80 characters
 
@@ -37,7 +37,7 @@ def print_comparison(comparison: Comparison) -> None:
 
 def _names(comparison: Comparison) -> list[str]:
     methods = enumerate(comparison.methods, 1)
-    return [f"{number}. {printable(method.name)}" for number, method in methods]
+    return [f"{number}. {method.label()}" for number, method in methods]
 
 
 def _final_scores(comparison: Comparison) -> Sheet:
@@ -46,7 +46,8 @@ def _final_scores(comparison: Comparison) -> Sheet:
     for name, method in zip(_names(comparison), comparison.methods, strict=True):
         ends = sorted(run.steps[-1] for run in method.runs)
         steps = f"{ends[0]:,}" if ends[0] == ends[-1] else f"{ends[0]:,} to {ends[-1]:,}"
-        rows.append([name, str(len(method.runs)), steps, _score(method.final)])
+        score = ("at least " if method.lower_bound else "") + _score(method.final)
+        rows.append([name, str(len(method.runs)), steps, score])
     return Sheet("Final scores", ["method", "runs", "decisions", f"{mean} (95%)"], rows)
 
 

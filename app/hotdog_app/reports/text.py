@@ -6,6 +6,9 @@ from hotdog_agents import BenchResult
 from hotdog_app.console import plain_console
 from hotdog_app.reports import sheets
 
+_PADDING = 2  # characters between columns
+_LEAST_NAMES_WIDTH = 16  # to which longer names are folded, before a table is split
+
 
 def print_results(result: BenchResult) -> None:
     """Print the result's tables to standard output."""
@@ -23,10 +26,27 @@ def print_results(result: BenchResult) -> None:
 
 
 def print_sheet(sheet: sheets.Sheet) -> None:
-    """Print one table under its title."""
+    """Print one table under its title. Columns that do not fit follow in further parts."""
     console = plain_console()
-    console.print(f"\n{sheet.title}", style="bold")
-    console.print(_table(sheet))
+    console.print(f"\n{sheet.title}", style="bold", soft_wrap=True)
+    widths = [
+        max(len(line) for cell in column for line in cell.split("\n")) + _PADDING
+        for column in zip(map(_on_two_lines, sheet.header), *sheet.rows, strict=True)
+    ]
+    names_width = min(widths[0], _LEAST_NAMES_WIDTH)
+    if not console.is_terminal:  # a file has no width to keep to
+        console.width = max(console.width, sum(widths))
+    parts: list[list[int]] = [[]]
+    for index, width in enumerate(widths[1:], 1):
+        used = names_width + sum(widths[each] for each in parts[-1])
+        if parts[-1] and used + width - _PADDING > console.width:
+            parts.append([])
+        parts[-1].append(index)
+    for part in parts:
+        header, *rows = (
+            [row[0], *(row[index] for index in part)] for row in [sheet.header, *sheet.rows]
+        )
+        console.print(_table(sheets.Sheet(sheet.title, header, rows)))
 
 
 def _table(sheet: sheets.Sheet) -> Table:

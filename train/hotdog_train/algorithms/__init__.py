@@ -1,25 +1,23 @@
-"""The learning algorithms, one to a file, behind the protocol `hotdog_train.Algorithm`.
+"""The built-in learners, a folder each, behind the protocol `hotdog_train.Algorithm`.
 
-Start with `ppo`, and `critic` beside it; `best_replies` extends it. `mmd`, `dqn`, `nfsp` and
-`maskable_ppo` are the baselines. `base` has what they share, `games` and `opponents` are where and
-whom they play, and `cloning` makes the network that a run starts from.
+In each folder `__init__` says what the algorithm is and declares its settings, and `learner` has
+its code. Start with `ppo`; `mmd`, `dqn`, `nfsp` and `maskable_ppo` are the baselines. `settings`
+and `common` hold what several share, and `choosing` finds an algorithm by its name.
 
-Importing this imports torch. It may import `hotdog_train.protocol`, `hotdog_train.settings`,
-`hotdog_agents` and `hotdog_env`, and knows nothing of run folders.
+Only `common` and the learners import torch. Nothing here knows of run folders.
 """
 
-from hotdog_train.algorithms.base import BuiltIn
-from hotdog_train.algorithms.choosing import make_algorithm
-from hotdog_train.algorithms.cloning import load_teacher, starting_network, widths_of
-from hotdog_train.algorithms.first_release import load_first_release
-from hotdog_train.algorithms.ppo import PPO
+from hotdog_train.algorithms.choosing import BEST_REPLIES, BUILT_IN, learner_class, settings_class
+from hotdog_train.algorithms.ppo import LONG_MINUTES
+from hotdog_train.algorithms.settings import LearnerSettings, for_the_rules, for_the_start
 
 __all__ = [
-    "PPO",
-    "BuiltIn",
-    "load_first_release",
-    "load_teacher",
-    "make_algorithm",
-    "starting_network",
-    "widths_of",
+    "BEST_REPLIES",
+    "BUILT_IN",
+    "LONG_MINUTES",
+    "LearnerSettings",
+    "for_the_rules",
+    "for_the_start",
+    "learner_class",
+    "settings_class",
 ]

@@ -1,46 +1,48 @@
-"""From the setting `algo` to a learner."""
+"""From an algorithm's name to its class, and to the class of its settings."""
 
+import dataclasses
 import importlib
+from typing import Any
 
-from hotdog_agents.policies import import_object
-from hotdog_env.support import HotDogError
-from hotdog_train.algorithms.best_replies import BestRepliesPPO
-from hotdog_train.protocol import Algorithm
-from hotdog_train.settings import TrainSettings
+from hotdog_agents.policies import find_class
+from hotdog_env.support import HotDogError, one_of
+from hotdog_train.algorithms.dqn import DQNSettings
+from hotdog_train.algorithms.maskable_ppo import MaskablePPOSettings
+from hotdog_train.algorithms.mmd import MMDSettings
+from hotdog_train.algorithms.nfsp import NFSPSettings
+from hotdog_train.algorithms.ppo import PPOSettings
 
-# Each built-in one's module and class. Only the one that is chosen is imported.
-_BUILT_IN = {
-    "ppo": ("ppo", "PPO"),
-    "mmd": ("mmd", "MMD"),
-    "nfsp": ("nfsp", "NFSP"),
-    "dqn": ("dqn", "DQN"),
-    "maskable-ppo": ("maskable_ppo", "StockMaskablePPO"),
+BEST_REPLIES = "ppo-best-replies"
+# Each one's settings, and the module and name of its class, which is imported only when it is used.
+BUILT_IN = {
+    "ppo": (PPOSettings, "ppo.learner", "PPO"),
+    BEST_REPLIES: (PPOSettings, "ppo.best_replies", "BestRepliesPPO"),
+    "mmd": (MMDSettings, "mmd.learner", "MMD"),
+    "dqn": (DQNSettings, "dqn.learner", "DQN"),
+    "nfsp": (NFSPSettings, "nfsp.learner", "NFSP"),
+    "maskable-ppo": (MaskablePPOSettings, "maskable_ppo.learner", "StockMaskablePPO"),
 }
-_MEMBERS = ("steps", "begin", "iterate", "agent", "state", "load")
 
 
-def make_algorithm(settings: TrainSettings) -> Algorithm:
-    """Make the learner that the settings name.
+def learner_class(algo: str | type) -> Any:
+    """The class that the setting `algo` stands for. Raises `HotDogError` if there is none."""
+    if isinstance(algo, type):
+        return algo
+    if isinstance(algo, str) and ":" in algo:
+        found = find_class(algo, "the algorithm")
+        if not callable(found):
+            raise HotDogError(f"the algorithm {algo} is not a class")
+        return found
+    one_of("algo, unless it is package.module:Class,", algo, BUILT_IN)
+    _, module, name = BUILT_IN[algo]
+    return getattr(importlib.import_module(f"{__package__}.{module}"), name)
 
-    Raises:
-        HotDogError: A user's cannot be imported, or lacks something that the run needs.
-    """
-    if isinstance(settings.algo, type):
-        kind = settings.algo
-    elif settings.best_replies:
-        kind = BestRepliesPPO
-    elif settings.algo in _BUILT_IN:
-        module, name = _BUILT_IN[settings.algo]
-        kind = getattr(importlib.import_module(f"{__package__}.{module}"), name)
-    else:
-        kind = import_object(settings.algo, "the algorithm")
-    if not callable(kind):
-        raise HotDogError(f"the algorithm {settings.algo} is not a class")
-    algorithm: Algorithm = kind(settings)
-    needed = _MEMBERS if settings.init is None else (*_MEMBERS, "start_from")
-    if missing := [member for member in needed if not hasattr(algorithm, member)]:
-        raise HotDogError(
-            f"the algorithm {type(algorithm).__name__} lacks {', '.join(missing)}: "
-            "see help(hotdog_train.Algorithm)"
-        )
-    return algorithm
+
+def settings_class(algo: str | type) -> type | None:
+    """The dataclass of its own settings. None for a user's algorithm that declares none."""
+    if isinstance(algo, str) and algo in BUILT_IN:
+        return BUILT_IN[algo][0]
+    settings: type | None = getattr(learner_class(algo), "Settings", None)
+    if settings is not None and not dataclasses.is_dataclass(settings):
+        raise HotDogError(f"the Settings of the algorithm {algo} must be a @dataclasses.dataclass")
+    return settings

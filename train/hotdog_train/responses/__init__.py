@@ -5,10 +5,19 @@
     training    PPO without a run folder: a response, an imitation, a value network
 
 `hotdog_agents.trainer` imports this when it is first needed. Importing it imports torch.
+So it also passes on the two functions of `runs` that that package needs.
 """
 
 from hotdog_train.responses.deviation import Deviation
 from hotdog_train.responses.learned import learned_findings
 from hotdog_train.responses.training import imitate, learn_values
+from hotdog_train.runs import check_not_of_a_run, rebuild_agent
 
-__all__ = ["Deviation", "imitate", "learn_values", "learned_findings"]
+__all__ = [
+    "Deviation",
+    "check_not_of_a_run",
+    "imitate",
+    "learn_values",
+    "learned_findings",
+    "rebuild_agent",
+]

@@ -13,10 +13,9 @@ from hotdog_env.game import Rules
 from hotdog_env.observation import Layout
 from hotdog_env.rollout import AnyPolicy
 from hotdog_env.support import HotDogError, Progress, cores, silent
-from hotdog_train.algorithms import PPO, starting_network, widths_of
-from hotdog_train.recipes import LONG_MINUTES
-from hotdog_train.runs import borrowed_torch, seed_generators
-from hotdog_train.settings import TrainSettings
+from hotdog_train.algorithms import LONG_MINUTES
+from hotdog_train.algorithms.common import starting_network, widths_of
+from hotdog_train.runs import TrainSettings, borrowed_torch, make_algorithm, seed_generators
 
 # A best response needs no mixing, so the bonus for entropy only has to keep it exploring. A clone
 # of a fixed rule needs much of that to get away from the rule. A trained network would unlearn by
@@ -64,14 +63,15 @@ def learn_response(
         while (now := time.monotonic()) < deadline:
             progress("Training a response", now - began, deadline - began)
             learner.iterate((now - began) / (deadline - began), _NO_LIMIT)
-        return dataclasses.replace(learner.agent(), name="learned response")
+        response: Network = learner.agent()
+    return dataclasses.replace(response, name="learned response")
 
 
 def imitate(agent: AnyPolicy, rules: Rules, num_players: int) -> Network:
     """A network that plays as an agent does, as nearly as cloning gets."""
     settings = _settings(agent, rules, num_players)
     with borrowed_torch(settings):
-        seed_generators(settings.seed)
+        seed_generators(settings)
         return starting_network(agent, settings, silent)
 
 
@@ -115,9 +115,9 @@ def _settings(start: AnyPolicy, rules: Rules, num_players: int, **more: Any) -> 
     return dataclasses.replace(settings, hidden=widths_of(start, settings) or settings.hidden)
 
 
-def _begin(settings: TrainSettings, start: AnyPolicy, progress: Progress) -> PPO:
-    games_seed = seed_generators(settings.seed)
-    learner = PPO(settings)
+def _begin(settings: TrainSettings, start: AnyPolicy, progress: Progress) -> Any:
+    games_seed = seed_generators(settings)
+    learner: Any = make_algorithm(settings)
     learner.start_from(starting_network(start, settings, progress))
     learner.begin(games_seed)
     return learner

@@ -30,7 +30,7 @@ class Checkpoint(NamedTuple):
 def write_checkpoint(run: Path, checkpoint: Checkpoint) -> None:
     """Add a checkpoint to a run folder, and delete those that it makes needless."""
     tensors = {
-        _STATE + name: np.array(array, order="C") for name, array in checkpoint.state.items()
+        _STATE + name: np.asarray(array, order="C") for name, array in checkpoint.state.items()
     }
     progress = {"steps": checkpoint.steps, "seconds": checkpoint.seconds, "rows": checkpoint.rows}
     tensors["progress"] = np.frombuffer(json.dumps(progress).encode(), np.uint8)

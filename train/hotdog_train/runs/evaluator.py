@@ -5,13 +5,13 @@ import time
 
 from hotdog_agents import estimate_exploitability, load_agent
 from hotdog_agents.arena import LineUp
-from hotdog_agents.policies import Network
 from hotdog_agents.solver import GameSize
 from hotdog_env.game import PRESETS, label, without_round_limit
-from hotdog_env.rollout import has_memory, name_of
+from hotdog_env.rollout import AnyPolicy, has_memory, name_of
 from hotdog_env.support import HotDogError
 from hotdog_train.runs.metrics import Row
-from hotdog_train.settings import SELF, TrainSettings
+from hotdog_train.runs.train_settings import TrainSettings
+from hotdog_train.settings import SELF
 
 GAMES = 2000  # for a win rate within about two points
 SEED = 2**63  # beyond any seed of a run
@@ -31,20 +31,28 @@ class Evaluator:
         judges: Whether exploitability is tracked.
     """
 
-    def __init__(self, settings: TrainSettings) -> None:
+    def __init__(self, settings: TrainSettings, learner_has_memory: bool) -> None:
         game = settings.rules, settings.num_players
         fixed = (load_agent(agent, *game) for agent in settings.opponents if agent != SELF)
         # An agent with memory is busy remembering the games of the training.
         memoryless = (policy for policy in fixed if not has_memory(policy))
         self._rival = next(memoryless, None) or load_agent("odds", *game)
         self._settings = settings
+        self._name = settings.algorithm
         self._judging_seconds = 0.0
         self.rival = name_of(self._rival)
-        self.judges = _is_worth_judging(settings) if settings.judge is None else settings.judge
+        is_worth_it = not learner_has_memory and _is_worth_judging(settings)
+        self.judges = is_worth_it if settings.judge is None else settings.judge
         if self.judges and settings.num_players != 2:
             raise HotDogError(f"judge needs two players, not {settings.num_players}")
+        if self.judges and learner_has_memory:
+            raise HotDogError("judge needs an agent without memory. Judge this one by compare")
 
-    def measure(self, agent: Network, seconds: float, last: bool = False) -> Row:
+    def description(self) -> dict[str, str]:
+        """What the measured columns mean, for the run's settings file."""
+        return {"rival": self.rival}
+
+    def measure(self, agent: AnyPolicy, seconds: float, last: bool = False) -> Row:
         """Measure the agent of a run that has taken this long, and may be at its end."""
         settings = self._settings
         rivals = settings.num_players - 1
@@ -71,9 +79,8 @@ class Evaluator:
     def summary(self, rows: list[Row]) -> str:
         """The latest row, for the progress bar. It never shows a figure from an earlier one."""
         latest = rows[-1]
-        words = (
-            f"At {latest['steps']:,.0f} steps: wins {latest['win_rate']:.1%} against {self.rival}"
-        )
+        wins = f"wins {latest['win_rate']:.1%} against {self.rival}"
+        words = f"At {latest['steps']:,.0f} steps: {self._name} {wins}"
         if "exploitability" in latest:
             words += f", exploitability ~{latest['exploitability']:.4f}"
         if "exploitability_error" in latest:

@@ -10,9 +10,15 @@ from typing import Any
 
 import filelock
 
-from hotdog_agents.policies import FIRST_RELEASE, RUN_AGENT, argument_of, names_a_file
-from hotdog_env.game import as_dict, from_dict
-from hotdog_env.rollout import name_of
+from hotdog_agents.policies import (
+    FIRST_RELEASE,
+    RUN_AGENT,
+    argument_of,
+    names_a_file,
+    stored_class,
+    trusted_class,
+)
+from hotdog_env.game import from_dict
 from hotdog_env.support import (
     HotDogError,
     StrPath,
@@ -21,26 +27,17 @@ from hotdog_env.support import (
     versions,
     write_atomically,
 )
-from hotdog_train.settings import SELF, TrainSettings
+from hotdog_train.runs.train_settings import TrainSettings, stored_form
+from hotdog_train.settings import SELF
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 MAX_SETTINGS_BYTES = 2**20
 SETTINGS = "settings.json"
 LOCK = ".lock"
+_OWN_FILES = (RUN_AGENT, SETTINGS, LOCK, "best.safetensors", "metrics.csv", "curve.png")
+_OWN_FOLDERS = ("agents", "checkpoints", "tensorboard")
 # The settings that version 1 did not have, as its runs behaved.
 _AS_IN_VERSION_1 = {"optimiser": "adam", "remove_luck": False, "input_marks": False}
-
-
-def stored_form(settings: TrainSettings) -> dict[str, Any]:
-    """The settings as the folder stores them. An agent or a class is there by name."""
-    algo = settings.algo
-    return {
-        **vars(settings),
-        "rules": as_dict(settings.rules),
-        "algo": algo if isinstance(algo, str) else f"{algo.__module__}:{algo.__qualname__}",
-        "opponents": [name_of(agent) for agent in settings.opponents],
-        "init": None if settings.init is None else name_of(settings.init),
-    }
 
 
 class RunFolder:
@@ -50,12 +47,16 @@ class RunFolder:
         path: The folder.
         agent: The latest agent's file.
         best: That of the agent that measured best.
+        metrics: The log.
+        curve: Its picture.
     """
 
     def __init__(self, path: StrPath) -> None:
         self.path = Path(path)
         self.agent = self.path / RUN_AGENT
         self.best = self.path / "best.safetensors"
+        self.metrics = self.path / "metrics.csv"
+        self.curve = self.path / "curve.png"
 
     def kept_agent(self, steps: int) -> Path:
         """The file for the agent as it was after this many steps."""
@@ -64,6 +65,14 @@ class RunFolder:
     def has_begun(self) -> bool:
         """Whether there is a run here to resume."""
         return (self.path / SETTINGS).is_file()
+
+    def is_ours(self) -> bool:
+        """Whether `train` made it, even if it is damaged. Other learners have such a file too."""
+        if not os.path.isfile(self.path / SETTINGS):
+            return False
+        data = read_bytes(self.path / SETTINGS, MAX_SETTINGS_BYTES, "the settings")
+        is_damaged = not data.rstrip().endswith(b"}") and self.agent.exists()
+        return is_damaged or (b'"format_version"' in data and b'"settings"' in data)
 
     def check_free(self) -> None:
         """Refuse a folder that cannot be written, or that has something in it."""
@@ -90,14 +99,21 @@ class RunFolder:
         finally:
             lock.release()
 
-    def write_settings(self, settings: TrainSettings) -> None:
-        """The first write of a run or a resume, so it also sweeps up what a kill left behind."""
+    def write_settings(self, settings: TrainSettings, measured: dict[str, Any]) -> None:
+        """The first write of a run or a resume, so it also sweeps up what a kill left behind.
+
+        Args:
+            settings: The run's.
+            measured: What its metrics mean, from `Evaluator.description`.
+        """
         for leftover in self.path.rglob(".*.tmp"):
             leftover.unlink()
-        began_in = self._read().get("began_in") if (self.path / SETTINGS).exists() else None
+        began_in = self.read().get("began_in") if (self.path / SETTINGS).exists() else None
         stored = {
             "format_version": FORMAT_VERSION,
+            "algorithm": settings.algorithm,
             "settings": stored_form(settings),
+            "measured": measured,
             "began_in": began_in or os.getcwd(),  # where its relative paths and modules are
             "versions": versions("torch", "stable-baselines3", "sb3-contrib"),
         }
@@ -105,7 +121,7 @@ class RunFolder:
 
     def read_settings(self) -> dict[str, Any]:
         """The stored settings, as keyword arguments, with their agents found from any folder."""
-        stored = self._read()
+        stored = self.read()
         try:
             settings = {**stored["settings"], "rules": from_dict(stored["settings"]["rules"])}
             settings.setdefault("best_replies", False)
@@ -119,6 +135,8 @@ class RunFolder:
             _found_again(settings["algo"], homes)  # for its module's sake
         except (ValueError, KeyError, TypeError, AttributeError) as error:
             raise HotDogError(f"{self.path / SETTINGS} is damaged: {error}") from None
+        if stored_class(self.agent) is not None:
+            settings["algo"] = trusted_class(settings["algo"], self.path)
         return settings
 
     def _homes(self, began_in: str | None) -> list[Path]:
@@ -126,7 +144,8 @@ class RunFolder:
         folders = [Path.cwd(), *self.path.resolve().parents]
         return folders if began_in is None else [Path(began_in), *folders]
 
-    def _read(self) -> dict[str, Any]:
+    def read(self) -> dict[str, Any]:
+        """Its `settings.json` as it stands. Raises `HotDogError` if that is missing or damaged."""
         path = self.path / SETTINGS
         if not path.is_file():
             raise HotDogError(f"there is no run to resume in {self.path}: it has no {SETTINGS}")
@@ -143,6 +162,18 @@ class RunFolder:
                 f"up to version {FORMAT_VERSION}: upgrade casino-hotdog"
             )
         return stored
+
+
+def check_not_of_a_run(path: StrPath) -> None:
+    """Refuse as an output a file that a run has, or will write. A link counts as its target too."""
+    named = Path(path)
+    for file in (Path(os.path.realpath(path)), Path(os.path.realpath(named.parent), named.name)):
+        is_own_file = file.name.lower() in _OWN_FILES and RunFolder(file.parent).is_ours()
+        in_own_folder = file.parent.name.lower() in _OWN_FOLDERS
+        if is_own_file or (in_own_folder and RunFolder(file.parent.parent).is_ours()):
+            raise HotDogError(
+                f"will not write over {path}: it is one of a training run's own files"
+            )
 
 
 def _as_first_released(name: str) -> str:

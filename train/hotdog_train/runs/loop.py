@@ -4,36 +4,31 @@ import math
 import shutil
 import threading
 import time
-from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 
-from hotdog_agents.policies import Network, save_network
+from hotdog_agents.policies import Network, path_as_agent, save_agent_file
+from hotdog_env.rollout import has_memory
 from hotdog_env.support import HotDogError, Progress
-from hotdog_train.algorithms import (
-    BuiltIn,
-    load_first_release,
-    load_teacher,
-    make_algorithm,
-    starting_network,
-)
-from hotdog_train.modules import network_of_module
+from hotdog_train.algorithms.common import load_first_release, load_teacher, starting_network
+from hotdog_train.runs.agents import Snapshot, make_algorithm, snapshot, state_of
+from hotdog_train.runs.borrowing import borrowed_torch, seed_generators
 from hotdog_train.runs.checkpoints import Checkpoint, read_checkpoint, write_checkpoint
 from hotdog_train.runs.evaluator import Evaluator
 from hotdog_train.runs.folder import RunFolder
-from hotdog_train.runs.metrics import Averages, Row, check_figures, last_step_in_csv
-from hotdog_train.runs.process import borrowed_torch, seed_generators, stop_requests
+from hotdog_train.runs.logs import last_logged_step
+from hotdog_train.runs.metrics import Averages, Row, check_figures
+from hotdog_train.runs.protocol import Callback
 from hotdog_train.runs.publisher import Publisher
-from hotdog_train.settings import TrainSettings
+from hotdog_train.runs.signals import stop_requests
+from hotdog_train.runs.train_settings import TrainSettings
 
 # Without `eval_every`, the shares of the budget at which to measure: closer at first.
 MEASURED_SHARES = (0.0125, 0.025, *(twentieths / 20 for twentieths in range(1, 21)))
 MAX_UNSAVED_SECONDS = 30
 NO_LIMIT = 2**62
 MAX_IDLE_ITERATIONS = 10_000  # in a row with no step, after which an algorithm is taken to be stuck
-
-Callback = Callable[[int, Row, Network], object]
 
 
 class Ending(NamedTuple):
@@ -54,12 +49,12 @@ def run_training(
 ) -> Ending:
     """Train until the budget is spent, or a signal or the callback stops it."""
     with borrowed_torch(settings):
-        seed_generators(settings.seed)
+        seed_generators(settings)
         run = _Run(folder, settings, callback)
         if not resume:
             run.initialise(progress)
         # Compile now, off the clock; and an opponent that fails at once leaves no run behind.
-        run.evaluator.measure(run.agent(), 0.0)
+        run.evaluator.measure(run.agent().policy, 0.0)
         with folder.locked(), stop_requests() as stop:
             if not resume:
                 folder.check_free()
@@ -75,11 +70,11 @@ def run_training(
 
 def _check_nothing_to_lose(folder: RunFolder) -> None:
     """A run that was killed before its first checkpoint starts again. No other may."""
-    if any(folder.path.rglob("*.safetensors")) or last_step_in_csv(folder.path / "metrics.csv"):
+    if any(folder.path.rglob("*.safetensors")) or last_logged_step(folder.metrics):
         raise HotDogError(
             f"the run in {folder.path} has lost its checkpoints, so resuming would start from "
             f"nothing and overwrite it. To go on from its agent, train into a new folder with "
-            f"--init {folder.path}"
+            f"--init {path_as_agent(folder.path)}"
         )
 
 
@@ -93,17 +88,23 @@ class _Run:
         self._settings = settings
         self._callback = callback
         self._algorithm = make_algorithm(settings)
-        self.evaluator = Evaluator(settings)
+        self.evaluator = Evaluator(settings, has_memory(self._algorithm.agent()))
         self._seconds = 0.0
         self._rows: list[Row] = []
         self._averages = Averages()
 
-    def agent(self) -> Network:
-        """What the algorithm has learnt so far."""
-        agent = self._algorithm.agent()
-        if isinstance(agent, Network):
-            return agent
-        return network_of_module(agent, self._settings.rules, self._settings.num_players)
+    def agent(self) -> Snapshot:
+        """What the algorithm has learnt so far. Raises `HotDogError` if that is not finite."""
+        agent = snapshot(self._algorithm, self._settings)
+        if isinstance(agent.stored, Network):
+            is_sound = all(
+                np.isfinite(part).all() for layer in agent.stored.layers for part in layer
+            )
+        else:
+            is_sound = not any(np.isnan(array).any() for array in agent.stored.state.values())
+        if not is_sound:
+            raise self._diverged()
+        return agent
 
     def initialise(self, progress: Progress) -> None:
         """Give the algorithm the agent that it is to start from, if any."""
@@ -114,7 +115,7 @@ class _Run:
 
     def start(self, stop: threading.Event) -> None:
         """Write a new run's settings and first checkpoint."""
-        self._folder.write_settings(self._settings)
+        self._folder.write_settings(self._settings, self.evaluator.description())
         self._publisher = Publisher(self._folder, self.evaluator, first_step=0)
         self._save(stop, measure=True)
 
@@ -122,8 +123,8 @@ class _Run:
         """Load a checkpoint, and bring the folder's other files back to it."""
         algorithm = self._algorithm
         try:
-            if checkpoint.format_version == 1 and isinstance(algorithm, BuiltIn):
-                load_first_release(algorithm, checkpoint.state)
+            if checkpoint.format_version == 1:
+                load_first_release(algorithm, checkpoint.state)  # type: ignore[arg-type]
             else:
                 algorithm.load(checkpoint.state)
         except (RuntimeError, KeyError, ValueError) as error:
@@ -133,18 +134,22 @@ class _Run:
         self._seconds = checkpoint.seconds
         self._rows = checkpoint.rows
         self._keep_later_agent(checkpoint.steps)
-        self._folder.write_settings(self._settings)
+        self._folder.write_settings(self._settings, self.evaluator.description())
         self._publisher = Publisher(self._folder, self.evaluator, int(self._rows[-1]["steps"]))
-        self._publisher.publish(self.agent(), checkpoint.steps, self._rows)
+        self._publisher.publish(self.agent().stored, checkpoint.steps, self._rows)
 
     def learn(self, stop: threading.Event, progress: Progress) -> Ending:
         """Iterate until the budget is spent, or `stop` is set."""
         algorithm = self._algorithm
-        algorithm.begin(seed_generators(self._settings.seed, algorithm.steps))
+        algorithm.begin(seed_generators(self._settings, algorithm.steps))
         began = time.monotonic() - self._seconds
         saved_at = self._seconds
         while self._done() < 1 and not stop.is_set():
-            progress(self.evaluator.summary(self._rows), self._done(), 1)
+            try:
+                progress(self.evaluator.summary(self._rows), self._done(), 1)
+            except KeyboardInterrupt:  # which is how a run in a worker is told to stop
+                self._save(stop, measure=False)
+                raise
             steps_before = algorithm.steps
             done_before = self._done()
             self._iterate()
@@ -152,7 +157,7 @@ class _Run:
 
             keep_every = self._settings.keep_every
             if _passes_multiple(steps_before, algorithm.steps, keep_every):
-                save_network(self._finite_agent(), self._folder.kept_agent(algorithm.steps))
+                save_agent_file(self.agent().stored, self._folder.kept_agent(algorithm.steps))
             measure = self._is_time_to_measure(steps_before, done_before)
             if measure or self._seconds - saved_at > MAX_UNSAVED_SECONDS:
                 self._save(stop, measure)
@@ -160,7 +165,7 @@ class _Run:
         if self._seconds > saved_at:
             self._save(stop, measure=self._settings.eval_every is None)
         progress(self.evaluator.summary(self._rows), self._done(), 1)
-        self._publisher.finish(self.agent(), self._rows)
+        self._publisher.finish(self.agent().stored, self._rows)
         return Ending(algorithm.steps, round(self._seconds, 3), self._rows, self._done() >= 1)
 
     def _done(self) -> float:
@@ -204,12 +209,12 @@ class _Run:
     def _save(self, stop: threading.Event, measure: bool) -> None:
         """Write a checkpoint. With `measure`, add a row first, and tell the callback after."""
         steps = self._algorithm.steps
-        agent = self._finite_agent()
-        state = self._algorithm.state()
+        agent = self.agent()
+        state = state_of(self._algorithm)
         if any(np.isnan(array).any() for array in state.values()):
             raise self._diverged()
         if measure:
-            measured = self.evaluator.measure(agent, self._seconds, last=self._done() >= 1)
+            measured = self.evaluator.measure(agent.policy, self._seconds, last=self._done() >= 1)
             row = {
                 "steps": steps,
                 "seconds": round(self._seconds, 3),
@@ -219,17 +224,11 @@ class _Run:
             self._rows = [*self._rows, row]
             self._averages = Averages()
         write_checkpoint(self._folder.path, Checkpoint(steps, self._seconds, self._rows, state))
-        self._publisher.publish(agent, steps, self._rows)
+        self._publisher.publish(agent.stored, steps, self._rows)
         if measure and self._callback is not None:
-            answer = self._callback(steps, dict(row), agent)
+            answer = self._callback(steps, dict(row), agent.policy)
             if isinstance(answer, bool | np.bool_) and not answer:
                 stop.set()
-
-    def _finite_agent(self) -> Network:
-        agent = self.agent()
-        if not all(np.isfinite(part).all() for layer in agent.layers for part in layer):
-            raise self._diverged()
-        return agent
 
     def _diverged(self) -> HotDogError:
         return HotDogError(
@@ -239,7 +238,7 @@ class _Run:
 
     def _keep_later_agent(self, steps: int) -> None:
         """If the latest checkpoint is lost, the agent that came of it is not written over."""
-        later = last_step_in_csv(self._folder.path / "metrics.csv")
+        later = last_logged_step(self._folder.metrics)
         if later > steps and self._folder.agent.exists():
             kept = self._folder.kept_agent(later)
             kept.parent.mkdir(exist_ok=True)

@@ -4,12 +4,13 @@ import contextlib
 import warnings
 from collections.abc import Iterator
 
-from hotdog_agents.policies import Network, save_network
+from hotdog_agents.policies import AlgorithmState, Network, save_agent_file
 from hotdog_env.support import HotDogError, write_atomically
 from hotdog_train.runs.evaluator import Evaluator
 from hotdog_train.runs.folder import RunFolder
-from hotdog_train.runs.metrics import EventFile, Row, write_csv
+from hotdog_train.runs.metrics import Row, write_csv
 from hotdog_train.runs.plots import learning_curve
+from hotdog_train.runs.tensorboard import EventFile
 
 
 class Publisher:
@@ -23,32 +24,32 @@ class Publisher:
         self._folder = folder
         self._evaluator = evaluator
         self._events = EventFile(folder.path / "tensorboard", first_step)
-        self._unsaved_best: Network | None = None
+        self._unsaved_best: Network | AlgorithmState | None = None
         self._failed: set[str] = set()
 
-    def publish(self, agent: Network, steps: int, rows: list[Row]) -> None:
+    def publish(self, agent: Network | AlgorithmState, steps: int, rows: list[Row]) -> None:
         """Write the agent of this many steps, and the metrics so far."""
         strengths = [self._evaluator.strength(row) for row in rows]
         if rows[-1]["steps"] == steps and strengths[-1] >= max(strengths):
             self._unsaved_best = agent
         with self._going_on_without("agent"):
-            save_network(agent, self._folder.agent)
+            save_agent_file(agent, self._folder.agent)
         with self._going_on_without("best"):
             if self._unsaved_best is not None:
-                save_network(self._unsaved_best, self._folder.best)
+                save_agent_file(self._unsaved_best, self._folder.best)
                 self._unsaved_best = None
         with self._going_on_without("metrics"):
-            write_csv(self._folder.path / "metrics.csv", rows)
+            write_csv(self._folder.metrics, rows)
         with self._going_on_without("tensorboard"):
             self._events.extend(rows)
 
-    def finish(self, agent: Network, rows: list[Row]) -> None:
+    def finish(self, agent: Network | AlgorithmState, rows: list[Row]) -> None:
         """Draw the curve. The agent is what the run was for, so now that must be written."""
         with self._going_on_without("curve"):
             curve = learning_curve(rows, self._evaluator.rival)
-            write_atomically(self._folder.path / "curve.png", curve)
+            write_atomically(self._folder.curve, curve)
         if "agent" in self._failed:
-            save_network(agent, self._folder.agent)
+            save_agent_file(agent, self._folder.agent)
 
     @contextlib.contextmanager
     def _going_on_without(self, file: str) -> Iterator[None]:

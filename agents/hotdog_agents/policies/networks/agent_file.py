@@ -1,15 +1,16 @@
-"""Agent files: a `Network` stored as safetensors, which run no code when they are opened.
+"""Agent files: safetensors, which run no code when they are read. docs/formats.md describes them.
 
-The tensors are `layers.N.weight` (outputs, inputs) and `layers.N.bias`, as torch lays them out,
-and perhaps `input.mean`, `input.std` and `input.clip`.
-The rest is in the header's metadata. docs/formats.md describes it.
+One of a `Network` has the tensors `layers.N.weight` (outputs, inputs) and `layers.N.bias`, as torch
+lays them out, and perhaps `input.mean`, `input.std` and `input.clip`. One of an `AlgorithmState`
+has that algorithm's own. The rest is in the header's metadata.
 """
 
+import contextlib
 import hashlib
 import json
 import math
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import safetensors.numpy
@@ -36,9 +37,48 @@ from hotdog_env.support import (
 FORMAT = "casino-hotdog-agent"
 # Version 2 adds `masking` and the tensors `input.*`, which a reader of version 1 would pass over
 # or call damage, and layouts other than v0. A network that needs none of them is written as 1.
-FORMAT_VERSIONS = ("1", "2")
+# Version 3 is that of an `AlgorithmState`.
+FORMAT_VERSIONS = ("1", "2", "3")
 MAX_FILE_BYTES = 256 * 2**20
 _HEADER_START = 8  # a safetensors file begins with its header's length, in this many bytes
+
+
+class AlgorithmState(NamedTuple):
+    """An agent that only its algorithm's code can play.
+
+    Attributes:
+        algorithm: Its class, as `package.module:Class`.
+        settings: The run's, as JSON holds them.
+        layout: This has the game that it was trained on.
+        has_memory: Whether the agent is a `MemoryPolicy`.
+        steps: The decisions that it had learnt from.
+        state: What the algorithm's `state()` gave.
+    """
+
+    algorithm: str
+    settings: dict[str, Any]
+    layout: Layout
+    has_memory: bool
+    steps: int
+    state: dict[str, Array]
+
+
+def save_agent_file(agent: Network | AlgorithmState, path: StrPath) -> None:
+    """As `save_network`, for either kind of agent."""
+    if isinstance(agent, Network):
+        save_network(agent, path)
+        return
+    metadata = _common_metadata(agent.layout, agent.state) | {
+        "format_version": "3",
+        "algorithm": agent.algorithm,
+        "settings": json.dumps(agent.settings),
+        "memory": json.dumps(agent.has_memory),
+        "steps": str(agent.steps),
+    }
+    data = _with_sorted_header(safetensors.numpy.save(agent.state, metadata))
+    if len(data) > MAX_FILE_BYTES:
+        raise HotDogError(f"cannot write {path}: the state is over {MAX_FILE_BYTES // 2**20} MiB")
+    write_atomically(path, data)
 
 
 def save_network(network: Network, path: StrPath) -> None:
@@ -56,22 +96,14 @@ def save_network(network: Network, path: StrPath) -> None:
         for part, values in network.normalisation._asdict().items():
             tensors[f"input.{part}"] = np.ascontiguousarray(values, np.float64)
     layout = network.layout
-    metadata = {
-        "format": FORMAT,
-        "format_version": "1",
-        "rules": json.dumps(as_dict(layout.rules)),
-        "num_players": str(layout.num_players),
-        "observation_layout": json.dumps(_stored_form(layout)),
-        "activation": network.activation,
-        "head": network.head,
-        "checksum": checksum(tensors),
-    }
+    metadata = _common_metadata(layout, tensors)
+    metadata |= {"format_version": "1", "activation": network.activation, "head": network.head}
     if network.masking != "exclude" or network.normalisation is not None or layout.version != "v0":
         metadata |= {"format_version": "2", "masking": network.masking}
     write_atomically(path, _with_sorted_header(safetensors.numpy.save(tensors, metadata)))
 
 
-def load_network(path: StrPath, name: str) -> Network:
+def read_agent_file(path: StrPath, name: str) -> Network | AlgorithmState:
     """Read an agent file.
 
     Args:
@@ -79,7 +111,7 @@ def load_network(path: StrPath, name: str) -> Network:
         name: What results are to call the network.
 
     Returns:
-        The network, for the rules that the file names.
+        The agent, for the rules that the file names.
 
     Raises:
         HotDogError: The file is unreadable, too large, damaged, no agent, or of a later format.
@@ -98,11 +130,20 @@ def load_network(path: StrPath, name: str) -> Network:
             f"this release reads up to version {FORMAT_VERSIONS[-1]}: upgrade casino-hotdog"
         )
     try:
-        return _checked_network(tensors, metadata, name)
+        return _checked_agent(tensors, metadata, name)
     except KeyError as error:
         raise HotDogError(f"the agent file {path} is damaged: it lacks {error}") from None
     except (TypeError, ValueError) as error:
         raise HotDogError(f"the agent file {path} is damaged: {error}") from None
+
+
+def stored_class(path: StrPath) -> str | None:
+    """The class that an agent file names. None for a network, and for a missing or damaged file."""
+    with contextlib.suppress(OSError, safetensors.SafetensorError):
+        with safetensors.safe_open(path, "numpy") as file:
+            name: str | None = (file.metadata() or {}).get("algorithm")
+        return name
+    return None
 
 
 def weights_format(head: bytes) -> str | None:
@@ -135,6 +176,16 @@ def checksum(tensors: Mapping[str, Array]) -> str:
     return digest.hexdigest()
 
 
+def _common_metadata(layout: Layout, tensors: Mapping[str, Array]) -> dict[str, str]:
+    return {
+        "format": FORMAT,
+        "rules": json.dumps(as_dict(layout.rules)),
+        "num_players": str(layout.num_players),
+        "observation_layout": json.dumps(_stored_form(layout)),
+        "checksum": checksum(tensors),
+    }
+
+
 def _stored_form(layout: Layout) -> dict[str, Any]:
     spans = {name: [where.start, where.stop] for name, where in layout.slices.items()}
     return {"version": layout.version, "features": layout.features, "fields": spans}
@@ -156,13 +207,22 @@ def _with_sorted_header(data: bytes) -> bytes:
     return data[:_HEADER_START] + header.ljust(end - _HEADER_START) + data[end:]
 
 
-def _checked_network(tensors: dict[str, Array], metadata: dict[str, str], name: str) -> Network:
+def _checked_agent(
+    tensors: dict[str, Array], metadata: dict[str, str], name: str
+) -> Network | AlgorithmState:
     rules = from_dict(json.loads(metadata["rules"]))
     players = check_players(int(metadata["num_players"]))
     stored_layout = json.loads(metadata["observation_layout"])
     layout = Layout(rules, players, stored_layout["features"], stored_layout["version"])
     if stored_layout != _stored_form(layout):
         raise HotDogError(f"its observation layout is not that of {layout.version} for its rules")
+    if metadata["format_version"] == "3":
+        if metadata["checksum"] != checksum(tensors):
+            raise HotDogError("its state does not match its checksum")
+        settings = dict(json.loads(metadata["settings"]))
+        has_memory = metadata["memory"] == "true"
+        steps = int(metadata["steps"])
+        return AlgorithmState(metadata["algorithm"], settings, layout, has_memory, steps, tensors)
     of_layers = {key: tensor for key, tensor in tensors.items() if not key.startswith("input.")}
     layers = checked_layers(of_layers, layout.width, NUM_ACTIONS)
     normalisation = None

@@ -167,36 +167,6 @@ class Network:
             return with_masked_moves_replaced(self._choose(outputs), masks)
         return self._choose(np.where(masks.T, outputs, -np.inf))
 
-    def check_fits(self, rules: Rules, players: int, allow_other_rules: bool) -> None:
-        """Refuse a game other than the one that it was trained on.
-
-        Args:
-            rules: The rules that it is asked to play. Their limit on rounds does not matter.
-            players: The number of seats.
-            allow_other_rules: Accept any rules whose observations have the same layout.
-
-        Raises:
-            HotDogError: It does not fit.
-        """
-        trained = self.layout
-        if players != trained.num_players:
-            raise HotDogError(
-                f"the agent {self.name} was trained for {trained.num_players} players, "
-                f"not {players}"
-            )
-        if dataclasses.replace(trained, rules=rules).slices != trained.slices:
-            raise HotDogError(
-                f"the agent {self.name} was trained on the rules {label(trained.rules)}, whose "
-                f"observation layout does not fit the rules {label(rules)}"
-            )
-        same_rules = without_round_limit(rules) == without_round_limit(trained.rules)
-        if not (same_rules or allow_other_rules):
-            raise HotDogError(
-                f"the agent {self.name} was trained on the rules {label(trained.rules)}, not "
-                f"{label(rules)}; to let it try them, pass --allow-other-rules "
-                "(allow_other_rules=True in Python)"
-            )
-
     @functools.cached_property
     def _accepted_widths(self) -> tuple[int, int]:
         """Its own, and that of the full features, of which the basic ones are the start."""
@@ -220,3 +190,36 @@ class Network:
                 inputs = self.normalisation.apply(inputs)
             outputs[chunk] = forward(self.layers, inputs, self.activation)
         return outputs
+
+
+def check_trained_for(
+    trained: Layout, name: str, rules: Rules, players: int, allow_other_rules: bool
+) -> None:
+    """Refuse a game other than the one that an agent was trained on.
+
+    Args:
+        trained: The agent's layout.
+        name: The agent's.
+        rules: The rules that it is asked to play. Their limit on rounds does not matter.
+        players: The number of seats.
+        allow_other_rules: Accept any rules whose observations have the same layout.
+
+    Raises:
+        HotDogError: It does not fit.
+    """
+    if players != trained.num_players:
+        raise HotDogError(
+            f"the agent {name} was trained for {trained.num_players} players, not {players}"
+        )
+    if dataclasses.replace(trained, rules=rules).slices != trained.slices:
+        raise HotDogError(
+            f"the agent {name} was trained on the rules {label(trained.rules)}, whose "
+            f"observation layout does not fit the rules {label(rules)}"
+        )
+    same_rules = without_round_limit(rules) == without_round_limit(trained.rules)
+    if not (same_rules or allow_other_rules):
+        raise HotDogError(
+            f"the agent {name} was trained on the rules {label(trained.rules)}, not "
+            f"{label(rules)}; to let it try them, pass --allow-other-rules "
+            "(allow_other_rules=True in Python)"
+        )

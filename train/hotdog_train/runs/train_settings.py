@@ -1,0 +1,231 @@
+"""`TrainSettings`: a run's settings together with its algorithm's, and giving them by keyword."""
+
+import dataclasses
+import warnings
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any
+
+from hotdog_agents.policies import class_name
+from hotdog_env.game import as_dict
+from hotdog_env.rollout import name_of
+from hotdog_env.support import HotDogError, StrPath, read_toml, suggestion
+from hotdog_train.algorithms import (
+    BEST_REPLIES,
+    BUILT_IN,
+    LearnerSettings,
+    for_the_rules,
+    for_the_start,
+    learner_class,
+    settings_class,
+)
+from hotdog_train.fields import Setting, declared_by
+from hotdog_train.settings import RUN_SETTINGS, RunSettings, spelt_plainly
+
+# The fields that `TrainSettings` was released with, in their order. It keeps them all.
+RELEASED = """rules num_players algo opponents steps minutes seed hidden tables rollout batch_size
+    epochs learning_rate averaging shaping pool_share pool_size entropy final_entropy magnet
+    gae_lambda critic_lambda clip_range exploration buffer_size judge device threads init positions
+    first_roller eval_every keep_every optimiser remove_luck kl_penalty anticipation input_marks
+    best_replies""".split()  # noqa: SIM905
+# The other arguments and flags of training, which no setting may be called.
+_TAKEN = [
+    "out",
+    "resume",
+    "config",
+    "progress",
+    "callback",
+    "trust_code",
+    "seeds",
+    "workers",
+    "ray",
+    "json",
+    "help",
+    "players",
+]
+
+
+def own_settings(algo: Any) -> dict[str, Setting]:
+    """What an algorithm declares. A user's that declares nothing may read any built-in one's."""
+    kind = settings_class(spelt_plainly("algo", algo))
+    if kind is None:
+        return BUILT_IN_SETTINGS
+    declared = declared_by(kind).items()
+    return {name: each for name, each in declared if each != RUN_SETTINGS.get(name)}
+
+
+# Of all the built-in algorithms, each as the first that has it declares it.
+BUILT_IN_SETTINGS: dict[str, Setting] = {}
+for _algo in BUILT_IN:
+    BUILT_IN_SETTINGS = own_settings(_algo) | BUILT_IN_SETTINGS
+
+_Released: Any = dataclasses.make_dataclass(
+    "_Released",
+    [(name, Any, dataclasses.field(default=None, metadata={"tuned": True})) for name in RELEASED],
+    frozen=True,
+)
+
+
+@dataclasses.dataclass(frozen=True)
+class TrainSettings(RunSettings, _Released):  # type: ignore[misc]
+    """The settings of a training run. `train` takes them as keywords, and the command as flags.
+
+    Those below are the run's. The algorithm's own, such as `hidden` and `learning_rate`, are
+    attributes too: `hotdog train --algo NAME --help` describes them. One that is left as None takes
+    the algorithm's default for the game and the budget.
+
+    Attributes:
+        rules: A preset's name, the path of a rules file, or a `Rules`. It is kept as a `Rules`.
+        num_players: 2 to 4.
+        algo: "ppo", "ppo-best-replies", "mmd", "nfsp", "dqn" or "maskable-ppo"; or an `Algorithm`
+            of your own, as the class or as "package.module:Class".
+        opponents: "self", or agents. Each rival's seat is drawn from them for each game.
+        steps: Stop after this many of the learner's decisions.
+        minutes: Or stop after this long. 2, if neither budget is given.
+        seed: With `steps`, one seed gives the same agent twice.
+        shaping: The reward for each space of lead gained.
+        judge: Track exploitability. None does so where that is quick, with `eval_every` or in
+            longer self-play.
+        device: Where torch computes, such as "cpu", "cuda" or "mps".
+        threads: 2 gives PPO's critic a core of its own, and the same agent as 1. More than 3 go to
+            torch, and pay only for large networks on idle cores.
+        init: An agent to start from. A ReLU network is taken as it is, and sets `hidden` unless
+            that is given. Any other agent is first cloned, by imitating its play.
+        positions: The dogs' spaces at the start of each training game, the learner's first.
+        first_roller: Who rolls first in each training game, the learner being 0.
+        eval_every: Measure after every so many steps. None does so at 22 points of the budget.
+        keep_every: Keep an agent file in the folder `agents` after every so many steps.
+        own: By name, the settings that only a user's algorithm declares.
+
+    Raises:
+        HotDogError: A setting is unknown or out of range, or both `steps` and `minutes` are given.
+    """
+
+    own: Mapping[str, Any] = dataclasses.field(default_factory=dict, hash=False)
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        given = merged({name: getattr(self, name) for name in BUILT_IN_SETTINGS}, self.own)
+        if self.algo == BEST_REPLIES:
+            object.__setattr__(self, "algo", "ppo")
+            given["best_replies"] = True
+        values = _algorithms_values(self, given)
+        for name, value in values.items():
+            object.__setattr__(self, name, value)
+        own = {name: value for name, value in values.items() if name not in RELEASED}
+        object.__setattr__(self, "own", own)
+
+    @property
+    def algorithm(self) -> str:
+        """What runs: `algo`, with a variant by its own name, and a class by its path."""
+        if self.best_replies:
+            return BEST_REPLIES
+        if self.algo in BUILT_IN:
+            return str(self.algo)
+        kind = learner_class(self.algo)
+        return class_name(kind) if isinstance(kind, type) else str(self.algo)
+
+
+def _algorithms_values(run: RunSettings, given: Mapping[str, Any]) -> dict[str, Any]:
+    """A value for each of the algorithm's settings, and for each released one that it lacks."""
+    check_names(run.algo, given)
+    own = own_settings(run.algo)
+    declared = BUILT_IN_SETTINGS | own
+    given = {name: declared[name].checked(value) for name, value in given.items()}
+    values = {name: each.default for name, each in BUILT_IN_SETTINGS.items()}
+    values |= for_the_rules(run) | for_the_start(run)
+    kind = settings_class(run.algo)
+    if kind is None:
+        return values | given | {"input_marks": False, "best_replies": False}
+    values |= {name: each.default for name, each in own.items()}
+    if issubclass(kind, LearnerSettings):
+        values |= kind.tuned(run, given) | given
+    else:  # a user's class may check its values, or work some out
+        values |= given
+        made = kind(**{name: values[name] for name in own})
+        values |= {name: getattr(made, name) for name in own}
+    return values | {name: False for name in ("input_marks", "best_replies") if name not in own}
+
+
+def check_names(algo: Any, names: Iterable[str]) -> None:
+    """Refuse a name that is no setting, and an algorithm that declares one that is taken."""
+    own = own_settings(algo)
+    for name in own:
+        if (
+            name in _TAKEN
+            or name in RUN_SETTINGS
+            or name in ("own", *dir(RunSettings), "algorithm")
+        ):
+            raise HotDogError(f"an algorithm's setting cannot be called {name}: that name is taken")
+    known = [*RELEASED, *own]
+    for name in names:
+        if name not in known:
+            raise HotDogError(f"unknown setting {name!r}{suggestion(name, known)}")
+
+
+def warn_of_unused(settings: TrainSettings, given: Iterable[str]) -> None:
+    """Warn of the given settings that are only other algorithms'."""
+    used = {*RUN_SETTINGS, *own_settings(settings.algo)}
+    if unused := [name for name in given if name not in used]:
+        verb = "does" if len(unused) == 1 else "do"
+        message = f"{', '.join(unused)} {verb} not apply to the algorithm {settings.algorithm}"
+        warnings.warn(f"{message}, and will have no effect", stacklevel=3)
+
+
+def from_keywords(keywords: Mapping[str, Any]) -> TrainSettings:
+    """The settings that these keywords of `train` stand for."""
+    own = {name: value for name, value in keywords.items() if name not in RELEASED}
+    return TrainSettings(**{name: keywords[name] for name in keywords.keys() - own}, own=own)
+
+
+def stored_form(settings: TrainSettings) -> dict[str, Any]:
+    """The keywords as JSON holds them. An agent or a class is there by name."""
+    return {
+        **{name: getattr(settings, name) for name in RELEASED},
+        **settings.own,
+        "rules": as_dict(settings.rules),
+        "algo": settings.algo if settings.algo in BUILT_IN else settings.algorithm,
+        "opponents": [name_of(agent) for agent in settings.opponents],
+        "init": None if settings.init is None else name_of(settings.init),
+    }
+
+
+def merged(base: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:
+    """Keywords but None, the later winning. One kind of budget displaces the other."""
+    changes = {**changes.get("own", {}), **changes, "own": None}
+    given = {name: value for name, value in changes.items() if value is not None}
+    budget = {"steps", "minutes"} if given.keys() & {"steps", "minutes"} else set()
+    kept = {name: value for name, value in base.items() if name not in budget and value is not None}
+    return kept | given
+
+
+def read_settings_file(path: StrPath) -> dict[str, Any]:
+    """The keywords in a TOML file. A rules file that it names is looked for beside it."""
+    settings = read_toml(path, None, "settings file")
+    if "players" in settings:  # as the flag is spelt
+        settings["num_players"] = settings.pop("players")
+    rules = settings.get("rules")
+    if isinstance(rules, str) and (beside := Path(path).parent / rules).is_file():
+        settings["rules"] = beside
+    return settings
+
+
+def with_settings_file(
+    path: StrPath | None, keywords: Mapping[str, Any], algo: Any
+) -> dict[str, Any]:
+    """These keywords over those of a settings file, whose faults are named as the file's.
+
+    Args:
+        path: The file, if there is one.
+        keywords: Of `train`.
+        algo: The algorithm, unless either names one. None if a run's folder is yet to say.
+    """
+    written = {} if path is None else read_settings_file(path)
+    given = merged(written, keywords)
+    algo = given.get("algo", algo)
+    if written and algo is not None:
+        try:
+            from_keywords(written | {"algo": algo})
+        except HotDogError as error:
+            raise HotDogError(f"settings file {path}: {error}") from None
+    return given

@@ -1,0 +1,36 @@
+"""Studies: a *method* is a folder of runs that differ only in their seed.
+
+    Training one
+        seeds        `train_seeds`
+        jobs         what is left to do for each seed, which the folders alone decide
+        mailbox      how a run in a worker reaches its parent
+    Comparing several
+        comparing    `compare`
+        folders      finding a method's runs, and what each holds
+        measures     choosing what to compare by, and each run's scores by it
+        trials       judging and playing agent files; each result is kept in the cache folder
+        statistics   from runs' scores to estimates with intervals
+        caveats      what a reader must be told of the runs
+        comparison   `Comparison`, whose parts are in `results` and whose charts are in `figures`
+
+Importing this does not import torch.
+"""
+
+from hotdog_train.studies.comparing import MATCH_GAMES, RESPONSE_MINUTES, compare
+from hotdog_train.studies.comparison import Comparison
+from hotdog_train.studies.measures import AGAINST_ODDS, EXACT, LEARNED
+from hotdog_train.studies.results import Estimate, MethodResult
+from hotdog_train.studies.seeds import train_seeds
+
+__all__ = [
+    "AGAINST_ODDS",
+    "EXACT",
+    "LEARNED",
+    "MATCH_GAMES",
+    "RESPONSE_MINUTES",
+    "Comparison",
+    "Estimate",
+    "MethodResult",
+    "compare",
+    "train_seeds",
+]

@@ -1,0 +1,200 @@
+"""`compare`: from folders of runs to a `Comparison`."""
+
+import dataclasses
+import itertools
+import math
+import os
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+import numpy as np
+
+from hotdog_agents.policies import trusting_code
+from hotdog_env.support import (
+    HotDogError,
+    Progress,
+    StrPath,
+    brief,
+    real_number,
+    silent,
+    switch,
+    versions,
+    whole_number,
+)
+from hotdog_train.studies.caveats import method_caveats, overall_caveats
+from hotdog_train.studies.comparison import Comparison
+from hotdog_train.studies.folders import MAX_RUNS, Game, RunFiles, common_game, find_runs
+from hotdog_train.studies.measures import choose_measure, fitted_to, is_lower_bound, score_runs
+from hotdog_train.studies.results import Matrix, Measure, MethodResult, RunScores
+from hotdog_train.studies.statistics import (
+    chance_of_beating,
+    mean_curve,
+    mean_of_matches,
+    mean_of_runs,
+)
+from hotdog_train.studies.trials import win_rates
+
+MATCH_GAMES = 20_000  # for each pair of methods: their luck moves a win rate by under a point
+RESPONSE_MINUTES = 0.5
+MAX_RESPONSE_MINUTES = 1000
+MAX_GAMES = 10**9
+MAX_METHODS = 32
+
+
+def compare(
+    methods: Sequence[StrPath] | Mapping[str, StrPath],
+    *,
+    metric: str | None = None,
+    lower_is_better: bool | None = None,
+    games: int = MATCH_GAMES,
+    columns: Mapping[str, str] | None = None,
+    response_minutes: float = RESPONSE_MINUTES,
+    trust_code: bool = False,
+    progress: Progress = silent,
+) -> Comparison:
+    """Compare training methods over their seeds: curves, final scores, and each against each.
+
+    What is judged or played is kept in the cache folder, so a second call is quick, and an
+    interrupted one goes on where it was.
+
+    Example:
+        comparison = compare(["runs/ppo", "runs/nfsp"])
+        print(comparison.measure.label, comparison.methods[0].final)
+        comparison.figure().savefig("curves.pdf")
+
+    Args:
+        methods: Up to 32 folders, or a dict of them by name. Each is a run, or has runs as its
+            sub-folders. docs/studies.md says what another learner's run must hold.
+        metric: Of the runs' agent files: "exact" for their exact exploitability, "learned" for a
+            lower bound on it, or "against_odds" for their win rate against `odds`. Or a column of
+            the logs. By default, the most telling that gives every run a curve. Under "exact", an
+            agent with memory gets the lower bound, and is marked.
+        lower_is_better: By default, true for exploitability and for a loss.
+        games: For each pair of methods, shared among all pairs of their final agents. 0 plays none.
+        columns: For other learners' logs, the heading of each column that goes by another name
+            here, as in `{"steps": "frames", "win_rate": "eval/success_rate"}`.
+        response_minutes: For each lower bound, the time in which to learn a response.
+        trust_code: As for `load_agent`.
+        progress: Called now and then as `progress(what, done, total)`.
+
+    Returns:
+        The comparison. Its `caveats` say what a reader should know of these runs.
+
+    Raises:
+        HotDogError: A folder has no runs, a file is damaged, the runs differ in their rules or
+            their number of players, or they have no measure in common.
+    """
+    games = whole_number("games", games, 0, MAX_GAMES)
+    minutes = real_number("response_minutes", response_minutes, 0, MAX_RESPONSE_MINUTES)
+    columns = {} if columns is None else columns
+    if not isinstance(columns, Mapping) or not all(
+        isinstance(each, str) for pair in columns.items() for each in pair
+    ):
+        raise HotDogError(f"columns must be a dict of headings by name, not {brief(columns)}")
+    caveats = []
+    runs_of = {}
+    for name, folder in _by_name(methods).items():
+        runs_of[name], others = find_runs(folder, columns)
+        caveats += [f"{other} holds no run, and is left out." for other in others]
+    all_runs = [run for runs in runs_of.values() for run in runs]
+    _check_distinct(all_runs)
+    game = common_game(all_runs)
+    measure = choose_measure(all_runs, game, metric)
+    if lower_is_better is not None:
+        direction = switch("lower_is_better", lower_is_better)
+        measure = dataclasses.replace(measure, lower_is_better=direction)
+
+    with trusting_code(trust_code):
+        head_to_head = _head_to_head(list(runs_of.values()), game, games, progress)
+        scores = score_runs(all_runs, measure, game, minutes, progress)
+    measure = fitted_to(measure, list(scores.values()), game)
+    results = []
+    for name, runs in runs_of.items():
+        results.append(_summary(name, runs, [scores[run.folder] for run in runs], measure))
+        caveats += method_caveats(results[-1], runs)
+    caveats += overall_caveats(results, all_runs, measure, game)
+    return Comparison(
+        rules=None if game is None else game.rules,
+        num_players=None if game is None else game.num_players,
+        measure=measure,
+        methods=results,
+        chance_of_beating=_chances(results, measure),
+        head_to_head=head_to_head,
+        games=games,
+        caveats=caveats,
+        versions=versions(),
+    )
+
+
+def _by_name(methods: Sequence[StrPath] | Mapping[str, StrPath]) -> dict[str, Path]:
+    """A method is called by its folder's name or, if two would be called alike, by its path."""
+    folders = list(methods.values()) if isinstance(methods, Mapping) else methods
+    is_list = isinstance(folders, list | tuple) and 1 <= len(folders) <= MAX_METHODS
+    if not is_list or not all(isinstance(folder, str | os.PathLike) for folder in folders):
+        raise HotDogError(f"methods must list 1 to {MAX_METHODS} folders, not {brief(methods)}")
+    paths = [Path(folder) for folder in folders]
+    if isinstance(methods, Mapping):
+        return dict(zip(map(str, methods), paths, strict=True))
+    for path in paths:
+        if paths.count(path) > 1:
+            raise HotDogError(f"the method {path} is given twice")
+    names = [os.path.basename(os.path.abspath(path)) for path in paths]
+    if len(set(names)) < len(names):
+        names = list(map(str, paths))
+    return dict(zip(names, paths, strict=True))
+
+
+def _check_distinct(runs: Sequence[RunFiles]) -> None:
+    seen: dict[Path, RunFiles] = {}
+    for run in runs:
+        first = seen.setdefault(run.folder.resolve(), run)
+        if first is not run:
+            raise HotDogError(f"one run would count twice: as {first.folder} and as {run.folder}")
+
+
+def _summary(
+    name: str, runs: list[RunFiles], scores: list[RunScores], measure: Measure
+) -> MethodResult:
+    algorithms = {run.algorithm for run in runs}
+    return MethodResult(
+        name=name,
+        final=mean_of_runs([run.scores[-1] for run in scores], measure),
+        curve=mean_curve(scores, measure),
+        runs=scores,
+        algorithm=algorithms.pop() if len(algorithms) == 1 else None,
+        lower_bound=any(is_lower_bound(run, measure) for run in runs),
+    )
+
+
+def _chances(methods: Sequence[MethodResult], measure: Measure) -> Matrix:
+    finals = [[run.scores[-1] for run in method.runs] for method in methods]
+    return [
+        [None if own is other else chance_of_beating(own, other, measure) for other in finals]
+        for own in finals
+    ]
+
+
+def _head_to_head(
+    methods: Sequence[Sequence[RunFiles]], game: Game | None, games: int, progress: Progress
+) -> Matrix:
+    """Play every final agent of each method against every one of each other method."""
+    cells: Matrix = [[None] * len(methods) for _ in methods]
+    if game is None or games == 0:
+        return cells
+    playing = [index for index, runs in enumerate(methods) if all(run.agents for run in runs)]
+    # With two players, one match gives both methods' win rates.
+    is_duel = game.num_players == 2
+    pairs = list((itertools.combinations if is_duel else itertools.permutations)(playing, 2))
+    for done, (own, other) in enumerate(pairs):
+        shape = len(methods[own]), len(methods[other])
+        games_each = math.ceil(games / math.prod(shape))
+        matches = np.empty((*shape, 2, 3))  # by both runs: each side's win rate and interval
+        for row, column in np.ndindex(shape):
+            progress("Playing head to head", done + row / shape[0], len(pairs))
+            agents = methods[own][row].final_agent, methods[other][column].final_agent
+            seed = row * MAX_RUNS + column  # so that the matches' luck is independent
+            matches[row, column] = win_rates(*agents, game, games_each, seed)
+        cells[own][other] = mean_of_matches(matches[:, :, 0])
+        if is_duel:
+            cells[other][own] = mean_of_matches(matches[:, :, 1])
+    return cells

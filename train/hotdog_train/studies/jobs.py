@@ -1,0 +1,156 @@
+"""What is left to do for each seed. The run folders alone say, so a job may be tried again."""
+
+import dataclasses
+import traceback
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any, Protocol
+
+from hotdog_agents.policies import trusting_code
+from hotdog_env.support import HotDogError
+from hotdog_train.runs import (
+    ADJUSTABLE,
+    Run,
+    RunFolder,
+    TrainSettings,
+    first_difference,
+    from_keywords,
+    last_logged_step,
+    merged,
+    read_checkpoint,
+    run_with,
+)
+
+_HARDWARE = ("device", "threads")  # may differ between the seeds of one method
+
+
+class Listener(Protocol):
+    """Whom the seeds' runs report to."""
+
+    def progress(self, seed: int, share: float) -> None:
+        """This share of the seed's budget is spent."""
+
+    def callback(self, seed: int, *arguments: Any) -> bool:
+        """Call the user's callback, with `train`'s arguments. Returns whether the run goes on."""
+
+    def is_stopping(self) -> bool:
+        """Whether every run is to save and stop."""
+
+
+@dataclasses.dataclass(frozen=True)
+class Job:
+    """One seed's run, to be begun or resumed.
+
+    Attributes:
+        folder: The run's.
+        arguments: The keywords for `train`, the seed among them.
+        settings: What those come to.
+    """
+
+    folder: RunFolder
+    arguments: dict[str, Any]
+    settings: TrainSettings
+
+    def attempt(self, listener: Listener, calls_back: bool, trust_code: bool) -> str | None:
+        """Train to the end of the budget, or until the callback stops it.
+
+        Returns:
+            Why that failed, or None.
+
+        Raises:
+            KeyboardInterrupt: A signal or the listener stopped it. It is saved.
+        """
+        seed = self.settings.seed
+        goes_on = True
+
+        def progress(_: str, done: float, total: float) -> None:
+            if listener.is_stopping() and done < total:
+                raise KeyboardInterrupt
+            listener.progress(seed, done / total)
+
+        def callback(*arguments: Any) -> bool:
+            nonlocal goes_on
+            goes_on = listener.callback(seed, *arguments)
+            return goes_on
+
+        try:
+            progress("", 0, 1)
+            with trusting_code(trust_code):
+                run = run_with(
+                    self.folder, self.arguments, progress, callback if calls_back else None
+                )
+        except (HotDogError, OSError) as error:
+            return str(error)
+        except Exception as error:  # in a user's algorithm, say; the other seeds go on
+            traceback.print_exc()
+            return f"{type(error).__name__}: {error}"
+        if run.interrupted and goes_on:
+            raise KeyboardInterrupt
+        return None
+
+    def stored_run(self) -> Run | None:
+        """The run as its folder has it, finished or not, if all its files are written."""
+        folder = self.folder
+        try:
+            last = read_checkpoint(folder.path)
+        except HotDogError:  # resuming will say so
+            return None
+        is_logged = last is not None and last_logged_step(folder.metrics) == last.rows[-1]["steps"]
+        if last is None or not (is_logged and folder.agent.exists() and folder.curve.exists()):
+            return None
+        return Run(
+            folder=folder.path,
+            agent=folder.agent,
+            settings=from_keywords(merged(folder.read_settings(), self.arguments)),
+            steps=last.steps,
+            seconds=round(last.seconds, 3),
+            metrics=last.rows,
+            interrupted=self.settings.done(last.steps, last.seconds) < 1,
+        )
+
+
+def plan(out: Path, seeds: Sequence[int], given: dict[str, Any], resume: bool) -> list[Job]:
+    """Make a job for each seed, if that leaves `out` with runs of one method.
+
+    Args:
+        out: The method's folder.
+        seeds: Those to train.
+        given: The settings that the user gave.
+        resume: Take the other settings from the runs that are there, and let budgets change.
+
+    Returns:
+        The jobs, finished or not.
+
+    Raises:
+        HotDogError: A folder is taken, or a run in `out` has other settings.
+    """
+    if RunFolder(out).has_begun():
+        raise HotDogError(f"{out} is a single run: give the seeds a folder of their own")
+    folders = (RunFolder(path) for path in sorted(out.glob("seed-*")))
+    stored = {each.path: each.read_settings() for each in folders if each.has_begun()}
+    if resume and not stored:
+        raise HotDogError(f"there are no seeds to resume in {out}")
+    shared = merged(next(iter(stored.values())), given) if resume else given
+    free = ["seed", *(ADJUSTABLE if resume else _HARDWARE)]
+    if "init" in shared and "hidden" not in shared:  # the agent that it starts from decides
+        free.append("hidden")
+    wanted = from_keywords(shared)
+    for path, settings in stored.items():
+        if difference := first_difference(from_keywords(merged({}, settings)), wanted, free):
+            advice = "" if resume else ", or --resume to keep theirs and change only the budget"
+            raise HotDogError(
+                f"the run in {path} has {difference[0]}, not {difference[1]}, and a folder's "
+                f"seeds share their settings: give the same ones, or another --out{advice}"
+            )
+
+    jobs = []
+    for seed in seeds:
+        path = out / f"seed-{seed}"
+        if path not in stored:
+            RunFolder(path).check_free()
+        arguments = (given if path in stored else shared) | {"seed": seed}
+        settings_now = from_keywords(merged(stored.get(path, {}), arguments))
+        if isinstance(settings_now.algo, type):  # a worker could not always find it by its name
+            arguments["algo"] = settings_now.algo
+        jobs.append(Job(RunFolder(path), arguments, settings_now))
+    return jobs

@@ -5,6 +5,7 @@ python examples/own_algorithm.py --out runs/reinforce --rules no-refill --minute
 From this folder, the command can run it too: hotdog train --algo own_algorithm:Reinforce --out RUN
 """
 
+import dataclasses
 from typing import Any
 
 import numpy as np
@@ -12,11 +13,19 @@ import torch
 from torch import nn
 
 from hotdog_env import BatchEnv
-from hotdog_train import TrainSettings, run_script, train
+from hotdog_train import TrainSettings, run_script, setting, train
 
 
 class Reinforce:
     """REINFORCE by self-play: one game at each table, and then one gradient step."""
+
+    @dataclasses.dataclass
+    class Settings:
+        """Each is a flag, a keyword of `train`, and an attribute of `settings` below."""
+
+        tables: int = setting(128, "games in one gradient step", low=1)
+        learning_rate: float = 0.005
+        entropy: float = setting(0.1, "the bonus at the start; it falls to nothing", low=0)
 
     def __init__(self, settings: TrainSettings) -> None:
         self.steps = 0
@@ -75,4 +84,4 @@ def main(**arguments: Any) -> None:
 
 
 if __name__ == "__main__":
-    run_script(main, algo=Reinforce, tables=128, entropy=0.1)
+    run_script(main, algo=Reinforce)

@@ -11,6 +11,7 @@ from PIL import Image
 from hotdog_agents import read_records
 from hotdog_agents.policies import save_network
 from hotdog_app.commands.dispatch import _parser
+from hotdog_app.console import typed_setting
 from support import HOTDOG, TINY_FILE, random_network
 
 ANY_KEYS = "x\nd\ns\n2\n" * 300
@@ -60,7 +61,7 @@ def test_a_list_flag_that_is_given_again_adds_to_its_list(hotdog):
     hotdog("play", "--against", "odds", "--against", "random", "--record", "game")
     assert next(read_records("game")).seats == ("You", "odds", "random")
     flags = ["train", "--out", "run", "--opponents", "odds", "--opponents", "random"]
-    assert _parser().parse_args(flags).opponents == ["odds", "random"]
+    assert typed_setting(_parser().parse_args(flags), "opponents") == ["odds", "random"]
 
 
 def test_solve_and_its_plot(hotdog, tmp_path):

@@ -101,7 +101,9 @@ def declared_by(settings: type) -> dict[str, Setting]:
     declared = {}
     for field in dataclasses.fields(settings):
         described = (each[field.name].metadata for each in lineage if field.name in each)
-        about = next((each["setting"] for each in described if "setting" in each), {})
+        about: dict[str, Any] = next(
+            (each["setting"] for each in described if "setting" in each), {}
+        )
         kind, many = _kind_of(hints[field.name])
         is_plain = kind in (int, float, bool, str)
         if field.default is dataclasses.MISSING or not (is_plain or about.get("check")):

@@ -141,7 +141,7 @@ def _in_processes(task: Callable[..., Any], work: bytes, count: int) -> Iterator
         idle.put(new_pool())
     with lifeline, held_end, ThreadPoolExecutor(count) as threads:
         try:
-            yield Workers(functools.partial(threads.submit, do), count)
+            yield Workers(lambda job: threads.submit(do, job), count)
         finally:
             threads.shutdown(wait=False, cancel_futures=True)
             for pool in pools:

@@ -112,7 +112,8 @@ def _settings(start: AnyPolicy, rules: Rules, num_players: int, **more: Any) -> 
     settings = TrainSettings(
         rules=rules, num_players=num_players, init=start, threads=threads, **more
     )
-    return dataclasses.replace(settings, hidden=widths_of(start, settings) or settings.hidden)
+    widths: dict[str, Any] = {"hidden": widths_of(start, settings) or settings.hidden}
+    return dataclasses.replace(settings, **widths)
 
 
 def _begin(settings: TrainSettings, start: AnyPolicy, progress: Progress) -> Any:

@@ -128,7 +128,7 @@ def _settings_for(folder: RunFolder, given: dict[str, Any], resume: bool) -> Tra
 def _run(
     folder: RunFolder,
     chosen: TrainSettings,
-    given: Collection[str],
+    given: dict[str, Any],
     resume: bool,
     progress: Progress,
     callback: Callback | None,
@@ -141,7 +141,7 @@ def _run(
         folder.check_free()
         if chosen.init is not None and "hidden" not in given:
             widths = widths_of(load_teacher(chosen.init, chosen), chosen)
-            chosen = dataclasses.replace(chosen, hidden=widths or chosen.hidden)
+            chosen = chosen if widths is None else from_keywords(given | {"hidden": widths})
         if chosen.best_replies and "best_replies" not in given:
             logging.getLogger("hotdog_train").warning(
                 "Training %s. For plain PPO, give --no-best-replies (best_replies=False).",

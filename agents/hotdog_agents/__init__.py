@@ -3,7 +3,8 @@
 - `load_agent` finds an agent by name, and `FunctionPolicy` makes one of a plain function.
   `act` plays one observation.
 - `bench` plays agents against each other; `read_records` reads the games that it wrote down.
-- For two players, `solve` and `explain` give perfect play, and `exploit` how far an agent is off.
+- `solve` and `explain` give perfect play, and `exploit` how far an agent is off, and where.
+  `win_chances` is exact where `bench` samples. `Mixture` makes one agent of several.
 - `hotdog_agents.jax` has agents inside `jit`, and `hotdog_agents.minari` makes data sets.
 
 Imports go one way: `datasets`, `benchmark`, `judge`, `arena`, `policies`, `solver`.
@@ -12,20 +13,23 @@ Whatever `__all__` and the docs do not name is private, and may change.
 
 from hotdog_agents.arena import AgentResult, BenchResult, Interval, interquartile_mean
 from hotdog_agents.benchmark import bench
-from hotdog_agents.judge import Exploitation, estimate_exploitability, exploit
+from hotdog_agents.judge import Exploitation, Mistake, estimate_exploitability, exploit, win_chances
 from hotdog_agents.parallel import ray_cluster
-from hotdog_agents.policies import FunctionPolicy, act, load_agent
-from hotdog_agents.solver import Explanation, Solution, explain, solve
+from hotdog_agents.policies import FunctionPolicy, Mixture, act, load_agent
+from hotdog_agents.solver import Equilibrium, Explanation, Solution, explain, solve
 from hotdog_env.records import GameRecord, read_records
 
 __all__ = [
     "AgentResult",
     "BenchResult",
+    "Equilibrium",
     "Explanation",
     "Exploitation",
     "FunctionPolicy",
     "GameRecord",
     "Interval",
+    "Mistake",
+    "Mixture",
     "Solution",
     "act",
     "bench",
@@ -37,4 +41,5 @@ __all__ = [
     "ray_cluster",
     "read_records",
     "solve",
+    "win_chances",
 ]

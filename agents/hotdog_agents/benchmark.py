@@ -21,7 +21,7 @@ from hotdog_agents.policies import (
     trusting_code,
     value_function_for,
 )
-from hotdog_agents.solver import is_solvable, load_value_function, two_player_rules
+from hotdog_agents.solver import is_solvable, load_value_function
 from hotdog_env.game import Rules, RulesLike, check_players
 from hotdog_env.rollout import AgentLike, name_of
 from hotdog_env.support import HotDogError, Progress, StrPath, brief, silent, whole_number
@@ -71,7 +71,8 @@ def bench(
         remove_luck: Correct the win rates for luck. The means stay the same, and the intervals
             shrink. Where the solver does not apply it uses learned values, which for rules other
             than the presets are trained at the first call, with the extra `[train]`.
-        exploitability: For two players: also judge each agent, as `exploit` does.
+        exploitability: Also judge each agent, as `exploit` does. With more than two players that
+            needs hidden coins and no refill.
         runs: Two or more training seeds of one method. Each meets every line-up of `agents`, and
             none meets another. The result then has their interquartile mean.
         record: A file to write every game to, as JSON Lines. `read_records` reads it.
@@ -93,8 +94,6 @@ def bench(
             or would replace something that cannot be made again. If the record fails only once
             the games are played, the error has their `result`.
     """
-    if exploitability:
-        two_player_rules(rules, num_players, "exploitability in a benchmark")
     entrants = [*_checked_list("runs", runs), *_checked_list("agents", agents)]
     inputs = [rules, *entrants]
     rules = Rules.load(rules)
@@ -148,7 +147,8 @@ def _checked_list(name: str, agents: object) -> list[AgentLike]:
 def _with_exploitability(result: BenchResult, contest: Contest, progress: Progress) -> BenchResult:
     judged = []
     for agent, policy in zip(result.agents, contest.policies, strict=True):
-        found = exploit(policy, contest.rules, progress=progress)
+        method = "exact" if contest.players > 2 else "auto"  # never a lower bound alone
+        found = exploit(policy, contest.rules, contest.players, method=method, progress=progress)
         if found.interrupted:
             raise KeyboardInterrupt
         bounds = Interval(found.exploitability, found.lower, found.upper)

@@ -13,7 +13,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import BinaryIO, Literal
 
-from hotdog_agents.policies import AGENT_FORMAT, argument_of, weights_format
+from hotdog_agents.policies import AGENT_FORMAT, TABLE_FORMAT, argument_of, weights_format
 from hotdog_env.records import holds_games_of
 from hotdog_env.render import YOU
 from hotdog_env.support import (
@@ -96,7 +96,7 @@ def _precious_contents(path: Path, kind: Kind) -> str | None:
     if not head:
         return None
     stored_format = weights_format(head)
-    if stored_format == AGENT_FORMAT:
+    if stored_format in (AGENT_FORMAT, TABLE_FORMAT):
         return None if kind == "agent" else "an agent"
     if stored_format is not None:
         return "a network's weights"

@@ -134,7 +134,7 @@ def test_taking_the_luck_out_is_unbiased_and_cuts_the_variance():
 
 def test_perfect_play_bluffs_and_the_plot_is_drawn(hotdog, tmp_path):
     chart = most_bluffed_round(load_value_function(POKER), (0, 0))
-    assert chart.bluffing_flow > 0.1
+    assert chart.bluff_chance > 0.1
     status, out, _ = hotdog("solve", "--rules", "poker", "--plot")
     assert (status, "proven to lie from 0.4992" in out) == (0, True)
     assert Image.open(tmp_path / "solution.png").width > 1000

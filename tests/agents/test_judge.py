@@ -12,7 +12,7 @@ from support import TINY, TINY_HIDDEN, TINY_REFILL, positions, random_network, s
     ("rules", "agent", "wins"),
     [
         pytest.param("no-refill", "random", 0.938234149, marks=pytest.mark.slow),
-        ("no-refill", "threshold:3", 0.872032490),
+        pytest.param("no-refill", "threshold:3", 0.872032490, marks=pytest.mark.slow),
         pytest.param("no-refill", "threshold:6", 0.825381136, marks=pytest.mark.slow),
         pytest.param("no-refill", "threshold:10", 0.798089010, marks=pytest.mark.slow),
         pytest.param(
@@ -87,7 +87,8 @@ def test_bounds_nest_and_the_lower_is_never_under_what_optimal_wins(agent):
 
 
 def test_an_agent_that_never_stops_loses_every_game():
-    assert exploit("threshold:1000", TINY).best_response_win_rate == pytest.approx(1)
+    with pytest.warns(UserWarning, match="for ever"):
+        assert exploit("threshold:1000", TINY).best_response_win_rate == pytest.approx(1)
 
 
 @pytest.mark.parametrize(
@@ -103,11 +104,44 @@ def test_the_quick_estimate_is_within_its_error_bar(rules, agent, exact):
     estimate = estimate_exploitability(agent, rules)
     assert estimate == pytest.approx(exact, abs=2 * estimate.standard_error)
     assert estimate.standard_error < 0.12 * exact
+    assert estimate.lower_only == (exact > 0.2) == ("lower figure" in repr(estimate))
     assert pickle.loads(pickle.dumps(estimate)).standard_error == estimate.standard_error
 
 
 def test_the_quick_estimate_finds_nothing_against_perfect_play():
     assert estimate_exploitability("optimal", "no-refill", rounds=3) < 1e-6
+
+
+def test_the_quick_estimate_is_exact_where_that_is_as_quick():
+    with pytest.warns(UserWarning, match="max_rounds"):
+        estimate = estimate_exploitability(
+            "threshold:1000", Rules(coins=[1, 99], poops=5, kennel=3, bones=[], max_rounds=20)
+        )
+    assert (estimate, estimate.standard_error, estimate.exact) == (pytest.approx(0.5), 0, True)
+
+
+@pytest.mark.filterwarnings("ignore:.*max_rounds")
+@pytest.mark.parametrize("seed", range(6))
+def test_on_house_rules_the_quick_estimate_is_a_lower_figure(seed, monkeypatch):
+    monkeypatch.setattr("hotdog_agents.judge.sampled.estimate.EXACT_WITHIN_SECONDS", 0)
+    random = np.random.default_rng(seed)
+    coins, *dice = (
+        random.integers(1, top, size).tolist() for top, size in [(9, 3), (4, 2), (4, 2)]
+    )
+    poops, kennel = random.integers(1, 6, 2).tolist()
+    rules = Rules(
+        coins=coins,
+        poops=poops,
+        refill=False,
+        kennel=kennel,
+        bones=[],
+        dice=dice,
+        hidden=seed % 2 == 1,
+    )
+    for agent in ("random", "threshold:1", "threshold:1000"):
+        estimate = estimate_exploitability(agent, rules, rounds=10)
+        assert estimate.lower_only
+        assert exploit(agent, rules).exploitability >= estimate - 3 * estimate.standard_error
 
 
 def test_what_is_refused():

@@ -13,7 +13,7 @@ from hotdog_env.support import extras, silent
 from hotdog_train.responses import deviation, learned, training
 from reference.plain_deviation import deviators_win_rate
 from reference.plain_game import plain_agent
-from support import TINY, TINY_FILE, standard_error
+from support import TINY, TINY_FILE, standard_error, tolerance
 
 SMALLEST = Rules(coins=[1, 2, 3], doubler=False, refill=False, kennel=3, bones=[], dice=[[1], [2]])
 HIDDEN_REFILL = Rules(coins=[1, 2, 3], hidden=True, kennel=5, bones=[3])
@@ -64,7 +64,12 @@ def test_at_three_players_it_nearly_reaches_the_brute_force_response(
         ("threshold:3", TINY, 4),
         (Remembers, TINY, 2),
         ("random", HIDDEN_REFILL, 2),
-        ("threshold:3", Rules(coins=range(1, 12), refill=False), 2),
+        pytest.param(
+            "threshold:3",
+            Rules(coins=range(1, 12), refill=False),
+            2,
+            marks=pytest.mark.filterwarnings("ignore:.*too large to judge"),
+        ),
     ],
 )
 def test_it_is_the_default_wherever_nothing_stronger_applies(agent, rules, players):
@@ -77,6 +82,16 @@ def test_it_is_the_default_wherever_nothing_stronger_applies(agent, rules, playe
     for method in ("exact", "sampled", "proven"):
         with pytest.raises(HotDogError, match="--method learned"):
             exploit(agent, rules, players, method=method)
+
+
+def test_a_profile_is_judged_a_seat_at_a_time():
+    profile = ["threshold:1", "random"]
+    truth = exploit(profile, TINY)
+    found = exploit(profile, TINY, method="learned", minutes=0)
+    assert found.win_chances == pytest.approx(truth.win_chances, abs=tolerance(0.5, 512))
+    assert 0 < found.lower <= truth.exploitability
+    assert found.nash_conv == pytest.approx(sum(found.gains))
+    assert exploit([*profile, "odds"], TINY, minutes=0).method == "learned"
 
 
 def test_a_response_that_plays_as_the_agent_does_gains_nothing(monkeypatch):
@@ -105,8 +120,8 @@ def test_the_command_says_what_each_method_gives(hotdog):
     )
     status, out, _ = hotdog("exploit", "odds", "--rules", TINY_FILE, "--method", "Sampled")
     assert (status, "method: sampled, with 99.9% confidence" in out) == (0, True)
-    status, _, err = hotdog("exploit", "odds", "--rules", TINY_FILE, "--out", "response")
-    assert (status, "only a learned response" in err) == (2, True)
+    status, _, err = hotdog("exploit", "odds", "--out", "response")
+    assert (status, "only an exact or a learned" in err) == (2, True)
 
 
 def test_without_the_extra_it_says_what_to_install(monkeypatch):

@@ -86,7 +86,7 @@ def test_a_first_pass_that_will_overrun_says_so_at_once(rules, work, slow_clock)
         warnings.simplefilter("error")
         with pytest.raises(UserWarning, match=r"about \d+ \w+ at the least.*limit is 60 s"):
             work(rules, minutes=1, progress=reports)
-        assert reports[-1][1] == 2  # pairs of spaces
+        assert reports[-1][1] == 2  # positions
         work(rules, minutes=60, gap=1)
 
 

@@ -1,8 +1,10 @@
 """A best response at any table, by brute force: seat 0 deviates, and the rest play one agent.
 
-For very small rules without refill. It shares no code with the product.
+For very small rules without refill. It shares no code with the product. With hidden coins it has
+perfect recall.
 """
 
+import collections
 import functools
 import itertools
 import math
@@ -65,15 +67,33 @@ def deviators_win_rate(rules, players, agent):
             picks = agent.die_chances(game, spaces, places, dice)
             return sum(chance * by_die[die] for die, chance in picks.items())
 
+        def value(weights):
+            """Of tables that seat 0 cannot tell apart, {hands: weight}, times their whole weight."""
+            hands = next(iter(weights))
+            if all(hand.status != "drawing" for hand in hands):
+                return sum(w * ending_value(places_of(each, roller)) for each, w in weights.items())
+            return max(sum(map(value, split(weights, move))) for move in game.moves(hands[0]))
+
+        # With open coins a group is one table, and its value can be kept.
         @functools.cache
-        def value(hands):
+        def open_value(hands):
             if all(hand.status != "drawing" for hand in hands):
                 return ending_value(places_of(hands, roller))
             return max(
-                sum(chance * value(following) for following, chance in after(hands, move))
+                sum(chance * open_value(following) for following, chance in after(hands, move))
                 for move in game.moves(hands[0])
             )
 
-        return value((game.empty_hand,) * players)
+        start = (game.empty_hand,) * players
+        return value({start: 1}) if rules.hidden else open_value(start)
+
+    def split(weights, move):
+        """The tables after one opening, in groups by what seat 0 sees with the coins face down."""
+        groups = collections.defaultdict(collections.Counter)
+        for hands, weight in weights.items():
+            for following, chance in after(hands, move):
+                seen = following[0], *((hand.status, hand.draws) for hand in following[1:])
+                groups[seen][following] += weight * chance
+        return groups.values()
 
     return sum(by_roller((0,) * players)) / players

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from hotdog_agents.solver import BOTH_BUST, Bound, Race, situations_of
+from hotdog_agents.solver import BOTH_BUST, Bound, Race, information_sets_of
 from hotdog_agents.solver.hidden.solver import RegretMethod
 from hotdog_env import Rules
 from reference.plain_hidden import round_value
@@ -15,7 +15,7 @@ TWO_POOPS = Rules(coins=[2, 2, 3, 7], poops=2, doubler=False, refill=False, hidd
 
 def bounds_on_a_round(rules, payoffs, tolerance):
     race = Race(rules)
-    method = RegretMethod(race, situations_of(rules), tolerance)
+    method = RegretMethod(race, information_sets_of(rules, 2), tolerance)
     each_roll = np.tile(payoffs, (len(race.rolls), 1))
     prepared = [method.prepare((0, 0), each_roll, bound) for bound in (Bound.LOWER, Bound.UPPER)]
     return [bound_given(payoffs[BOTH_BUST]) for bound_given in prepared]

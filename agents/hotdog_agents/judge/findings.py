@@ -27,6 +27,8 @@ class Findings:
         response: The best opponent that was found.
         gain: What that opponent gains, as nearly as is known.
         standard_error: Of `gain`, if it comes from samples.
+        seats: For a profile, each seat's own findings. The figures above are their means.
+        win_chances: For a profile, each seat's when all keep to it.
     """
 
     lower: float
@@ -34,6 +36,8 @@ class Findings:
     response: AnyPolicy
     gain: float
     standard_error: float = 0.0
+    seats: tuple["Findings", ...] = ()
+    win_chances: tuple[float, ...] = ()
 
     @classmethod
     def trivial(cls, agent: AnyPolicy, num_players: int) -> "Findings":

@@ -20,6 +20,7 @@ from hotdog_agents.policies.loading import (
     runs_stored_class,
     value_function_for,
 )
+from hotdog_agents.policies.mixture import Mixture
 from hotdog_agents.policies.networks.agent_file import FORMAT as AGENT_FORMAT
 from hotdog_agents.policies.networks.agent_file import (
     AlgorithmState,
@@ -40,6 +41,14 @@ from hotdog_agents.policies.networks.value_network import (
 )
 from hotdog_agents.policies.optimal import Optimal
 from hotdog_agents.policies.scripted.baselines import FunctionPolicy
+from hotdog_agents.policies.table import (
+    MAX_TABLE_SETS,
+    TABLE_FORMAT,
+    TablePolicy,
+    is_table_file,
+    save_table,
+    table_shape,
+)
 from hotdog_agents.policies.trust import (
     class_name,
     find_class,
@@ -55,12 +64,16 @@ __all__ = [
     "AGENT_FORMAT",
     "BUILT_IN",
     "FIRST_RELEASE",
+    "MAX_TABLE_SETS",
     "RUN_AGENT",
+    "TABLE_FORMAT",
     "AlgorithmState",
     "FunctionPolicy",
+    "Mixture",
     "Network",
     "Normalisation",
     "Optimal",
+    "TablePolicy",
     "ValueNetwork",
     "act",
     "argument_of",
@@ -70,6 +83,7 @@ __all__ = [
     "find_class",
     "forward",
     "import_object",
+    "is_table_file",
     "load_agent",
     "load_policy",
     "load_value_network",
@@ -82,8 +96,10 @@ __all__ = [
     "runs_stored_class",
     "save_agent_file",
     "save_network",
+    "save_table",
     "shipped_network",
     "stored_class",
+    "table_shape",
     "trust_class",
     "trusted_class",
     "trusting_code",

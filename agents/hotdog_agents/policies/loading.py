@@ -13,11 +13,18 @@ from typing import Any
 from hotdog_agents.policies.networks.agent_file import read_agent_file, stored_class
 from hotdog_agents.policies.networks.network import Network, check_trained_for
 from hotdog_agents.policies.networks.shipped import SHIPPED_NAME, file_of_shipped
-from hotdog_agents.policies.optimal import Optimal
+from hotdog_agents.policies.optimal import OneHandOptimal, Optimal
 from hotdog_agents.policies.scripted.baselines import Random, Threshold
 from hotdog_agents.policies.scripted.odds import Odds
+from hotdog_agents.policies.table import is_table_file, load_table
 from hotdog_agents.policies.trust import IMPORT_PATH, import_object, trusted_class, trusting_code
-from hotdog_agents.solver import ValueFunction, load_value_function, two_player_rules
+from hotdog_agents.solver import (
+    ValueFunction,
+    is_one_hand,
+    load_one_hand,
+    load_value_function,
+    two_player_rules,
+)
 from hotdog_agents.trainer import responses
 from hotdog_env.game import (
     SCORE_CAP,
@@ -60,7 +67,7 @@ def load_agent(
             - `"random"`: uniform over the legal actions.
             - `"threshold:N"`: draws until its score is N or more.
             - `"odds"`: weighs the dice, the rivals' scores and the chance of poop.
-            - `"optimal"`: the two-player solver. Rules that are new to it are solved first.
+            - `"optimal"`: the solver, for two players or `poker-hand`. New rules are solved first.
             - `"trained"`: a shipped network, for the presets. `"trained:young"` is that preset's,
               under any rules that it fits, and `"trained@0.1"` is that of release 0.1.
             - The path of an agent file, a run folder or a Stable-Baselines3 `.zip`.
@@ -108,6 +115,9 @@ def value_function_for(
         HotDogError: There are more than two players, or the rules are too large to solve.
     """
     if not any(_built_in_name(agent) == "optimal" for agent in agents):
+        return None
+    if is_one_hand(rules, players):
+        load_one_hand(rules, players, progress)  # it is cached for `load_policy`
         return None
     return load_value_function(two_player_rules(rules, players, "the agent optimal"), progress)
 
@@ -241,6 +251,8 @@ def _from_weights(
         from hotdog_agents.policies.networks.sb3_zip import load_zip  # it imports torch
 
         return load_zip(path, rules, players, allow_other_rules)
+    if is_table_file(path):
+        return load_table(path, name, rules, players)
     return _from_agent_file(path, name, rules, players, allow_other_rules)
 
 
@@ -264,6 +276,8 @@ def _from_built_in_name(
         return Random()
     if name == "odds":
         return Odds(Layout(rules, players))
+    if name == "optimal" and is_one_hand(rules, players):
+        return OneHandOptimal(rules, load_one_hand(rules, players))
     if name == "optimal":
         assert value_function is not None, "value_function_for gives one for optimal"
         return Optimal(value_function)

@@ -15,18 +15,19 @@ from typing import NamedTuple
 import numpy as np
 
 from hotdog_agents.solver.hidden.cfr import ROLLER
-from hotdog_agents.solver.hidden.sequence_form import follow
+from hotdog_agents.solver.hidden.information_sets import STILL_DRAWING
+from hotdog_agents.solver.hidden.rounds import HiddenRounds
 from hotdog_agents.solver.hidden.values import HiddenValueFunction
 from hotdog_agents.solver.model.race import Spaces
 from hotdog_agents.solver.model.size import GameSize
 from hotdog_agents.solver.open.layers import Layers, unroll
 from hotdog_agents.solver.open.values import OpenValueFunction
-from hotdog_env.engine import DRAWING, STOPPED, face_of
+from hotdog_env.engine import face_of
 from hotdog_env.game import DRAW, STOP, Face
 from hotdog_env.support import Array
 
 MAX_CELLS = 80  # along the axis of scores; beyond it, neighbouring scores share a cell
-LEAST_FLOW = 1e-3  # a cell that is met less often is left out: the solution says little of it
+LEAST_REACH = 1e-3  # a cell that is met less often is left out: the solution says little of it
 BLUFF_MARGIN = 0.2  # by which a bluff stops more often than some better score does
 
 
@@ -111,7 +112,7 @@ class StoppingChart(NamedTuple):
             hardly ever goes.
         against_stopped: The same, if the rival stopped at the last opening.
         bluffs: Which cells of `against_drawing` are bluffs.
-        bluffing_flow: The chance of making one in the round, if the rival keeps drawing.
+        bluff_chance: The chance of making one in the round, if the rival keeps drawing.
     """
 
     dice: tuple[Face, ...]
@@ -120,7 +121,7 @@ class StoppingChart(NamedTuple):
     against_drawing: Array
     against_stopped: Array
     bluffs: Array
-    bluffing_flow: float
+    bluff_chance: float
 
 
 def most_bluffed_round(value_function: HiddenValueFunction, spaces: Spaces) -> StoppingChart:
@@ -129,31 +130,33 @@ def most_bluffed_round(value_function: HiddenValueFunction, spaces: Spaces) -> S
     A mean over the dice would blur it, since they change the whole strategy.
     """
     charts = [_chart(value_function, spaces, roll) for roll in value_function.race.rolls.tolist()]
-    return max(charts, key=lambda chart: chart.bluffing_flow)
+    return max(charts, key=lambda chart: chart.bluff_chance)
 
 
 def _chart(value_function: HiddenValueFunction, spaces: Spaces, roll: int) -> StoppingChart:
-    situations = value_function.situations
+    sets = value_function.sets
     sides = value_function.sides
     number = value_function.round_number(*spaces, np.array([roll]))
-    strategies = value_function.strategies(number, ROLLER)
-    flows, _ = follow(situations, strategies)
-    scores = sides.scores[sides.transitions.level[situations.side]]
+    strategies = value_function.strategies(number)
+    own_reach = HiddenRounds(sets, strategies, np.array([ROLLER])).reach(ROLLER)[0]
+    scores = sides.scores[sides.transitions.level[sets.side]]
     width = int(np.ceil(sides.scores[-1] / MAX_CELLS))
-    edges = [_cell_edges(sides.scores[1:], width), _cell_edges(situations.coins[1:], 1)]
+    edges = [_cell_edges(sides.scores[1:], width), _cell_edges(sets.coins[1:], 1)]
 
     def tabulate(shown: Array) -> tuple[Array, Array]:
-        """The flow through each cell, and the share of it that stops."""
-        weights = flows[0] * shown * situations.graph.may_stop
-        total = np.histogram2d(scores, situations.coins, edges, weights=weights)[0]
-        stops = np.histogram2d(scores, situations.coins, edges, weights=weights * strategies[0])[0]
-        return total, stops / np.where(total > LEAST_FLOW, total, np.nan)
+        """The reach of each cell, and the share of it that stops."""
+        weights = own_reach * shown * sets.graph.may_stop
+        total = np.histogram2d(scores, sets.coins, edges, weights=weights)[0]
+        stops = np.histogram2d(scores, sets.coins, edges, weights=weights * strategies[0, ROLLER])[
+            0
+        ]
+        return total, stops / np.where(total > LEAST_REACH, total, np.nan)
 
-    flow, against_drawing = tabulate(situations.rival_status == DRAWING)
-    just_now = situations.rival_draws == situations.coins - 1
-    _, against_stopped = tabulate((situations.rival_status == STOPPED) & just_now)
+    reach, against_drawing = tabulate(sets.view[:, 0] == STILL_DRAWING)
+    just_stopped = (sets.view[:, 0] == 2 * (sets.coins - 1)) & (sets.coins > 1)
+    _, against_stopped = tabulate(just_stopped)
     least_from_there_up = np.fmin.accumulate(against_drawing[::-1], axis=0)[::-1]
-    worse_half = flow.cumsum(axis=0) <= flow.sum(axis=0) / 2
+    worse_half = reach.cumsum(axis=0) <= reach.sum(axis=0) / 2
     bluffs = worse_half & (against_drawing > least_from_there_up + BLUFF_MARGIN)
     return StoppingChart(
         dice=tuple(face_of(face) for face in value_function.race.faces[roll]),
@@ -162,5 +165,5 @@ def _chart(value_function: HiddenValueFunction, spaces: Spaces, roll: int) -> St
         against_drawing=against_drawing,
         against_stopped=against_stopped,
         bluffs=bluffs,
-        bluffing_flow=float((flow * against_drawing)[bluffs].sum()),
+        bluff_chance=float((reach * against_drawing)[bluffs].sum()),
     )

@@ -1,14 +1,27 @@
-"""Getting the value function of some rules: from stored values, or else by solving the game."""
+"""Getting what perfect play needs under some rules: from storage, or else by solving the game."""
 
 import threading
 
 from hotdog_agents.budget import Budget
+from hotdog_agents.solver.hidden.information_sets import InformationSets, hidden_information_sets
 from hotdog_agents.solver.hidden.values import HiddenValueFunction
 from hotdog_agents.solver.model.size import GameSize
 from hotdog_agents.solver.model.value_function import ValueFunction
+from hotdog_agents.solver.open.information_sets import OpenInformationSets, open_information_sets
 from hotdog_agents.solver.open.values import OpenValueFunction
-from hotdog_agents.solver.solution import SOLVE_GAP, SOLVE_MINUTES, find_bounds
-from hotdog_agents.solver.storage import SHIPPED, read_bounds, tightest_stored_bounds
+from hotdog_agents.solver.solution import (
+    HIDDEN_GAP,
+    SOLVE_GAP,
+    SOLVE_MINUTES,
+    find_bounds,
+    solve_one_hand,
+)
+from hotdog_agents.solver.storage import (
+    SHIPPED,
+    read_bounds,
+    read_strategies,
+    tightest_stored_bounds,
+)
 from hotdog_env.game import Rules, without_round_limit
 from hotdog_env.support import Array, Progress, silent
 
@@ -46,6 +59,23 @@ def load_value_function(
             oldest = next(iter(_remembered))
             del _remembered[oldest]
     return found
+
+
+def load_one_hand(rules: Rules, num_players: int, progress: Progress = silent) -> Array:
+    """`Equilibrium.strategies` for three or four players: as cached, or else solved."""
+    rules = without_round_limit(rules)
+    GameSize.of(rules).check_solvable(num_players)
+    if stored := read_strategies(rules, num_players):
+        return stored[0]
+    budget = Budget(SOLVE_MINUTES, progress)
+    return solve_one_hand(rules, num_players, HIDDEN_GAP, budget, cache=True).strategies
+
+
+def information_sets_of(rules: Rules, num_players: int) -> InformationSets | OpenInformationSets:
+    """Those of one round, for rules without refill. With open coins there must be two players."""
+    if rules.hidden:
+        return hidden_information_sets(rules, num_players)
+    return open_information_sets(rules)
 
 
 def _values_to_play_by(rules: Rules, progress: Progress, minutes: float) -> Array:

@@ -1,23 +1,32 @@
 """`solve`: the chance of winning under perfect play, computed once and then cached."""
 
 import dataclasses
+from typing import Literal, overload
 
 import numpy as np
 from numpy.typing import NDArray
 
 from hotdog_agents.budget import Budget
+from hotdog_agents.solver.hidden.one_hand import Equilibrium, find_equilibrium, measured
 from hotdog_agents.solver.hidden.solver import HiddenSolver
 from hotdog_agents.solver.model.race import Spaces
-from hotdog_agents.solver.model.size import GameSize, two_player_rules
+from hotdog_agents.solver.model.size import (
+    GameSize,
+    is_one_hand,
+    two_player_rules,
+    warn_if_limit_bears,
+)
 from hotdog_agents.solver.model.sweeps import ValueBounds
 from hotdog_agents.solver.open.solver import GameSolver
 from hotdog_agents.solver.storage import (
     cache_bounds,
+    cache_strategies,
     cache_unfinished,
+    read_strategies,
     read_unfinished,
     tightest_stored_bounds,
 )
-from hotdog_env.game import Rules, RulesLike
+from hotdog_env.game import Rules, RulesLike, check_players, without_round_limit
 from hotdog_env.support import HotDogError, Progress, brief, real_number, silent, whole_number
 
 SOLVE_GAP = 0.01
@@ -57,6 +66,28 @@ class Solution:
         return (self.lowers + self.uppers) / 2
 
 
+@overload
+def solve(
+    rules: RulesLike = ...,
+    num_players: Literal[2] = ...,
+    *,
+    at: tuple[int, int] = ...,
+    gap: float = ...,
+    minutes: float = ...,
+    cache: bool = ...,
+    progress: Progress = ...,
+) -> Solution: ...
+@overload
+def solve(
+    rules: RulesLike = ...,
+    num_players: int = ...,
+    *,
+    at: tuple[int, int] = ...,
+    gap: float = ...,
+    minutes: float = ...,
+    cache: bool = ...,
+    progress: Progress = ...,
+) -> Solution | Equilibrium: ...
 def solve(
     rules: RulesLike = "standard",
     num_players: int = 2,
@@ -66,12 +97,14 @@ def solve(
     minutes: float = SOLVE_MINUTES,
     cache: bool = True,
     progress: Progress = silent,
-) -> Solution:
-    """Solve a two-player game, without its limit on rounds.
+) -> Solution | Equilibrium:
+    """Solve a two-player game, or one hand of hidden coins at any table, without a limit on rounds.
 
     With open coins and no refill the result is exact. With refill, or with hidden coins, it is a
     pair of proven bounds, which are narrowed from those that are stored. The presets are shipped
     solved, so they return at once. After Ctrl-C the cache has what was found, to go on from.
+
+    For three or four players the result is a strategy from CFR+, with its exact exploitability.
 
     Example:
         >>> round(solve("no-refill", at=(14, 10)).value, 4)
@@ -79,29 +112,37 @@ def solve(
 
     Args:
         rules: A `Rules`, a preset's name, or the path of a rules file.
-        num_players: Must be 2.
+        num_players: 2; or 3 or 4 if coins are hidden and the kennel is space 1, as in `poker-hand`.
         at: The roller's space and the other's, each from 0 to one short of the kennel.
         gap: Stop once the bounds at `at` are this close. From 0 to 1. With hidden coins it is taken
-            to be 0.0001 at the most.
+            to be 0.0001 at the most. With more than two players, it is the exploitability to reach.
         minutes: Also stop after about this long. The first bounds are always finished: if they
             need longer, a warning says within seconds how long.
         cache: Whether to read the shipped and cached solutions, and to cache a new one.
         progress: Called as `progress(what, done, total)` while the work goes on.
 
     Returns:
-        The roller's chance to win at `at`, and at every other pair of spaces.
+        The roller's chance to win at `at`, and at every other pair of spaces. For more than
+        two players, an `Equilibrium`.
 
     Raises:
-        HotDogError: If there are not two players, an argument is out of range, the rules cannot be
+        HotDogError: If the players are too many, an argument is out of range, the rules cannot be
             loaded or have both hidden coins and refill, or solving them would take more than an
             hour or 4 GiB.
     """
-    game = two_player_rules(rules, num_players, "solving")
+    given = Rules.load(rules)
+    players = check_players(num_players)
+    one_hand = is_one_hand(given, players)
+    purpose = "solving a race, unlike one hand of hidden coins such as poker-hand,"
+    game = without_round_limit(given) if one_hand else two_player_rules(given, players, purpose)
     spaces = _checked_spaces(at, game)
     gap = real_number("gap", gap, 0, 1)
     budget = Budget(minutes, progress)
     size = GameSize.of(game)
-    size.check_solvable()
+    size.check_solvable(players)
+    warn_if_limit_bears(given, players)
+    if one_hand:
+        return solve_one_hand(game, players, min(gap, HIDDEN_GAP), budget, cache)
 
     bounds = find_bounds(size, spaces, gap, budget, cache, budget.warn_if_late)
     lower = float(bounds.lower[spaces])
@@ -117,6 +158,22 @@ def solve(
         upper=upper,
         out_of_time=budget.ran_out,
     )
+
+
+def solve_one_hand(
+    rules: Rules, players: int, gap: float, budget: Budget, cache: bool
+) -> Equilibrium:
+    """The cached strategy if it is within the gap, or else the better of that and a new one."""
+    stored = read_strategies(rules, players) if cache else None
+    known = measured(rules, *stored) if stored else None
+    if known and known.exploitability <= gap:
+        return known
+    found = find_equilibrium(rules, players, gap, budget)
+    if known and known.exploitability <= found.exploitability:
+        return dataclasses.replace(known, out_of_time=found.out_of_time)
+    if cache:
+        cache_strategies(rules, found.strategies, found.iterations)
+    return found
 
 
 def find_bounds(

@@ -6,11 +6,27 @@ As many agents as players make one line-up; more make a round robin.
 import argparse
 import contextlib
 
-from hotdog_agents import BenchResult, bench
+from hotdog_agents import BenchResult, bench, win_chances
 from hotdog_agents.arena import DEFAULT_BATCH_SIZE, DEFAULT_GAMES, RecordError
 from hotdog_app.commands import outputs, shared_flags
 from hotdog_app.console import count, note
 from hotdog_app.reports import print_results, to_csv, to_html
+from hotdog_env.game import Rules, as_dict, label
+from hotdog_env.support import HotDogError, printable
+
+# The flags that are about games that are played.
+_OF_PLAYED_GAMES = (
+    "games",
+    "precision",
+    "remove_luck",
+    "exploitability",
+    "runs",
+    "workers",
+    "ray",
+    "record",
+    "csv",
+    "html",
+)
 
 
 def add_flags(parser: argparse.ArgumentParser) -> None:
@@ -35,7 +51,15 @@ def add_flags(parser: argparse.ArgumentParser) -> None:
         "--remove-luck", action="store_true", help="correct for luck, for narrower intervals"
     )
     parser.add_argument(
-        "--exploitability", action="store_true", help="two players: also judge each agent"
+        "--exploitability", action="store_true", help="also judge each agent, as exploit does"
+    )
+    parser.add_argument(
+        "--exact",
+        action="store_true",
+        help="play no games, and compute each seat's chance to win; for rules without refill",
+    )
+    shared_flags.keep_abbreviations(
+        parser, "--e", "--ex", dest="exploitability", action="store_true"
     )
     parser.add_argument(
         "--runs",
@@ -71,6 +95,9 @@ def add_flags(parser: argparse.ArgumentParser) -> None:
 
 def run(flags: argparse.Namespace) -> None:
     """Play the games, print the results, and write the files that are asked for."""
+    if flags.exact:
+        _print_exact_chances(flags)
+        return
     written = [path for path in (flags.record, flags.csv, flags.html) if path is not None]
     outputs.check_files(written, read=[*flags.agents, *flags.runs, flags.rules])
     try:
@@ -83,6 +110,31 @@ def run(flags: argparse.Namespace) -> None:
             _report(flags, error.result)
         raise
     _report(flags, result)
+
+
+def _print_exact_chances(flags: argparse.Namespace) -> None:
+    for name in _OF_PLAYED_GAMES:
+        if getattr(flags, name):
+            raise HotDogError(
+                f"--exact plays no games, so --{name.replace('_', '-')} does not apply"
+            )
+    with outputs.working() as progress:
+        chances = win_chances(
+            flags.agents,
+            flags.rules,
+            flags.players,
+            allow_other_rules=flags.allow_other_rules,
+            resume=not flags.fresh,
+            progress=progress,
+        )
+    rules = Rules.load(flags.rules)
+    if flags.json:
+        game = {"rules": as_dict(rules), "num_players": len(chances)}
+        outputs.print_json({"agents": flags.agents, "win_chances": chances, "exact": True, **game})
+        return
+    print(printable(f"Each seat's exact chance to win, under the rules {label(rules)}:"))
+    for seat, (agent, chance) in enumerate(zip(flags.agents, chances, strict=True), start=1):
+        print(printable(f"  seat {seat}, {agent}: {chance:.9f}"))
 
 
 def _report(flags: argparse.Namespace, result: BenchResult) -> None:

@@ -5,12 +5,16 @@ import json
 import os
 import sys
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from pathlib import Path
 from typing import Any
 
 from hotdog_agents.outputs import check_output, write_output
 from hotdog_app.console import ProgressBar, note
-from hotdog_env.support import HotDogError
+from hotdog_env.support import HotDogError, one_of
 from hotdog_train.runs import check_not_of_a_run
+
+PLOT_ENDINGS = (".png", ".svg", ".pdf")
+_AT_THE_LIMIT = "That is as close as the method gets under these rules, however long it is given."
 
 
 @contextlib.contextmanager
@@ -25,14 +29,18 @@ def print_json(result: dict[str, Any]) -> None:
     print(json.dumps(result, indent=2, allow_nan=False))
 
 
-_AT_THE_LIMIT = "That is as close as the method gets under these rules, however long it is given."
-
-
 def note_if_bounds_are_wide(lower: float, upper: float, gap: float, out_of_time: bool) -> None:
     """Tell the person if the bounds are not within `--gap`, and whether more time would help."""
     if upper - lower > gap:
         advice = "More --minutes may narrow them." if out_of_time else _AT_THE_LIMIT
         note(f"The bounds are still more than {gap:g} apart. {advice}")
+
+
+def plot_format(path: str | None) -> str:
+    """The format that the ending of `--plot` asks for, or "" if there is no plot."""
+    if path is None:
+        return ""
+    return one_of("the ending of --plot", Path(path).suffix.lower(), PLOT_ENDINGS)[1:]
 
 
 def check_files(written: Sequence[str], read: Sequence[str]) -> None:

@@ -1,15 +1,20 @@
-"""Compute the chance of winning under perfect play, for two players."""
+"""Compute the chance of winning under perfect play: for two players, or one hand of any."""
 
 import argparse
-from pathlib import Path
 
-from hotdog_agents.solver import SOLVE_GAP, SOLVE_MINUTES, Solution, load_value_function, solve
+from hotdog_agents.solver import (
+    SOLVE_GAP,
+    SOLVE_MINUTES,
+    Equilibrium,
+    Solution,
+    load_value_function,
+    solve,
+)
 from hotdog_app.commands import outputs, shared_flags
+from hotdog_app.console import note
 from hotdog_app.reports import draw_solution
 from hotdog_env.game import as_dict, label
-from hotdog_env.support import HotDogError, one_of
-
-PLOT_ENDINGS = (".png", ".svg", ".pdf")
+from hotdog_env.support import HotDogError
 
 
 def add_flags(parser: argparse.ArgumentParser) -> None:
@@ -31,21 +36,27 @@ def add_flags(parser: argparse.ArgumentParser) -> None:
 def run(flags: argparse.Namespace) -> None:
     """Solve the game, print the roller's chance, and draw the plot if one is asked for."""
     spaces = _spaces(flags.at)
-    plot_format = ""
+    players = shared_flags.players(flags)
     if flags.plot is not None:
         outputs.check_files(written=[flags.plot], read=[flags.rules])
-        ending = one_of("the ending of --plot", Path(flags.plot).suffix.lower(), PLOT_ENDINGS)
-        plot_format = ending.removeprefix(".")
+        if players > 2:
+            raise HotDogError(
+                "this plot is for two players: try hotdog exploit optimal --plot FILE"
+            )
+    plot_format = outputs.plot_format(flags.plot)
     with outputs.working() as progress:
         solution = solve(
             flags.rules,
-            shared_flags.players(flags),
+            players,
             at=spaces,
             gap=flags.gap,
             minutes=flags.minutes,
             cache=not flags.no_cache,
             progress=progress,
         )
+    if isinstance(solution, Equilibrium):
+        _print_equilibrium(solution, flags.json)
+        return
 
     def plot() -> bytes:
         return draw_solution(solution, load_value_function(solution.rules), plot_format)
@@ -66,6 +77,23 @@ def _spaces(text: str) -> tuple[int, int]:
     except ValueError:
         raise HotDogError(f"--at takes two spaces, as in --at 10,14, not {text!r}") from None
     return roller, other
+
+
+def _print_equilibrium(found: Equilibrium, as_json: bool) -> None:
+    if as_json:
+        names = ("value", "win_chances", "exploitability", "nash_conv", "iterations", "num_players")
+        figures = {name: getattr(found, name) for name in names}
+        outputs.print_json({**figures, "rules": as_dict(found.rules)})
+    else:
+        chances = ", ".join(f"{chance:.4f}" for chance in found.win_chances)
+        print(f"Rules {label(found.rules)}, at {found.num_players} players.")
+        print(
+            f"After {found.iterations} iterations of CFR+ the exploitability, NashConv / "
+            f"{found.num_players}, is {found.exploitability:.2e} (exact)."
+        )
+        print(f"Clockwise from the roller, the seats win {chances}. The agent optimal plays so.")
+    if found.out_of_time:
+        note("The time ran out before --gap was reached. More --minutes may get nearer.")
 
 
 def _print_json(solution: Solution) -> None:

@@ -8,13 +8,11 @@
 So it also passes on the two functions of `runs` that that package needs.
 """
 
-from hotdog_train.responses.deviation import Deviation
 from hotdog_train.responses.learned import learned_findings
 from hotdog_train.responses.training import imitate, learn_values
 from hotdog_train.runs import check_not_of_a_run, rebuild_agent
 
 __all__ = [
-    "Deviation",
     "check_not_of_a_run",
     "imitate",
     "learn_values",

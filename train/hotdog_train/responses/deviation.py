@@ -1,13 +1,16 @@
-"""Measuring what one seat gains by playing a response, while the agent holds all the others.
+"""Measuring what one seat gains by playing a response, while its rivals keep to their agents.
 
-Each deal is played with the response in every seat in turn. So a response that plays as the agent
-does wins exactly its share of each deal, and the closer it is to that, the less noise is left.
+Each deal is played with the table turned, so that the response has every seat in turn. Against one
+agent, a response that plays as that does then wins exactly its share of each deal, and the closer
+it is to that, the less noise is left.
 """
 
 import dataclasses
 import functools
 import operator
 import time
+import warnings
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -21,10 +24,11 @@ FIRST_DEALS = 64  # batches start small, as an agent may be slow
 MAX_DEALS_AT_ONCE = 2048
 FEWEST_DEALS = 256  # played however late it is
 MAX_DEALS = 2_000_000  # they give a standard error of 0.0003 or less
+MOST_UNFINISHED = 0.001  # a larger share of games at the limit on rounds bears on a figure
 
 
-class Gain(NamedTuple):
-    """A response's win rate less 1/n, as measured."""
+class Rate(NamedTuple):
+    """A win rate, or the difference between two, as measured."""
 
     mean: float
     standard_error: float
@@ -35,22 +39,20 @@ class Deviation:
     """The table at which responses are tried.
 
     Attributes:
-        agent: It holds all the seats but one.
-        name: What an error calls it.
+        agents: Clockwise from the one whose seat a response takes.
+        names: What an error calls them.
         rules: The game.
-        num_players: The number of seats.
         seed: Of the deals.
         progress: Told how the games go.
     """
 
-    agent: AnyPolicy
-    name: str
+    agents: Sequence[AnyPolicy]
+    names: Sequence[str]
     rules: Rules
-    num_players: int
     seed: int
     progress: Progress
 
-    def gain(self, response: AnyPolicy, episode: int, deadline: float, label: str) -> Gain:
+    def win_rate(self, response: AnyPolicy, episode: int, deadline: float, label: str) -> Rate:
         """Play a response.
 
         Args:
@@ -59,12 +61,11 @@ class Deviation:
             deadline: When to stop, by `time.monotonic()`.
             label: What `progress` is told that the work is.
         """
-        rivals = self.num_players - 1
-        seats = np.arange(self.num_players, dtype=np.int8)
+        seats = np.arange(len(self.agents), dtype=np.int8)
         line_up = LineUp(
             self.rules,
-            [response, *[self.agent] * rivals],
-            [name_of(response), *[self.name] * rivals],
+            [response, *self.agents[1:]],
+            [name_of(response), *self.names[1:]],
             orders=np.stack([np.roll(seats, turn) for turn in seats]),
         )
         began = time.monotonic()
@@ -79,7 +80,14 @@ class Deviation:
             affordable = int(played * (deadline - now) / (now - began))
             count = min(max(affordable, FEWEST_DEALS - played), played, MAX_DEALS_AT_ONCE)
             count = min(count, MAX_DEALS - played)
-        win_rate, error = mean_score(functools.reduce(operator.add, tallies), 0, luck_free=False)
+        tally = functools.reduce(operator.add, tallies)
+        if tally.truncated > MOST_UNFINISHED * tally.games:
+            warnings.warn(
+                f"games reach max_rounds = {self.rules.max_rounds} without a winner, and nobody "
+                "gains in those, so the figure may be far too low. Raise max_rounds",
+                stacklevel=1,
+            )
+        win_rate, error = mean_score(tally, 0, luck_free=False)
         # A deal's score varies by 1 at the most, and one more deal might have shown that.
         error = float(np.hypot(error, 1 / played))
-        return Gain(win_rate - 1 / self.num_players, error)
+        return Rate(win_rate, error)

@@ -1,7 +1,7 @@
 """The method `learned`: a lower bound, from a response that is trained against the agent.
 
-One seat deviates while the rest play the agent. What it gains over its share, 1/n, is at most what
-a best response gains, which is NashConv / n. A response that is trained from scratch can fall short
+One seat deviates while the rest keep to their agents. What it gains is at most what a best response
+gains. A profile's seats are taken in turn. A response that is trained from scratch can fall short
 of a merely good player, and so make a weak agent look like an equilibrium. Hence these steps:
 
 1. The built-in agents are tried as responses.
@@ -11,18 +11,21 @@ of a merely good player, and so make a weak agent look like an equilibrium. Henc
 """
 
 import contextlib
+import dataclasses
 import itertools
+import math
+import statistics
 from collections.abc import Iterator
 from typing import NamedTuple
 
 from scipy.special import ndtri
 
 from hotdog_agents import load_agent
-from hotdog_agents.budget import Budget
-from hotdog_agents.judge import CONFIDENCE, Findings
+from hotdog_agents.budget import Budget, OutOfTimeError
+from hotdog_agents.judge import CONFIDENCE, Findings, Seating
 from hotdog_env.rollout import AnyPolicy, name_of
 from hotdog_env.support import HotDogError
-from hotdog_train.responses.deviation import Deviation
+from hotdog_train.responses.deviation import Deviation, Rate
 from hotdog_train.responses.training import learn_response
 
 # Of each tuple, the first that fits the rules is tried. `optimal` is not, so that what the method
@@ -41,8 +44,10 @@ CANDIDATE_SHARE = 0.1  # for training each of the two candidates
 TRAINING_SHARE = 0.75
 LAST_TRIAL_SHARE = 0.08
 LAST_MEASURE_SHARE = 0.9
+PROFILE_SHARE = 0.03  # for measuring what a seat of a profile wins without deviating
 CANDIDATES_FROM_SECONDS = 90  # in less time, cloning the agent would take too much of it
 
+PROFILE_EPISODE = 2**30  # so that its deals are independent of the responses'
 CHOOSING_EPISODE = 0  # all candidates meet the same deals; each measurement has an episode after it
 
 
@@ -51,29 +56,73 @@ class _Candidate(NamedTuple):
     policy: AnyPolicy
 
 
-def learned_findings(table: Deviation, budget: Budget) -> Iterator[Findings]:
+def learned_findings(seating: Seating, seed: int, budget: Budget) -> Iterator[Findings]:
+    """Yield ever better lower bounds on the exploitability of one agent, or of a profile."""
+    seats = seating.num_players
+    tables = []
+    for seat in range(seats):
+        agents, names = ([*each[seat:], *each[:seat]] for each in (seating.agents, seating.names))
+        tables.append(Deviation(agents, names, seating.rules, seed + seat, budget))
+    if seating.symmetric:
+        yield from _seat_findings(tables[0], Rate(1 / seats, 0.0), CONFIDENCE, budget)
+        return
+
+    label = "Playing the profile"
+    own_rates = [
+        table.win_rate(table.agents[0], PROFILE_EPISODE, budget.moment_after(PROFILE_SHARE), label)
+        for table in tables
+    ]
+    by_seat = [Findings.trivial(agent, seats) for agent in seating.agents]
+    confidence = 1 - (1 - CONFIDENCE) / seats  # so that all the seats' bounds hold together
+    for seat, table in enumerate(tables):
+        share = Budget(budget.seconds_left() / 60 / (seats - seat), budget)
+        with contextlib.suppress(OutOfTimeError):
+            table = dataclasses.replace(table, progress=share)
+            for found in _seat_findings(table, own_rates[seat], confidence, share):
+                by_seat[seat] = found
+                yield _mean_findings(by_seat, own_rates)
+
+
+def _mean_findings(by_seat: list[Findings], own_rates: list[Rate]) -> Findings:
+    return Findings(
+        lower=statistics.fmean(each.lower for each in by_seat),
+        upper=by_seat[0].upper,
+        response=max(by_seat, key=lambda each: each.gain).response,
+        gain=statistics.fmean(each.gain for each in by_seat),
+        standard_error=math.hypot(*(each.standard_error for each in by_seat)) / len(by_seat),
+        seats=tuple(by_seat),
+        win_chances=tuple(rate.mean for rate in own_rates),
+    )
+
+
+def _seat_findings(
+    table: Deviation, own: Rate, confidence: float, budget: Budget
+) -> Iterator[Findings]:
     """Yield a lower bound within seconds, another after a little training, and then the best."""
+    agent, *rivals = table.agents
     episodes = itertools.count(CHOOSING_EPISODE + 1)
     seeds = itertools.count(table.seed)
 
     def tried(policy: AnyPolicy, share: float) -> _Candidate:
         label = f"Trying {name_of(policy)} against it"
-        gain = table.gain(policy, CHOOSING_EPISODE, budget.moment_after(share), label)
-        return _Candidate(gain.mean, policy)
+        rate = table.win_rate(policy, CHOOSING_EPISODE, budget.moment_after(share), label)
+        return _Candidate(rate.mean - own.mean, policy)
 
     def trained(start: AnyPolicy, share: float) -> AnyPolicy:
-        game = table.rules, table.num_players
+        game = table.rules, len(table.agents)
         deadline = budget.moment_after(share)
         return learn_response(
-            table.agent, start, *game, deadline, budget.seconds / 60, next(seeds), budget
+            rivals, start, *game, deadline, budget.seconds / 60, next(seeds), budget
         )
 
     def measured(response: AnyPolicy, share: float) -> Findings:
         label = "Measuring the response on new games"
-        gain = table.gain(response, next(episodes), budget.moment_after(share), label)
-        lower = gain.mean - float(ndtri(CONFIDENCE)) * gain.standard_error
-        trivial = Findings.trivial(table.agent, table.num_players)
-        found = Findings(lower, trivial.upper, response, gain.mean, gain.standard_error)
+        rate = table.win_rate(response, next(episodes), budget.moment_after(share), label)
+        gain = rate.mean - own.mean
+        error = math.hypot(rate.standard_error, own.standard_error)
+        lower = gain - float(ndtri(confidence)) * error
+        trivial = Findings.trivial(agent, len(table.agents))
+        found = Findings(lower, trivial.upper, response, gain, error)
         return trivial.narrowed_by(found)
 
     built_in = _best([tried(policy, TRIAL_SHARE) for policy in _built_in_responses(table)])
@@ -81,14 +130,14 @@ def learned_findings(table: Deviation, budget: Budget) -> Iterator[Findings]:
     if not budget.seconds:
         return
 
-    best = _best([built_in, _Candidate(0.0, table.agent)])
+    best = _best([built_in, _Candidate(0.0, agent)])
     if budget.seconds_left() >= CANDIDATES_FROM_SECONDS:
-        candidates = [trained(start, CANDIDATE_SHARE) for start in (table.agent, built_in.policy)]
+        candidates = [trained(start, CANDIDATE_SHARE) for start in (agent, built_in.policy)]
         best = _best([tried(response, 2 * TRIAL_SHARE) for response in candidates])
         yield measured(_best([best, built_in]).policy, FIRST_MEASURE_SHARE)
 
     finalists = [trained(best.policy, TRAINING_SHARE), built_in.policy]
-    if best.policy is not table.agent and best is not built_in:
+    if best.policy is not agent and best is not built_in:
         finalists.append(best.policy)
     winner = _best([tried(response, LAST_TRIAL_SHARE) for response in finalists])
     yield measured(winner.policy, LAST_MEASURE_SHARE)
@@ -99,7 +148,7 @@ def _built_in_responses(table: Deviation) -> list[AnyPolicy]:
     for names in BUILT_IN_RESPONSES:
         for name in names:
             with contextlib.suppress(HotDogError):  # no such network fits these rules
-                policies.append(load_agent(name, table.rules, table.num_players))
+                policies.append(load_agent(name, table.rules, len(table.agents)))
                 break
     return policies
 

@@ -3,6 +3,7 @@
 import contextlib
 import dataclasses
 import time
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -29,7 +30,7 @@ _NO_LIMIT = 2**62  # on the decisions of one iteration
 
 
 def learn_response(
-    agent: AnyPolicy,
+    rivals: Sequence[AnyPolicy],
     start: AnyPolicy,
     rules: Rules,
     num_players: int,
@@ -38,10 +39,10 @@ def learn_response(
     seed: int,
     progress: Progress,
 ) -> Network:
-    """Train one seat by PPO, while an agent holds all the others.
+    """Train one seat by PPO, while its rivals hold the others.
 
     Args:
-        agent: Whom to beat.
+        rivals: Whom to beat. If they differ, one is drawn for each seat of each game.
         start: What the response plays like at first. It is cloned, unless it is a network of ours.
         rules: The game.
         num_players: The number of seats.
@@ -56,7 +57,8 @@ def learn_response(
     recipe = FROM_A_CLONE
     if isinstance(start, Network):
         recipe = AT_LEISURE if whole_minutes >= LONG_MINUTES else FROM_A_NETWORK
-    settings = _settings(start, rules, num_players, opponents=[agent], seed=seed, **recipe)
+    opponents = list({id(rival): rival for rival in rivals}.values())
+    settings = _settings(start, rules, num_players, opponents=opponents, seed=seed, **recipe)
     with borrowed_torch(settings):
         learner = _begin(settings, start, progress)
         began = time.monotonic()

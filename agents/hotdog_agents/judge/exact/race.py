@@ -1,144 +1,151 @@
-"""The value of the best response over the whole race, by backward induction from the kennel.
+"""Each seat's chance to win, and its best response's, by backward induction from the kennel.
 
-Dogs only move forward, so at each pair of spaces four of a round's five payoffs are known already.
-The fifth, BOTH_BUST, leaves the dogs where they are and hands over the dice. So the responder's two
-values at a pair, as the roller and as the other, depend on each other:
-
-    as_roller = the mean value of its rounds as the roller, given that BOTH_BUST pays as_other
-    as_other  = the mean value of its rounds as the other,  given that BOTH_BUST pays as_roller
-
-Policy iteration solves this in a few steps. For a fixed way of playing the rounds, both equations
-are linear, and can be solved outright. The rounds are then solved again for the new payoffs.
+At a position, every ending but one leads to a position that is known already. When all go bust the
+dogs stay and the next seat rolls, which closes a ring that the solver's `race` solves.
 """
+
+import time
+from collections.abc import Generator
+from typing import NamedTuple
 
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from hotdog_agents.judge.exact.graph import RoundGraph, bounds_needed
-from hotdog_agents.judge.exact.hidden import HiddenRounds
-from hotdog_agents.judge.exact.nodes import describe_rounds
-from hotdog_agents.judge.exact.oracle import Oracle
-from hotdog_agents.solver import BOTH_BUST, Bound, Spaces, solver_threads
-from hotdog_env.support import Array, Progress
+from hotdog_agents.judge.exact.profile import Played, Profile
+from hotdog_agents.policies import table_shape
+from hotdog_agents.solver import Responder, best_in_ring, solve_ring, solver_threads
+from hotdog_env.engine import NO_SEAT
+from hotdog_env.support import Array
 
-MAX_JUDGE_THREADS = 2  # each holds the graph of a pair of spaces
-CONVERGED = 1e-12  # policy iteration stops at a change this small, which is rounding error
-MAX_POLICY_ITERATIONS = 100  # a handful is usual
-# Where both go bust almost surely, the linear equations are singular. This bounds the step.
-MIN_DETERMINANT = 1e-9
-# Taken off the payoff of BOTH_BUST when moves are chosen. Where stalling and moving on are worth
-# the same, the response then moves on, and its games end.
+# Taken off the payoff of all going bust when moves are chosen. Where stalling and moving on are
+# worth the same, the response then moves on, and its games end.
 IMPATIENCE = 1e-9
 
-AskedRounds = RoundGraph | HiddenRounds
 
-
-def _ask_about(oracle: Oracle, rounds: Array, weights: Array, cutoff: float) -> AskedRounds:
-    """Ask the agent about some rounds, as suits the rules. The arguments are `RoundGraph`'s."""
-    if oracle.size.rules.hidden:
-        return HiddenRounds(oracle, rounds)
-    return RoundGraph(oracle, rounds, weights, cutoff)
-
-
-class ResponseValues:
-    """The best responder's chance to win from each pair of spaces. Call `solve` first.
+class Tables(NamedTuple):
+    """All that the induction has found. One agent has one seat, and what is not wanted has none.
 
     Attributes:
-        oracle: Asks the agent.
-        lower: (2, kennel + 1, kennel + 1) a lower bound on the responder's continuations, by
-            whether it is the roller of the round that they follow.
-        upper: The same for the upper bound. Without refill it is the same array.
-        num_nodes: The total size of the graphs that were grown.
+        done: (kennel, ..., kennel) bool, the positions that are solved.
+        own: (seats, ...) each seat's table of values, when all keep to the profile.
+        length: A table of values for seat 0, of how many rounds are then to be expected.
+        best: (seats, ...) each seat's table of values with its best response.
+        decisions: (seats, ...) the same responses, as `TablePolicy` holds them.
     """
 
-    def __init__(self, oracle: Oracle, weights: Array, cutoff: float) -> None:
-        """Set out what to solve.
+    done: Array
+    own: Array
+    length: Array
+    best: Array
+    decisions: Array
 
-        Args:
-            oracle: Asks the agent.
-            weights: (kennel, kennel, 2, rolls) how much each round matters, by the responder's
-                space, the agent's, whether the responder rolls, and the roll.
-            cutoff: Positions that weigh no more than this are not explored.
+
+class RaceValues:
+    """Backward induction over the race of one profile.
+
+    Attributes:
+        profile: Who plays.
+        tables: The results so far.
+    """
+
+    def __init__(self, profile: Profile, *, responses: bool, moves: bool) -> None:
+        """Say what to find besides each seat's own chances: its best response's, and its moves."""
+        self.profile = profile
+        seats, kennel = profile.num_players, profile.rules.kennel
+        distinct = 1 if profile.symmetric else seats
+        responders = distinct * responses
+        at_the_kennel = np.zeros((*(kennel + 1,) * seats, seats))
+        at_the_kennel[kennel] = 1
+        self.tables = Tables(
+            done=np.zeros((kennel,) * seats, np.bool_),
+            own=at_the_kennel[None].repeat(distinct, axis=0),
+            length=np.zeros(at_the_kennel.shape),
+            best=at_the_kennel[None].repeat(responders, axis=0),
+            decisions=np.zeros((responders * moves, *table_shape(profile.rules, seats)), np.uint8),
+        )
+
+    def solve(self) -> Generator[tuple[int, int, float], None, None]:
+        """Solve the positions that are not done, in threads.
+
+        Yields:
+            At the start and after each: how many are done, of how many, and the seconds it took.
         """
-        self.oracle = oracle
-        self._weights = weights
-        self._cutoff = cutoff
-        self.lower = np.stack([oracle.race.continuation(0.0)] * 2)
-        self.upper = self.lower if oracle.size.finite else self.lower.copy()
-        self.num_nodes = 0
-        # The rounds at one pair of spaces: each roll with the agent as roller, then the responder.
-        self._rolling = np.repeat([0, 1], len(oracle.race.rolls))
-        self._roll = np.tile(oracle.race.rolls, 2)
-
-    def win_rate_bounds(self) -> tuple[float, float]:
-        """Bounds on the responder's chance from the start, as the mean over who rolls first."""
-        return float(self.lower[:, 0, 0].mean()), float(self.upper[:, 0, 0].mean())
-
-    def solve(self, label: str, progress: Progress) -> None:
-        """Fill in `lower` and `upper`, telling `progress` of each pair under that label."""
-        race = self.oracle.race
-        done = 0
-        progress(label, done, race.kennel**2)
-        with threadpool_limits(1), solver_threads(MAX_JUDGE_THREADS) as pool:
-            for diagonal in race.diagonals():
-                for num_nodes in pool.map(self._solve_pair, diagonal):
-                    self.num_nodes += num_nodes
+        diagonals = self.profile.diagonals()[::-1]
+        total = sum(map(len, diagonals))
+        to_do = [positions[~self.tables.done[*positions.T]] for positions in diagonals]
+        done = total - sum(map(len, to_do))
+        yield done, total, 0.0
+        with threadpool_limits(1), solver_threads() as pool:
+            for positions in to_do:
+                for seconds in pool.map(self._solve_at, positions):
                     done += 1
-                    progress(label, done, race.kennel**2)
+                    yield done, total, seconds
 
-    def round_index(self, rolling: Array, roll: Array) -> Array:
-        """The `round` of the nodes that `decisions_at` gives, for this roller and roll."""
-        index: Array = rolling * len(self.oracle.race.rolls) + roll
-        return index
+    def from_the_start(self, values: Array) -> float:
+        """A table's value at the start of the race, as the mean over who rolls first."""
+        return float(values[(0,) * self.profile.num_players].mean())
 
-    def decisions_at(self, spaces: Spaces) -> tuple[Array, Array]:
-        """With open coins: `RoundGraph.decisions` for the response that wins the lower bound.
+    def by_seat(self, tables: Array) -> tuple[float, ...]:
+        """`from_the_start` for each seat, of the tables `own` or `best`."""
+        seats = range(self.profile.num_players)
+        return tuple(self.from_the_start(tables[seat % len(tables)]) for seat in seats)
 
-        Graphs are too large to keep, so that of these spaces is grown again.
-        """
-        rounds = self._rounds_at(spaces)
-        graph = RoundGraph(self.oracle, rounds, self._weights[spaces].ravel(), self._cutoff)
-        graph.solve(self._payoffs_to_play_by(rounds), Bound.LOWER)
-        return graph.decisions()
+    def responder(self, played: Played, seat: int) -> tuple[Responder, Array]:
+        """A seat's best response in these rounds, and `Played.pick_values` for it."""
+        pick_values = played.pick_values(self._best(seat), seat)
+        return played.rounds.responder(seat, played.payoffs(pick_values, seat)), pick_values
 
-    def stops_at(self, spaces: Spaces) -> Array:
-        """With hidden coins: `HiddenRounds.stops` for the response, asking the agent again."""
-        rounds = self._rounds_at(spaces)
-        return HiddenRounds(self.oracle, rounds).stops(self._payoffs_to_play_by(rounds))
+    def all_bust_payoffs(self, spaces: Array, seat: int) -> Array:
+        """(rounds,): the best response's, at a position that is solved."""
+        by_roller = np.roll(self._best(seat)[*np.roll(spaces, -seat)], seat)
+        return np.roll(by_roller, -1).repeat(len(self.profile.race.rolls))
 
-    def _rounds_at(self, spaces: Spaces) -> Array:
-        return describe_rounds(self.oracle.race, *spaces, self._rolling, self._roll)
+    def decisions(self, spaces: Array, seat: int, respond: Responder, pick_values: Array) -> Array:
+        """(seats, rolls, bytes): one position of `TablePolicy.decisions`, from `responder`."""
+        response = respond(self.all_bust_payoffs(spaces, seat) - IMPATIENCE)
+        stops = self.profile.sets.graph.may_stop & (response.advantages >= 0)
+        seats = self.profile.num_players
+        seconds = [NO_SEAT, *((seat + np.arange(1, seats)) % seats)]
+        picks = pick_values[:, seat, seconds].argmax(axis=-1).astype(np.bool_)
+        packed = np.packbits(np.column_stack([stops, picks]), axis=-1)
+        return np.roll(packed.reshape(seats, -1, packed.shape[-1]), -seat, axis=0)
 
-    def _payoffs_to_play_by(self, rounds: Array) -> Array:
-        payoffs = self.oracle.payoffs(rounds, self.lower)
-        payoffs[:, BOTH_BUST] -= IMPATIENCE
-        return payoffs
+    def _best(self, seat: int) -> Array:
+        values: Array = self.tables.best[seat % len(self.tables.best)]
+        return values
 
-    def _solve_pair(self, spaces: Spaces) -> int:
-        """Enter the values at the responder's and the agent's space. Returns the graph's size."""
-        rounds = self._rounds_at(spaces)
-        graph = _ask_about(self.oracle, rounds, self._weights[spaces].ravel(), self._cutoff)
-        for bound in bounds_needed(self.oracle):
-            continuations = self.upper if bound is Bound.UPPER else self.lower
-            payoffs = self.oracle.payoffs(rounds, continuations)
-            as_other, as_roller = self._policy_iteration(graph, payoffs, bound)
-            # After a round that it did not roll, the responder is the roller.
-            continuations[:, *spaces] = (as_roller, as_other)
-        return graph.num_nodes
+    def _solve_at(self, spaces: Array) -> float:
+        began = time.monotonic()
+        played = self.profile.play(spaces)
+        self._enter_own_values(played)
+        if len(self.tables.best):
+            for seat in self.profile.distinct_seats(spaces):
+                self._enter_response(played, seat)
+        self.tables.done[*spaces] = True
+        return time.monotonic() - began
 
-    def _policy_iteration(self, graph: AskedRounds, payoffs: Array, bound: Bound) -> Array:
-        """(2,): the responder's value at one pair of spaces, as the other and as the roller."""
-        chance = self.oracle.race.chance
-        values = np.zeros(2)  # from below, since a game that never ends is nobody's win
-        for _ in range(MAX_POLICY_ITERATIONS):
-            payoffs[:, BOTH_BUST] = values[1 - self._rolling]
-            by_round = np.column_stack(graph.solve(payoffs, bound))
-            improved, slopes = (chance @ by_round.reshape(2, len(chance), 2)).T
-            change = improved - values
-            if np.abs(change).max() < CONVERGED:
-                return values
-            # The step that solves step[r] = change[r] + slopes[r] * step[1 - r], for both r.
-            determinant = max(1 - slopes.prod(), MIN_DETERMINANT)
-            step = (change + slopes * change[::-1]) / determinant
-            values = np.clip(values + step, 0, 1)
-        return np.ones(2) if bound is Bound.UPPER else np.zeros(2)  # unsettled, so claim nothing
+    def _enter_own_values(self, played: Played) -> None:
+        by_roller = self.profile.by_roller
+        endings = played.rounds.ending_chances()
+        all_bust = by_roller(endings[:, NO_SEAT, NO_SEAT])
+
+        def solved(values: Array, seat: int, each_round: float) -> Array:
+            payoffs = played.payoffs(played.pick_values(values, seat))
+            gains = each_round + by_roller((endings * payoffs).sum(axis=(1, 2)))
+            return np.roll(solve_ring(gains, all_bust), -seat)
+
+        for seat in self.profile.distinct_seats(played.spaces):
+            own_spaces = np.roll(played.spaces, -seat)
+            values = self.tables.own[seat % len(self.tables.own)]
+            values[*own_spaces] = solved(values, seat, 0.0)
+            if seat == 0 or self.profile.symmetric:
+                self.tables.length[*own_spaces] = solved(self.tables.length, seat, 1.0)
+
+    def _enter_response(self, played: Played, seat: int) -> None:
+        respond, pick_values = self.responder(played, seat)
+        own_spaces = np.roll(played.spaces, -seat)
+        by_roller = best_in_ring(respond, self.profile.num_players, self.profile.race.chance)
+        self._best(seat)[*own_spaces] = np.roll(by_roller, -seat)
+        if len(self.tables.decisions):
+            table = self.tables.decisions[seat % len(self.tables.decisions)]
+            table[*own_spaces] = self.decisions(played.spaces, seat, respond, pick_values)

@@ -22,8 +22,8 @@ import numpy as np
 from scipy.special import stdtrit
 
 from hotdog_agents.budget import Budget
-from hotdog_agents.judge.exact.oracle import Oracle
 from hotdog_agents.judge.findings import CONFIDENCE, GAME_VALUE, Findings
+from hotdog_agents.judge.sampled.oracle import Oracle
 from hotdog_agents.judge.sampled.proven import proven_passes
 from hotdog_agents.judge.sampled.sampled_race import Pass, RaceSampler
 from hotdog_agents.judge.sampled.sampled_response import SampledResponse

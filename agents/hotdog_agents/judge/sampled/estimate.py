@@ -18,27 +18,36 @@ import math
 import numpy as np
 from scipy.special import ndtr
 
-from hotdog_agents.judge.exact.hidden import HiddenRounds
-from hotdog_agents.judge.exact.nodes import describe_rounds
-from hotdog_agents.judge.exact.oracle import Oracle
+from hotdog_agents.judge.exact.profile import Profile
+from hotdog_agents.judge.exact.race import RaceValues
+from hotdog_agents.judge.exact.running import run
+from hotdog_agents.judge.exact.strategies import Rounds, Strategy
 from hotdog_agents.judge.findings import GAME_VALUE
-from hotdog_agents.judge.methods import load_judgeable
+from hotdog_agents.judge.methods import check_judgeable, exact_seconds
 from hotdog_agents.judge.sampled.advantages import solvers_numbers
 from hotdog_agents.judge.sampled.importance import round_payoffs, round_visits
+from hotdog_agents.judge.sampled.nodes import describe_rounds
+from hotdog_agents.judge.sampled.oracle import Oracle
 from hotdog_agents.judge.sampled.sampled_graph import SampledGraph
+from hotdog_agents.policies import load_agent
 from hotdog_agents.solver import (
-    Bound,
+    BOTH_BUST,
+    OWN,
+    RIVAL,
     GameSize,
+    HiddenRounds,
+    HiddenValueFunction,
     OpenValueFunction,
     ValueFunction,
+    by_places,
     for_player,
     load_value_function,
     stakes_of,
-    two_player_rules,
+    warn_if_limit_bears,
 )
-from hotdog_env.game import RulesLike
-from hotdog_env.rollout import AgentLike, name_of
-from hotdog_env.support import Array, real_number
+from hotdog_env.game import PRESETS, Rules, RulesLike, label, without_round_limit
+from hotdog_env.rollout import AgentLike, has_memory, name_of
+from hotdog_env.support import Array, HotDogError, real_number, silent
 
 MAX_SAMPLED_ROUNDS = 10_000
 HIDDEN_ROUNDS_AT_ONCE = 25  # about as many as the exact judge asks about, so that memory is alike
@@ -48,6 +57,10 @@ THIN_WEIGHT = 12.0  # see `SampledGraph`
 # How far the first-order sum is from the exact figure, as a share of it: the root mean square over
 # the agents in docs/exploitability.md.
 MODEL_ERROR = 0.08
+# That holds for the presets, up to this figure. The rounds are weighted as good play under the
+# presets meets them, so a weaker agent, or other rules, can give far more than the estimate.
+CALIBRATED_BELOW = 0.11
+EXACT_WITHIN_SECONDS = 1.0
 
 
 class Estimate(float):
@@ -55,9 +68,17 @@ class Estimate(float):
 
     Attributes:
         standard_error: How far it typically is from the true figure.
+        exact: The game is small enough for the exact judge, and this is its figure.
+        lower_only: The error bar holds only downward: the true figure may be far higher.
     """
 
-    standard_error: float
+    standard_error: float = 0.0
+    exact: bool = False
+    lower_only: bool = False
+
+    def __repr__(self) -> str:
+        figure = super().__repr__()
+        return f"{figure} (only a lower figure)" if self.lower_only else figure
 
 
 def estimate_exploitability(
@@ -66,7 +87,8 @@ def estimate_exploitability(
     """A quick guess at `exploit(agent, rules).exploitability`, for watching a training run.
 
     It is a first-order estimate from a fixed sample of rounds. It has an error bar, but no bounds,
-    so it suits watching and choosing, and not publishing.
+    so it suits watching and choosing, and not publishing. For a weak agent, or rules that are not a
+    preset, it is only a lower figure, and says so. Where the exact judge is as quick, that is used.
 
     Args:
         agent: A two-player policy without memory, or anything else that `load_agent` takes.
@@ -76,17 +98,25 @@ def estimate_exploitability(
             sampled, each thinly. The time grows in step.
 
     Returns:
-        A float from 0 to 0.5, with the attribute `standard_error`. The same arguments give the
-        same figures.
+        A float from 0 to 0.5, with the attributes `standard_error`, `exact` and `lower_only`. The
+        same arguments give the same figures.
 
     Raises:
         HotDogError: If `rounds` is out of range, or the rules cannot be solved; or if the agent
             cannot be loaded, has memory, raises, or returns anything but a distribution over the
             legal actions.
     """
-    game = two_player_rules(rules, 2, "exploitability")
+    given = Rules.load(rules)
+    game = without_round_limit(given)
     sample_size = int(real_number("rounds", rounds, 1, MAX_SAMPLED_ROUNDS))
-    policy = load_judgeable(agent, game)
+    policy = load_agent(agent, game)
+    check_judgeable(policy, name_of(agent), game, 2)
+    warn_if_limit_bears(given, 2)
+    if (exact_seconds(game, 2) or math.inf) <= EXACT_WITHIN_SECONDS:
+        return _exactly(Profile([policy] * 2, [name_of(agent)] * 2, game))
+    if has_memory(policy):
+        raise HotDogError("there is no quick estimate for a mixture: exploit judges it exactly")
+
     value_function = load_value_function(game)
     max_points = None
     if isinstance(value_function, OpenValueFunction):
@@ -103,6 +133,15 @@ def estimate_exploitability(
 
     estimate = Estimate(_gain(regret))
     estimate.standard_error = math.hypot(sampling_error, MODEL_ERROR * estimate)
+    estimate.lower_only = estimate > CALIBRATED_BELOW or label(game) not in PRESETS
+    return estimate
+
+
+def _exactly(profile: Profile) -> Estimate:
+    values = RaceValues(profile, responses=True, moves=False)
+    run(values, silent, resume=False)
+    estimate = Estimate(values.by_seat(values.tables.best)[0] - GAME_VALUE)
+    estimate.exact = True
     return estimate
 
 
@@ -131,7 +170,9 @@ def _sampled_sums(oracle: Oracle, value_function: ValueFunction, sample_size: in
         regrets = [_greedy_regrets(oracle, value_function, part, random) for part in parts]
     else:
         parts = np.array_split(rounds, math.ceil(sample_size / HIDDEN_ROUNDS_AT_ONCE))
-        regrets = [_hidden_regrets(oracle, value_function, part) for part in parts]
+        assert isinstance(value_function, HiddenValueFunction)
+        strategy = Strategy(oracle.agent, oracle.name, value_function.rules, 2)
+        regrets = [_hidden_regrets(oracle, strategy, value_function, part) for part in parts]
     sums: Array = np.concatenate(regrets) / stakes[index] * total_stakes
     return sums
 
@@ -148,10 +189,19 @@ def _greedy_regrets(
     return regrets
 
 
-def _hidden_regrets(oracle: Oracle, value_function: ValueFunction, rounds: Array) -> Array:
+def _hidden_regrets(
+    oracle: Oracle, strategy: Strategy, value_function: HiddenValueFunction, rounds: Array
+) -> Array:
     """(rounds,): what the best response gains over perfect play within each."""
     payoffs = oracle.payoffs(rounds, value_function.continuations)
-    values = HiddenRounds(oracle, rounds).solve(payoffs, Bound.LOWER).values
+    rolling = rounds["rolling"]
+    agents_spaces = rounds["spaces"][:, ::-1].astype(np.int64)
+    as_it_sees_them = Rounds(
+        agents_spaces, np.where(rolling, RIVAL, OWN), rounds["roll"].astype(np.int64)
+    )
+    both_seats = strategy.stop_chances(as_it_sees_them)[:, None].repeat(2, axis=1)
+    played = HiddenRounds(value_function.sets, both_seats, np.where(rolling, OWN, RIVAL))
+    values = played.responder(OWN, by_places(payoffs))(payoffs[:, BOTH_BUST]).values
     rollers = value_function.opening_values(solvers_numbers(value_function, rounds))
-    regrets: Array = values - for_player(rollers, rounds["rolling"])
+    regrets: Array = values - for_player(rollers, rolling)
     return regrets

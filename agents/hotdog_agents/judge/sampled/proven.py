@@ -1,6 +1,6 @@
-"""The methods `exact` and `proven`: the best response from every position that matters.
+"""The method `proven`: the best response from every position that matters.
 
-Without refill that is every position. With refill a round has too many, so those that weigh less
+A round with refill has too many positions to ask about them all. So those that weigh less
 than a cut-off count as their worst ending for the lower bound, and their best for the upper. The
 race is solved again and again, in *passes* with ever lower cut-offs. Each pass weighs the rounds by
 what the last one found to be at stake in them against this very agent.
@@ -20,15 +20,13 @@ from scipy.special import ndtr
 
 from hotdog_agents.arena import LineUp, mean_score
 from hotdog_agents.budget import Budget
-from hotdog_agents.judge.exact.oracle import Oracle
-from hotdog_agents.judge.exact.race import ResponseValues
-from hotdog_agents.judge.exact.response import HiddenBestResponse, OpenBestResponse
 from hotdog_agents.judge.findings import GAME_VALUE, Findings
 from hotdog_agents.judge.sampled.importance import round_payoffs, round_weights
+from hotdog_agents.judge.sampled.oracle import Oracle
+from hotdog_agents.judge.sampled.proven_race import BestResponse, ResponseValues
 from hotdog_agents.policies import Optimal
 from hotdog_agents.solver import ValueFunction, stakes_of
 from hotdog_env.game import MAX_ROUNDS
-from hotdog_env.support import Progress
 
 # Cut-offs, as shares of the mean weight of a round.
 COARSE_CUTOFF = 0.03  # a pass of some seconds on a preset
@@ -44,17 +42,6 @@ FEWEST_DEALS = 1000  # for their mean to be taken as normal
 PLAYING_SHARE = 0.3  # of the time left, at the most
 STANDARD_ERRORS = 5
 PROVEN_CONFIDENCE = float(ndtr(STANDARD_ERRORS))  # all but 3 in 10 million
-
-
-def exact_findings(oracle: Oracle, progress: Progress) -> Findings:
-    """The best response in a game without refill."""
-    kennel = oracle.race.kennel
-    equal_weights = np.ones((kennel, kennel, 2, oracle.size.rolls))
-    values = ResponseValues(oracle, equal_weights, cutoff=0.0)
-    values.solve("Asking the agent", progress)
-    playable = HiddenBestResponse if oracle.size.rules.hidden else OpenBestResponse
-    gain = values.win_rate_bounds()[0] - GAME_VALUE
-    return Findings(gain, gain, playable(values, None), gain)
 
 
 def proven_findings(
@@ -87,7 +74,7 @@ def proven_passes(
         values.solve(label, budget)
         seconds = time.monotonic() - began
         lower, upper = (win_rate - GAME_VALUE for win_rate in values.win_rate_bounds())
-        yield Findings(lower, upper, OpenBestResponse(values, value_function), gain=lower)
+        yield Findings(lower, upper, BestResponse(values, value_function), gain=lower)
 
         if cutoff < LAST_CUTOFF or values.num_nodes == previous_nodes:
             return

@@ -26,11 +26,11 @@ from typing import NamedTuple
 import numpy as np
 from scipy.sparse import csr_array
 
-from hotdog_agents.judge.exact.forward import classify, expand, responder_is_ahead
-from hotdog_agents.judge.exact.graph import RoundResults, root_nodes
-from hotdog_agents.judge.exact.nodes import CUT, ENDED, OPEN
-from hotdog_agents.judge.exact.oracle import Oracle
 from hotdog_agents.judge.sampled.advantages import SolversView
+from hotdog_agents.judge.sampled.forward import classify, expand, responder_is_ahead
+from hotdog_agents.judge.sampled.graph import RoundResults, root_nodes
+from hotdog_agents.judge.sampled.nodes import CUT, ENDED, OPEN
+from hotdog_agents.judge.sampled.oracle import Oracle
 from hotdog_agents.solver import (
     ALONE,
     BEATEN,
@@ -113,7 +113,7 @@ class SampledGraph:
         strategies = np.zeros((len(nodes), NUM_MOVES))
         strategies[:, DRAW] = 1  # the first draw is no choice
         while len(nodes := self._add_ply(nodes, strategies)):
-            strategies = oracle.strategies(rounds, nodes, oracle.sides.players)
+            strategies = oracle.strategies(rounds, nodes)
 
     def high_estimate(self, payoffs: Array) -> tuple[RoundResults, list[Array]]:
         """For the responder's (rounds, 5) payoffs: the estimate, and each ply's best moves."""

@@ -1,6 +1,6 @@
 """One *pass* of the sampled judge: backward induction over the race, with each round sampled.
 
-This is `response.py` with sampled graphs. A pass keeps two tables: the high estimate of the best
+This is `proven_race.py` with sampled graphs. A pass keeps two tables: the high estimate of the best
 response's values, and the low estimate, which is that of a response fixed beforehand. Each feeds
 the payoffs of earlier rounds, and stays too high, or right, on average. Nothing is clipped to 0..1,
 which would undo that.
@@ -17,11 +17,11 @@ from typing import NamedTuple
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from hotdog_agents.judge.exact.graph import RoundResults
-from hotdog_agents.judge.exact.nodes import describe_rounds
-from hotdog_agents.judge.exact.oracle import Oracle
-from hotdog_agents.judge.exact.race import MAX_JUDGE_THREADS
+from hotdog_agents.judge.sampled.graph import RoundResults
 from hotdog_agents.judge.sampled.importance import round_payoffs, round_visits, round_weights
+from hotdog_agents.judge.sampled.nodes import describe_rounds
+from hotdog_agents.judge.sampled.oracle import Oracle
+from hotdog_agents.judge.sampled.proven_race import MAX_JUDGE_THREADS
 from hotdog_agents.judge.sampled.sampled_graph import SampledGraph
 from hotdog_agents.judge.sampled.sampled_response import Exceptions, SampledResponse, exceptions_in
 from hotdog_agents.solver import BOTH_BUST, OpenValueFunction, Spaces, solver_threads, stakes_of
@@ -151,7 +151,7 @@ class RaceSampler:
     def _enter(
         self, table: Array, pairs: Array, solve: Callable[[Array], RoundResults], payoffs: Array
     ) -> None:
-        """Find the fixed point of BOTH_BUST at each pair, as `response.py` does."""
+        """Find the fixed point of BOTH_BUST at each pair, as `proven_race.py` does."""
         chance = self._race.chance
         by_round = payoffs.reshape(len(pairs), 2, len(chance), -1)
         values = np.delete(by_round, BOTH_BUST, axis=-1).mean(axis=-1) @ chance  # (pairs, rolling)

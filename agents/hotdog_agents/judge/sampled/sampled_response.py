@@ -6,9 +6,9 @@ needs only a short list of exceptions, and goes on asking the agent as it plays.
 
 import numpy as np
 
-from hotdog_agents.judge.exact.nodes import NODE_DTYPE, describe_rounds
-from hotdog_agents.judge.exact.oracle import Oracle
 from hotdog_agents.judge.sampled.advantages import SolversView, solvers_numbers
+from hotdog_agents.judge.sampled.nodes import NODE_DTYPE, describe_rounds
+from hotdog_agents.judge.sampled.oracle import Oracle
 from hotdog_agents.judge.sampled.sampled_graph import SampledGraph
 from hotdog_agents.solver import OWN, RIVAL, OpenValueFunction, Positions, values_of_picks
 from hotdog_env.game import STOP, TAKE_DIE_0
@@ -74,7 +74,7 @@ class SampledResponse:
         nodes["round"] = np.arange(len(rounds))
         nodes["responder"] = positions.sides[:, OWN]
         nodes["agent"] = positions.sides[:, RIVAL]
-        strategies = oracle.strategies(rounds, nodes, oracle.sides.players)
+        strategies = oracle.strategies(rounds, nodes)
         # STOP comes first, so the greedy move in a round that is won is to stop.
         greedy = SolversView(self._value_function, rounds).move_values(nodes, strategies).argmax(1)
         return self.moves(rounds, nodes, greedy)

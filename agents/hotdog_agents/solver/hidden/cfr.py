@@ -1,39 +1,79 @@
-"""The equilibrium of one round with hidden coins, by discounted CFR (Brown and Sandholm, 2019).
+"""The equilibrium of one round with hidden coins, by counterfactual regret minimisation (CFR).
 
-The players take turns. In each situation a player adds up how much better each move would have done
-than their strategy, its *regret*, and then plays the moves in proportion to that. Old regrets fade.
-The averages of the players' flows tend to an equilibrium. They are taken over *epochs* of growing
-length, each on its own, since the early turns are far off.
+The seats take turns. In each information set a seat adds up how much better each move would have
+done than its strategy, its *regret*, and then plays the moves in proportion to that. Old regrets
+fade. The strategies' average, weighted by their reach, tends to an equilibrium at two players.
 
-How near an average is, is measured. The *duality gap* is what the two best responses to it win,
-less 1. It is 0 at an equilibrium, and neither strategy gives away more than it.
+Each seat *trembles*: every legal move gets a tiny chance. So every information set is reached, and
+the average has a move for each, even after a mistake. Seat 0 is the roller.
 
-Each player *trembles*: every legal move gets a tiny chance. So some flow reaches every situation,
-and the average has a move for each, even after a mistake.
+A round of two players is solved by discounted CFR (Brown and Sandholm, 2019). Its averages are
+taken over *epochs* of growing length, each on its own, since the early turns are far off. How near
+one is, is measured: the *duality gap* is what the two best responses to it win, less 1.
 """
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 
-from hotdog_agents.solver.hidden.information_sets import ROOT, SituationGraph, Situations
+from hotdog_agents.solver.hidden.information_sets import ROOT, Graph, Histories, InformationSets
 from hotdog_agents.solver.hidden.sequence_form import (
     best_values,
+    follow_from_root,
     price_outcomes,
-    push_flow,
     value_of_drawing,
 )
-from hotdog_agents.solver.model.endings import ALONE, BEATEN, RIVALS_ENDING, TINY, stakes_of
+from hotdog_agents.solver.model.endings import ALONE, BEATEN, TINY, by_places, stakes_of
 from hotdog_env.engine import allocating, inlined, kernel
 from hotdog_env.game import DRAW, STOP
 from hotdog_env.support import Array
 
-ROLLER, OTHER = range(2)  # rows that go by player
+ROLLER, OTHER = range(2)  # the seats of a two-player round
 TREMBLE = 1e-9  # far below any duality gap that is asked for
 SHORTEST_EPOCH = 10  # turns; measuring the gap costs about one more
 EPOCH_SHARE = 0.2  # of the turns so far, that the next epoch lasts
 MAX_TURNS = 20_000  # a few hundred are usual; bounds hold however far the strategies have got
 NEGATIVE_REGRET_KEPT = 0.5  # from one turn to the next, as the method's authors advise
+
+
+class Learners(NamedTuple):
+    """What CFR keeps from turn to turn, for the contested information sets.
+
+    Attributes:
+        strategies: (seats, sets) the present chance of stopping.
+        regrets: (seats, sets, 2), for STOP and DRAW.
+        at_most: (seats, last views, levels), from `follow`.
+        total_reach: (seats, sets) the weighted sum of each turn's reach.
+        stopping_reach: (seats, sets) the part of that which stopped.
+    """
+
+    strategies: Array
+    regrets: Array
+    at_most: Array
+    total_reach: Array
+    stopping_reach: Array
+
+
+def new_learners(sets: InformationSets) -> Learners:
+    """Seats that have no regrets yet, and so play at random."""
+    _, graph = sets.contested
+    uniform = graph.may_stop / (graph.may_stop.astype(float) + graph.may_draw)
+    strategies = np.tile(uniform, (sets.num_players, 1))
+    at_most = np.empty((sets.num_players, *sets.outcomes_shape))
+    follow_from_root(graph, uniform, np.empty(len(uniform)), at_most[0])
+    at_most[1:] = at_most[0]
+    regrets = np.zeros((*strategies.shape, 2))
+    return Learners(strategies, regrets, at_most, *np.zeros((2, *strategies.shape)))
+
+
+def whole_strategies(sets: InformationSets, contested: Array) -> Array:
+    """(seats, sets): strategies for every information set, and without their trembles."""
+    strategies = np.ones((len(contested), len(sets)))
+    strategies[:, sets.contested[0]] = contested
+    strategies[strategies < 2 * TREMBLE] = 0
+    strategies[strategies > 1 - 2 * TREMBLE] = 1
+    return strategies
 
 
 def scaled_payoffs(payoffs: Array) -> Array:
@@ -44,131 +84,143 @@ def scaled_payoffs(payoffs: Array) -> Array:
     return scaled
 
 
-def equilibrium(situations: Situations, scaled: Array, tolerance: float) -> Array:
-    """Solve a round. The same arguments give the same strategies, to the last bit.
+def equilibrium(sets: InformationSets, scaled: Array, tolerance: float) -> Array:
+    """Solve a round of two players. The same arguments give the same strategies, to the last bit.
 
     Args:
-        situations: The game's.
+        sets: The game's information sets.
         scaled: (5,) the roller's payoffs, from `scaled_payoffs`.
         tolerance: The duality gap to reach, on that scale.
 
     Returns:
-        (2, situations) float64: the roller's strategy and the other's, without their trembles.
+        (2, sets) float64: the roller's strategy and the other's.
     """
-    graph = situations.contested
-    payoffs = np.stack([scaled, 1 - scaled[RIVALS_ENDING]])
-    trembling = _minimise_regret(graph, situations.outcomes_shape, payoffs, tolerance)
-    strategies = np.ones((2, len(situations)))
-    strategies[:, : len(graph.may_stop)] = trembling
-    strategies[strategies < 2 * TREMBLE] = 0
-    strategies[strategies > 1 - 2 * TREMBLE] = 1
-    return strategies
+    _, graph = sets.contested
+    rollers = by_places(scaled)
+    payoffs = np.stack([rollers, 1 - rollers])
+    found = _discounted_cfr(graph, sets.histories, payoffs, new_learners(sets), tolerance)
+    return whole_strategies(sets, found)
 
 
 @allocating
-def _minimise_regret(
-    graph: SituationGraph, shape: tuple[int, int, int], payoffs: Array, tolerance: float
+def play_turns(
+    graph: Graph,
+    histories: Histories,
+    payoffs: Array,
+    learners: Learners,
+    turns: tuple[int, int],
+    plus: bool,
 ) -> Array:
-    """(2, situations): the strategies of the first epoch whose duality gap is within tolerance."""
-    count = len(graph.may_stop)
-    strategies = np.empty((2, count))
-    for situation in range(count):
-        moves = int(graph.may_stop[situation]) + int(graph.may_draw[situation])
-        strategies[:, situation] = graph.may_stop[situation] / moves
-    regrets = np.zeros((2, count, 2))
-    flow = np.empty(count)
-    values = np.empty(count)
-    # Each table by outcome has a flattened view.
-    outcomes = np.empty((2, *shape))
-    flat_outcomes = outcomes.reshape(2, -1)
-    prices = np.empty(shape)
-    flat_prices = prices.reshape(-1)
+    """Let each seat update its strategy, several times over.
 
-    _push_from_root(graph, strategies[OTHER], flow, flat_outcomes[OTHER])
+    Args:
+        graph: Of the contested information sets.
+        histories: The round's.
+        payoffs: (seats, seats + 1, seats + 1) each seat's.
+        learners: They are updated.
+        turns: The number of the first turn, counting from 1, and that after the last.
+        plus: CFR+, which drops negative regrets and weighs a turn by its number. Otherwise regrets
+            are discounted, and the turns weigh alike.
+
+    Returns:
+        (seats, sets): the average strategies.
+    """
+    strategies, regrets, at_most, total_reach, stopping_reach = learners
+    seats, num_sets = strategies.shape
+    prices = np.empty(at_most.shape[1:])
+    flat_prices = prices.reshape(-1)
+    by_level = np.empty(at_most.shape[2])
+    reach = np.empty(num_sets)
+    values = np.empty(num_sets)
+    for turn in range(turns[0], turns[1]):
+        discount = turn * math.sqrt(turn)
+        kept = (1.0, 0.0) if plus else (discount / (discount + 1), NEGATIVE_REGRET_KEPT)
+        weight = float(turn) if plus else 1.0
+        for seat in range(seats):
+            strategy, total, stopping = strategies[seat], total_reach[seat], stopping_reach[seat]
+            price_outcomes(histories, at_most, seat, ROLLER, payoffs[seat], prices, by_level)
+            _match_regrets(graph, flat_prices, kept, values, regrets[seat], strategy)
+            follow_from_root(graph, strategy, reach, at_most[seat])
+            for index in range(np.uint64(num_sets)):
+                total[index] += weight * reach[index]
+                stopping[index] += weight * reach[index] * strategy[index]
+
+    average = strategies.copy()
+    for seat in range(seats):
+        for index in range(num_sets):
+            # Nothing reaches a second coin after all rivals are bust, but for a lone doubler's.
+            if total_reach[seat, index] > 0:
+                average[seat, index] = stopping_reach[seat, index] / total_reach[seat, index]
+    return average
+
+
+@allocating
+def _discounted_cfr(
+    graph: Graph, histories: Histories, payoffs: Array, learners: Learners, tolerance: float
+) -> Array:
+    """(2, sets): the strategies of the first epoch whose duality gap is within tolerance."""
     turns = 0
     while True:
-        total_flow = np.zeros((2, count))
-        stopping_flow = np.zeros((2, count))
-        for _ in range(max(SHORTEST_EPOCH, int(EPOCH_SHARE * turns))):
-            turns += 1
-            for player in range(2):
-                price_outcomes(outcomes[1 - player], payoffs[player], player == ROLLER, prices)
-                _match_regrets(
-                    graph, flat_prices, turns, values, regrets[player], strategies[player]
-                )
-                _push_from_root(graph, strategies[player], flow, flat_outcomes[player])
-                for situation in range(count):
-                    total_flow[player, situation] += flow[situation]
-                    stopping = flow[situation] * strategies[player, situation]
-                    stopping_flow[player, situation] += stopping
-
-        for player in range(2):
-            for situation in range(count):
-                # No flow reaches the second coin after a bust rival, but for a lone doubler's.
-                if total_flow[player, situation] > 0:
-                    stopping_flow[player, situation] /= total_flow[player, situation]
-                else:
-                    stopping_flow[player, situation] = strategies[player, situation]
-        average = stopping_flow
-        if turns >= MAX_TURNS or _duality_gap(graph, shape, payoffs, average) <= tolerance:
+        learners.total_reach.fill(0)
+        learners.stopping_reach.fill(0)
+        first = turns + 1
+        turns += max(SHORTEST_EPOCH, int(EPOCH_SHARE * turns))
+        average = play_turns(graph, histories, payoffs, learners, (first, turns + 1), False)
+        gap = _duality_gap(graph, histories, payoffs, average, np.empty_like(learners.at_most))
+        if turns >= MAX_TURNS or gap <= tolerance:
             return average
 
 
 @kernel
-def _push_from_root(graph: SituationGraph, strategy: Array, flow: Array, outcomes: Array) -> None:
-    for situation in range(len(flow)):
-        flow[situation] = 0
-    flow[ROOT] = 1
-    push_flow(graph, strategy, flow, outcomes)
-
-
-@kernel
 def _match_regrets(
-    graph: SituationGraph, prices: Array, turn: int, values: Array, regrets: Array, strategy: Array
+    graph: Graph,
+    prices: Array,
+    kept: tuple[float, float],
+    values: Array,
+    regrets: Array,
+    strategy: Array,
 ) -> None:
-    """One player's turn: update their (situations, 2) regrets and strategy. `values` is scratch."""
-    weight = turn * math.sqrt(turn)
-    positive_kept = weight / (weight + 1)
-    for situation in range(len(graph.may_stop) - 1, -1, -1):
-        if_stopping = prices[graph.stop_outcome[situation]]
-        if not graph.may_draw[situation]:
-            values[situation] = if_stopping
+    """One seat's turn. `kept` is the share that stays of positive regrets, and of negative ones."""
+    for index in range(len(graph.may_stop) - 1, -1, -1):
+        if_stopping = prices[graph.stop_outcome[index]]
+        if not graph.may_draw[index]:
+            values[index] = if_stopping
             continue
-        if_drawing = value_of_drawing(graph, situation, prices, values)
-        if not graph.may_stop[situation]:
-            values[situation] = if_drawing
+        if_drawing = value_of_drawing(graph, index, prices, values)
+        if not graph.may_stop[index]:
+            values[index] = if_drawing
             continue
 
-        lead = if_stopping - if_drawing
-        stops = strategy[situation]
-        values[situation] = if_drawing + stops * lead
-        stop_regret = _faded(regrets[situation, STOP] + (1 - stops) * lead, positive_kept)
-        draw_regret = _faded(regrets[situation, DRAW] - stops * lead, positive_kept)
-        regrets[situation, STOP] = stop_regret
-        regrets[situation, DRAW] = draw_regret
+        advantage = if_stopping - if_drawing
+        stops = strategy[index]
+        values[index] = if_drawing + stops * advantage
+        stop_regret = _faded(regrets[index, STOP] + (1 - stops) * advantage, kept)
+        draw_regret = _faded(regrets[index, DRAW] - stops * advantage, kept)
+        regrets[index, STOP] = stop_regret
+        regrets[index, DRAW] = draw_regret
         total = max(stop_regret, 0.0) + max(draw_regret, 0.0)
         share = max(stop_regret, 0.0) / total if total > 0 else 0.5
-        strategy[situation] = TREMBLE + (1 - 2 * TREMBLE) * share
+        strategy[index] = TREMBLE + (1 - 2 * TREMBLE) * share
 
 
 @inlined
-def _faded(regret: float, positive_kept: float) -> float:
-    return regret * (positive_kept if regret > 0 else NEGATIVE_REGRET_KEPT)
+def _faded(regret: float, kept: tuple[float, float]) -> float:
+    return regret * (kept[0] if regret > 0 else kept[1])
 
 
 @allocating
 def _duality_gap(
-    graph: SituationGraph, shape: tuple[int, int, int], payoffs: Array, strategies: Array
+    graph: Graph, histories: Histories, payoffs: Array, strategies: Array, at_most: Array
 ) -> float:
-    outcomes = np.empty(shape)
-    prices = np.empty(shape)
-    flow = np.empty(len(graph.may_stop))
+    """`at_most` is (2, last views, levels) scratch."""
+    prices = np.empty(at_most.shape[1:])
+    by_level = np.empty(at_most.shape[2])
     values = np.empty(len(graph.may_stop))
-    response = np.empty(len(graph.may_stop))
+    scratch = np.empty(len(graph.may_stop))
     wins = 0.0
-    for player in range(2):
-        _push_from_root(graph, strategies[1 - player], flow, outcomes.reshape(-1))
-        price_outcomes(outcomes, payoffs[player], player == ROLLER, prices)
-        best_values(graph, prices.reshape(-1), values, response)
+    for seat in range(2):
+        follow_from_root(graph, strategies[1 - seat], scratch, at_most[1 - seat])
+        price_outcomes(histories, at_most, seat, ROLLER, payoffs[seat], prices, by_level)
+        best_values(graph, prices.reshape(-1), values, scratch)
         wins += values[ROOT]
     return wins - 1

@@ -1,19 +1,16 @@
-"""With hidden coins and no refill: all that one player can know when they decide in a round.
+"""With hidden coins and no refill: all that a seat can know when it decides in a round.
 
-A *situation* (an information set) is the player's own hand, and what they have seen of the rival:
-still drawing, stopped with so many coins, or bust at such a draw. The order of one's own coins is
-left out, since the rival never saw it. `poker` has 1,153 situations.
+What is public is each seat's *exit*: when and how it left the round. As a number, going bust at
+draw k is 2k - 1, stopping with k coins is 2k, and still drawing is 0. A seat that holds t coins has
+seen only the exits below 2t. So its *view* of its n - 1 rivals is one of (2t)^(n - 1). With its own
+hand, that is its information set. The order of its coins is left out, since no rival saw it.
 
-Openings of fists are numbered by the coins held before them, so the first draw is opening 0. At
-some opening one of the players is the first to *leave* the round, by stopping or going bust. An
-*outcome* is how one player's round went: that opening, their part in it, and their final level.
+For example, at three players the view (4, 0) says that the next seat has stopped with two coins,
+and that the one after it is still drawing.
 
-    LEFT         the player left at that opening, while the rival was still in
-    AFTER_STOP   the rival stopped at that opening, and the player drew on safely
-    AFTER_BUST   the rival went bust at that opening, and the player drew on safely
-
-For example, a player who stops with four coins, after the rival has stopped with two, has the
-outcome [AFTER_STOP, 2, the level of those four coins]. Level 0 is bust.
+A seat's *outcome* is how its round went: the view at its last decision, and its final level, which
+is 0 for bust. Tables by outcome are (last views, levels). Once all its rivals have left, nobody can
+answer what a seat does, so such a view counts as the same however many coins follow.
 """
 
 import functools
@@ -23,20 +20,17 @@ import numpy as np
 
 from hotdog_agents.solver.model.positions import Positions
 from hotdog_agents.solver.model.sides import sides_of
-from hotdog_agents.solver.model.transitions import BUST_SIDE, OWN, RIVAL, is_legal
-from hotdog_env.engine import BUST, DRAWING, STOPPED
+from hotdog_agents.solver.model.transitions import BUST_SIDE, OWN
+from hotdog_env.engine import BUST, DRAWING, STOPPED, face_down_players, new_players
 from hotdog_env.game import DRAW, STOP, Rules
 from hotdog_env.support import Array
 
-NUM_PARTS = 3
-LEFT, AFTER_STOP, AFTER_BUST = range(NUM_PARTS)
-ROOT = 0  # the situation before the first draw
-
-_PART_BY_RIVALS_STATUS = {DRAWING: LEFT, STOPPED: AFTER_STOP, BUST: AFTER_BUST}
+ROOT = 0  # the information set before the first draw
+STILL_DRAWING = 0  # in place of an exit
 
 
-class SituationGraph(NamedTuple):
-    """How n situations lead to each other, for kernels. A draw leads to higher numbers.
+class Graph(NamedTuple):
+    """How n information sets lead to each other, for kernels. A draw leads to higher numbers.
 
     Attributes:
         may_stop: (n,) bool.
@@ -44,10 +38,9 @@ class SituationGraph(NamedTuple):
         poop_chance: (n,) float64, of a draw.
         stop_outcome: (n,) uint32, the outcome of stopping, as an index into a flattened table.
         bust_outcome: (n,) uint32, the same for drawing the poop.
-        start: (n + 1,) uint32. The branches of a safe draw run from `start[s]` up to `start[s +
-            1]`.
-        successor: (branches,) uint32. There is a branch for each coin and each thing that the rival
-            may be seen to do at the same opening.
+        start: (n + 1,) uint32. A safe draw's branches run from `start[s]` up to `start[s + 1]`.
+        successor: (branches,) uint32. There is a branch for each coin and each thing that the
+            rivals may be seen to do at the same opening of fists.
         chance: (branches,) float64, of the coin alone.
     """
 
@@ -61,116 +54,172 @@ class SituationGraph(NamedTuple):
     chance: Array
 
 
-class _Situation(NamedTuple):
-    coins: int  # in the player's own hand
-    side: int  # that hand
-    rival_status: int
-    rival_draws: int  # the poop included
+class Histories(NamedTuple):
+    """Every public history of a round: one exit for each seat. Both are (histories, seats).
+
+    Attributes:
+        last_view: uint32, what the seat had seen at its last decision.
+        stopped: bool, whether it stopped, or went bust.
+    """
+
+    last_view: Array
+    stopped: Array
 
 
-class Situations:
-    """The situations of a game without refill.
+class InformationSets:
+    """The information sets of one seat in one round, in the order of the coins held.
 
     Attributes:
         sides: The game's sides.
-        coins: (n,) how many coins the player holds in each situation.
-        side: (n,) the player's hand.
-        rival_status: (n,) `DRAWING`, `STOPPED` or `BUST`.
-        rival_draws: (n,) how many coins the rival has drawn.
-        outcomes_shape: That of a table by outcome: (parts, openings, levels).
-        graph: Every situation and every legal move.
-        contested: The start of the same graph, for a player who stops as soon as they may once the
-            rival is bust. That is perfect play, and halves the work of finding the rest of it.
+        num_players: The number of seats.
+        coins: (n,) how many coins the seat holds in each.
+        side: (n,) its hand.
+        view: (n, seats - 1) the exits that it has seen, clockwise from the next seat.
+        outcomes_shape: That of a table by outcome.
+        graph: Every information set and every legal move.
+        histories: How the seats' outcomes fit together.
     """
 
-    def __init__(self, rules: Rules) -> None:
+    def __init__(self, rules: Rules, num_players: int) -> None:
         self.sides = sides_of(rules, sum(rules.coins))
-        self._most_coins = len(rules.coins) + rules.doubler
-        openings = self._most_coins + 1
-        self.outcomes_shape = (NUM_PARTS, openings, self.sides.first_hand)
+        self.num_players = num_players
+        self._coins_of_side = self.sides.players["on_table"].astype(np.int64)
+        self._most_coins = int(self._coins_of_side.max())
+        self._views = [self._every_view(coins) for coins in range(self._most_coins + 1)]
+        num_views = np.array([len(views) for views in self._views])
+        self._first_view = np.cumsum(num_views) - num_views
 
-        listed = sorted(self._every_situation(), key=lambda each: (_is_needless(each), each))
-        self.coins, self.side, self.rival_status, self.rival_draws = np.array(listed).T
-        # Only an observation that no game can give finds the root here.
-        self._numbers = np.full((len(self.sides.players), BUST + 1, openings), ROOT)
-        self._numbers[self.side, self.rival_status, self.rival_draws] = np.arange(len(listed))
+        hands = np.arange(self.sides.first_hand, len(self.sides.players))
+        hands = hands[np.argsort(self._coins_of_side[hands], kind="stable")]
+        sets_of_hand = num_views[self._coins_of_side[hands]]
+        self._first_set = np.full(len(self.sides.players), ROOT)  # by side
+        self._first_set[hands] = np.cumsum(sets_of_hand) - sets_of_hand
+        self.side = np.repeat(hands, sets_of_hand)
+        self.coins = self._coins_of_side[self.side]
+        self.view = np.concatenate([self._views[coins] for coins in self._coins_of_side[hands]])
 
-        self.graph = self._graph(listed, stops_when_alone=False)
-        needed = [each for each in listed if not _is_needless(each)]
-        self.contested = self._graph(needed, stops_when_alone=True)
+        self._last_views = np.unique(self._view_keys(self.coins, self.view))
+        self.outcomes_shape = (len(self._last_views), self.sides.first_hand)
+        self.graph = self._graph(np.arange(len(self)), np.ones(len(self), np.bool_))
+        self.histories = self._histories()
 
     def __len__(self) -> int:
         return len(self.side)
 
     def find(self, positions: Positions) -> Array:
-        """(n,): the observer's situation at each position. It is `ROOT` if they are not drawing."""
-        draws = np.minimum(positions.draws[:, RIVAL], self._most_coins)
-        numbers: Array = self._numbers[positions.sides[:, OWN], positions.status[:, RIVAL], draws]
+        """(n,): the observer's information set at each position; `ROOT` if it is not drawing."""
+        side = positions.sides[:, OWN]
+        coins = self._coins_of_side[side]
+        view = exit_of(positions.status[:, 1:], positions.draws[:, 1:])
+        numbers: Array = self._first_set[side] + _number_of(_as_seen(view, coins), coins)
         return numbers
 
-    def _every_situation(self) -> list[_Situation]:
-        listed = []
-        for side in range(self.sides.first_hand, len(self.sides.players)):
-            coins = int(self.sides.players["on_table"][side])
-            listed.append(_Situation(coins, side, DRAWING, coins))
-            listed += [_Situation(coins, side, STOPPED, draws) for draws in range(1, coins)]
-            listed += [_Situation(coins, side, BUST, draws) for draws in range(1, coins + 1)]
-        return listed
+    def last_view(self, coins: Array, view: Array) -> Array:
+        """(n,): the row in a table by outcome, for (n,) coins held and (n, seats - 1) views."""
+        return np.searchsorted(self._last_views, self._view_keys(coins, view))
 
-    def _graph(self, listed: list[_Situation], stops_when_alone: bool) -> SituationGraph:
+    @functools.cached_property
+    def seated(self) -> Array:
+        """(n, seats): an engine record of each player, as the seat that decides knows them."""
+        players = new_players(len(self) * self.num_players).reshape(len(self), -1)
+        players[:, OWN] = self.sides.players[self.side]
+        for rival, exits in enumerate(self.view.T, start=1):
+            left = np.where(exits % 2, BUST, STOPPED)
+            status = np.where(exits == STILL_DRAWING, DRAWING, left)
+            draws = np.where(exits == STILL_DRAWING, self.coins, (exits + 1) // 2)
+            players[:, rival] = face_down_players(status, draws)
+        return players
+
+    @functools.cached_property
+    def contested(self) -> tuple[Array, Graph]:
+        """The sets and the graph of a seat that stops as soon as it may, once all rivals are bust.
+
+        That is perfect play, and at two players it halves the work of finding the rest of it.
+        """
+        alone = (self.view % 2 == 1).all(axis=1)
+        last_bust = (self.view.max(axis=1) + 1) // 2
+        forced_coins = 2  # a lone doubler must draw again
+        kept = np.flatnonzero(~alone | (self.coins <= np.maximum(last_bust, forced_coins)))
+        return kept, self._graph(kept, may_draw=~(alone & self.graph.may_stop))
+
+    def _every_view(self, coins: int) -> Array:
+        """(views, seats - 1), in the order of `_number_of`."""
+        rivals = self.num_players - 1
+        return np.indices((max(2 * coins, 1),) * rivals).reshape(rivals, -1).T
+
+    def _view_keys(self, coins: Array, view: Array) -> Array:
+        """(n,): a whole number for each last view."""
+        all_left = (view != STILL_DRAWING).all(axis=1)
+        coins = np.where(all_left, view.max(axis=1) // 2 + 1, coins)
+        keys: Array = self._first_view[coins] + _number_of(view, coins)
+        return keys
+
+    def _graph(self, kept: Array, may_draw: Array) -> Graph:
+        """The graph of the sets `kept`, numbered anew. `may_draw` is by the old numbers."""
         transitions = self.sides.transitions
-        may_stop = np.array([is_legal(transitions.start[each.side], STOP) for each in listed])
-        alone = self.rival_status[: len(listed)] == BUST
-        may_draw = ~(stops_when_alone & alone & may_stop)
-        poop_chance = np.zeros(len(listed))
-        bust_outcome = np.zeros(len(listed), np.uint32)
-        start = [0]
-        successor = []
-        chance = []
-        for number, each in enumerate(listed):
-            part = _PART_BY_RIVALS_STATUS[each.rival_status]
-            opening = each.rival_draws - 1 if each.rival_status == BUST else each.rival_draws
-            bust_outcome[number] = np.ravel_multi_index((part, opening, 0), self.outcomes_shape)
-            for branch in range(*transitions.start[each.side, DRAW : DRAW + 2]):
-                reached = transitions.successor[branch]
+        poop_of_side = np.zeros(len(self.sides.players))
+        branches = []  # for each safe coin of each hand: from which sets, to which, how likely
+        for side in range(self.sides.first_hand, len(self.sides.players)):
+            coins = self._coins_of_side[side]
+            next_views = self._views[min(coins + 1, self._most_coins)]
+            sources = self._first_set[side] + _number_of(_as_seen(next_views, coins), coins)
+            for branch in range(*transitions.start[side, DRAW : DRAW + 2]):
+                reached, chance = transitions.successor[branch], transitions.chance[branch]
                 if reached == BUST_SIDE:
-                    poop_chance[number] = transitions.chance[branch]
-                elif may_draw[number]:
-                    for status, draws in _rival_after_an_opening(each):
-                        successor.append(self._numbers[reached, status, draws])
-                        chance.append(transitions.chance[branch])
-            start.append(len(successor))
-        levels = transitions.level[self.side[: len(listed)]]
-        return SituationGraph(
-            may_stop=may_stop,
-            may_draw=may_draw,
-            poop_chance=poop_chance,
-            stop_outcome=(bust_outcome + levels).astype(np.uint32),
-            bust_outcome=bust_outcome,
-            start=np.array(start, np.uint32),
-            successor=np.array(successor, np.uint32),
-            chance=np.array(chance),
+                    poop_of_side[side] = chance
+                else:
+                    targets = self._first_set[reached] + np.arange(len(next_views))
+                    branches.append((sources, targets, np.full(len(sources), chance)))
+        source, target, chances = map(np.concatenate, zip(*branches, strict=True))
+        used = np.flatnonzero(may_draw[source] & np.isin(source, kept))
+        used = used[np.argsort(source[used], kind="stable")]
+
+        side = self.side[kept]
+        bust_outcome = self.last_view(self.coins[kept], self.view[kept]) * self.outcomes_shape[1]
+        return Graph(
+            may_stop=np.diff(transitions.start[side])[:, STOP] > 0,
+            may_draw=may_draw[kept],
+            poop_chance=poop_of_side[side],
+            stop_outcome=(bust_outcome + transitions.level[side]).astype(np.uint32),
+            bust_outcome=bust_outcome.astype(np.uint32),
+            start=np.searchsorted(source[used], [*kept, len(self)]).astype(np.uint32),
+            successor=np.searchsorted(kept, target[used]).astype(np.uint32),
+            chance=chances[used],
         )
+
+    def _histories(self) -> Histories:
+        seats = self.num_players
+        exits = 1 + np.indices((2 * self._most_coins + 1,) * seats).reshape(seats, -1).T
+        coins = exits // 2  # held at the last decision
+        last_views = []
+        for seat in range(seats):
+            rivals_exits = np.roll(exits, -seat, axis=1)[:, 1:]
+            view = _as_seen(rivals_exits, coins[:, seat])
+            last_views.append(self.last_view(coins[:, seat], view))
+        # Histories that differ only in how long a last player draws on are one.
+        distinct = np.unique(2 * np.column_stack(last_views) + exits % 2, axis=0)
+        return Histories((distinct // 2).astype(np.uint32), distinct % 2 == 0)
 
 
 @functools.lru_cache(maxsize=4)
-def situations_of(rules: Rules) -> Situations:
-    """`Situations(rules)`, shared between callers."""
-    return Situations(rules)
+def hidden_information_sets(rules: Rules, num_players: int) -> InformationSets:
+    """`InformationSets(rules, num_players)`, shared between callers."""
+    return InformationSets(rules, num_players)
 
 
-def _rival_after_an_opening(situation: _Situation) -> list[tuple[int, int]]:
-    """Each status and count of draws that the rival may have after the next opening."""
-    draws = situation.rival_draws
-    if situation.rival_status != DRAWING:
-        return [(situation.rival_status, draws)]
-    drew = [(DRAWING, draws + 1), (BUST, draws + 1)]
-    return [*drew, (STOPPED, draws)] if draws else drew
+def exit_of(status: Array, draws: Array) -> Array:
+    """The exits of players with this status, who have drawn so many coins, the poop included."""
+    return np.where(status == DRAWING, STILL_DRAWING, 2 * draws - (status == BUST))
 
 
-def _is_needless(situation: _Situation) -> bool:
-    """Whether the player has drawn on by choice after the rival went bust.
+def _as_seen(exits: Array, coins: Array) -> Array:
+    """(n, rivals) exits, as a seat sees them that holds (n,) coins, or the same number in all."""
+    return np.where((exits > 0) & (exits < 2 * coins[..., None]), exits, STILL_DRAWING)
 
-    The second coin may be no choice, since a lone doubler must draw.
-    """
-    return situation.rival_status == BUST and situation.coins > max(situation.rival_draws, 2)
+
+def _number_of(view: Array, coins: Array) -> Array:
+    """(n,): each view's number among those of as many coins. Its exits are the digits."""
+    number = np.zeros(len(view), np.int64)
+    for exits in view.T:
+        number = number * 2 * coins + exits
+    return number

@@ -1,213 +1,252 @@
-"""A round with hidden coins in sequence form: from a strategy to the best response to it.
+"""A round with hidden coins in sequence form: from the rivals' strategies to the best response.
 
-A *strategy* is the chance of stopping in each situation: (situations,) float64. Neither player sees
-the other's coins, so the two meet only through their outcomes, in three steps:
+A *strategy* is the chance of stopping in each information set. Given everyone's exits, the hands
+are independent. So the seats meet only through their outcomes, and no pass runs over tuples of
+hands. There are three steps:
 
-    push_flow        the rival's strategy -> how likely each of the rival's outcomes is
+    follow           a rival's strategy -> the weight of each of its outcomes
     price_outcomes   those, and the payoffs -> what each of one's own outcomes is worth
-    best_values      those *prices* -> the best move in each situation, from the last draw back
+    best_values      those prices -> the best move in each information set, from the last draw back
 
-A player's *flow* through a situation is the chance of getting there, if the rival's part goes as
-the situation says. Prices, and the values made from them, are *counterfactual*: each is a chance to
-win times the chance of the rival's part. So beliefs about the rival's hand are never written down.
+A seat's *reach* of an information set is the chance of getting there, if its rivals do as its view
+says; the weight of an outcome likewise. Prices, and the values made from them, are counterfactual:
+each is a chance to win times the chance of the rivals' part. So beliefs are never written down.
+
+Weights are kept as running sums over the levels: `at_most[last view, level]`. Payoffs are (seats +
+1, seats + 1), by the seat in first place and that in second, with a last index for nobody.
 """
 
 import numpy as np
 
-from hotdog_agents.solver.hidden.information_sets import (
-    AFTER_BUST,
-    AFTER_STOP,
-    LEFT,
-    ROOT,
-    SituationGraph,
-    Situations,
-)
-from hotdog_agents.solver.model.endings import ALONE, BEATEN, BOTH_BUST, FIRST, NUM_ENDINGS, SECOND
-from hotdog_agents.solver.model.transitions import NUM_MOVES, outranks
-from hotdog_env.engine import allocating, inlined, kernel
-from hotdog_env.game import DRAW, STOP
+from hotdog_agents.solver.hidden.information_sets import ROOT, Graph, Histories
+from hotdog_env.engine import NO_SEAT, inlined, kernel, wins_tie
 from hotdog_env.support import Array
+
+BUST_LEVEL = 0
 
 
 @kernel
-def push_flow(graph: SituationGraph, strategy: Array, flow: Array, outcomes: Array) -> None:
+def follow(graph: Graph, strategy: Array, reach: Array, at_most: Array) -> None:
     """Follow a strategy to the end of the round.
 
     Args:
-        graph: The situations.
-        strategy: (situations,) the chance of stopping in each.
-        flow: (situations,) where the flow starts, usually 1 at the root. The rest is filled in.
-        outcomes: (outcomes,) flattened. It is overwritten with the flow into each.
+        graph: The information sets.
+        strategy: (sets,) the chance of stopping in each.
+        reach: (sets,) where to start, usually 1 at the root. The rest is filled in.
+        at_most: (last views, levels). It is overwritten with the weights' running sums.
     """
-    for outcome in range(len(outcomes)):
-        outcomes[outcome] = 0
-    for situation in range(len(graph.may_stop)):
-        if flow[situation] == 0:
+    weights = at_most.reshape(-1)
+    for outcome in range(len(weights)):
+        weights[outcome] = 0
+    for index in range(len(graph.may_stop)):
+        if reach[index] == 0:
             continue
-        outcomes[graph.stop_outcome[situation]] += flow[situation] * strategy[situation]
-        drawing = flow[situation] * (1 - strategy[situation])
-        outcomes[graph.bust_outcome[situation]] += drawing * graph.poop_chance[situation]
-        for branch in range(graph.start[situation], graph.start[situation + 1]):
-            flow[graph.successor[branch]] += drawing * graph.chance[branch]
+        weights[graph.stop_outcome[index]] += reach[index] * strategy[index]
+        drawing = reach[index] * (1 - strategy[index])
+        weights[graph.bust_outcome[index]] += drawing * graph.poop_chance[index]
+        for branch in range(graph.start[index], graph.start[index + 1]):
+            reach[graph.successor[branch]] += drawing * graph.chance[branch]
+    _add_up(at_most, BUST_LEVEL)
 
 
 @kernel
-def price_outcomes(rivals: Array, payoffs: Array, rolling: bool, prices: Array) -> None:
-    """Work out what each of a player's outcomes is worth.
+def follow_from_root(graph: Graph, strategy: Array, reach: Array, at_most: Array) -> None:
+    """`follow` for a whole round. `reach` is overwritten."""
+    for index in range(len(reach)):
+        reach[index] = 0
+    reach[ROOT] = 1
+    follow(graph, strategy, reach, at_most)
+
+
+@kernel
+def price_outcomes(
+    histories: Histories,
+    at_most: Array,
+    seat: int,
+    roller: int,
+    payoffs: Array,
+    prices: Array,
+    by_level: Array,
+) -> None:
+    """Work out what each of a seat's outcomes is worth.
+
+    In one history, the seat's payoff changes with its level only where it passes the best rival, or
+    the second best. So the prices are gathered as those steps, and added up at the end.
 
     Args:
-        rivals: (parts, openings, levels) the flow into each of the rival's outcomes.
-        payoffs: (5,) the player's.
-        rolling: Whether the player is the roller.
-        prices: The same shape as `rivals`. It is overwritten.
+        histories: The round's.
+        at_most: (seats, last views, levels), from `follow`. The seat's own is not read.
+        seat: Whose outcomes to price.
+        roller: Which decides ties.
+        payoffs: The seat's.
+        prices: (last views, levels). It is overwritten.
+        by_level: (levels,) scratch.
     """
-    wins_ties = outranks(1, 1, rolling)
-    first_over_second = payoffs[FIRST] - payoffs[SECOND]
-    for opening in range(rivals.shape[1]):
-        # The rival's flow: leaving at this opening, or drawing on after the player has left at it.
-        went_bust = rivals[LEFT, opening, 0]
-        stopped = chased = survived = 0.0
-        for level in range(1, rivals.shape[2]):
-            stopped += rivals[LEFT, opening, level]
-            chased += rivals[AFTER_STOP, opening, level]
-            survived += rivals[AFTER_BUST, opening, level]
+    seats, _, levels = at_most.shape
+    flat_prices = prices.reshape(-1)
+    for outcome in range(len(flat_prices)):
+        flat_prices[outcome] = 0
+    for history in range(len(histories.stopped)):
+        views, stopped = histories.last_view[history], histories.stopped[history]
+        busts, survivors, survivor = _weigh_busts(at_most, views, stopped, seat)
+        if busts == 0:
+            continue
+        own = prices[views[seat]]
+        lowest = 1 if stopped[seat] else BUST_LEVEL
+        last_place = seat if stopped[seat] else NO_SEAT  # who is behind every surviving rival
+        if survivors == 0:
+            own[lowest] += busts * payoffs[last_place, NO_SEAT]
+            continue
+        if survivors == 1:
+            weight = _stopping_weight(at_most[survivor, views[survivor]])
+            own[lowest] += busts * weight * payoffs[survivor, last_place]
 
-        both_bust = went_bust + rivals[AFTER_BUST, opening, 0]
-        beaten = stopped + survived
-        prices[LEFT, opening, 0] = both_bust * payoffs[BOTH_BUST] + beaten * payoffs[BEATEN]
-        prices[AFTER_STOP, opening, 0] = stopped * payoffs[BEATEN]
-        prices[AFTER_BUST, opening, 0] = went_bust * payoffs[BOTH_BUST]
+        for rival in range(seats):
+            if rival == seat or not stopped[rival]:
+                continue
+            past_a_tie = 0 if wins_tie(seats, roller, seat, rival) else 1
+            # `leader` is the one rival who ranks above this one, or this one itself if none does.
+            for leader in range(seats):
+                if leader == seat or not stopped[leader] or (leader == rival and not stopped[seat]):
+                    continue
+                _weigh_levels(at_most, views, stopped, roller, seat, leader, rival, by_level)
+                if leader == rival:
+                    step = payoffs[seat, rival] - payoffs[rival, seat]
+                else:
+                    step = payoffs[leader, seat] - payoffs[leader, rival]
+                    own[lowest] += busts * _total(by_level) * payoffs[leader, rival]
+                if stopped[seat]:
+                    passing = own[past_a_tie:]
+                    for level in range(np.uint64(1), np.uint64(levels - past_a_tie)):
+                        passing[level] += busts * step * by_level[level]
+    _add_up(prices, BUST_LEVEL + 1)
 
-        # From the lowest level up, the player ranks first against more and more of that flow.
-        alone = went_bust + rivals[AFTER_STOP, opening, 0]
-        if_left = alone * payoffs[ALONE] + (stopped + chased) * payoffs[SECOND]
-        if_chasing = stopped * payoffs[SECOND]
-        for level in range(1, rivals.shape[2]):
-            passed = level if wins_ties else level - 1
-            if passed > 0:
-                stopped_there = rivals[LEFT, opening, passed]
-                if_left += (stopped_there + rivals[AFTER_STOP, opening, passed]) * first_over_second
-                if_chasing += stopped_there * first_over_second
-            prices[LEFT, opening, level] = if_left
-            prices[AFTER_STOP, opening, level] = if_chasing
-            prices[AFTER_BUST, opening, level] = went_bust * payoffs[ALONE]
+
+@kernel
+def add_ending_chances(
+    histories: Histories, at_most: Array, roller: int, chances: Array, by_level: Array
+) -> None:
+    """Add the chance of each [first, second] to `chances`. The rest is as for `price_outcomes`."""
+    seats = len(at_most)
+    for history in range(len(histories.stopped)):
+        views, stopped = histories.last_view[history], histories.stopped[history]
+        busts, survivors, survivor = _weigh_busts(at_most, views, stopped, NO_SEAT)
+        if survivors == 0:
+            chances[NO_SEAT, NO_SEAT] += busts
+        elif survivors == 1:
+            weight = _stopping_weight(at_most[survivor, views[survivor]])
+            chances[survivor, NO_SEAT] += busts * weight
+        elif busts > 0:
+            for first in range(seats):
+                for second in range(seats):
+                    if first != second and stopped[first] and stopped[second]:
+                        _weigh_levels(
+                            at_most, views, stopped, roller, NO_SEAT, first, second, by_level
+                        )
+                        chances[first, second] += busts * _total(by_level)
 
 
 @inlined
-def value_of_drawing(graph: SituationGraph, situation: int, prices: Array, values: Array) -> float:
-    """What a draw is worth, given the flattened prices and the values of later situations."""
-    value = graph.poop_chance[situation] * prices[graph.bust_outcome[situation]]
-    for branch in range(graph.start[situation], graph.start[situation + 1]):
+def value_of_drawing(graph: Graph, index: int, prices: Array, values: Array) -> float:
+    """What a draw is worth, given the flattened prices and the values of later sets."""
+    value = graph.poop_chance[index] * prices[graph.bust_outcome[index]]
+    branch = graph.start[index]
+    end = graph.start[index + 1]
+    while branch < end:  # too short a loop to gain from the unrolling that `range` invites
         value += graph.chance[branch] * values[graph.successor[branch]]
+        branch += np.uint32(1)
     return float(value)
 
 
 @kernel
-def best_values(graph: SituationGraph, prices: Array, values: Array, strategy: Array) -> None:
-    """Overwrite `values` and `strategy` with the best response's, given the flattened prices."""
-    for situation in range(len(graph.may_stop) - 1, -1, -1):
-        if_stopping = prices[graph.stop_outcome[situation]]
-        if_drawing = value_of_drawing(graph, situation, prices, values)
-        stops = graph.may_stop[situation] and (
-            if_stopping >= if_drawing or not graph.may_draw[situation]
-        )
-        strategy[situation] = 1.0 if stops else 0.0
-        values[situation] = if_stopping if stops else if_drawing
+def best_values(graph: Graph, prices: Array, values: Array, advantages: Array) -> None:
+    """Find the best response to the flattened prices.
 
-
-def follow(
-    situations: Situations, strategies: Array, starts: Array | None = None
-) -> tuple[Array, Array]:
-    """Follow each of n strategies to the end of the round.
-
-    Args:
-        situations: The game's.
-        strategies: (n, situations) float64.
-        starts: (n, situations) where the flows start, if not at the root.
-
-    Returns:
-        The flows, (n, situations), and the outcomes, (n, parts, openings, levels).
+    `values` gets its value in each set, and `advantages` what stopping is worth over drawing.
     """
-    if starts is None:
-        flows = np.zeros_like(strategies)
-        flows[:, ROOT] = 1
-    else:
-        flows = starts.copy()
-    outcomes = np.empty((len(strategies), *situations.outcomes_shape))
-    _push_each(situations.graph, strategies, flows, outcomes.reshape(len(strategies), -1))
-    return flows, outcomes
+    for index in range(len(graph.may_stop) - 1, -1, -1):
+        if_stopping = prices[graph.stop_outcome[index]]
+        if_drawing = value_of_drawing(graph, index, prices, values)
+        advantages[index] = if_stopping - if_drawing
+        prefers_to = if_stopping >= if_drawing or not graph.may_draw[index]
+        values[index] = if_stopping if graph.may_stop[index] and prefers_to else if_drawing
 
 
-def best_responses(
-    situations: Situations, rivals: Array, payoffs: Array, rolling: Array
-) -> tuple[Array, Array]:
-    """The best response in each of n rounds.
+@inlined
+def _weigh_busts(at_most: Array, views: Array, stopped: Array, but: int) -> tuple[float, int, int]:
+    """Of all seats but one: the weight of those that go bust, how many survive, and one such."""
+    weight = 1.0
+    survivors = 0
+    survivor = NO_SEAT
+    for seat in range(len(views)):
+        if seat == but:
+            continue
+        if stopped[seat]:
+            survivors += 1
+            survivor = seat
+        else:
+            weight *= at_most[seat, views[seat], BUST_LEVEL]
+    return weight, survivors, survivor
 
-    Args:
-        situations: The game's.
-        rivals: (n, parts, openings, levels) the rival's outcomes.
-        payoffs: (n, 5) the player's, in any order of size.
-        rolling: (n,) bool, whether the player is the roller.
 
-    Returns:
-        The player's chance to win, (n,), and the strategies, (n, situations), all 0 or 1.
+@inlined
+def _weigh_levels(
+    at_most: Array,
+    views: Array,
+    stopped: Array,
+    roller: int,
+    but: int,
+    leader: int,
+    seat: int,
+    by_level: Array,
+) -> None:
+    """Write the weight of `seat` stopping at each level, with none but `leader` ranked above it.
+
+    That is among the survivors, leaving out the seat `but`. `leader` may be `seat` itself.
     """
-    prices = _price_each(rivals, np.ascontiguousarray(payoffs), np.ascontiguousarray(rolling))
-    return _respond_to_each(situations.graph, prices.reshape(len(prices), -1))
+    seats, _, levels = at_most.shape
+    # Unsigned indices need no check for wrapping round, so these loops are vectorised.
+    stopping_levels = np.uint64(levels - 1)
+    out = by_level[1:]
+    own = at_most[seat, views[seat]]
+    own_from_1 = own[1:]
+    for level in range(stopping_levels):
+        out[level] = own_from_1[level] - own[level]
+    for rival in range(seats):
+        if rival in (seat, but) or not stopped[rival]:
+            continue
+        rivals = at_most[rival, views[rival]]
+        passed = rivals[1:] if wins_tie(seats, roller, seat, rival) else rivals[0:]
+        bust, whole = rivals[BUST_LEVEL], rivals[levels - 1]
+        if rival == leader:
+            for level in range(stopping_levels):
+                out[level] *= whole - passed[level]
+        else:
+            for level in range(stopping_levels):
+                out[level] *= passed[level] - bust
 
 
-def ending_chances(own: Array, rivals: Array, rolling: Array, ending: int) -> Array:
-    """(n,): how often each of n rounds has this ending, given both players' outcomes."""
-    pays_for_it = np.zeros((len(own), NUM_ENDINGS))
-    pays_for_it[:, ending] = 1
-    prices = _price_each(rivals, pays_for_it, np.ascontiguousarray(rolling))
-    chances: Array = (own * prices).sum(axis=(1, 2, 3))
-    return chances
+@inlined
+def _stopping_weight(at_most: Array) -> float:
+    """Of stopping at any level, from one last view's (levels,) running sums."""
+    return float(at_most[len(at_most) - 1] - at_most[BUST_LEVEL])
 
 
-def outcome_value(rivals: Array, payoffs: Array, rolling: bool, outcome: tuple[int, ...]) -> float:
-    """The price of one outcome. The other arguments are as for `price_outcomes`."""
-    return float(_price_each(rivals[None], payoffs[None], np.array([rolling]))[0][outcome])
+@inlined
+def _total(by_level: Array) -> float:
+    """The sum over the levels of those who have stopped."""
+    total = 0.0
+    for level in range(np.uint64(1), np.uint64(len(by_level))):
+        total += by_level[level]
+    return total
 
 
-def move_values(
-    situations: Situations, rivals: Array, payoffs: Array, rolling: bool, situation: int
-) -> Array:
-    """(3,): the value of each move in one situation, with the best play after it; NaN if illegal.
-
-    The other arguments are as for `price_outcomes`.
-    """
-    graph = situations.graph
-    prices = _price_each(rivals[None], payoffs[None], np.array([rolling])).ravel()
-    values = np.empty(len(situations))
-    best_values(graph, prices, values, np.empty(len(situations)))
-    by_move = np.full(NUM_MOVES, np.nan)
-    by_move[DRAW] = value_of_drawing(graph, situation, prices, values)
-    if graph.may_stop[situation]:
-        by_move[STOP] = prices[graph.stop_outcome[situation]]
-    return by_move
-
-
-@kernel
-def _push_each(graph: SituationGraph, strategies: Array, flows: Array, outcomes: Array) -> None:
-    for index in range(len(strategies)):
-        push_flow(graph, strategies[index], flows[index], outcomes[index])
-
-
-@allocating
-def _price_each(rivals: Array, payoffs: Array, rolling: Array) -> Array:
-    prices = np.empty(rivals.shape)
-    for index in range(len(rivals)):
-        price_outcomes(rivals[index], payoffs[index], rolling[index], prices[index])
-    return prices
-
-
-@allocating
-def _respond_to_each(graph: SituationGraph, prices: Array) -> tuple[Array, Array]:
-    chances = np.empty(len(prices))
-    strategies = np.empty((len(prices), len(graph.may_stop)))
-    values = np.empty(len(graph.may_stop))
-    for index in range(len(prices)):
-        best_values(graph, prices[index], values, strategies[index])
-        chances[index] = values[ROOT]
-    return chances, strategies
+@inlined
+def _add_up(table: Array, first_level: int) -> None:
+    """Replace each row of a table by outcome by its running sums, from that level on."""
+    for view in range(len(table)):
+        row = table[view]
+        total = 0.0
+        for level in range(np.uint64(first_level), np.uint64(len(row))):
+            total += row[level]
+            row[level] = total

@@ -13,9 +13,9 @@ import numpy as np
 
 from hotdog_agents.budget import Budget
 from hotdog_agents.solver.hidden.cfr import OTHER, ROLLER, equilibrium, scaled_payoffs
-from hotdog_agents.solver.hidden.information_sets import Situations, situations_of
-from hotdog_agents.solver.hidden.sequence_form import best_responses, follow
-from hotdog_agents.solver.model.endings import BOTH_BUST, RIVALS_ENDING, Bound
+from hotdog_agents.solver.hidden.information_sets import InformationSets, hidden_information_sets
+from hotdog_agents.solver.hidden.rounds import HiddenRounds
+from hotdog_agents.solver.model.endings import Bound, by_places
 from hotdog_agents.solver.model.race import Race, Spaces
 from hotdog_agents.solver.model.size import GameSize
 from hotdog_agents.solver.model.sweeps import ValueBounds, sweep
@@ -33,32 +33,32 @@ class RegretMethod:
 
     Attributes:
         race: The track and the dice.
-        situations: The game's.
+        sets: The game's information sets.
         tolerance: The duality gap that each round is solved to.
     """
 
     race: Race
-    situations: Situations
+    sets: InformationSets
     tolerance: float
     exact = False
 
     def prepare(self, spaces: Spaces, payoffs: Array, bound: Bound) -> Callable[[float], float]:
-        """Fix one player's strategies now, and leave the best response to them to the function."""
+        """Fix the strategies now, and leave the best response to them to the function."""
         distinct, round_of_roll = np.unique(payoffs, axis=0, return_inverse=True)
         chance = np.bincount(round_of_roll, self.race.chance)
-        fixed = ROLLER if bound is Bound.LOWER else OTHER
-        strategies = [
-            equilibrium(self.situations, scaled, self.tolerance)[fixed]
-            for scaled in scaled_payoffs(distinct)
-        ]
-        _, outcomes = follow(self.situations, np.array(strategies))
-        responder_rolls = np.full(len(distinct), fixed == OTHER)
+        scaled = scaled_payoffs(distinct)
+        strategies = np.array([equilibrium(self.sets, each, self.tolerance) for each in scaled])
+        rounds = HiddenRounds(self.sets, strategies, np.full(len(distinct), ROLLER))
+        if bound is Bound.UPPER:
+            respond = rounds.responder(ROLLER, by_places(distinct))
+        else:
+            respond = rounds.responder(OTHER, 1 - by_places(distinct))
 
         def mean_value(both_bust: float) -> float:
-            distinct[:, BOTH_BUST] = both_bust
-            responders = distinct if fixed == OTHER else 1 - distinct[:, RIVALS_ENDING]
-            wins, _ = best_responses(self.situations, outcomes, responders, responder_rolls)
-            return float(chance @ (wins if fixed == OTHER else 1 - wins))
+            payoff = np.full(len(distinct), both_bust)
+            if bound is Bound.UPPER:
+                return float(chance @ respond(payoff).values)
+            return float(chance @ (1 - respond(1 - payoff).values))
 
         return mean_value
 
@@ -73,7 +73,7 @@ class HiddenSolver:
 
     def __init__(self, size: GameSize, progress: Progress) -> None:
         self._race = Race(size.rules)
-        self._situations = situations_of(size.rules)
+        self._sets = hidden_information_sets(size.rules, 2)
         self._progress = progress
         self._last_sweep_seconds = 1e-3  # until one has been timed
 
@@ -93,6 +93,6 @@ class HiddenSolver:
 
     def _sweep(self, bounds: ValueBounds, tolerance: float, label: str, resume: bool) -> None:
         began = time.monotonic()
-        method = RegretMethod(self._race, self._situations, tolerance)
+        method = RegretMethod(self._race, self._sets, tolerance)
         sweep(self._race, method, bounds, label, self._progress, resume)
         self._last_sweep_seconds = time.monotonic() - began

@@ -10,25 +10,19 @@ import functools
 
 import numpy as np
 
-from hotdog_agents.solver.hidden.cfr import (
-    OTHER,
-    ROLLER,
-    equilibrium,
-    scaled_payoffs,
+from hotdog_agents.solver.hidden.cfr import OTHER, ROLLER, equilibrium, scaled_payoffs
+from hotdog_agents.solver.hidden.information_sets import (
+    STILL_DRAWING,
+    exit_of,
+    hidden_information_sets,
 )
-from hotdog_agents.solver.hidden.information_sets import LEFT, situations_of
-from hotdog_agents.solver.hidden.sequence_form import (
-    best_responses,
-    follow,
-    move_values,
-    outcome_value,
-)
-from hotdog_agents.solver.model.endings import NUM_ENDINGS, RIVALS_ENDING
+from hotdog_agents.solver.hidden.rounds import HiddenRounds
+from hotdog_agents.solver.model.endings import BOTH_BUST, by_places
 from hotdog_agents.solver.model.positions import Positions
 from hotdog_agents.solver.model.transitions import NUM_MOVES, OWN, RIVAL
 from hotdog_agents.solver.model.value_function import ValueFunction
 from hotdog_agents.solver.open.values import OpenValueFunction
-from hotdog_env.engine import BUST, DRAWING
+from hotdog_env.engine import DRAWING, NO_SEAT
 from hotdog_env.game import DRAW, STOP, Rules
 from hotdog_env.support import Array, HotDogError
 
@@ -40,17 +34,17 @@ class HiddenValueFunction(ValueFunction):
     """A `ValueFunction` for hidden coins. Each round is solved when it is first asked about.
 
     Attributes:
-        situations: What strategies are in terms of.
+        sets: The information sets that strategies are in terms of.
     """
 
     def __init__(self, rules: Rules, values: Array) -> None:
         super().__init__(rules, values)
-        self.situations = situations_of(rules)
-        self.sides = self.situations.sides
+        self.sets = hidden_information_sets(rules, 2)
+        self.sides = self.sets.sides
         # Rounds with the same scaled payoffs are of one *kind*, and share their strategies.
         scaled = scaled_payoffs(self.payoffs)
         self._kinds, self._kind_of_round = np.unique(scaled, axis=0, return_inverse=True)
-        self._strategies = np.zeros((len(self._kinds), 2, len(self.situations)), np.float32)
+        self._strategies = np.zeros((len(self._kinds), 2, len(self.sets)), np.float32)
         self._solved = np.zeros(len(self._kinds), np.bool_)
 
     @functools.cached_property
@@ -58,31 +52,30 @@ class HiddenValueFunction(ValueFunction):
         """The same race, as if one round's coins were turned up: a spectator's guess."""
         return OpenValueFunction(dataclasses.replace(self.rules, hidden=False), self.values)
 
-    def strategies(self, rounds: Array, player: int) -> Array:
-        """(n, situations) float64: the strategy of the `ROLLER` or the `OTHER` in these rounds."""
-        strategies: Array = self._strategies[self._solved_kinds(rounds), player]
+    def strategies(self, rounds: Array) -> Array:
+        """(n, 2, sets) float64: the strategies of the `ROLLER` and the `OTHER` in these rounds."""
+        strategies: Array = self._strategies[self._solved_kinds(rounds)]
         return strategies.astype(np.float64)
 
     def opening_values(self, rounds: Array) -> Array:
         """As described in `ValueFunction`, to within `PLAY_TOLERANCE` of the stakes."""
-        _, others = follow(self.situations, self.strategies(rounds, OTHER))
-        rolling = np.ones(len(rounds), np.bool_)
-        return best_responses(self.situations, others, self.payoffs[rounds], rolling)[0]
+        played = HiddenRounds(self.sets, self.strategies(rounds), np.full(len(rounds), ROLLER))
+        payoffs = self.payoffs[rounds]
+        return played.responder(ROLLER, by_places(payoffs))(payoffs[:, BOTH_BUST]).values
 
     def chances_in_round(self, position: Positions) -> Array:
         """As described in `ValueFunction`. Only what the observer can see is used."""
         number = self.round_numbers(position)
-        rolling = bool(position.rolling[0])
-        payoffs = self.payoffs[number[0]]
-        if not rolling:
-            payoffs = 1 - payoffs[RIVALS_ENDING]
-        rivals = self.strategies(number, OTHER if rolling else ROLLER)
-        rivals = np.clip(rivals, SLIP_CHANCE, 1 - SLIP_CHANCE) * self.situations.graph.may_stop
+        seat = ROLLER if position.rolling[0] else OTHER
+        rollers_payoffs = by_places(self.payoffs[number])
+        payoffs = rollers_payoffs if seat == ROLLER else 1 - rollers_payoffs
+        slipping = np.clip(self.strategies(number), SLIP_CHANCE, 1 - SLIP_CHANCE)
+        strategies = slipping * self.sets.graph.may_stop
 
         # Counterfactual values become chances on dividing by the same for payoffs that are all 1.
         counterfactual = self._as_drawer if position.status[0, OWN] == DRAWING else self._as_watcher
-        values = counterfactual(position, rivals, payoffs)
-        weight = np.nanmax(counterfactual(position, rivals, np.ones(NUM_ENDINGS)))
+        values = counterfactual(position, strategies, seat, payoffs)
+        weight = np.nanmax(counterfactual(position, strategies, seat, np.ones_like(payoffs)))
         if weight == 0:
             raise HotDogError("there is nothing to explain: no game gives this observation")
         chances: Array = np.clip(values / weight, 0, 1)
@@ -91,7 +84,7 @@ class HiddenValueFunction(ValueFunction):
     def _move_chances(self, positions: Positions) -> Array:
         kinds = self._solved_kinds(self.round_numbers(positions))
         players = np.where(positions.rolling, ROLLER, OTHER)
-        stops = self._strategies[kinds, players, self.situations.find(positions)]
+        stops = self._strategies[kinds, players, self.sets.find(positions)]
         chances = np.zeros((len(stops), NUM_MOVES))
         chances[:, STOP] = stops
         chances[:, DRAW] = 1 - chances[:, STOP]
@@ -101,30 +94,38 @@ class HiddenValueFunction(ValueFunction):
         """The kinds of these rounds. Two threads that solve the same one write the same numbers."""
         kinds: Array = self._kind_of_round[rounds]
         for kind in np.unique(kinds[~self._solved[kinds]]):
-            self._strategies[kind] = equilibrium(self.situations, self._kinds[kind], PLAY_TOLERANCE)
+            self._strategies[kind] = equilibrium(self.sets, self._kinds[kind], PLAY_TOLERANCE)
             self._solved[kind] = True
         return kinds
 
-    def _as_drawer(self, position: Positions, rivals: Array, payoffs: Array) -> Array:
-        """(3,): the counterfactual value of each move. The rival's strategy is (1, situations)."""
-        _, outcomes = follow(self.situations, rivals)
-        situation = int(self.situations.find(position)[0])
-        return move_values(self.situations, outcomes[0], payoffs, position.rolling[0], situation)
+    def _as_drawer(
+        self, position: Positions, strategies: Array, seat: int, payoffs: Array
+    ) -> Array:
+        """(3,): the counterfactual value of each move. The arrays are for a batch of one round."""
+        played = HiddenRounds(self.sets, strategies, np.array([ROLLER]))
+        index = self.sets.find(position)[0]
+        response = played.responder(seat, payoffs)(payoffs[:, NO_SEAT, NO_SEAT])
+        if_stopping = played.prices(seat, payoffs).flat[self.sets.graph.stop_outcome[index]]
+        values = np.full(NUM_MOVES, np.nan)
+        values[DRAW] = if_stopping - response.advantages[0, index]
+        if self.sets.graph.may_stop[index]:
+            values[STOP] = if_stopping
+        return values
 
-    def _as_watcher(self, position: Positions, rivals: Array, payoffs: Array) -> Array:
+    def _as_watcher(
+        self, position: Positions, strategies: Array, seat: int, payoffs: Array
+    ) -> Array:
         """The same for an observer who has left the round, and sees the rival draw on."""
-        situations = self.situations
-        status = position.status[0, OWN]
-        own_draws, rivals_draws = position.draws[0, [OWN, RIVAL]]
-        fits = (situations.rival_status == status) & (situations.rival_draws == own_draws)
-        fits &= situations.coins == rivals_draws
+        own_exit = exit_of(position.status[:, OWN], position.draws[:, OWN])
+        fits = (self.sets.view[:, 0] == own_exit) & (self.sets.coins == position.draws[0, RIVAL])
         values = np.full(NUM_MOVES, np.nan)
         values[STOP] = 0
         if fits.any():
-            flows, _ = follow(situations, rivals)
-            _, outcomes = follow(situations, rivals, flows * fits)
-            opening = own_draws - 1 if status == BUST else own_draws
+            rollers = np.array([ROLLER])
+            rivals_reach = HiddenRounds(self.sets, strategies, rollers).reach(1 - seat)
+            starts = np.broadcast_to(rivals_reach * fits, strategies.shape)
+            prices = HiddenRounds(self.sets, strategies, rollers, starts).prices(seat, payoffs)
+            last_view = self.sets.last_view(own_exit // 2, np.array([[STILL_DRAWING]]))[0]
             level = position.sides[0, OWN]  # which is the number of a side that is not drawing
-            outcome = (LEFT, opening, level)
-            values[STOP] = outcome_value(outcomes[0], payoffs, position.rolling[0], outcome)
+            values[STOP] = prices[0, last_view, level]
         return values

@@ -1,6 +1,8 @@
-"""The five ways in which a round can end: all that a round and the race know of each other.
+"""How a round can end: all that a round and the race know of each other.
 
-From one player's point of view, a round ends in one of these:
+At any table an ending is who comes first and who second. A table *by places* is (seats + 1, seats +
+1), by [first, second], where the last index, `NO_SEAT`, is nobody. Two players have five endings.
+From one player's point of view they are:
 
     FIRST      both stopped, and the player ranks first: they pick a die, the rival gets the other
     SECOND     both stopped, and the rival ranks first
@@ -17,6 +19,8 @@ perfect play BEATEN <= SECOND <= FIRST <= ALONE, and BEATEN <= BOTH_BUST <= ALON
 """
 
 import enum
+from collections.abc import Callable
+from typing import NamedTuple
 
 import numpy as np
 
@@ -35,6 +39,30 @@ class Bound(enum.Enum):
     LOWER = 0.0
     MIDDLE = 0.5  # a best guess, or an exact number
     UPPER = 1.0
+
+
+class Response(NamedTuple):
+    """One seat's best response in a batch of rounds.
+
+    Attributes:
+        values: (rounds,) its chance to win.
+        all_bust: (rounds,) the chance that all go bust: the slope of the value in that payoff.
+        advantages: (rounds, information sets) what stopping is worth over drawing.
+    """
+
+    values: Array
+    all_bust: Array
+    advantages: Array
+
+
+Responder = Callable[[Array], Response]  # takes the (rounds,) payoffs of all going bust
+
+
+def by_places(payoffs: Array) -> Array:
+    """(..., 3, 3) payoffs by places, from the (..., 5) of the player in seat 0."""
+    # Entries that are no ending, such as [0, 0], are never read.
+    endings = [[FIRST, FIRST, ALONE], [SECOND, SECOND, BEATEN], [BOTH_BUST] * 3]
+    return np.ascontiguousarray(payoffs[..., np.array(endings)])
 
 
 def stakes_of(payoffs: Array) -> Array:

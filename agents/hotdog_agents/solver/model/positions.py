@@ -1,4 +1,4 @@
-"""From observations of two-player tables to the solver's terms: spaces, a roll and two sides."""
+"""From observations to the solver's terms: spaces, a roll, and a side for each seat."""
 
 from typing import NamedTuple
 
@@ -19,20 +19,20 @@ class Positions(NamedTuple):
     """A batch of n positions, each seen from one seat: the *observer's*.
 
     Attributes:
-        rolling: (n,) bool, whether the observer is the roller.
-        spaces: (n, 2) the observer's space and the rival's.
+        roller: (n,) the seat that rolled. Seats are counted clockwise from the observer's.
+        spaces: (n, seats) where the dogs stand.
         roll: (n,) the number of the roll.
-        sides: (n, 2) the observer's side and the rival's. During a die pick both are bust. With
-            hidden coins, the rival's means nothing.
-        status: (n, 2) `DRAWING`, `STOPPED` or `BUST`, for the same two.
-        draws: (n, 2) with hidden coins, how many each has drawn. Otherwise 0.
+        sides: (n, seats) each one's side. During a die pick all are bust. With hidden coins, the
+            rivals' mean nothing.
+        status: (n, seats) `DRAWING`, `STOPPED` or `BUST`.
+        draws: (n, seats) with hidden coins, how many each has drawn. Otherwise 0.
         lowered: (n,) bool, whether the scores were too high for the sides, and were lowered.
         picking: (n,) bool, whether the round is over, and a die is to be picked.
-        first: (n,) who picks it: `OWN` or `RIVAL`. It is `NO_SEAT` while the round goes on.
+        first: (n,) who picks it. It is `NO_SEAT` while the round goes on.
         second: (n,) who gets the other die, or `NO_SEAT`.
     """
 
-    rolling: Array
+    roller: Array
     spaces: Array
     roll: Array
     sides: Array
@@ -43,12 +43,18 @@ class Positions(NamedTuple):
     first: Array
     second: Array
 
+    @property
+    def rolling(self) -> Array:
+        """(n,) bool: whether the observer is the roller."""
+        rolling: Array = self.roller == OWN
+        return rolling
+
     def select(self, rows: Array) -> "Positions":
         """The positions that a mask or an array of indices picks out."""
         return Positions(*(field[rows] for field in self))
 
     def endings(self) -> Array:
-        """(n,): how the round ended for the observer. It means something only where `picking`."""
+        """(n,): where `picking`, how a round of two players ended for the observer."""
         both_stopped = self.second != NO_SEAT
         if_picker = np.where(both_stopped, FIRST, ALONE)
         if_not = np.where(both_stopped, SECOND, BEATEN)
@@ -61,7 +67,7 @@ def read_positions(
     """Decode observations.
 
     Args:
-        reader: For these rules and two players.
+        reader: For this game.
         race: The game's.
         sides: The game's.
         observations: (n, features) float32, which the reader has checked.
@@ -73,7 +79,7 @@ def read_positions(
     even_excess = excess + excess % 2  # so that a doubled score stays even
     scores = np.maximum(seen.scores - even_excess, np.minimum(seen.scores, _LEAST_LOWERED_SCORE))
     return Positions(
-        rolling=seen.roller == OWN,
+        roller=seen.roller,
         spaces=np.minimum(seen.positions, race.kennel - 1),
         roll=race.roll_of[seen.dice[:, 0], seen.dice[:, 1]],
         sides=_find_sides(sides, seen, scores),

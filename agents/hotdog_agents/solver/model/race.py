@@ -1,6 +1,9 @@
 """The race between rounds: where the dice take the dogs, and so what each ending pays.
 
-Nothing here knows how a round is played. Two kinds of table go in and out:
+Nothing here knows how a round is played. When all go bust the dogs stay and the next seat rolls, so
+the values at the same spaces depend on each other in a *ring*.
+
+At two players, two kinds of table go in and out:
 
 - *Values*, (kennel, kennel): the roller's chance to win before the dice are thrown, by [roller's
   space, other's space].
@@ -16,10 +19,18 @@ from collections import Counter
 
 import numpy as np
 
-from hotdog_agents.solver.model.endings import ALONE, BEATEN, BOTH_BUST, FIRST, NUM_ENDINGS, SECOND
+from hotdog_agents.solver.model.endings import (
+    ALONE,
+    BEATEN,
+    BOTH_BUST,
+    FIRST,
+    NUM_ENDINGS,
+    SECOND,
+    Responder,
+)
 from hotdog_env.engine import code_of, landing, pack_game
 from hotdog_env.game import MAX_VALUE, Rules
-from hotdog_env.support import Array
+from hotdog_env.support import Array, HotDogError
 
 Spaces = tuple[int, int]  # where the two dogs stand
 
@@ -30,9 +41,14 @@ TYPICAL_ENDINGS = np.array([0.14, 0.14, 0.34, 0.34, 0.04])
 # which keeps the results usable off the beaten track.
 VISITS_FLOOR = 0.05
 
+CONVERGED = 1e-12  # policy iteration stops at a change this small, which is rounding error
+MAX_POLICY_ITERATIONS = 100  # a handful is usual
+# Where all go bust almost surely, a ring's equations are singular. This bounds their solution.
+MIN_DETERMINANT = 1e-9
+
 
 class Race:
-    """The track and the dice of a two-player game. A *roll* is a distinct pair of faces.
+    """The track and the dice. A *roll* is a distinct pair of faces.
 
     Attributes:
         kennel: The space that wins.
@@ -70,6 +86,25 @@ class Race:
             spaces = range(max(0, total - last), min(total, last) + 1)
             groups.append([(own, total - own) for own in spaces])
         return groups
+
+    def spaces_after(self, spaces: Array) -> Array:
+        """Where a round takes the dogs of any number of players, from these (seats,) spaces.
+
+        Returns:
+            (rolls, seats, seats + 1, 2, seats): the new spaces, by the roll, who is first, who is
+            second, and the die that first place takes.
+        """
+        seats = len(spaces)
+        landed = self.destination[spaces]  # (seats, rolls, 2)
+        after = np.tile(spaces, (len(self.rolls), seats, seats + 1, 2, 1))
+        for first, second in itertools.permutations(range(seats), 2):
+            # Second place gets the other die, unless first place has already reached the kennel.
+            won = landed[first] == self.kennel
+            moved = np.where(won, spaces[second], landed[second, :, ::-1])
+            after[:, first, second, :, second] = moved
+        for first in range(seats):
+            after[:, first, :, :, first] = landed[first, :, None]
+        return after
 
     def continuation(self, chances: Array | float) -> Array:
         """A player's (kennel, kennel) chances to win, with the kennel's row and column added."""
@@ -160,3 +195,47 @@ class Race:
             ALONE: (np.full_like(self.rolls, other), roller_moved.max(axis=1)),
             BEATEN: (other_moved.max(axis=1), np.full_like(self.rolls, roller)),
         }
+
+
+def solve_ring(gains: Array, all_bust: Array) -> Array:
+    """Solve `value[r] = gains[r] + all_bust[r] * value[r + 1]`, round a ring of rollers r.
+
+    Args:
+        gains: (rollers, ...) what the endings that move a dog add to each value.
+        all_bust: (rollers,) the chance that none moves.
+    """
+    rollers = len(all_bust)
+    values = np.zeros(gains.shape)
+    for roller in range(rollers):
+        reached = 1.0
+        for later in range(roller, roller + rollers):
+            values[roller] += reached * gains[later % rollers]
+            reached *= all_bust[later % rollers]
+    return values / max(1 - float(all_bust.prod()), MIN_DETERMINANT)
+
+
+def best_in_ring(responder: Responder, seats: int, chance: Array) -> Array:
+    """The best response's value before the dice, by policy iteration, which is Newton's method.
+
+    For a fixed way of playing the rounds the ring is linear, and is solved outright. The rounds are
+    then solved again for the new payoffs.
+
+    Args:
+        responder: For the rounds at one position, in the order [roller, roll].
+        seats: The number of players.
+        chance: (rolls,) of each roll.
+
+    Returns:
+        (seats,) by the roller.
+    """
+    values = np.zeros(seats)  # from below, since a game that never ends is nobody's win
+    for _ in range(MAX_POLICY_ITERATIONS):
+        response = responder(np.roll(values, -1).repeat(len(chance)))
+        change = response.values.reshape(seats, -1) @ chance - values
+        if np.abs(change).max() < CONVERGED:
+            return values
+        values = values + solve_ring(change, response.all_bust.reshape(seats, -1) @ chance)
+    raise HotDogError(
+        "the best response cannot be computed: in some position all go bust so surely that its "
+        "value is lost in rounding"
+    )

@@ -6,12 +6,21 @@ player. For example, coins 1, 1, 2 and the doubler make 3 x 2 x 2 = 12 piles.
 
 import dataclasses
 import math
+import warnings
 from collections import Counter
 
 import numpy as np
+from scipy.special import bdtr
 
-from hotdog_env.engine import enough_to_refill, pack_game
-from hotdog_env.game import Rules, RulesLike, check_players, refuse_unhandled, without_round_limit
+from hotdog_env.engine import code_of, enough_to_refill, landing, pack_game
+from hotdog_env.game import (
+    Rules,
+    RulesLike,
+    check_players,
+    full_bag,
+    refuse_unhandled,
+    without_round_limit,
+)
 from hotdog_env.support import HotDogError
 
 # The fields of `Rules` that the solver and the judge understand. They leave `max_rounds` out.
@@ -40,8 +49,12 @@ SECONDS_PER_CHASE_ENTRY = 1e-9
 PASSES_WITH_REFILL = 8  # two bounds, over several sweeps
 BYTES_PER_ENTRY = 32  # a float64 in each of four threads
 BYTES_PER_PILE = 400
-SECONDS_PER_SITUATION = 5e-6  # over all the iterations of one round
-BYTES_PER_SITUATION = 8  # a float32 for each player
+SECONDS_PER_SET = 5e-6  # over all the iterations of one round
+BYTES_PER_SET = 8  # a float32 for each player
+BYTES_PER_LEARNING_SET = 400  # of one hand, with its graph and all that CFR keeps
+
+LATER_BUSTS = 0.25  # a generous share of the rounds in which all go bust after their first coin
+NEGLIGIBLE_CHANCE = 1e-6  # of a game outlasting the limit on rounds
 
 
 def two_player_rules(rules: RulesLike, num_players: int, purpose: str) -> Rules:
@@ -65,13 +78,13 @@ def two_player_rules(rules: RulesLike, num_players: int, purpose: str) -> Rules:
 
 @dataclasses.dataclass(frozen=True)
 class GameSize:
-    """The counts that decide what solving a two-player game costs.
+    """The counts that decide what solving or judging a game costs.
 
     Attributes:
         rules: The game.
         finite: Whether no refill can happen, so that a round has a greatest length.
         head_depth: The draws before a refill can happen. If none can, all the safe coins.
-        piles: The number of different sets of coins on one player's table.
+        piles_by_size: The number of different piles of each size, from 0.
         pairs: The pairs of equally large piles within `head_depth` draws.
         rolls: The number of distinct pairs of faces.
     """
@@ -79,7 +92,7 @@ class GameSize:
     rules: Rules
     finite: bool
     head_depth: int
-    piles: int
+    piles_by_size: tuple[int, ...]
     pairs: float
     rolls: int
 
@@ -97,14 +110,19 @@ class GameSize:
             rules=rules,
             finite=not refillable,
             head_depth=head_depth,
-            piles=int(piles_by_size.sum()),
+            piles_by_size=tuple(map(int, piles_by_size)),
             pairs=float(np.sum(piles_by_size[: head_depth + 1] ** 2)),
             rolls=math.prod(len(set(die)) for die in rules.dice),
         )
 
     @property
+    def piles(self) -> int:
+        """The number of different sets of coins on one player's table."""
+        return sum(self.piles_by_size)
+
+    @property
     def rounds(self) -> int:
-        """The number of different rounds: one for each pair of spaces and each roll."""
+        """The number of different rounds of two players: one for each pair of spaces and each roll."""
         return self.rules.kennel**2 * self.rolls
 
     @property
@@ -133,17 +151,24 @@ class GameSize:
         hands = DOUBLER_FACTOR * self.piles * totals
         return hands * DOUBLER_FACTOR * totals
 
-    @property
-    def situations(self) -> int:
-        """With hidden coins, about how many situations a player has. A mean pile is half a bag."""
-        return self.piles * self.head_depth
+    def information_sets(self, players: int) -> int:
+        """Without refill, those where one seat may draw or stop. With open coins it is rough."""
+        return int(
+            self.rules.kennel**players * players * self.rolls * self._sets_in_a_round(players)
+        )
 
-    def check_solvable(self) -> None:
-        """Make sure that the solver and the judge apply to these rules, and can finish.
+    def _sets_in_a_round(self, players: int) -> int:
+        if not self.rules.hidden:
+            return int(self.pairs + self.chase_entries(self.head_depth))
+        views = [(2 * coins) ** (players - 1) for coins in range(len(self.piles_by_size))]
+        lone_doublers = views[1] * self.rules.doubler
+        return sum(map(math.prod, zip(views, self.piles_by_size, strict=True))) - lone_doublers
+
+    def check_covered(self) -> None:
+        """Make sure that the solver and the judge apply to these rules.
 
         Raises:
-            HotDogError: If a rule is unknown here, if coins are hidden and a refill can happen, or,
-                with the estimate, if solving would pass the limits.
+            HotDogError: If a rule is unknown here, or coins are hidden and a refill can happen.
         """
         refuse_unhandled(self.rules, HANDLED_RULES, "the solver")
         if self.rules.hidden and not self.finite:
@@ -153,14 +178,27 @@ class GameSize:
                 "upper bounds on exploitability and judging a run do not apply. They do with "
                 "refill = false, as in the preset poker"
             )
-        refuse_past_limits("solve", *self._solving_cost())
 
-    def _solving_cost(self) -> tuple[float, float]:
+    def check_solvable(self, players: int = 2) -> None:
+        """`check_covered`, and refuse, with the estimate, a game that would pass the limits."""
+        self.check_covered()
+        seconds, memory = self._solving_cost(players)
+        if seconds > MAX_SECONDS or memory > MAX_BYTES:
+            raise HotDogError(
+                f"these rules are too large to solve: an estimated {seconds / 3600:,.1f} hours "
+                f"and {memory / 2**30:,.1f} GiB, where the limits are 1 hour and 4 GiB. Fewer "
+                "different coins or faces, smaller coins, or a shorter track would help"
+            )
+
+    def _solving_cost(self, players: int) -> tuple[float, float]:
         """The estimated seconds and bytes."""
+        if players > 2:  # one hand
+            num_sets = players * self._sets_in_a_round(players)
+            return SECONDS_PER_SET * num_sets, BYTES_PER_LEARNING_SET * num_sets
         if self.rules.hidden:
-            seconds = SECONDS_PER_SITUATION * self.situations * self.rounds
+            seconds = SECONDS_PER_SET * self._sets_in_a_round(2) * self.rounds
             # Both players' strategies are kept for every round that `optimal` has played.
-            return seconds, BYTES_PER_SITUATION * self.situations * self.rounds
+            return seconds, BYTES_PER_SET * self._sets_in_a_round(2) * self.rounds
         chase_entries = self.chase_entries(self.head_depth + 1)
         passes = 1 if self.finite else PASSES_WITH_REFILL
         seconds_a_round = (
@@ -181,20 +219,29 @@ def is_solvable(rules: Rules, num_players: int) -> bool:
     return True
 
 
-def refuse_past_limits(verb: str, seconds: float, memory: float) -> None:
-    """Refuse work that is estimated to be too large.
+def is_one_hand(rules: Rules, num_players: int) -> bool:
+    """Whether this is the one kind of game that is solved for more than two players."""
+    return num_players > 2 and rules.hidden and rules.kennel == 1
 
-    Args:
-        verb: The work, as in "too large to solve".
-        seconds: Its estimated time.
-        memory: Its estimated memory, in bytes.
 
-    Raises:
-        HotDogError: If either is past its limit.
+def warn_if_limit_bears(rules: Rules, num_players: int) -> None:
+    """Warn if games can outlast `max_rounds`, which the solver and the exact judge leave out.
+
+    It takes the longest race there is: one dog moves in each round, and by the worst face.
     """
-    if seconds > MAX_SECONDS or memory > MAX_BYTES:
-        raise HotDogError(
-            f"these rules are too large to {verb}: an estimated {seconds / 3600:,.1f} hours "
-            f"and {memory / 2**30:,.1f} GiB, where the limits are 1 hour and 4 GiB. Fewer "
-            "different coins or faces, smaller coins, or a shorter track would help"
+    game = pack_game(rules, num_players)[0]
+    faces = {code_of(face) for die in rules.dice for face in die}
+    space = moves = 0
+    while space < rules.kennel:
+        space = min(landing(game, space, face) for face in faces)
+        moves += 1
+    all_but_the_last = num_players * (moves - 1)
+    all_bust_at_once = (rules.poops / len(full_bag(rules))) ** num_players
+    somebody_moves = (1 - all_bust_at_once) * (1 - LATER_BUSTS)
+    unfinished = bdtr(min(all_but_the_last, rules.max_rounds), rules.max_rounds, somebody_moves)
+    if unfinished > NEGLIGIBLE_CHANCE:
+        warnings.warn(
+            f"games under these rules can outlast max_rounds = {rules.max_rounds}, and this figure "
+            "is for the game without that limit. Raise max_rounds to play the game that is judged",
+            stacklevel=3,
         )

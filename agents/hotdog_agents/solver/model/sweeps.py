@@ -81,10 +81,15 @@ class RoundMethod(Protocol):
         """A cheaper method to solve this pair and its mirror with first, if that would help."""
 
 
+def num_solver_threads(most: int = MAX_SOLVER_THREADS) -> int:
+    """One for each core."""
+    return min(cores(), most)
+
+
 @contextlib.contextmanager
 def solver_threads(most: int = MAX_SOLVER_THREADS) -> Iterator[ThreadPoolExecutor]:
     """Yield a new pool with a thread for each core. After Ctrl-C, it drops what has not begun."""
-    pool = ThreadPoolExecutor(min(cores(), most))
+    pool = ThreadPoolExecutor(num_solver_threads(most))
     try:
         yield pool
     finally:

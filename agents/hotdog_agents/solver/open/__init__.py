@@ -1,6 +1,7 @@
 """Perfect play for two players, with the coins in view.
 
 One round
+    information_sets  without refill, every position at which a player decides
     layers        the hands, by the number of draws
     matrix_games  one opening of fists
     chase         play once the rival has stopped

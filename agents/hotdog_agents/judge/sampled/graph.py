@@ -1,19 +1,25 @@
-"""Backward induction over a graph of rounds: the responder's best move and value at each node.
+"""The best response inside a batch of rounds, given their payoffs.
 
-At an open node the responder takes the move with the highest mean over the agent's moves and both
-players' coins. What was not explored is given the worst payoff that is still possible, for a lower
-bound, or the best, for an upper bound. For example, if a node is cut where the agent has stopped
-and the responder could stop too, the lower bound is the payoff of SECOND or of FIRST, whichever is
-less. `nodes.py` has the terms.
+An agent's moves depend only on the open table. So once its policy is fixed, a round is a Markov
+decision process for the responder, over the positions that the agent can reach. A `RoundGraph`
+lists those by asking the agent, which is the costly part, and can then be solved for any payoffs:
 
-Beside its value, each node gets its chance of ending in BOTH_BUST. That is the slope of the value
-in that ending's payoff, which lets the race find its fixed point in a few steps.
+    graph = RoundGraph(oracle, rounds, weights, cutoff=1e-6)
+    lower = graph.solve(payoffs, Bound.LOWER).values
+    upper = graph.solve(payoffs, Bound.UPPER).values
+
+What was not explored is given the worst payoff that is still possible, for the lower bound, or the
+best, for the upper. Beside its value, each node gets its chance of ending in BOTH_BUST. That is the
+slope of the value in that ending's payoff, which lets the race find its fixed point in a few steps.
 """
+
+from typing import NamedTuple
 
 import numpy as np
 
-from hotdog_agents.judge.exact.forward import responder_is_ahead
-from hotdog_agents.judge.exact.nodes import CUT, ENDED
+from hotdog_agents.judge.sampled.forward import classify, expand, mark_reached, responder_is_ahead
+from hotdog_agents.judge.sampled.nodes import CUT, ENDED, NODE_DTYPE, OPEN
+from hotdog_agents.judge.sampled.oracle import Oracle
 from hotdog_agents.solver import (
     ALONE,
     BEATEN,
@@ -24,6 +30,7 @@ from hotdog_agents.solver import (
     NUM_ENDINGS,
     NUM_MOVES,
     SECOND,
+    Bound,
     Transitions,
     is_hand,
     is_legal,
@@ -32,13 +39,116 @@ from hotdog_env.engine import Record, allocating, inlined, kernel
 from hotdog_env.game import DRAW, STOP
 from hotdog_env.support import Array
 
+MAX_OPEN_NODES = 120_000  # in one ply; this keeps a pass within about a gigabyte
 VALUE, SLOPE = range(2)  # the columns of a ply's results
 
 _Result = tuple[int, float, float]  # the responder's move, the value and the slope
 
 
+class _Ply(NamedTuple):
+    nodes: Array  # (n,) of `NODE_DTYPE`
+    strategies: Array  # (n, 3) the agent's, with 0 for the moves that were not explored
+    edges: Array
+    best_moves: Array  # (n,) the responder's, as of the last `solve`
+
+
+class RoundResults(NamedTuple):
+    """For each round of a graph, (rounds,) each.
+
+    Attributes:
+        values: The responder's chance to win, or a bound on it.
+        slopes: How fast that rises with the payoff of BOTH_BUST: the chance of that ending.
+    """
+
+    values: Array
+    slopes: Array
+
+
+class RoundGraph:
+    """The positions of some rounds, as far as they matter against one agent."""
+
+    def __init__(self, oracle: Oracle, rounds: Array, weights: Array, cutoff: float) -> None:
+        """Grow the graph.
+
+        Args:
+            oracle: Asks the agent.
+            rounds: (n,) of `ROUND_DTYPE`.
+            weights: (n,) how much each round matters.
+            cutoff: Nodes that weigh no more than this are not expanded.
+        """
+        self._oracle = oracle
+        self._transitions = oracle.sides.transitions
+        self._rounds = rounds
+        self._plies: list[_Ply] = []
+
+        # The first draw is no choice, and is made however little the round weighs.
+        roots = root_nodes(self._transitions, weights)
+        must_draw = np.zeros((len(roots), NUM_MOVES))
+        must_draw[:, DRAW] = 1
+        nodes = self._add_ply(roots, must_draw, cutoff=0.0)
+        while len(nodes):
+            self._classify(nodes, cutoff)
+            strategies = oracle.strategies(rounds, nodes)
+            nodes = self._add_ply(nodes, strategies, cutoff)
+
+    @property
+    def num_nodes(self) -> int:
+        """The size of the graph."""
+        return sum(len(ply.nodes) for ply in self._plies)
+
+    def solve(self, payoffs: Array, bound: Bound) -> RoundResults:
+        """Find the best response for the responder's (rounds, 5) payoffs, by backward induction."""
+        is_upper = bound is Bound.UPPER
+        results = np.empty((0, 2))
+        for ply in reversed(self._plies):
+            results = _back_up(self._transitions, self._rounds, payoffs, *ply, results, is_upper)
+        return RoundResults(results[:, VALUE], results[:, SLOPE])
+
+    def decisions(self) -> tuple[Array, Array]:
+        """The nodes at which the response of the last `solve` comes to decide, and its moves."""
+        nodes, moves = [], []
+        reached = np.ones(len(self._rounds), np.bool_)
+        for depth, ply in enumerate(self._plies):
+            deciding = ply.nodes["responder"] >= self._transitions.first_hand
+            known = reached & deciding & (ply.nodes["first_edge"] != CUT)
+            nodes.append(ply.nodes[known])
+            moves.append(ply.best_moves[known])
+            if depth + 1 < len(self._plies):
+                next_reached = np.zeros(len(self._plies[depth + 1].nodes), np.bool_)
+                mark_reached(self._transitions, *ply, reached, next_reached)
+                reached = next_reached
+        return np.concatenate(nodes), np.concatenate(moves)
+
+    def _add_ply(self, nodes: Array, strategies: Array, cutoff: float) -> Array:
+        """Expand these nodes, keep them as the next ply, and return their children."""
+        whole_shares = np.ones(strategies.shape)
+        edges, children = expand(self._transitions, nodes, strategies, whole_shares, cutoff)
+        self._plies.append(_Ply(nodes, strategies, edges, np.empty(len(nodes), np.uint8)))
+        return children
+
+    def _classify(self, nodes: Array, cutoff: float) -> None:
+        """Classify a ply. The cut-off rises if too many nodes would stay open."""
+        first_boundary = self._oracle.sides.first_boundary
+        classify(self._transitions, self._rounds, nodes, cutoff, first_boundary)
+        open_weights = nodes["weight"][nodes["first_edge"] == OPEN]
+        if len(open_weights) > MAX_OPEN_NODES:
+            raised = float(np.partition(open_weights, -MAX_OPEN_NODES)[-MAX_OPEN_NODES])
+            classify(self._transitions, self._rounds, nodes, raised, first_boundary)
+
+
+def root_nodes(transitions: Transitions, weights: Array) -> Array:
+    """An open node for each round, with two empty hands and one of the (rounds,) weights."""
+    roots = np.zeros(len(weights), NODE_DTYPE)
+    roots["round"] = np.arange(len(weights))
+    roots["responder"] = transitions.first_hand
+    roots["agent"] = transitions.first_hand
+    roots["first_edge"] = OPEN
+    roots["weight"] = weights
+    return roots
+
+
 @allocating
-def back_up(
+def _back_up(
     transitions: Transitions,
     rounds: Array,
     payoffs: Array,

@@ -7,7 +7,7 @@ children are merged through a hash table, and their weights add up. `nodes.py` h
 
 import numpy as np
 
-from hotdog_agents.judge.exact.nodes import CUT, ENDED, NODE_DTYPE, OPEN
+from hotdog_agents.judge.sampled.nodes import CUT, ENDED, NODE_DTYPE, OPEN
 from hotdog_agents.solver import NUM_MOVES, Transitions, is_hand, is_legal, outranks
 from hotdog_env.engine import Record, allocating, inlined, kernel
 from hotdog_env.game import DRAW, REFILL, STOP

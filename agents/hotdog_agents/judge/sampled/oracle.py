@@ -1,16 +1,9 @@
-"""Asking the agent what it would do at positions that no game has reached.
-
-The judge treats an agent as a black box, an *oracle*. For each position it has the engine compose a
-table, with the agent in seat 0. The agent sees the observation that a real game would show it, in
-batches, and its answers are checked as a real game checks them.
-"""
-
-import contextlib
-import threading
+"""Asking the agent about the nodes of a graph, and about the die picks of its rounds."""
 
 import numpy as np
 
-from hotdog_agents.judge.exact.nodes import OPEN
+from hotdog_agents.judge.asking import MAX_QUESTIONS, Asker
+from hotdog_agents.judge.sampled.nodes import OPEN
 from hotdog_agents.solver import (
     ALONE,
     BEATEN,
@@ -35,11 +28,10 @@ from hotdog_env.engine import (
 )
 from hotdog_env.game import STOP, TAKE_DIE_0
 from hotdog_env.observation import Layout
-from hotdog_env.rollout import Policy, ask
+from hotdog_env.rollout import Policy
 from hotdog_env.support import Array
 
 AGENT_SEAT, RESPONDER_SEAT = range(2)
-MAX_QUESTIONS = 8192  # in one call to the agent: enough to hide its overhead, in a few megabytes
 
 
 class Oracle:
@@ -62,20 +54,14 @@ class Oracle:
         self.sides = sides_of(size.rules, max_points or size.max_points(size.max_horizon))
         self.agent = agent
         self.name = name
-        self._layout = Layout(size.rules, 2)
-        thread_safe = getattr(agent, "thread_safe", False)
-        self._one_at_a_time = contextlib.nullcontext() if thread_safe else threading.Lock()
+        self._asker = Asker(agent, name, Layout(size.rules, 2))
 
-    def __reduce__(self) -> tuple[type, tuple[GameSize, Policy, str, int]]:
-        return Oracle, (self.size, self.agent, self.name, self.sides.max_points)
-
-    def strategies(self, rounds: Array, nodes: Array, players: Array) -> Array:
+    def strategies(self, rounds: Array, nodes: Array) -> Array:
         """Ask the agent how it moves.
 
         Args:
             rounds: (rounds,) of `ROUND_DTYPE`.
             nodes: (nodes,) of `NODE_DTYPE`.
-            players: The engine's record for each side that the nodes name.
 
         Returns:
             (nodes, 3): the agent's chance of each move at the open nodes, and elsewhere STOP.
@@ -87,8 +73,8 @@ class Oracle:
         tables = new_tables(min(len(to_ask), MAX_QUESTIONS))
         for begin in range(0, len(to_ask), MAX_QUESTIONS):
             batch = to_ask[begin : begin + MAX_QUESTIONS]
-            _compose_tables(players, rounds, nodes.take(batch), tables)
-            answers = self._ask(tables[: len(batch)])
+            _compose_tables(self.sides.players, rounds, nodes.take(batch), tables)
+            answers = self._asker.ask(tables[: len(batch)])
             _enter_answers(self.sides.transitions, nodes, batch, answers, strategies)
         return strategies
 
@@ -139,16 +125,7 @@ class Oracle:
             first=AGENT_SEAT,
             second=np.tile([RESPONDER_SEAT, NO_SEAT], len(rounds)),
         )
-        return self._ask(tables)[:, TAKE_DIE_0:].reshape(len(rounds), 2, 2)
-
-    def _ask(self, tables: Array) -> Array:
-        def call(observations: Array, masks: Array, _: slice) -> object:
-            with self._one_at_a_time:
-                # A copy, since the agent may reuse its array for another thread's answer.
-                return np.array(self.agent.probabilities(observations, masks))
-
-        rows = np.arange(len(tables))
-        return ask(self.name, call, self._layout, tables, rows, np.full_like(rows, AGENT_SEAT))
+        return self._asker.ask(tables)[:, TAKE_DIE_0:].reshape(len(rounds), 2, 2)
 
 
 @kernel

@@ -1,0 +1,242 @@
+"""Where an agent loses: its exploitability, shared out among its decisions.
+
+Let Q(s, a) be the best response's value for the action a at the information set s, and d(s) how
+often the agent itself comes to s in a game. The *cost* of s is
+
+    d(s) * (the most of Q(s, a)  -  the mean of Q(s, a) under the agent's probabilities)
+
+By the performance difference lemma, the costs add up to what the best response wins less what the
+agent wins. Q comes from the kennel back and d from the start on, so the agents are asked again.
+
+One decision costs very little. So those that differ only in the dogs, the roller and the dice are
+taken together, if the same action is better in them. They are a *kind*.
+"""
+
+import dataclasses
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from threadpoolctl import threadpool_limits
+
+from hotdog_agents.judge.exact.profile import Played, Profile
+from hotdog_agents.judge.exact.race import RaceValues
+from hotdog_agents.solver import OWN, solve_ring, solver_threads
+from hotdog_env import describe
+from hotdog_env.engine import NO_SEAT, compose_picks
+from hotdog_env.game import DRAW, STOP, TAKE_DIE_0, Action
+from hotdog_env.observation import Layout, observe_seats
+from hotdog_env.support import Array, Progress
+
+_VERBS = {
+    Action.STOP: ("stops", "stopping"),
+    Action.DRAW: ("draws", "drawing"),
+    Action.TAKE_DIE_0: ("takes die 0", "die 0"),
+    Action.TAKE_DIE_1: ("takes die 1", "die 1"),
+}
+
+
+@dataclasses.dataclass(frozen=True)
+class Mistake:
+    """A kind of decision that an agent gets wrong.
+
+    Attributes:
+        text: All of this in words, with the costliest decision of the kind as its example.
+        cost: Its part of the exploitability.
+        frequency: How many times the seat meets it in a game, on average.
+        action: What the agent does wrong.
+        chance: How often it does that there.
+        better: What the best response does.
+        seat: Whose mistake it is, in a profile; with one agent, 0. The text counts from 1.
+        observation: The example, as the agent sees it.
+    """
+
+    text: str
+    cost: float
+    frequency: float
+    action: Action
+    chance: float
+    better: Action
+    seat: int
+    observation: NDArray[np.float32] = dataclasses.field(repr=False, compare=False)
+
+
+class Stopping(NamedTuple):
+    """An agent's choices to draw or stop, by information set. All are (sets,).
+
+    Attributes:
+        scores: Its score there.
+        coins: The coins that it holds.
+        frequency: How many times a seat chooses there in a game, on average.
+        stopping: How many times it stops there.
+        cost: The part of the exploitability that is lost there.
+    """
+
+    scores: Array
+    coins: Array
+    frequency: Array
+    stopping: Array
+    cost: Array
+
+
+class _Sums(NamedTuple):
+    """By [decision, the better of its two actions]. The die picks follow the information sets."""
+
+    frequency: Array
+    wrong: Array  # the part of the frequency in which the other action is taken
+    cost: Array
+    worst: Array  # the most that one round adds to the cost
+    where: Array  # that round: its position's number, times the rounds there, plus its index
+
+
+class Survey:
+    """A forward pass over the race: how often each decision is met, and what it costs."""
+
+    def __init__(self, profile: Profile, values: RaceValues | None, progress: Progress) -> None:
+        """Make the pass. Without solved `values`, nothing has a cost."""
+        self._profile = profile
+        self._values = values
+        seats, kennel = profile.num_players, profile.rules.kennel
+        shape = (len(profile.sets) + seats, 2)
+        self._sums = [
+            _Sums(*np.zeros((4, *shape)), np.zeros(shape, np.int64))
+            for _ in range(1 if profile.symmetric else seats)
+        ]
+        # How often a game comes to each [position, roller] from another position.
+        self._arrivals = np.zeros((*(kennel + 1,) * seats, seats))
+        self._arrivals[(0,) * seats] = 1 / seats
+
+        diagonals = profile.diagonals()
+        done, total = 0, sum(map(len, diagonals))
+        with threadpool_limits(1), solver_threads() as pool:
+            for positions in diagonals:
+                for visit in pool.map(self._visit, positions):
+                    self._enter(*visit)
+                    done += 1
+                    progress("Following its games", done, total)
+
+    def stopping(self) -> Stopping:
+        """The choices to draw or stop, as the mean over the seats."""
+        sets = self._profile.sets
+        frequency, wrong, cost = (np.sum(part, axis=0)[: len(sets)] for part in self._parts()[:3])
+        stopping = frequency[:, STOP] - wrong[:, STOP] + wrong[:, DRAW]
+        scores = sets.sides.scores[sets.sides.transitions.level[sets.side]]
+        return Stopping(scores, sets.coins, frequency.sum(axis=1), stopping, cost.sum(axis=1))
+
+    def mistakes(self, count: int) -> tuple[Mistake, ...]:
+        """The costliest kinds, the worst first."""
+        costs = self._parts().cost
+        worst = np.argsort(-costs, axis=None, kind="stable")[: min(count, np.count_nonzero(costs))]
+        return tuple(map(self._mistake, *np.unravel_index(worst, costs.shape)))
+
+    def _parts(self) -> _Sums:
+        """Each sum by [seat, decision, action]."""
+        return _Sums(*map(np.array, zip(*self._sums, strict=True)))
+
+    def _visit(self, spaces: Array) -> tuple[list[tuple[int, _Sums]], tuple[Array, ...], Array]:
+        """Each seat's sums at a position, and where and how often games go on."""
+        profile = self._profile
+        seats = profile.num_players
+        rotations = profile.distinct_seats(spaces) if profile.symmetric else [0]
+        arrivals = np.zeros(seats)
+        for turn in rotations:
+            arrivals += np.roll(self._arrivals[*np.roll(spaces, -turn)], turn)
+        if not arrivals.any():
+            return [], (), np.empty(0)
+
+        played = profile.play(spaces)
+        endings = played.rounds.ending_chances()
+        all_bust = profile.by_roller(endings[:, NO_SEAT, NO_SEAT])
+        # Visits flow the other way round the ring from values: each roller's feed the next one's.
+        by_roller = solve_ring(arrivals[::-1], np.roll(all_bust, 1)[::-1])[::-1]
+        visits = np.outer(by_roller, profile.race.chance).ravel()
+        endings *= visits[:, None, None]
+
+        sums = [(seat, self._sums_at(played, seat, visits, endings)) for seat in range(seats)]
+        following = (*np.moveaxis(played.after, -1, 0), played.next_rollers)
+        return sums, following, endings[:, :NO_SEAT, :, None] * played.picks
+
+    def _sums_at(self, played: Played, seat: int, visits: Array, endings: Array) -> _Sums:
+        """One seat's, for (rounds,) visits, and endings that are weighted by those."""
+        profile = self._profile
+        seats = profile.num_players
+        seconds = [NO_SEAT, *((seat + np.arange(1, seats)) % seats)]
+        choices = visits[:, None] * profile.sets.graph.may_stop
+        picks = endings[:, seat, seconds]
+        # By [round, decision]. The first action is to stop, or to take die 0.
+        frequency = np.column_stack([choices * played.rounds.frequencies(seat), picks]) / seats
+        takes_first = np.column_stack(
+            [played.strategies[:, seat], played.picks[:, seat, seconds, 0]]
+        )
+        at_stake = np.zeros(frequency.shape)  # what the first action gains, times d(s)
+        if self._values is not None:
+            respond, pick_values = self._values.responder(played, seat)
+            advantages = respond(self._values.all_bust_payoffs(played.spaces, seat)).advantages
+            by_die = pick_values[:, seat, seconds]
+            in_round = choices * played.rounds.reach(seat) * advantages
+            at_stake = (
+                np.column_stack([in_round, picks * (by_die[..., 0] - by_die[..., 1])]) / seats
+            )
+
+        # By [round, decision, the better action].
+        applies = np.stack([at_stake >= 0, at_stake < 0], axis=-1)
+        errs = applies * np.stack([1 - takes_first, takes_first], axis=-1)
+        cost = errs * np.abs(at_stake)[..., None]
+        num_rolls = len(profile.race.rolls)
+        own_round = (cost.argmax(axis=0) - seat * num_rolls) % len(visits)
+        position = np.ravel_multi_index(np.roll(played.spaces, -seat), self._arrivals.shape[:-1])
+        return _Sums(
+            frequency=(applies * frequency[..., None]).sum(axis=0),
+            wrong=(errs * frequency[..., None]).sum(axis=0),
+            cost=cost.sum(axis=0),
+            worst=cost.max(axis=0),
+            where=position * len(visits) + own_round,
+        )
+
+    def _enter(
+        self, sums: list[tuple[int, _Sums]], following: tuple[Array, ...], flow: Array
+    ) -> None:
+        if sums:
+            np.add.at(self._arrivals, following, flow)
+        for seat, added in sums:
+            kept = self._sums[seat % len(self._sums)]
+            np.copyto(kept.where, added.where, where=added.worst > kept.worst)
+            np.maximum(kept.worst, added.worst, out=kept.worst)
+            for total, part in zip(kept[:3], added[:3], strict=True):
+                total += part
+
+    def _mistake(self, seat: int, decision: int, better_index: int) -> Mistake:
+        frequency, wrong, cost, _, where = (
+            part[decision, better_index] for part in self._sums[seat]
+        )
+        first = STOP if decision < len(self._profile.sets) else TAKE_DIE_0
+        better, action = Action(first + better_index), Action(first + 1 - better_index)
+        chance = float(wrong / frequency)
+        times_a_game = float(frequency * len(self._sums))  # the sums are means over the seats
+        observation = self._example(decision, where)
+        who = "It" if self._profile.symmetric else f"The agent in seat {seat + 1}"
+        text = (
+            f"{who} {_VERBS[action][0]} {chance:.1%} of the time where {_VERBS[better][1]} is "
+            f"better. That arises {times_a_game:.3g} times a game, and costs {cost:.3g}. "
+            "The costliest case:\n"
+            + describe(observation, self._profile.rules, self._profile.num_players)
+        )
+        return Mistake(
+            text, float(cost), times_a_game, action, chance, better, int(seat), observation
+        )
+
+    def _example(self, decision: int, where: int) -> Array:
+        """The observation of a decision, in the round that `_Sums.where` names."""
+        profile = self._profile
+        position, index = divmod(where, profile.num_players * len(profile.race.rolls))
+        rounds = profile.rounds_at(np.array(np.unravel_index(position, self._arrivals.shape[:-1])))
+        if decision < len(profile.sets):
+            tables = profile.strategies[0].tables(rounds, np.array([index]), np.array([decision]))
+        else:
+            second = decision - len(profile.sets) or NO_SEAT
+            dice = profile.race.faces[rounds.rolls[[index]]]
+            tables = compose_picks(rounds.spaces[:1], rounds.rollers[index], dice, OWN, second)
+        only = np.zeros(1, np.int64)
+        layout = Layout(profile.rules, profile.num_players)
+        observation: Array = observe_seats(layout, tables, only, only)[0][0]
+        return observation

@@ -1,0 +1,98 @@
+"""Asking a network of our own about billions of information sets.
+
+Each entry of an observation depends either on the round (the dogs and the dice) or on the
+information set. So the first layer is the sum of a part for the round and a part for the set, and
+both are computed once. No table is composed, and no observation written, for each question. Of the
+last layer, only the difference between two logits is needed.
+
+The answers are those of `Network.probabilities`, to within the rounding of float32.
+"""
+
+from collections.abc import Sequence
+from typing import TypeGuard
+
+import numpy as np
+from scipy.special import expit
+
+from hotdog_agents.policies import Network
+from hotdog_agents.solver import ROOT
+from hotdog_env.engine import kernel
+from hotdog_env.game import DRAW, STOP
+from hotdog_env.observation import Layout
+from hotdog_env.support import Array
+
+CHUNK_ROWS = 384  # few enough to stay in the processor's cache from layer to layer
+
+
+def can_be_factored(agent: object, layout: Layout) -> TypeGuard[Network]:
+    """Whether the agent is a plain network for this layout, whose answers rounding cannot tip."""
+    return (
+        type(agent) is Network
+        and len(agent.layers) > 1
+        and (agent.activation, agent.head, agent.masking) == ("relu", "softmax", "exclude")
+        and agent.normalisation is None
+        and agent.layout.slices == layout.with_features(agent.layout.features).slices
+        and agent.layout.rules.coins == layout.rules.coins  # so that no score saturates
+    )
+
+
+class FactoredNetwork:
+    """A network's chance to stop, by round and information set."""
+
+    def __init__(self, network: Network, observations: Sequence[Array]) -> None:
+        """`observations` are (sets, features) in one round: for each roller, or one for all."""
+        (weights, self._biases), *self._hidden, (last_weights, last_biases) = network.layers
+        self._weights = weights.astype(np.float64)
+        seen = np.stack(observations)[..., : network.layout.width]
+        self._by_set = ((seen - seen[:, [ROOT]].astype(np.float64)) @ self._weights).astype(
+            np.float32
+        )
+        self._stop_weights = last_weights[:, STOP] - last_weights[:, DRAW]
+        self._stop_bias = float(last_biases[STOP]) - float(last_biases[DRAW])
+
+    def stop_chances(self, roots: Array, rollers: Array, index: Array, sets: Array) -> Array:
+        """Answer n questions.
+
+        Args:
+            roots: (rounds, features) the observation at each round's root.
+            rollers: (rounds,) who rolled.
+            index: (n,) the round of each question.
+            sets: (n,) its information set, in which stopping must be legal.
+        """
+        by_round = roots[:, : len(self._weights)] @ self._weights + self._biases
+        by_round = by_round.astype(np.float32)
+        tables = np.minimum(rollers, len(self._by_set) - 1)
+        widths = [len(self._biases), *(len(biases) for _, biases in self._hidden)]
+        buffers = [np.empty((CHUNK_ROWS, width), np.float32) for width in widths]
+        logits = np.empty(len(sets), np.float32)
+        for begin in range(0, len(sets), CHUNK_ROWS):
+            chunk = slice(begin, begin + CHUNK_ROWS)
+            rows = len(sets[chunk])
+            units = buffers[0][:rows]
+            _first_layer(by_round, self._by_set, tables, index[chunk], sets[chunk], units)
+            for (weights, biases), buffer in zip(self._hidden, buffers[1:], strict=True):
+                units = np.matmul(units, weights, out=buffer[:rows])
+                _add_and_rectify(units, biases)
+            np.matmul(units, self._stop_weights, out=logits[chunk])
+        chances: Array = expit(logits.astype(np.float64) + self._stop_bias)
+        return chances
+
+
+@kernel
+def _first_layer(
+    by_round: Array, by_set: Array, tables: Array, index: Array, sets: Array, out: Array
+) -> None:
+    for row in range(len(out)):
+        rounds_part = by_round[index[row]]
+        sets_part = by_set[tables[index[row]], sets[row]]
+        units = out[row]
+        for unit in range(np.uint64(len(units))):
+            units[unit] = max(rounds_part[unit] + sets_part[unit], np.float32(0))
+
+
+@kernel
+def _add_and_rectify(sums: Array, biases: Array) -> None:
+    for row in range(len(sums)):
+        units = sums[row]
+        for unit in range(np.uint64(len(units))):
+            units[unit] = max(units[unit] + biases[unit], np.float32(0))

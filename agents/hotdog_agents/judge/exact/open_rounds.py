@@ -1,0 +1,233 @@
+"""A batch of two-player rounds with open coins, played by given strategies.
+
+Once the rival's strategy is fixed, a round is a Markov decision process over pairs of sides. Tables
+here are (sides, sides), by one's own side and the rival's. The mean over both players' coins is
+taken in two steps: over one's own coin for a whole row, and then over the rival's.
+"""
+
+import numpy as np
+
+from hotdog_agents.solver import (
+    BUST_SIDE,
+    NO_SET,
+    OWN,
+    RIVAL,
+    OpenInformationSets,
+    Responder,
+    Response,
+    Transitions,
+    is_hand,
+    is_legal,
+    outranks,
+)
+from hotdog_env.engine import NO_SEAT, allocating, inlined, kernel
+from hotdog_env.game import DRAW, STOP
+from hotdog_env.support import Array
+
+
+class OpenRounds:
+    """What `HiddenRounds` is to hidden coins. Its methods are described there."""
+
+    def __init__(self, sets: OpenInformationSets, strategies: Array, rollers: Array) -> None:
+        self._game = sets.sides.transitions, sets.number
+        self._strategies = strategies
+        self._rollers = rollers
+
+    def reach(self, seat: int) -> Array:
+        """With all in view, an advantage is not counterfactual: this is the whole frequency."""
+        return self.frequencies(seat)
+
+    def frequencies(self, seat: int) -> Array:
+        """(rounds, sets)."""
+        return _play_each(*self._game, self._strategies, self._rollers, seat)[1]
+
+    def ending_chances(self) -> Array:
+        """(rounds, 3, 3)."""
+        return _play_each(*self._game, self._strategies, self._rollers, 0)[0]
+
+    def responder(self, seat: int, payoffs: Array) -> Responder:
+        """The best response of a seat, for its (rounds, 3, 3) payoffs."""
+        from_its_side = [seat, 1 - seat, NO_SEAT]
+        own_payoffs = np.ascontiguousarray(payoffs[:, from_its_side][:, :, from_its_side])
+
+        def respond(all_bust: Array) -> Response:
+            own_payoffs[:, NO_SEAT, NO_SEAT] = all_bust
+            found = _respond_to_each(
+                *self._game, self._strategies, self._rollers, seat, own_payoffs
+            )
+            return Response(*found)
+
+        return respond
+
+
+@allocating
+def _play_each(
+    transitions: Transitions, number: Array, strategies: Array, rollers: Array, seat: int
+) -> tuple[Array, Array]:
+    """The chances of the endings, with the seat's as seat 0, and its frequencies."""
+    rounds, _, num_sets = strategies.shape
+    endings = np.zeros((rounds, 3, 3))
+    frequencies = np.empty((rounds, num_sets))
+    chances = np.empty(number.shape)
+    row = np.empty(len(number))
+    for index in range(rounds):
+        both = strategies[index]
+        _play(transitions, number, both[seat], both[1 - seat], chances, row)
+        for own in range(len(number)):
+            for rival in range(len(number)):
+                if number[own, rival] != NO_SET:
+                    frequencies[index, number[own, rival]] = chances[own, rival]
+                elif not is_hand(transitions, own) and not is_hand(transitions, rival):
+                    first, second = _places(own, rival, rollers[index] == seat)
+                    endings[index, first, second] += chances[own, rival]
+    return endings, frequencies
+
+
+@allocating
+def _respond_to_each(
+    transitions: Transitions,
+    number: Array,
+    strategies: Array,
+    rollers: Array,
+    seat: int,
+    payoffs: Array,
+) -> tuple[Array, Array, Array]:
+    """The fields of a `Response`. The payoffs have the seat as seat 0."""
+    rounds, _, num_sets = strategies.shape
+    values = np.empty(rounds)
+    all_bust = np.empty(rounds)
+    advantages = np.empty((rounds, num_sets))
+    table = np.zeros(number.shape)
+    row = np.empty(len(number))
+    best = np.empty(num_sets)
+    empty_hand = transitions.first_hand
+    for index in range(rounds):
+        rivals = strategies[index, 1 - seat]
+        _value_leaving(transitions, number, rivals, payoffs[index], rollers[index] == seat, table)
+        _value_drawing(transitions, number, rivals, table, row, advantages[index], best)
+        values[index] = table[empty_hand, empty_hand]
+        _play(transitions, number, best, rivals, table, row)
+        all_bust[index] = table[BUST_SIDE, BUST_SIDE]
+    return values, all_bust, advantages
+
+
+@kernel
+def _value_leaving(
+    transitions: Transitions,
+    number: Array,
+    rivals: Array,
+    payoffs: Array,
+    rolling: bool,
+    values: Array,
+) -> None:
+    """Fill in the values where the responder has left the round, and the rival may draw on."""
+    for own in range(transitions.first_hand):
+        row = values[own]
+        for rival in range(transitions.first_hand):
+            first, second = _places(own, rival, rolling)
+            row[rival] = payoffs[first, second]
+        for rival in range(len(number) - 1, transitions.first_hand - 1, -1):
+            if number[rival, own] != NO_SET:
+                row[rival] = _mean(transitions, rival, rivals[number[rival, own]], row)
+
+
+@kernel
+def _value_drawing(
+    transitions: Transitions,
+    number: Array,
+    rivals: Array,
+    values: Array,
+    after_draw: Array,
+    advantages: Array,
+    best: Array,
+) -> None:
+    """Fill in the rest of the values, and the (sets,) advantages and best chances to stop."""
+    for side in range(len(number) - 1, transitions.first_hand - 1, -1):
+        own = np.uint64(side)  # unsigned, so with no check for wrapping round
+        start = transitions.start[own]
+        after_stop = values[transitions.level[own]]
+        after_draw[:] = 0
+        for branch in range(start[DRAW], start[DRAW + 1]):
+            _add(transitions.chance[branch], values[transitions.successor[branch]], after_draw)
+        for rival in range(np.uint64(len(number))):
+            if number[own, rival] == NO_SET:
+                continue
+            index = np.uint64(number[own, rival])
+            stops = rivals[number[rival, own]] if is_hand(transitions, rival) else 1.0
+            if_stopping = _mean(transitions, rival, stops, after_stop)
+            if_drawing = _mean(transitions, rival, stops, after_draw)
+            advantages[index] = if_stopping - if_drawing
+            best[index] = is_legal(start, STOP) and if_stopping >= if_drawing
+            values[own, rival] = if_stopping if best[index] else if_drawing
+
+
+@kernel
+def _play(
+    transitions: Transitions,
+    number: Array,
+    strategy: Array,
+    rivals: Array,
+    chances: Array,
+    drawing: Array,
+) -> None:
+    """Overwrite `chances` with that of coming to each pair of sides. `drawing` is a scratch row."""
+    chances[:] = 0
+    chances[transitions.first_hand, transitions.first_hand] = 1
+    for own in range(np.uint64(transitions.first_hand), np.uint64(len(number))):
+        stopping = chances[transitions.level[own]]
+        drawing[:] = 0
+        draws = False
+        for rival in range(np.uint64(len(number))):
+            chance = chances[own, rival]
+            if chance > 0:
+                own_stops = strategy[number[own, rival]]
+                stops = rivals[number[rival, own]] if is_hand(transitions, rival) else 1.0
+                _spread(transitions, rival, stops, chance * own_stops, stopping)
+                _spread(transitions, rival, stops, chance * (1 - own_stops), drawing)
+                draws |= own_stops < 1
+        if not draws:
+            continue
+        start = transitions.start[own]
+        for branch in range(start[DRAW], start[DRAW + 1]):
+            _add(transitions.chance[branch], drawing, chances[transitions.successor[branch]])
+    for own in range(transitions.first_hand):
+        row = chances[own]
+        for rival in range(transitions.first_hand, len(number)):
+            if row[rival] > 0:
+                _spread(transitions, rival, rivals[number[rival, own]], row[rival], row)
+
+
+@inlined
+def _places(own: int, rival: int, rolling: bool) -> tuple[int, int]:
+    """Who is first and who second, when both have left with these sides."""
+    if own == BUST_SIDE:
+        return (NO_SEAT, NO_SEAT) if rival == BUST_SIDE else (RIVAL, NO_SEAT)
+    if rival == BUST_SIDE:
+        return OWN, NO_SEAT
+    return (OWN, RIVAL) if outranks(own, rival, rolling) else (RIVAL, OWN)
+
+
+@inlined
+def _mean(transitions: Transitions, rival: int, stops: float, row: Array) -> float:
+    """The mean of a row over the rival's move and coin. A side that has left always "stops"."""
+    if_drawing = 0.0
+    if stops < 1:
+        for branch in range(transitions.start[rival, DRAW], transitions.start[rival, DRAW + 1]):
+            if_drawing += transitions.chance[branch] * row[transitions.successor[branch]]
+    return float(stops * row[transitions.level[rival]] + (1 - stops) * if_drawing)
+
+
+@inlined
+def _spread(transitions: Transitions, rival: int, stops: float, chance: float, row: Array) -> None:
+    """Share a chance out over a row, by the rival's move and coin."""
+    row[transitions.level[rival]] += chance * stops
+    drawing = chance * (1 - stops)
+    if drawing > 0:
+        for branch in range(transitions.start[rival, DRAW], transitions.start[rival, DRAW + 1]):
+            row[transitions.successor[branch]] += drawing * transitions.chance[branch]
+
+
+@inlined
+def _add(weight: float, row: Array, out: Array) -> None:
+    for column in range(np.uint64(len(out))):
+        out[column] += weight * row[column]

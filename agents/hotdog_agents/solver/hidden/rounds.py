@@ -1,0 +1,152 @@
+"""Rounds with hidden coins, played by given strategies: how they end, and the best response.
+
+rounds = HiddenRounds(information_sets, strategies, rollers)
+rounds.ending_chances()
+rounds.responder(seat, payoffs)(all_bust_payoffs).values
+"""
+
+import numpy as np
+
+from hotdog_agents.solver.hidden.information_sets import ROOT, Graph, Histories, InformationSets
+from hotdog_agents.solver.hidden.sequence_form import (
+    BUST_LEVEL,
+    add_ending_chances,
+    best_values,
+    follow,
+    follow_from_root,
+    price_outcomes,
+)
+from hotdog_agents.solver.model.endings import Responder, Response
+from hotdog_env.engine import NO_SEAT, allocating
+from hotdog_env.support import Array
+
+
+class HiddenRounds:
+    """Rounds of one game, in each of which every seat has a strategy."""
+
+    def __init__(
+        self, sets: InformationSets, strategies: Array, rollers: Array, starts: Array | None = None
+    ) -> None:
+        """Follow the strategies.
+
+        Args:
+            sets: The game's information sets.
+            strategies: (rounds, seats, sets) float64, the chance of stopping.
+            rollers: (rounds,) int64, the seat that rolls.
+            starts: (rounds, seats, sets) the reach to start with, if not 1 at the root.
+        """
+        self._sets = sets
+        self._strategies = strategies
+        self._rollers = rollers
+        if starts is None:
+            self._reach = np.zeros(strategies.shape)
+            self._reach[..., ROOT] = 1
+        else:
+            self._reach = starts.copy()
+        self._at_most = np.empty((*strategies.shape[:2], *sets.outcomes_shape))
+        _follow_each(sets.graph, strategies, self._reach, self._at_most)
+
+    def reach(self, seat: int) -> Array:
+        """(rounds, sets): the seat's own reach. Times an advantage, it is a chance to win."""
+        return self._reach[:, seat]
+
+    def frequencies(self, seat: int) -> Array:
+        """(rounds, sets): the chance that the seat comes to each information set."""
+        rivals_reach = self.prices(seat, self._payoffs(1.0)).reshape(len(self._rollers), -1)
+        frequencies: Array = self.reach(seat) * rivals_reach[:, self._sets.graph.bust_outcome]
+        return frequencies
+
+    def ending_chances(self) -> Array:
+        """(rounds, seats + 1, seats + 1): the chance of each [first, second]."""
+        chances = self._payoffs(0.0)
+        _end_each(self._sets.histories, self._at_most, self._rollers, chances)
+        return chances
+
+    def prices(self, seat: int, payoffs: Array) -> Array:
+        """(rounds, last views, levels): `price_outcomes`, for the seat's payoffs in each round."""
+        payoffs = np.ascontiguousarray(payoffs)
+        return _price_each(self._sets.histories, self._at_most, seat, self._rollers, payoffs)
+
+    def responder(self, seat: int, payoffs: Array) -> Responder:
+        """The best response of a seat, whatever its own strategy was.
+
+        Prices are linear in the payoff of all going bust, so the costly part is done only once.
+
+        Args:
+            seat: Who responds.
+            payoffs: (rounds, seats + 1, seats + 1) its payoffs. That of all going bust is not read.
+        """
+        payoffs = payoffs.copy()
+        payoffs[:, NO_SEAT, NO_SEAT] = 0
+        prices = self.prices(seat, payoffs)
+        bust_prices = prices[..., BUST_LEVEL].copy()
+        rivals_bust = self._rivals_bust(seat)
+
+        def respond(all_bust: Array) -> Response:
+            prices[..., BUST_LEVEL] = bust_prices + all_bust[:, None] * rivals_bust
+            return Response(*_respond_to_each(self._sets.graph, prices, rivals_bust))
+
+        return respond
+
+    def _rivals_bust(self, seat: int) -> Array:
+        """(rounds, last views): the weight of all the seat's rivals going bust, if it does too."""
+        histories = self._sets.histories
+        views = histories.last_view[~histories.stopped.any(axis=1)]
+        rivals = [rival for rival in range(self._sets.num_players) if rival != seat]
+        weights = self._at_most[..., BUST_LEVEL][:, rivals, views[:, rivals]].prod(axis=-1)
+        by_view = np.zeros((len(weights), self._sets.outcomes_shape[0]))
+        np.add.at(by_view, (slice(None), views[:, seat]), weights)
+        return by_view
+
+    def _payoffs(self, value: float) -> Array:
+        places = self._sets.num_players + 1
+        return np.full((len(self._rollers), places, places), value)
+
+
+@allocating
+def _follow_each(graph: Graph, strategies: Array, reach: Array, at_most: Array) -> None:
+    for index in range(len(strategies)):
+        for seat in range(strategies.shape[1]):
+            follow(graph, strategies[index, seat], reach[index, seat], at_most[index, seat])
+
+
+@allocating
+def _end_each(histories: Histories, at_most: Array, rollers: Array, chances: Array) -> None:
+    by_level = np.empty(at_most.shape[-1])
+    for index in range(len(rollers)):
+        add_ending_chances(histories, at_most[index], rollers[index], chances[index], by_level)
+
+
+@allocating
+def _price_each(
+    histories: Histories, at_most: Array, seat: int, rollers: Array, payoffs: Array
+) -> Array:
+    rounds, _, views, levels = at_most.shape
+    prices = np.empty((rounds, views, levels))
+    by_level = np.empty(levels)
+    for index in range(rounds):
+        price_outcomes(
+            histories, at_most[index], seat, rollers[index], payoffs[index], prices[index], by_level
+        )
+    return prices
+
+
+@allocating
+def _respond_to_each(graph: Graph, prices: Array, rivals_bust: Array) -> tuple[Array, Array, Array]:
+    rounds, views, levels = prices.shape
+    num_sets = len(graph.may_stop)
+    chances = np.empty(rounds)
+    all_bust = np.zeros(rounds)
+    advantages = np.empty((rounds, num_sets))
+    scratch = np.empty(num_sets)
+    strategy = np.empty(num_sets)
+    at_most = np.empty((views, levels))
+    for index in range(rounds):
+        best_values(graph, prices[index].reshape(-1), scratch, advantages[index])
+        chances[index] = scratch[ROOT]
+        for each in range(num_sets):
+            strategy[each] = graph.may_stop[each] and advantages[index, each] >= 0
+        follow_from_root(graph, strategy, scratch, at_most)
+        for view in range(views):
+            all_bust[index] += at_most[view, BUST_LEVEL] * rivals_bust[index, view]
+    return chances, all_bust, advantages

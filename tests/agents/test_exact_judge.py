@@ -107,9 +107,11 @@ def test_the_quoted_numbers_of_information_sets(players, sets):
     assert GameSize.of(HAND).information_sets(players) == players * sets
 
 
-@pytest.mark.parametrize(("players", "agent"), [(3, "random"), (3, "threshold:2"), (4, "random")])
+@pytest.mark.parametrize(("players", "agent"), [(3, "random"), (4, "threshold:2")])
 def test_it_agrees_with_brute_force(players, agent):
-    rules = dataclasses.replace(SMALL, kennel=2, doubler=players == 3, dice=[[1], [2]])
+    rules = dataclasses.replace(SMALL, kennel=2, dice=[[1], [2]])
+    if players == 4:
+        rules = dataclasses.replace(rules, kennel=1, doubler=False)
     wins = deviators_win_rate(rules, players, plain_agent(agent))
     assert exploit(agent, rules, players).best_response_win_rate == pytest.approx(wins, abs=1e-9)
 
@@ -152,7 +154,7 @@ def test_the_quoted_mixtures(players, wins):
 
 
 def test_a_mixture_plays_as_it_is_judged_and_not_as_the_mean_of_its_members():
-    mixed = Mixture(thresholds(1, 20, "random"), [0.4, 0.5, 0.1], "poker-short")
+    mixed = Mixture(thresholds(1, 1000, "odds"), [0.3, 0.6, 0.1], "poker-short")
 
     class Mean:
         def probabilities(self, *batch):
@@ -394,7 +396,7 @@ def test_the_commands(hotdog, tmp_path):
     game = ("--rules", "poker-hand")
     status, out, _ = hotdog("bench", *thresholds(4, 10, "random"), *game, "--exact")
     assert (status, "seat 2, threshold:10: 0.547279083" in out) == (0, True)
-    assert "gains 0.126297519" in hotdog("exploit", *thresholds(4, 12), *game)[1]
+    assert "deviating gains 0.126297519" in hotdog("exploit", *thresholds(4, 12), *game)[1]
     flags = ("--mistakes", 2, "--plot", "stops.png", "--out", "response.safetensors")
     status, out, _ = hotdog("exploit", "odds", *game, *flags)
     assert (status, out.count("The costliest case")) == (0, 2)

@@ -88,7 +88,7 @@ def deviators_win_rate(rules, players, agent):
         return value({start: 1}) if rules.hidden else open_value(start)
 
     def split(weights, move):
-        """The tables after one opening, in groups by what seat 0 sees with the coins face down."""
+        """The tables after one opening, grouped by what seat 0 sees of face-down coins."""
         groups = collections.defaultdict(collections.Counter)
         for hands, weight in weights.items():
             for following, chance in after(hands, move):

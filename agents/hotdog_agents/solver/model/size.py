@@ -152,7 +152,7 @@ class GameSize:
         return hands * DOUBLER_FACTOR * totals
 
     def information_sets(self, players: int) -> int:
-        """Without refill, those where one seat may draw or stop. With open coins it is rough."""
+        """Without refill: those of one seat that have a choice. With open coins it is rough."""
         return int(
             self.rules.kennel**players * players * self.rolls * self._sets_in_a_round(players)
         )

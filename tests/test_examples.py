@@ -34,6 +34,19 @@ SCRIPTS = {
     ),
 }
 JUDGED = ["train/train_mmd.py", "train/train_nfsp.py", "train/train_maskable_ppo.py"]
+# By script: its arguments, a pattern for an exploitability that it prints, and the most for that.
+SOLVING = {
+    "examples/psro.py": (["10"], r"iteration 10: exploitability (\S+)", 0.01),
+    "examples/cfr_plus.py": ([], r"optimal: exploitability (\S+)", 1e-4),
+}
+
+
+@pytest.mark.parametrize("script", SOLVING)
+def test_a_script_gets_near_an_equilibrium(script, monkeypatch, capsys):
+    arguments, pattern, most = SOLVING[script]
+    monkeypatch.setattr(sys, "argv", [script, *arguments])
+    runpy.run_path(ROOT / script)
+    assert 0 < float(re.search(pattern, capsys.readouterr().out)[1]) < most
 
 
 def test_every_script_is_listed():
@@ -42,7 +55,7 @@ def test_every_script_is_listed():
         for folder in ("examples", "train")
         for path in (ROOT / folder).glob("*.py")
     }
-    assert found == {*SCRIPTS, *JUDGED}
+    assert found == {*SCRIPTS, *JUDGED, *SOLVING}
 
 
 @pytest.mark.parametrize(

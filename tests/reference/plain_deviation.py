@@ -68,7 +68,7 @@ def deviators_win_rate(rules, players, agent):
             return sum(chance * by_die[die] for die, chance in picks.items())
 
         def value(weights):
-            """Of tables that seat 0 cannot tell apart, {hands: weight}, times their whole weight."""
+            """Of tables that seat 0 cannot tell apart, {hands: weight}, times their weight."""
             hands = next(iter(weights))
             if all(hand.status != "drawing" for hand in hands):
                 return sum(w * ending_value(places_of(each, roller)) for each, w in weights.items())

@@ -122,7 +122,7 @@ class GameSize:
 
     @property
     def rounds(self) -> int:
-        """The number of different rounds of two players: one for each pair of spaces and each roll."""
+        """The number of different rounds of two players: one for each pair of spaces and roll."""
         return self.rules.kennel**2 * self.rolls
 
     @property

@@ -124,4 +124,4 @@ def _checked_weights(weights: Sequence[float] | Array | None, count: int) -> Arr
     total = math.fsum(checked)
     if abs(total - 1) > WEIGHTS_TOLERANCE:
         raise HotDogError(f"a mixture's weights must add up to 1, not {total:.7g}")
-    return np.array(checked) / total
+    return np.array([weight / total for weight in checked])

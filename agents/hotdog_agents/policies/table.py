@@ -112,7 +112,7 @@ def load_table(path: StrPath, name: str, rules: Rules, num_players: int) -> Tabl
     """
     rules = without_round_limit(rules)
     try:
-        with safetensors.safe_open(path, "numpy") as file:  # type: ignore[no-untyped-call]
+        with safetensors.safe_open(path, "numpy") as file:
             metadata = file.metadata()
             _check_fits(metadata, name, rules, num_players)
             decisions = file.get_tensor("decisions")

@@ -39,7 +39,8 @@ def draw_stopping(agent: Stopping, perfect: Stopping | None, title: str, file_fo
     coins = np.arange(0.5, agent.coins.max() + 1)
 
     def by_cell(weights: Array) -> Array:
-        return np.histogram2d(agent.scores, agent.coins, [scores, coins], weights=weights)[0]
+        sums: Array = np.histogram2d(agent.scores, agent.coins, [scores, coins], weights=weights)[0]
+        return sums
 
     for axes, (name, stopping) in zip(panels, shown.items(), strict=True):
         frequency = by_cell(stopping.frequency)

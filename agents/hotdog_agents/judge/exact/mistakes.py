@@ -99,7 +99,7 @@ class Survey:
         seats, kennel = profile.num_players, profile.rules.kennel
         shape = (len(profile.sets) + seats, 2)
         self._sums = [
-            _Sums(*np.zeros((4, *shape)), np.zeros(shape, np.int64))
+            _Sums._make([*np.zeros((4, *shape)), np.zeros(shape, np.int64)])
             for _ in range(1 if profile.symmetric else seats)
         ]
         # How often a game comes to each [position, roller] from another position.

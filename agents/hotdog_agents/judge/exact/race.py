@@ -98,7 +98,8 @@ class RaceValues:
     def all_bust_payoffs(self, spaces: Array, seat: int) -> Array:
         """(rounds,): the best response's, at a position that is solved."""
         by_roller = np.roll(self._best(seat)[*np.roll(spaces, -seat)], seat)
-        return np.roll(by_roller, -1).repeat(len(self.profile.race.rolls))
+        payoffs: Array = np.roll(by_roller, -1).repeat(len(self.profile.race.rolls))
+        return payoffs
 
     def decisions(self, spaces: Array, seat: int, respond: Responder, pick_values: Array) -> Array:
         """(seats, rolls, bytes): one position of `TablePolicy.decisions`, from `responder`."""

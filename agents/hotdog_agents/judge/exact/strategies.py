@@ -111,7 +111,7 @@ class Strategy:
             index, places = np.nonzero(matters)
             sets = begin + places
             index = np.ascontiguousarray(index)
-            if self._network is not None:
+            if self._network and roots is not None:
                 stops[index, sets] = self._network.stop_chances(roots, rounds.rollers, index, sets)
             else:
                 stops[index, sets] = self._ask(rounds, index, sets)

@@ -174,13 +174,13 @@ class InformationSets:
         used = np.flatnonzero(may_draw[source] & np.isin(source, kept))
         used = used[np.argsort(source[used], kind="stable")]
 
-        side = self.side[kept]
+        hands = self.side[kept]
         bust_outcome = self.last_view(self.coins[kept], self.view[kept]) * self.outcomes_shape[1]
         return Graph(
-            may_stop=np.diff(transitions.start[side])[:, STOP] > 0,
+            may_stop=np.diff(transitions.start[hands])[:, STOP] > 0,
             may_draw=may_draw[kept],
-            poop_chance=poop_of_side[side],
-            stop_outcome=(bust_outcome + transitions.level[side]).astype(np.uint32),
+            poop_chance=poop_of_side[hands],
+            stop_outcome=(bust_outcome + transitions.level[hands]).astype(np.uint32),
             bust_outcome=bust_outcome.astype(np.uint32),
             start=np.searchsorted(source[used], [*kept, len(self)]).astype(np.uint32),
             successor=np.searchsorted(kept, target[used]).astype(np.uint32),

@@ -95,7 +95,7 @@ class HiddenRounds:
         rivals = [rival for rival in range(self._sets.num_players) if rival != seat]
         weights = self._at_most[..., BUST_LEVEL][:, rivals, views[:, rivals]].prod(axis=-1)
         by_view = np.zeros((len(weights), self._sets.outcomes_shape[0]))
-        np.add.at(by_view, (slice(None), views[:, seat]), weights)
+        np.add.at(by_view.T, views[:, seat], weights.T)
         return by_view
 
     def _payoffs(self, value: float) -> Array:

@@ -162,7 +162,8 @@ class GameSize:
             return int(self.pairs + self.chase_entries(self.head_depth))
         views = [(2 * coins) ** (players - 1) for coins in range(len(self.piles_by_size))]
         lone_doublers = views[1] * self.rules.doubler
-        return sum(map(math.prod, zip(views, self.piles_by_size, strict=True))) - lone_doublers
+        by_size = [seen * piles for seen, piles in zip(views, self.piles_by_size, strict=True)]
+        return int(sum(by_size) - lone_doublers)
 
     def check_covered(self) -> None:
         """Make sure that the solver and the judge apply to these rules.

@@ -39,14 +39,18 @@ __all__ = [
     "observation_fields",
 ]
 
-for _version in ("v0", "v1"):
+for _id, _arguments in {
+    "HotDog-v0": {"version": "v0"},
+    "HotDog-v1": {"version": "v1"},
+    "HotDogFlat-v1": {"version": "v1", "flat": True},  # for programs that take nothing but an id
+}.items():
     gymnasium.register(
-        f"HotDog-{_version}",
+        _id,
         entry_point="hotdog_env.adapters:HotDogEnv",
         vector_entry_point="hotdog_env.adapters:HotDogVectorEnv",
-        kwargs={"version": _version},
+        kwargs=_arguments,
     )
+for _name in ("hotdog_v0", "hotdog_v1"):
     if hasattr(pettingzoo, "register"):  # older releases have no registry
-        _name = f"hotdog_{_version}"
         pettingzoo.register("aec", _name, f"hotdog_env.{_name}:env")
         pettingzoo.register("parallel", _name, f"hotdog_env.{_name}:parallel_env")

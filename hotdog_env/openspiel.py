@@ -2,10 +2,14 @@
 
 In `python_hotdog_v1` every decision is simultaneous, and a seat with nothing to decide passes with
 STOP, as OpenSpiel's learners need. In `python_hotdog` the die pick is one player's turn, and the
-observations are those of version 0.
+observations are those of version 0. In `python_hotdog_turns` the seats choose in turn, each in
+secret; it is for algorithms that need a sequential game, such as ISMCTS.
 
-It needs the extra `[openspiel]`. It is a simultaneous-move game with explicit chance, played on
-the engine's own rules. Its parameters are:
+`information_state_string` has perfect recall. `information_state_tensor` recalls the present round
+and no earlier one, so the game's type does not claim to provide it.
+
+It needs the extra `[openspiel]`. It has explicit chance, and is played on the engine's own rules.
+Its parameters are:
 
     players: 2 to 4.
     rules: A preset, or the path of a rules file.

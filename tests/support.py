@@ -1,9 +1,11 @@
 """Rules, players and tolerances that several test files use."""
 
 import dataclasses
+import importlib
 import math
 import subprocess
 import sys
+import warnings
 from pathlib import Path
 
 import numpy as np
@@ -85,6 +87,13 @@ def any_rules(draw, largest=False, hidden=None):
         max_rounds=draw(st.sampled_from([1, 2, 5, 200])),
         hidden=draw(st.booleans() if hidden is None else hidden),
     )
+
+
+def pettingzoo_checks():
+    """`pettingzoo.test`, whose import warns of PettingZoo's own old ways."""
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "The old environment creation API")
+        return importlib.import_module("pettingzoo.test")
 
 
 def run_script(script, flags, folder):

@@ -171,7 +171,7 @@ class HotDogEnv(gymnasium.Env[Any, Any]):
 
     def render(self) -> Any:
         """The learner's view: text for `"ansi"`, pixels for `"rgb_array"`, and otherwise None."""
-        return self._renderer.render(self._core.learners_table(0))
+        return self._renderer.render(self._core.learners_table(0), self.render_mode)
 
     def close(self) -> None:
         """Close the window, if there is one."""

@@ -174,7 +174,8 @@ class HotDogVectorEnv(VectorEnv[Any, Any, Any]):
     def render(self) -> Any:
         """A tuple of text or pixels, with an entry for each table."""
         return tuple(
-            self._renderer.render(self._core.learners_table(row)) for row in range(self.num_envs)
+            self._renderer.render(self._core.learners_table(row), self.render_mode)
+            for row in range(self.num_envs)
         )
 
     def _restart(self, finished: Array) -> None:

@@ -122,7 +122,7 @@ class PettingZooBase:
         return self._game.snapshot()
 
     def render(self, mode: object = None) -> str | NDArray[np.uint8] | None:
-        """Draw the table in the `render_mode` that the environment was made with.
+        """Draw the table in the environment's `render_mode`.
 
         Hidden coins lie face down, but in AEC for those of the agent whose turn it is.
 
@@ -132,7 +132,8 @@ class PettingZooBase:
         Returns:
             Text for `"ansi"`, (height, width, 3) pixels for `"rgb_array"`, and otherwise None.
         """
-        return self._renderer.render(seen_by(self.table(), self.rules, self._seat_at_screen()))
+        table = seen_by(self.table(), self.rules, self._seat_at_screen())
+        return self._renderer.render(table, self.render_mode)
 
     def close(self) -> None:
         """Close the window, if there is one."""

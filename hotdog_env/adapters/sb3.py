@@ -121,12 +121,7 @@ class HotDogVecEnv(VecEnv):
         self._returns += rewards
         self._lengths += 1
         self._add_endings(infos, rows, truncated)
-        self._core.restart(rows)
-        self._returns[rows] = 0
-        self._lengths[rows] = 0
-        for row, seat in zip(rows.tolist(), self._core.seats[rows].tolist(), strict=True):
-            self.reset_infos[row] = _info(seat, 0)
-        return self._show(), rewards.astype(np.float32), finished, infos
+        return self._restart(rows), rewards.astype(np.float32), finished, infos
 
     @property
     def opponents(self) -> list[AgentLike]:
@@ -156,11 +151,28 @@ class HotDogVecEnv(VecEnv):
     def env_method(
         self, method_name: str, *args: Any, indices: VecEnvIndices = None, **kwargs: Any
     ) -> list[Any]:
-        """Call one of this object's methods once, and give its result for each of `indices`."""
-        result = getattr(self, method_name)(*args, **kwargs)
-        if method_name not in ("action_masks", "state"):  # these have a row for each table
-            return [result for _ in self._get_indices(indices)]
-        return list(result if indices is None else result[list(self._get_indices(indices))])
+        """Call a method for the tables in `indices`, or for all, and give a result for each.
+
+        `action_masks`, `state`, `reset`, `get_wrapper_attr` and `set_wrapper_attr` work table by
+        table, as a single environment's do. Any other is this object's own, and is called once.
+
+        Raises:
+            HotDogError: If such another method is asked of only some of the tables.
+        """
+        rows = self._rows(indices)
+        if method_name in ("action_masks", "state"):
+            return list(getattr(self, method_name)()[rows])
+        if method_name == "get_wrapper_attr":
+            return self.get_attr(args[0], indices)
+        if method_name == "set_wrapper_attr":
+            self.set_attr(args[0], args[1], indices)
+            return [True] * len(rows)
+        if method_name == "reset" and not args and not kwargs:
+            observations = self.reset() if indices is None else self._restart(np.unique(rows))
+            return [(row_of(observations, row), self.reset_infos[row]) for row in rows]
+        if len(np.unique(rows)) < self.num_envs:
+            raise HotDogError(f"{method_name} acts on every table, so it takes no indices")
+        return [getattr(self, method_name)(*args, **kwargs)] * len(rows)
 
     def get_attr(self, attr_name: str, indices: VecEnvIndices = None) -> list[Any]:
         """An attribute of each of the tables in `indices`, or of all."""
@@ -202,6 +214,16 @@ class HotDogVecEnv(VecEnv):
 
     def close(self) -> None:
         """The tables hold nothing but memory."""
+
+    def _restart(self, rows: Array) -> VecEnvObs:
+        """Start the next game at these tables, and show all."""
+        self._core.require_started()
+        self._core.restart(rows)
+        self._returns[rows] = 0
+        self._lengths[rows] = 0
+        for row, seat in zip(rows.tolist(), self._core.seats[rows].tolist(), strict=True):
+            self.reset_infos[row] = _info(seat, 0)
+        return self._show()
 
     def _show(self) -> VecEnvObs:
         observations, self._masks = self._core.observe()

@@ -2,7 +2,7 @@
 
 import dataclasses
 import os
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import Any, Literal
 
 from hotdog_env.support import (
@@ -10,6 +10,7 @@ from hotdog_env.support import (
     StrPath,
     brief,
     is_list,
+    one_of,
     read_toml,
     real_number,
     suggestion,
@@ -96,8 +97,8 @@ class Rules:
 
         Args:
             source: A preset (`"standard"`, `"young"`, `"no-refill"`, `"poker"`, `"poker-short"` or
-                `"poker-hand"`), the path of a TOML file whose keys are this class's attributes, or
-                a `Rules`, which is returned as it is.
+                `"poker-hand"`), the path of a TOML file whose keys are this class's attributes, a
+                dict with such keys, or a `Rules`, which is returned as it is.
 
         Returns:
             The rules. A key that a file leaves out is as in `standard`.
@@ -107,6 +108,10 @@ class Rules:
         """
         if isinstance(source, Rules):
             return source
+        if isinstance(source, Mapping):  # which is what Gymnasium's `spec.to_json()` makes of one
+            return cls(
+                **{one_of("each key of rules", key, RULE_KEYS): source[key] for key in source}
+            )
         if not isinstance(source, str | os.PathLike):
             raise HotDogError(f"rules must be a Rules, a preset or a path, not {brief(source)}")
         if isinstance(source, str):
@@ -125,7 +130,7 @@ class Rules:
             raise HotDogError(f"rules file {source}: {error}") from None
 
 
-RulesLike = Rules | StrPath
+RulesLike = Rules | StrPath | Mapping[str, Any]
 RULE_KEYS = tuple(field.name for field in dataclasses.fields(Rules))
 
 

@@ -6,7 +6,8 @@ the game is written on scalars, with Python's loops over the seats, and the batc
 
 import functools
 from collections.abc import Callable, Sequence
-from typing import TypeVar
+from contextlib import AbstractContextManager, nullcontext
+from typing import Any, TypeVar
 
 import jax
 import jax.numpy as jnp
@@ -25,6 +26,11 @@ def select(condition: Array, if_true: Tree, if_false: Tree) -> Tree:
     return chosen
 
 
+def only_if(condition: Array, number: Array) -> Array:
+    """The number, or else 0."""
+    return jnp.where(condition, number, 0)
+
+
 def look_up(entries: Sequence[int], index: Array) -> Array:
     """`entries[index]`, by a comparison wherever they change, which is faster than a gather."""
     found: Array = jnp.int32(entries[0])
@@ -32,6 +38,15 @@ def look_up(entries: Sequence[int], index: Array) -> Array:
         if entries[at] != entries[at - 1]:
             found = jnp.where(index >= at, entries[at], found)
     return found
+
+
+def on_mesh_of(array: Array) -> AbstractContextManager[Any]:
+    """Within this, constants lie on the array's mesh, as they do if the caller has set that mesh.
+
+    Otherwise a choice between two constants lies on none, and cannot be mapped over its axes.
+    """
+    mesh = jax.typeof(array).sharding.mesh
+    return nullcontext() if mesh.empty else jax.sharding.use_abstract_mesh(mesh)
 
 
 def opaque(constant: Array) -> Array:

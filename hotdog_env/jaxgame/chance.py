@@ -61,7 +61,7 @@ def _mix(bits: Array) -> Array:
 
 def _below(uniform: Array, count: Array | int) -> Array:
     """A whole number from 0 to `count - 1`, from one in [0, 1)."""
-    return jnp.asarray(uniform * count, jnp.int32)
+    return jnp.asarray(uniform * jnp.float32(count), jnp.int32)
 
 
 def _next_coin(game: Game, player: Player, uniform: Array) -> Array:
@@ -70,7 +70,7 @@ def _next_coin(game: Game, player: Player, uniform: Array) -> Array:
     coin: Array = jnp.int32(0)
     for earlier in range(game.bag_size - 1):
         place -= ~player.on_table >> earlier & 1
-        coin += place >= 0
+        coin += jnp.int32(place >= 0)
     return coin
 
 

@@ -6,6 +6,7 @@ from jax.typing import ArrayLike
 
 from hotdog_env.game import NUM_ACTIONS, Rules, RulesLike, check_shaping
 from hotdog_env.jaxgame import steps
+from hotdog_env.jaxgame.arrays import on_mesh_of
 from hotdog_env.jaxgame.chance import chance_of
 from hotdog_env.jaxgame.observing import seen_by, world_state
 from hotdog_env.jaxgame.packing import unpack
@@ -66,7 +67,8 @@ class HotDog:
         Returns:
             The state, with no rewards.
         """
-        return steps.new_game(self._game, chance_of(self._game, key))
+        with on_mesh_of(key):
+            return steps.new_game(self._game, chance_of(self._game, key))
 
     def step(self, state: State, actions: ArrayLike, key: Array, *, restart: bool = False) -> State:
         """Play one action for each seat, and on to the next decision.
@@ -93,12 +95,14 @@ class HotDog:
                 f"actions must be {self.num_players} whole numbers, one a seat, not an array of "
                 f"{actions.dtype} with the shape {actions.shape}"
             )
-        return steps.step(self._game, state, actions, chance_of(self._game, key), restart)
+        with on_mesh_of(key):
+            return steps.step(self._game, state, actions, chance_of(self._game, key), restart)
 
     def observe(self, state: State) -> Array:
         """(seats, observation_size) float32: the `v1` observation of each seat in this state."""
         _check_single(state)
-        return matrix(seen_by(self._game, self._layout, unpack(state.table), self._game.seats))
+        with on_mesh_of(state.terminated):
+            return matrix(seen_by(self._game, self._layout, unpack(state.table), self._game.seats))
 
     def action_masks(self, state: State) -> Array:
         """(seats, 5) bool: the legal actions of each seat in this state. No row is all False."""
@@ -109,7 +113,8 @@ class HotDog:
     def world_state(self, state: State) -> Array:
         """(world_state_size,) float32: everything, hidden coins too, for a central critic."""
         _check_single(state)
-        return matrix([world_state(self._game, self._layout, unpack(state.table))])[0]
+        with on_mesh_of(state.terminated):
+            return matrix([world_state(self._game, self._layout, unpack(state.table))])[0]
 
 
 def _check_single(state: State) -> None:

@@ -9,7 +9,7 @@ import jax.numpy as jnp
 from jax import Array
 
 from hotdog_env.game import NUM_ACTIONS, Rules, RulesLike
-from hotdog_env.jaxgame.arrays import select
+from hotdog_env.jaxgame.arrays import on_mesh_of, select
 from hotdog_env.jaxgame.env import HotDog
 from hotdog_env.jaxgame.observing import seen_by, world_state
 from hotdog_env.jaxgame.packing import unpack
@@ -71,6 +71,11 @@ class HotDogMARL(MultiAgentEnv):  # type: ignore[misc]
         self.state_space = _box(layout.state_layout)
         self.state_size = self._env.world_state_size
 
+    @property
+    def name(self) -> str:
+        """JaxMARL's `CTRolloutManager` reads masks and a world state only if this has "smax"."""
+        return "HotDogMARL, with the interface of SMAX"
+
     @_jit_method
     def reset(self, key: Array) -> tuple[ByAgent, State]:
         """Start a game from a JAX key, and return its observations and state."""
@@ -118,13 +123,15 @@ class HotDogMARL(MultiAgentEnv):  # type: ignore[misc]
     def get_obs(self, state: State) -> ByAgent:
         """Each agent's float32 vector in this state, and the `"world_state"`."""
         game, layout, table = self._game, self._layout, unpack(state.table)
-        rows = seen_by(game, layout, table, game.seats)
-        rows.append(world_state(game, layout, table) if self.rules.hidden else rows[0])
+        with on_mesh_of(state.terminated):
+            rows = seen_by(game, layout, table, game.seats)
+            rows.append(world_state(game, layout, table) if self.rules.hidden else rows[0])
         return dict(zip([*self.agents, "world_state"], vectors(rows), strict=True))
 
     @_jit_method
     def get_avail_actions(self, state: State) -> ByAgent:
-        """Each agent's legal actions in this state: (5,) bool."""
+        """Each agent's legal actions in this state, or in a `LogWrapper`'s: (5,) bool."""
+        state = getattr(state, "env_state", state)
         return self._by_agent(self._env.action_masks(state))
 
     @_jit_method

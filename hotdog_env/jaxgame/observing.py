@@ -7,6 +7,7 @@ from jax import Array
 
 from hotdog_env.engine import BONE, DECIDING, PICKING, STOPPED
 from hotdog_env.jaxgame import rules
+from hotdog_env.jaxgame.arrays import only_if
 from hotdog_env.jaxgame.state import Game, Table
 from hotdog_env.jaxgame.vectors import Entry, Ratio
 from hotdog_env.observation import (
@@ -59,7 +60,7 @@ def _dice(game: Game, table: Table) -> Fields:
     running = ~rules.is_over(table)
     return {
         "picking": [table.phase == PICKING],
-        "pips": [_share(running * face, pip_scale(game.rules)) for face in table.dice],
+        "pips": [_share(only_if(running, face), pip_scale(game.rules)) for face in table.dice],
         "bone": [running & (face == BONE) for face in table.dice],
     }
 
@@ -72,10 +73,11 @@ def _in_view(game: Game, table: Table, seat: int) -> Fields:
     drawing = rules.is_deciding(table, seat)
     in_round = table.phase == DECIDING
     picking = table.phase == PICKING
-    landings = [~rules.is_over(table) * rules.landing(game, position, face) for face in table.dice]
+    running = ~rules.is_over(table)
+    landings = [only_if(running, rules.landing(game, position, face)) for face in table.dice]
     most = most_draws(game.rules)
     coins_out = rules.coins_out(game, player)
-    in_bag = drawing * (game.bag_size - coins_out)
+    in_bag = only_if(drawing, game.bag_size - coins_out)
     return {
         "roller": [table.roller == seat],
         "position": [_share(position, kennel)],
@@ -83,8 +85,10 @@ def _in_view(game: Game, table: Table, seat: int) -> Fields:
         "stopped": [in_round & (player.status == STOPPED)],
         "first": [picking & (table.first == seat)],
         "second": [picking & (table.second == seat)],
-        "draws": [Ratio(in_round * jnp.minimum(player.draws, most), game.bag_size, 0, most)],
-        "coins_out": [_share(in_round * coins_out, game.bag_size)],
+        "draws": [
+            Ratio(only_if(in_round, jnp.minimum(player.draws, most)), game.bag_size, 0, most)
+        ],
+        "coins_out": [_share(only_if(in_round, coins_out), game.bag_size)],
         "poop_chance": [Ratio(in_bag, game.rules.poops, 0, game.bag_size, inverted=True)],
         "may_refill": [drawing & rules.may_refill(game, player)],
         "landing": [_share(space, kennel) for space in landings],
@@ -101,11 +105,11 @@ def _coins(game: Game, layout: Layout, table: Table, seat: int) -> Fields:
     highest = highest_score(game.rules, layout.version)
     score = jnp.minimum(rules.score(player), highest)
     return {
-        "score": [Ratio(in_round * score, score_scale(game.rules), 0, highest)],
+        "score": [Ratio(only_if(in_round, score), score_scale(game.rules), 0, highest)],
         "doubled": [matter & player.doubled],
         "doubler_on_table": [matter & (rules.coins_out(game, player, "doubler") > 0)],
         "coins_on_table": [
-            _share(matter * rules.coins_out(game, player, number), game.bag.count(number))
+            _share(only_if(matter, rules.coins_out(game, player, number)), game.bag.count(number))
             for number in sorted(set(game.rules.coins))
         ],
     }
@@ -121,7 +125,7 @@ def _score_lead(game: Game, table: Table, observer: int, rival: int) -> Fields:
     in_round = table.phase == DECIDING
     scale = score_scale(game.rules)
     lead = rules.score(table.players[observer]) - rules.score(table.players[rival])
-    shown_lead = in_round * jnp.clip(lead, -scale, scale)
+    shown_lead = only_if(in_round, jnp.clip(lead, -scale, scale))
     outranks = rules.standing(game, table, observer) > rules.standing(game, table, rival)
     return {
         "score_lead": [Ratio(shown_lead, scale / LEAD_CAP, -scale, scale)],

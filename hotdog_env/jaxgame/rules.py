@@ -25,7 +25,7 @@ from hotdog_env.engine import (
     WON,
 )
 from hotdog_env.game import REFILL, SCORE_CAP, STOP, TAKE_DIE_1, Coin
-from hotdog_env.jaxgame.arrays import look_up, select
+from hotdog_env.jaxgame.arrays import look_up, only_if, select
 from hotdog_env.jaxgame.state import Game, Player, RoundStart, Table
 
 # One player's coins.
@@ -93,7 +93,7 @@ def rank(game: Game, table: Table) -> Table:
     standings = [standing(game, table, seat) for seat in game.seats]
     first = second = jnp.int32(NO_SEAT)
     for seat, player in enumerate(table.players):
-        rivals_above = sum(rival > standings[seat] for rival in standings)
+        rivals_above = sum(jnp.int32(rival > standings[seat]) for rival in standings)
         first = jnp.where((player.status != BUST) & (rivals_above == 0), seat, first)
         second = jnp.where((player.status != BUST) & (rivals_above == 1), seat, second)
     return table._replace(first=first, second=second)
@@ -114,7 +114,7 @@ def landing(game: Game, position: Array, face: Array) -> Array:
 
 def move(game: Game, table: Table, mover: Array, face: Array) -> Table:
     """Move a seat's dog, if that is a seat, by a die's face. Reaching the kennel wins at once."""
-    origin = sum((mover == seat) * table.positions[seat] for seat in game.seats)
+    origin = sum(only_if(mover == seat, table.positions[seat]) for seat in game.seats)
     reached = landing(game, jnp.asarray(origin), face)
     positions = [jnp.where(mover == seat, reached, table.positions[seat]) for seat in game.seats]
     winner = jnp.where(reached == game.rules.kennel, mover, NO_SEAT)

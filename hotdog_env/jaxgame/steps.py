@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+import jax
 import jax.numpy as jnp
 from jax import Array
 
@@ -40,9 +41,12 @@ def made_legal(legal: Sequence[Array], action: Array) -> Array:
 def new_game(game: Game, chance: Chance) -> State:
     """A game at its first decision."""
     table = rules.start_round(game, rules.begin(game, chance.first_roller), chance.round_start)
-    return State(
-        jnp.zeros(game.num_players, jnp.float32), jnp.bool(False), jnp.bool(False), pack(table)
-    )
+    # A constant lies on no mesh, and JAX cannot carry one through a `scan` that is mapped over a
+    # mesh's explicit axis. So every part is made to depend on the key, which changes no value.
+    never = table.roller < 0
+    no_rewards = jnp.stack([jnp.float32(never)] * game.num_players)
+    packed = jax.tree.map(lambda word: word + jnp.int32(never), pack(table))
+    return State(no_rewards, never, never, packed)
 
 
 def step(game: Game, state: State, actions: Array, chance: Chance, restart: bool) -> State:

@@ -20,27 +20,26 @@ SEAT_NAMES = tuple(f"player_{seat}" for seat in range(MAX_PLAYERS))
 
 
 class Renderer:
-    """An environment's `render`, in the mode that it was made with."""
+    """An environment's `render`. The mode is given each time, as libraries set `render_mode`."""
 
     def __init__(self, mode: str | None, rules: Rules, names: Sequence[str] = SEAT_NAMES) -> None:
         if mode is not None and one_of("render_mode", mode, RENDER_MODES) != "ansi":
             require_extra("render", f"render_mode={mode!r}")
-        self._mode = mode
         self._rules = rules
         self._names = tuple(names)
         self._window: Window | None = None
 
-    def render(self, table: Table) -> str | NDArray[np.uint8] | None:
+    def render(self, table: Table, mode: str | None) -> str | NDArray[np.uint8] | None:
         """The table as text or as (height, width, 3) pixels; or None, after showing a window."""
-        if self._mode is None:
+        if mode is None:
             gymnasium.logger.warn("render() was called on an environment with no render_mode")
             return None
-        if self._mode == "ansi":
+        if mode == "ansi":
             return text.board(table, self._rules, self._names)
         from hotdog_env.render import picture, window
 
         pixels = picture.picture(table, self._rules, self._names, first_number=0)
-        if self._mode == "rgb_array":
+        if mode == "rgb_array":
             return pixels
         self._window = self._window or window.Window(RENDER_FPS)
         self._window.show(pixels)

@@ -28,16 +28,17 @@ def first_games(rules, thresholds, tables, options=None):
     """Each seat's share of wins in every table's first game."""
     players = len(thresholds)
     agents = [load_agent(f"threshold:{n}", rules, players) for n in thresholds]
-    batch = BatchEnv(tables, players, rules, features="basic", on_illegal="raise")
+    batch = BatchEnv(tables, players, rules, features="basic")
     step, wins, done = batch.reset(1, options), np.zeros(players), np.zeros(tables, bool)
+    actions = np.zeros((tables, players), np.int64)
     while not done.all():
-        seats = zip(
-            agents, step.observations.swapaxes(0, 1), step.masks.swapaxes(0, 1), strict=True
-        )
-        step = batch.step(
-            np.transpose([a.probabilities(o, m).argmax(1) for a, o, m in seats]), step
-        )
-        wins += (step.rewards[~done] == 1).sum(axis=0)
+        rows = np.flatnonzero(~done)  # the others only pass the time
+        for seat, agent in enumerate(agents):
+            seen = step.observations[rows, seat], step.masks[rows, seat]
+            actions[rows, seat] = agent.probabilities(*seen).argmax(axis=1)
+        step = batch.step(actions, step)
+        assert not step.replaced[rows].any()
+        wins += (step.rewards[rows] == 1).sum(axis=0)
         done |= step.terminated | step.truncated
     return wins / tables
 

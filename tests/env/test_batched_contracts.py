@@ -6,6 +6,7 @@ import weakref
 import gymnasium
 import numpy as np
 import pytest
+from gymnasium.envs.registration import EnvSpec
 from gymnasium.vector import AutoresetMode
 from stable_baselines3 import PPO
 
@@ -145,6 +146,42 @@ def test_other_attributes_go_by_table_or_are_refused():
     assert envs.get_attr("level") == [1, 2, 1]
     with pytest.raises(HotDogError, match="rules cannot be changed"):
         envs.set_attr("rules", "young")
+
+
+def test_env_method_touches_only_the_tables_that_it_is_given():
+    envs = HotDogVecEnv(3, flat=True)
+    envs.seed(0)
+    envs.reset()
+    envs.step(np.ones(3, int))
+    before = envs.state()
+    ((observation, info),) = envs.env_method("reset", indices=[1])
+    assert (envs.state() != before).any(axis=1).tolist() == [False, True, False]
+    assert (envs.observation_space.contains(observation), "seat" in info) == (True, True)
+    assert np.array_equal(envs.env_method("state", indices=2), before[2:])
+    envs.env_method("set_wrapper_attr", "opponents", ["odds"], indices=[0])
+    assert envs.env_method("get_wrapper_attr", "opponents", indices=[0, 1]) == [
+        ["odds"],
+        ["threshold:6"],
+    ]
+    with pytest.raises(HotDogError, match="acts on every table"):
+        envs.env_method("set_options", {"first_roller": 0}, indices=[0])
+
+
+@pytest.mark.parametrize("make", [gymnasium.make, gymnasium.make_vec])
+def test_a_spec_with_a_rules_object_goes_through_json(make):
+    spec = EnvSpec.from_json(make("HotDog-v1", rules=TINY).spec.to_json())
+    assert make(spec).unwrapped.rules == TINY
+    with pytest.raises(HotDogError, match="each key of rules"):
+        Rules.load({"kenel": 3})
+
+
+def test_an_id_alone_gives_flat_observations_as_cleanrl_makes_them():
+    envs = gymnasium.vector.SyncVectorEnv([lambda: gymnasium.make("hotdog_env:HotDogFlat-v1")] * 2)
+    assert (envs.single_observation_space.shape, envs.single_observation_space.high.max()) == (
+        (48,),
+        8,
+    )
+    assert envs.reset(seed=0)[0].shape == (2, 48)
 
 
 def test_reset_infos_and_episode_follow_each_game():

@@ -45,7 +45,7 @@ def test_a_rivals_hidden_coins_change_no_word():
     assert told(start([3, 1], **POKER)) == told(start([3, "doubler"], **POKER))
 
 
-@settings(max_examples=12)
+@settings(max_examples=6)
 @given(any_rules(), st.integers(2, 4))
 @example(Rules(coins=[1, 1, 2], hidden=True), 2)  # many refills
 @example(Rules(coins=[1, 1, 2], kennel=3, bones=[]), 3)

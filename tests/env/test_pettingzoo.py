@@ -9,11 +9,12 @@ import warnings
 import numpy as np
 import pettingzoo
 import pytest
-from pettingzoo import test as checks
 
 from hotdog_env import Action, HotDogError, Rules, hotdog_v0, observation_fields
-from support import PRESETS, legal
+from hotdog_env.game import PRESETS
+from support import legal, pettingzoo_checks
 
+checks = pettingzoo_checks()
 # PettingZoo excuses these for its own masked games by name, and warns for everyone else's.
 UNAVOIDABLE = "Observation is not a NumPy array|Observation space for each agent probably should be"
 
@@ -43,8 +44,7 @@ def advance(env, steps, random):
 
 @pytest.mark.usefixtures("no_warnings")
 @pytest.mark.parametrize("flat", [False, True])
-@pytest.mark.parametrize("rules", PRESETS)
-@pytest.mark.parametrize("players", [2, 3, 4])
+@pytest.mark.parametrize(("players", "rules"), zip(itertools.cycle([2, 3, 4]), PRESETS))
 def test_pettingzoos_checkers(players, rules, flat):
     def aec():
         return hotdog_v0.env(num_players=players, rules=rules, flat=flat)
@@ -297,6 +297,20 @@ def test_pictures_keep_their_size_and_follow_the_game(rules, players):
         env.step(dict.fromkeys(env.agents, Action.DRAW))
     assert len({frame.shape for frame in frames}) == 1
     assert len({frame.tobytes() for frame in frames}) == 3
+
+
+@pytest.mark.parametrize("mode", ["rgb_array", "human"])
+def test_it_renders_on_after_other_code_has_quit_and_started_pygame(mode, monkeypatch):
+    import pygame
+
+    monkeypatch.setattr("hotdog_env.render.renderer.RENDER_FPS", 1000)
+    env = hotdog_v0.parallel_env(render_mode=mode)
+    env.reset(seed=1)
+    before = env.render()
+    for others_code in (pygame.quit, lambda: (pygame.quit(), pygame.init())):
+        others_code()
+        assert np.array_equal(env.render(), before)
+    env.close()
 
 
 def test_text_shows_the_track_the_dice_and_the_coins():

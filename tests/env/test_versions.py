@@ -4,13 +4,12 @@ import gymnasium
 import numpy as np
 import pettingzoo
 import pytest
-from pettingzoo.test import api_test, parallel_api_test
 
 from hotdog_agents import load_agent
 from hotdog_env import BatchEnv, HotDogError, Rules, hotdog_v0, hotdog_v1, observation_fields
 from hotdog_env.sb3 import HotDogVecEnv
 from hotdog_env.tianshou import tianshou_env
-from support import assert_sound, legal
+from support import assert_sound, legal, pettingzoo_checks
 
 # Small coins and a refill from the sixth on: scores pass 8 times the scale of 16 now and then.
 LONG_ROUNDS = Rules(coins=[1] * 15, doubler=True)
@@ -57,17 +56,19 @@ def test_the_registry_has_it():
 
 @pytest.mark.filterwarnings("ignore")
 def test_it_follows_pettingzoos_api():
-    api_test(hotdog_v1.env(3), 100)
-    parallel_api_test(hotdog_v1.parallel_env(3), 100)
+    pettingzoo_checks().api_test(hotdog_v1.env(3), 100)
+    pettingzoo_checks().parallel_api_test(hotdog_v1.parallel_env(3), 100)
 
 
 @pytest.mark.parametrize("name", ["random", "threshold:6", "odds", "optimal", "trained"])
 def test_every_agent_plays_on_it(name):
-    batch, random = BatchEnv(4, version="v1"), np.random.default_rng(0)
+    batch, random = BatchEnv(4, rules="no-refill", version="v1"), np.random.default_rng(0)
     step = batch.reset(0)
     for _ in range(6):
         step = batch.step(legal(step.masks, random))
-    assert_sound(load_agent(name), step.observations.reshape(8, -1), step.masks.reshape(8, 5))
+    assert_sound(
+        load_agent(name, "no-refill"), step.observations.reshape(8, -1), step.masks.reshape(8, 5)
+    )
 
 
 def test_an_unknown_version_is_refused():

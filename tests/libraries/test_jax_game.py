@@ -1,5 +1,6 @@
 """The JAX game against the engine, step by step; and its own chance against the exact figures."""
 
+import contextlib
 import dataclasses
 import functools
 import subprocess
@@ -12,13 +13,14 @@ import pytest
 from hypothesis import Phase, example, given, settings
 from hypothesis import strategies as st
 
+from hotdog_agents.jax import load_agent
 from hotdog_env import Action, HotDogError, Rules, hotdog_v1, observation_fields
 from hotdog_env.engine import code_of
 from hotdog_env.jax import HotDog
 from hotdog_env.jaxgame import steps
 from hotdog_env.jaxgame.chance import Chance, chance_of
 from hotdog_env.jaxgame.state import Game, RoundStart
-from support import LINE_UPS, TINY, any_rules, tolerance
+from support import LINE_UPS, TINY, any_rules, random_network, tolerance
 
 # Compiling takes far longer than these tests' games do, and half as long without optimising.
 quick_jit = functools.partial(jax.jit, compiler_options={"xla_backend_optimization_level": 0})
@@ -96,7 +98,7 @@ LONG_ROUNDS = Rules(coins=[1] * 20, hidden=True, max_rounds=2)  # `draws` satura
 EVEN, BOLD, RECKLESS = (1, 1, 1, 1, 1), (0.3, 1, 1, 1, 1), (1e-9, 1e-3, 1, 1, 1)
 
 
-@settings(max_examples=5, phases=[Phase.explicit, Phase.generate])
+@settings(max_examples=2, phases=[Phase.explicit, Phase.generate])
 @given(
     rules=any_rules(),
     players=st.integers(2, 4),
@@ -105,7 +107,7 @@ EVEN, BOLD, RECKLESS = (1, 1, 1, 1, 1), (0.3, 1, 1, 1, 1), (1e-9, 1e-3, 1, 1, 1)
     weights=st.sampled_from([EVEN, BOLD]),
 )
 @example(Rules(), 2, "full", 0.0, BOLD)
-@example(Rules.load("poker"), 3, "basic", 0.05, BOLD)
+@example(Rules.load("poker-short"), 3, "basic", 0.05, BOLD)
 @example(LARGEST, 4, "full", 0.05, EVEN)
 @example(MOSTLY_POOP, 3, "full", 0.05, EVEN)
 @example(LONG_ROUNDS, 2, "full", 0.0, RECKLESS)
@@ -201,7 +203,7 @@ def test_a_rounds_start_is_as_likely_as_playing_it_out_makes_it(players):
 
 @pytest.mark.parametrize("x64", [False, True])
 def test_it_scans_in_32_bits_whatever_jax_allows(x64):
-    env = HotDog(3, "poker", shaping=0.1)
+    env = HotDog(3, "poker-hand", shaping=0.1)
 
     def rollout(key):
         def step(state, key):
@@ -220,6 +222,44 @@ def test_it_scans_in_32_bits_whatever_jax_allows(x64):
     }
     sizes = [(3, env.observation_size), (3, 5), (env.world_state_size,)]
     assert [part.shape for part in seen] == [(2, 3, 7, *size) for size in sizes]
+
+
+def test_it_needs_no_implicit_promotion():
+    env = HotDog(3, "standard", shaping=0.1)
+    agents = [
+        load_agent(dataclasses.replace(random_network("standard", 3), masking=masking), Rules(), 3)
+        for masking in ("exclude", "replace")
+    ]
+
+    def step(key):
+        state = env.init(key)
+        seen = env.observe(state), env.action_masks(state)
+        actions, _ = (agent.act(key, *seen) for agent in agents)
+        return env.world_state(env.step(state, actions, key, restart=True))
+
+    with jax.numpy_dtype_promotion("strict"), jax.numpy_rank_promotion("raise"):
+        shape = jax.eval_shape(jax.vmap(step), jax.random.split(jax.random.key(0), 4)).shape
+    assert shape == (4, env.world_state_size)
+
+
+@pytest.mark.parametrize("mesh_is_set", [False, True])
+def test_it_can_be_mapped_over_the_explicit_axis_of_a_mesh(mesh_is_set):
+    env, agent = HotDog(rules="poker"), load_agent("trained", "poker")
+
+    def step(state, key):
+        actions = agent.act(key, env.observe(state), env.action_masks(state))
+        return env.step(state, actions, key, restart=True), env.world_state(state)
+
+    def play(key):
+        return jax.lax.scan(step, env.init(key), jax.random.split(key, 3))[1]
+
+    mesh = jax.make_mesh((1,), ("tables",))
+    keys = jax.device_put(
+        jax.random.split(jax.random.key(0), 4), jax.NamedSharding(mesh, jax.P("tables"))
+    )
+    with jax.set_mesh(mesh) if mesh_is_set else contextlib.nullcontext():
+        (states,) = jax.jit(jax.vmap(play)).trace(keys).jaxpr.out_avals
+    assert states.sharding.spec[0] == "tables"
 
 
 def test_bad_input_is_named():

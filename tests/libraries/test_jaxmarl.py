@@ -13,10 +13,11 @@ from hotdog_env import HotDogError, observation_fields
 from hotdog_env.jax import HotDog
 from hotdog_env.jaxmarl import HotDogMARL
 from manual import blocks
-from support import TINY_HIDDEN
+from support import TINY, TINY_HIDDEN
 
 KEY = jax.random.key(0)
 RULES = dataclasses.replace(TINY_HIDDEN, max_rounds=3)
+UNOPTIMISED = {"xla_backend_optimization_level": 0}  # compiles in half the time
 TABLES, STEPS = 64, 60
 
 
@@ -25,7 +26,7 @@ def test_under_the_wrappers_games_end_restart_and_are_logged():
     manager = CTRolloutManager(LogWrapper(env), TABLES, preprocess_obs=False)
 
     def step(state, key):
-        masks = jax.vmap(env.get_avail_actions)(state.env_state)
+        masks = manager.get_valid_actions(state)
         keys = jax.random.split(key, 4)
         actions = {
             agent: jax.random.categorical(keys[seat], jnp.log(masks[agent]))[:, None]
@@ -37,7 +38,9 @@ def test_under_the_wrappers_games_end_restart_and_are_logged():
     def rollout():
         return jax.lax.scan(step, manager.batch_reset(KEY)[1], jax.random.split(KEY, STEPS))[1]
 
-    seen, masks, rewards, dones, info = jax.device_get(jax.jit(rollout)())
+    seen, masks, rewards, dones, info = jax.device_get(
+        jax.jit(rollout, compiler_options=UNOPTIMISED)()
+    )
     assert isinstance(env, MultiAgentEnv)
     assert env.agents == env.agent_classes["player"] == ["player_0", "player_1", "player_2"]
     assert env.state_space.contains(seen["world_state"])
@@ -48,6 +51,9 @@ def test_under_the_wrappers_games_end_restart_and_are_logged():
     paid = np.stack([rewards[agent] for agent in env.agents], axis=-1)
     assert (np.sort(paid[won]) == [-0.5, -0.5, 1]).all()
     assert not paid[~won].any()
+    assert np.array_equal(rewards["__all__"], rewards["player_0"])
+    assert np.array_equal(seen["__all__"], seen["world_state"])
+    assert not masks["player_0"].all(axis=-1).any()
     assert np.array_equal(info["returned_episode_returns"][ended], paid[ended])
     for agent in env.agents:
         assert env.observation_space(agent).contains(seen[agent])
@@ -58,7 +64,14 @@ def test_under_the_wrappers_games_end_restart_and_are_logged():
         assert new_games[:, observation_fields(RULES, 3)["drawing"]].any(axis=1).all()
 
 
-@pytest.mark.parametrize("rules", ["standard", "poker"])
+def test_the_managers_defaults_work_as_the_q_learning_baselines_use_them():
+    manager = CTRolloutManager(LogWrapper(HotDogMARL(rules="poker-hand")), 4)
+    seen, state = jax.eval_shape(manager.batch_reset, KEY)
+    masks = jax.eval_shape(manager.get_valid_actions, state.env_state)
+    assert (seen["player_0"].shape, masks["player_0"].shape) == ((4, manager.obs_size), (4, 5))
+
+
+@pytest.mark.parametrize("rules", [TINY, "poker-hand"], ids=["open", "hidden"])
 def test_it_shows_what_the_pure_functions_do(rules):
     env, game = HotDogMARL(rules=rules), HotDog(rules=rules)
     seen, state = env.reset(KEY)

@@ -4,6 +4,7 @@ import dataclasses
 import json
 import shutil
 
+import gymnasium
 import minari
 import numpy as np
 import pytest
@@ -14,11 +15,14 @@ from hotdog_env import HotDogError, Rules
 from manual import blocks
 from support import SAMPLES, TINY, TINY_HIDDEN, random_network, tolerance
 
+REFERENCE_GAMES = 3000
+
 
 @pytest.fixture(autouse=True)
 def datasets(tmp_path, monkeypatch):
     monkeypatch.setenv("MINARI_DATASETS_PATH", str(tmp_path / "datasets"))
     monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr("hotdog_agents.datasets.environment.REFERENCE_GAMES", REFERENCE_GAMES)
     return tmp_path / "datasets"
 
 
@@ -71,7 +75,9 @@ def test_the_reference_scores_are_mean_returns_in_the_environment():
     dataset = create_dataset("odds-v0", ["odds", "threshold:3", "random"], TINY, games=300)
     returns = np.array([episode.rewards.sum() for episode in dataset])
     stored = dataset.storage.metadata
-    weakest = bench(["random", "threshold:3", "random"], TINY, 3, fixed_seats=True).agents[0]
+    weakest = bench(
+        ["random", "threshold:3", "random"], TINY, 3, games=REFERENCE_GAMES, fixed_seats=True
+    ).agents[0]
     assert stored["ref_min_score"] == pytest.approx(1.5 * weakest.win_rate - 0.5)
     assert stored["ref_max_agent"] == "odds"
     margin = (
@@ -186,6 +192,38 @@ def test_a_stored_data_set_still_makes_its_environment(datasets):
     shutil.copytree(SAMPLES / "v2" / "minari", datasets)
     dataset = minari.load_dataset("tiny-v0")
     assert_replays(dataset[0], dataset.recover_environment(seat=0))
+
+
+def test_the_recovered_environment_takes_every_render_mode(datasets):
+    shutil.copytree(SAMPLES / "v2" / "minari", datasets)
+    env = minari.load_dataset("tiny-v0").recover_environment(render_mode="rgb_array_list")
+    env.reset(seed=0)
+    env.step(1)
+    assert [frame.ndim for frame in env.render()] == [3, 3]
+
+
+@pytest.mark.filterwarnings("ignore:Creating .*WeightUpdater")  # as TorchRL is imported
+@pytest.mark.parametrize("flat", [False, True])
+def test_torchrl_reads_a_data_set(flat, tmp_path):
+    from torchrl.data.datasets import MinariExperienceReplay
+
+    dataset = create_dataset("odds-v0", ["odds", "random"], TINY, games=4, flat=flat)
+    replay = MinariExperienceReplay(
+        "odds-v0", batch_size=8, root=tmp_path / "torchrl", load_from_local_minari=True
+    )
+    assert len(replay) == dataset.total_steps
+    assert replay.sample()["info" if flat else "observation", "action_mask"].shape == (8, 5)
+
+
+def test_the_environment_can_be_wrapped_as_d3rlpy_does():
+    """Its `get_minari` sets the render mode afterwards, and limits episodes as the spec says."""
+    env = create_dataset(
+        "odds-v0", ["odds", "random"], TINY, games=2, flat=True
+    ).recover_environment()
+    env.unwrapped.render_mode = "ansi"
+    limited = gymnasium.wrappers.TimeLimit(env.unwrapped, env.spec.max_episode_steps)
+    limited.reset(seed=0)
+    assert "Round 1" in limited.render()
 
 
 def test_the_manuals_code_runs(capsys):

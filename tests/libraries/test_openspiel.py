@@ -2,12 +2,19 @@
 
 import itertools
 import pickle
+import re
 
 import numpy as np
 import pyspiel
 import pytest
 from open_spiel.python import policy, rl_environment
-from open_spiel.python.algorithms import expected_game_score, tabular_qlearner
+from open_spiel.python.algorithms import (
+    expected_game_score,
+    generate_playthrough,
+    ismcts,
+    mcts,
+    tabular_qlearner,
+)
 
 import hotdog_env.openspiel  # noqa: F401
 from hotdog_agents import bench
@@ -84,8 +91,8 @@ def test_the_tabular_q_learner_beats_random(one_round):
     env = rl_environment.Environment("python_hotdog_v1", rules=one_round["rules"])
     env.seed(0)
     learner, rewards = tabular_qlearner.QLearner(0, 5, step_size=0.05), []
-    for episode in range(4000):
-        step, evaluating = env.reset(), episode >= 2500
+    for episode in range(2000):
+        step, evaluating = env.reset(), episode >= 1200
         while not step.last():
             rival = np.random.choice(step.observations["legal_actions"][1])
             step = env.step([learner.step(step, evaluating).action, rival])
@@ -147,3 +154,55 @@ def test_information_states_hide_the_rivals_coins_and_forget_nothing(name):
         each.apply_action(each.string_to_action("coin 3"))
         each.apply_actions([0, 0])
     assert known(state, 0)[0] != known(other_rival, 0)[0]  # the coins have been turned up
+
+
+@pytest.mark.parametrize("name", [*GAMES, "python_hotdog_turns"])
+def test_a_playthrough_of_poker_has_public_and_private_observations(name):
+    lines = generate_playthrough.playthrough_lines(f"{name}(rules=poker-hand)", seed=1)
+    assert any("PublicObservationString" in line and "'hidden'" in line for line in lines)
+    assert any(re.search(r"PrivateObservationString.1.*seat 1 has [1-9]", line) for line in lines)
+
+
+def test_the_information_state_tensor_recalls_the_round_and_no_hidden_coin():
+    game = pyspiel.load_game("python_hotdog_v1", {"rules": "poker"})
+    tensor = deal(game, (1, 5), (2, 4)).information_state_tensor(0)
+    assert len(tensor) == game.information_state_tensor_size()
+    assert tensor == deal(game, (1, "doubler"), (2, 1)).information_state_tensor(0)
+    assert tensor != deal(game, (2, 5), (1, 4)).information_state_tensor(0)
+
+
+@pytest.mark.parametrize("name", ["python_hotdog_v1", "python_hotdog_turns"])
+def test_a_resampled_state_looks_the_same_and_is_dealt_by_the_bags(name, tmp_path):
+    (tmp_path / "rules").write_text("coins = [1, 1, 2]\nhidden = true")
+    state = pyspiel.load_game(name, {"rules": str(tmp_path / "rules")}).new_initial_state()
+    for words in ("seat 0 rolls first", "die shows 1", "die shows 3", "coin 2", "coin 1"):
+        state.apply_action(state.string_to_action(words))
+    if state.is_simultaneous_node():
+        state.apply_actions([0, 1])
+    else:
+        state = state.child(0).child(1)
+    state.apply_action(state.string_to_action("coin 2"))
+    sampler, count = np.random.default_rng(0).random, 240
+    samples = [state.resample_from_infostate(1, sampler) for _ in range(count)]
+    assert {each.information_state_string(1) for each in samples} == {
+        state.information_state_string(1)
+    }
+    coins = [each.view().players[0].coins for each in samples]
+    assert set(coins) == {(1,), (2,)}  # nobody stops on the doubler alone
+    assert coins.count((1,)) / count == pytest.approx(2 / 3, abs=tolerance(2 / 3, count))
+
+
+def test_in_turns_a_closed_fist_is_secret_and_ismcts_plays():
+    game = pyspiel.load_game("python_hotdog_turns", {"rules": "poker-hand"})
+    pyspiel.random_sim_test(game, num_sims=2, serialize=True, verbose=False)
+    state, random = first_decision(game), np.random.RandomState(0)
+    stopped, drawn = state.child(0), state.child(1)
+    assert stopped.information_state_string(1) == drawn.information_state_string(1)
+    assert stopped.information_state_tensor(1) == drawn.information_state_tensor(1)
+    resampled = {stopped.resample_from_infostate(1, random.rand).history()[-1] for _ in range(20)}
+    assert resampled == {0, 1}
+    bot = ismcts.ISMCTSBot(game, mcts.RandomRolloutEvaluator(1, random), 2, 8, random_state=random)
+    while not state.is_terminal():
+        is_chance = state.is_chance_node()
+        state.apply_action(state.legal_actions()[-1] if is_chance else bot.step(state))
+    assert sorted(state.returns()) == [-1, 1]

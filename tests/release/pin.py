@@ -2,7 +2,7 @@
 
 Run it once for a release, with that release importable and `tests/` on the path:
 
-    python -m release.pin FOLDER [MODULE ...]
+    python -m release.pin tests/samples/VERSION/pinned [MODULE ...]
 
 With modules, it adds only their signatures: `hotdog_train.rllib` needs an environment of its own.
 """
@@ -27,7 +27,8 @@ def main(folder, *modules):
     for module in modules or available:
         write(folder / f"{module}.json", surface.signatures(module))
     if not modules:
-        games = {each.__name__: seeded_games.digests(each) for each in seeded_games.INTERFACES}
+        interfaces, set_ups = seeded_games.RELEASES[folder.parent.name]
+        games = {each.__name__: seeded_games.digests(each, set_ups) for each in interfaces}
         write(folder / "games.json", games)
         write(folder / "flags.json", surface.flags())
         with tempfile.TemporaryDirectory() as scratch:

@@ -1,10 +1,13 @@
 """Digests of seeded games through every interface, made with public names alone.
 
-Only what the first release had goes into a digest, so a new field or info key changes none.
+Only what the first release had goes into a digest, so a new field or info key changes none. What
+the second added has set-ups and an interface of its own.
 """
 
+import dataclasses
 import functools
 import hashlib
+import importlib
 import json
 import tempfile
 from pathlib import Path
@@ -13,7 +16,7 @@ import gymnasium
 import numpy as np
 
 from hotdog_agents import bench, load_agent
-from hotdog_env import BatchEnv, Rules, hotdog_v0, observation_fields
+from hotdog_env import BatchEnv, Rules, observation_fields
 
 ODD = Rules(
     coins=[1, 1, 2, 7],
@@ -26,13 +29,21 @@ ODD = Rules(
     max_rounds=6,  # few enough that some games are truncated
 )
 # By name: the number of players, and the other arguments of the environment.
-SET_UPS = {
+FIRST_SET_UPS = {
     "standard-2": (2, {"rules": "standard"}),
     "standard-4-shaped": (4, {"rules": "standard", "shaping": 0.05}),
     "young-3-basic": (3, {"rules": "young", "features": "basic"}),
     "no-refill-2-basic-shaped": (2, {"rules": "no-refill", "features": "basic", "shaping": -0.1}),
     "odd-2": (2, {"rules": ODD}),
     "odd-3-shaped": (3, {"rules": ODD, "shaping": 0.25}),
+}
+SECOND_SET_UPS = {
+    "v1-standard-3": (3, {"rules": "standard", "version": "v1"}),
+    "v1-poker-2": (2, {"rules": "poker", "version": "v1"}),
+    "v0-odd-hidden-4-basic": (
+        4,
+        {"rules": dataclasses.replace(ODD, hidden=True), "features": "basic"},
+    ),
 }
 OPPONENTS = ["odds", "random", "threshold:7"]
 SEED = 2024
@@ -122,8 +133,21 @@ def starts(players):
     yield {"seed": SEED + 1, "options": {"first_roller": 1, "positions": [3, 5, 0, 4][:players]}}
 
 
+def zoo(form, players, arguments, **more):
+    """A PettingZoo environment, whose version is in its module's name."""
+    others = {key: value for key, value in arguments.items() if key != "version"}
+    module = importlib.import_module(f"hotdog_env.hotdog_{arguments.get('version', 'v0')}")
+    return getattr(module, form)(num_players=players, **others, **more)
+
+
+def gym(make, arguments, **more):
+    """A Gymnasium environment, whose version is in its id."""
+    others = {key: value for key, value in arguments.items() if key != "version"}
+    return make(f"hotdog_env:HotDog-{arguments.get('version', 'v0')}", **others, **more)
+
+
 def aec(players, arguments):
-    env, choose = hotdog_v0.env(num_players=players, **arguments), action_source()
+    env, choose = zoo("env", players, arguments), action_source()
     for start in starts(players):
         env.reset(**start)
         for agent in env.agent_iter():
@@ -134,7 +158,7 @@ def aec(players, arguments):
 
 
 def parallel(players, arguments, **more):
-    env = hotdog_v0.parallel_env(num_players=players, **arguments, **more)
+    env = zoo("parallel_env", players, arguments, **more)
     choose = action_source()
     for start in starts(players):
         yield env.reset(**start)[0], table_of(env)
@@ -155,7 +179,7 @@ def batch(players, arguments):
 
 
 def one_seat(players, arguments):
-    env = gymnasium.make("hotdog_env:HotDog-v0", opponents=OPPONENTS[: players - 1], **arguments)
+    env = gym(gymnasium.make, arguments, opponents=OPPONENTS[: players - 1])
     choose = action_source()
     for start in starts(players):
         seen, info = env.reset(**start)
@@ -170,9 +194,7 @@ def one_seat(players, arguments):
 
 def vector(players, arguments, **more):
     opponents = OPPONENTS[: players - 1]
-    env = gymnasium.make_vec(
-        "hotdog_env:HotDog-v0", TABLES, opponents=opponents, **arguments, **more
-    )
+    env = gym(gymnasium.make_vec, arguments, num_envs=TABLES, opponents=opponents, **more)
     choose = action_source()
     yield env.reset(seed=SEED)[0]
     for _ in range(STEPS):
@@ -202,14 +224,14 @@ def spaces(players, arguments):
     layout = observation_fields(arguments["rules"], players, arguments.get("features", "full"))
     yield [(name, where.start, where.stop) for name, where in layout.items()]
     for flat in (False, True):
-        for make in (hotdog_v0.env, hotdog_v0.parallel_env):
-            env = make(num_players=players, flat=flat, **arguments)
+        for form in ("env", "parallel_env"):
+            env = zoo(form, players, arguments, flat=flat)
             yield env.possible_agents, space_of(env.state_space)
             for agent in env.possible_agents:
                 yield space_of(env.observation_space(agent)), space_of(env.action_space(agent))
         for make in (gymnasium.make, functools.partial(gymnasium.make_vec, num_envs=2)):
             opponents = ["random"] * (players - 1)
-            env = make("hotdog_env:HotDog-v0", opponents=opponents, flat=flat, **arguments)
+            env = gym(make, arguments, opponents=opponents, flat=flat)
             yield space_of(env.observation_space), space_of(env.action_space)
 
 
@@ -236,13 +258,30 @@ def bench_and_record(players, arguments):
         yield [game[key] for key in RECORD_KEYS]
 
 
+def views_and_new_deals(players, arguments):
+    """What one seat is shown of a table, and what a search's `restore` deals."""
+    env, choose = zoo("parallel_env", players, arguments), action_source()
+    env.reset(seed=SEED)
+    while env.agents:
+        table = env.table(seat=1)
+        yield [fields(each, PLAYER_FIELDS) for each in table.players]
+        yield [fields(each, (*EVENT_FIELDS, "coins")) for each in table.events]
+        yield env.restore(env.snapshot(), seed=table.round)[0]
+        env.step({agent: choose() for agent in env.agents})
+
+
 INTERFACES = (
     *(aec, parallel, parallel_flat_and_cut_short, batch),
     *(one_seat, vector, vector_same_step, stable_baselines),
     *(spaces, built_in_moves, bench_and_record),
 )
+# By the folder of a release's samples: its interfaces and its set-ups.
+RELEASES = {
+    "v1": (INTERFACES, FIRST_SET_UPS),
+    "v2": ((*INTERFACES, views_and_new_deals), SECOND_SET_UPS),
+}
 
 
-def digests(interface):
+def digests(interface, set_ups):
     """The digest of each set-up through this interface."""
-    return {name: digest(interface(*set_up)) for name, set_up in SET_UPS.items()}
+    return {name: digest(interface(*set_up)) for name, set_up in set_ups.items()}

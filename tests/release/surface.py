@@ -20,6 +20,11 @@ from serving import serving
 MODULES = {
     "hotdog_env": None,
     "hotdog_env.hotdog_v0": None,
+    "hotdog_env.hotdog_v1": None,
+    "hotdog_env.jax": "jax",
+    "hotdog_env.jaxmarl": "jaxmarl",
+    "hotdog_agents.jax": "jax",
+    "hotdog_agents.minari": "minari",
     "hotdog_env.sb3": None,
     "hotdog_env.tianshou": None,
     "hotdog_agents": None,
@@ -27,7 +32,7 @@ MODULES = {
     "hotdog_train.rllib": "ray",
 }
 # The package makes these from its own internals, so their constructors are not public.
-NOT_CONSTRUCTED = ("BatchStep", "GameRecord", "MemoryPolicy", "Policy")
+NOT_CONSTRUCTED = ("BatchStep", "GameRecord", "JaxAgent", "State", "MemoryPolicy", "Policy")
 REQUIRED = "<required>"
 
 
@@ -71,8 +76,8 @@ def signatures(module_name, inherited=False):
     module = importlib.import_module(module_name)
     things = {name: getattr(module, name) for name in module.__all__}
     if module_name == "hotdog_env":
-        things["make"] = type(gymnasium.make("HotDog-v0").unwrapped)
-        things["make_vec"] = type(gymnasium.make_vec("HotDog-v0"))
+        things["make"] = type(gymnasium.make("HotDog-v1").unwrapped)
+        things["make_vec"] = type(gymnasium.make_vec("HotDog-v1"))
     found = {}
     for name, thing in things.items():
         if inspect.isclass(thing):
@@ -167,6 +172,12 @@ def routes(folder):
         status, record = server.raw(f"/api/{game}/record")
         replies["GET /api/games/ID/record"] = {"status": status}
         replies["POST /api/replays"] = server.call("replays?game=1", record)
+        listed = replies["POST /api/records"] = server.call("records", record)
+        replies["GET /api/records/ID"] = server.call(f"records/{listed['id']}?game=1")
+        replies["POST /api/records/ID/replays"] = server.call(f"records/{listed['id']}/replays", "")
+        hidden = server.call("games", {"rules": "poker", "agents": ["threshold:6"]})
+        replies["POST /api/games, of poker"] = hidden
+        replies["POST /api/unfinished"] = server.call("unfinished", {"ids": [hidden["id"]]})
     return {
         route: {"status": reply["status"], "keys": sorted(key_paths(reply) - {""})}
         for route, reply in replies.items()

@@ -10,7 +10,12 @@ from minari.data_collector import EpisodeBuffer
 
 from hotdog_agents.benchmark import bench
 from hotdog_agents.datasets.choosing import Match, match_in
-from hotdog_agents.datasets.environment import default_expert, reference_scores, spec_of
+from hotdog_agents.datasets.environment import (
+    default_expert,
+    reference_scores,
+    spec_of,
+    with_unsigned_mask,
+)
 from hotdog_agents.datasets.episodes import as_buffer, episodes_of
 from hotdog_agents.datasets.labels import (
     Labeller,
@@ -112,7 +117,8 @@ def create_dataset(
         layout = Layout(match.rules, len(match.agents), version="v1")
         buffers = _buffers(match, record, labellers, layout, bool(flat), progress)
         spec = spec_of(match, bool(flat))
-        write_dataset(folder, spec, layout.observation_space(flat), metadata, buffers)
+        space = with_unsigned_mask(layout.observation_space(flat))
+        write_dataset(folder, spec, space, metadata, buffers)
     return minari.load_dataset(dataset_id)
 
 

@@ -1,30 +1,62 @@
 """A data set's environment: how to make it again, and the scores that results are measured by."""
 
 import os
-from collections.abc import Mapping
 from typing import Any
 
 import gymnasium
+import numpy as np
 from gymnasium.envs.registration import EnvSpec
 
 from hotdog_agents.benchmark import bench
 from hotdog_agents.datasets.choosing import Match
 from hotdog_agents.policies import names_a_file, shipped_network
 from hotdog_env.adapters import HotDogEnv
-from hotdog_env.game import RulesLike, as_dict, from_dict
+from hotdog_env.game import NUM_ACTIONS, RulesLike, as_dict
 from hotdog_env.rollout import AgentLike, name_of
 from hotdog_env.support import Progress
 
 REFERENCE_GAMES = 10_000  # give a mean return to within about 0.02
+_STEPS_A_ROUND = 1000  # more than any real round takes. d3rlpy needs some limit on an episode.
+
+
+class _UnsignedMaskEnv(HotDogEnv):
+    """`HotDog-v1` with the mask in its observations as uint8, since TorchRL reads no int8 space."""
+
+    def __init__(self, **arguments: Any) -> None:
+        super().__init__(**arguments)
+        self.observation_space = with_unsigned_mask(self.observation_space)
+
+    def reset(self, *, seed: int | None = None, options: dict[str, Any] | None = None) -> Any:
+        observation, info = super().reset(seed=seed, options=options)
+        return _unsigned(observation), info
+
+    def step(self, action: Any) -> Any:
+        observation, *outcome = super().step(action)
+        return _unsigned(observation), *outcome
+
+
+def _unsigned(observation: Any) -> Any:
+    if not isinstance(observation, dict):
+        return observation
+    return {**observation, "action_mask": observation["action_mask"].view(np.uint8)}
+
+
+def with_unsigned_mask(space: gymnasium.Space[Any]) -> gymnasium.Space[Any]:
+    """A data set's observation space, from the environment's."""
+    if not isinstance(space, gymnasium.spaces.Dict):
+        return space
+    mask = gymnasium.spaces.Box(0, 1, (NUM_ACTIONS,), np.uint8)
+    return gymnasium.spaces.Dict({**space.spaces, "action_mask": mask})
 
 
 def make_env(
-    rules: RulesLike | Mapping[str, Any] = "standard", **arguments: Any
+    rules: RulesLike = "standard", *, unsigned_mask: bool = False, **arguments: Any
 ) -> gymnasium.Env[Any, Any]:
     """Make a data set's environment. Stored data sets name this function as their entry point.
 
     Args:
-        rules: As `HotDog-v1` takes them, or as the keys and values that a data set stores.
+        rules: As `HotDog-v1` takes them.
+        unsigned_mask: Whether an observation's mask is uint8. Release 0.2 stored it as int8.
         **arguments: The others of `HotDog-v1`.
 
     Returns:
@@ -33,7 +65,11 @@ def make_env(
     Raises:
         HotDogError: If an argument is not valid, or an opponent cannot be loaded.
     """
-    return HotDogEnv(rules=from_dict(rules) if isinstance(rules, Mapping) else rules, **arguments)
+    return (_UnsignedMaskEnv if unsigned_mask else HotDogEnv)(rules=rules, **arguments)
+
+
+# Gymnasium looks here for the render modes, to offer such others as "rgb_array_list".
+make_env.metadata = HotDogEnv.metadata  # type: ignore[attr-defined]
 
 
 def spec_of(match: Match, flat: bool) -> EnvSpec:
@@ -41,11 +77,13 @@ def spec_of(match: Match, flat: bool) -> EnvSpec:
     return EnvSpec(
         "HotDog-v1",
         entry_point="hotdog_agents.minari:make_env",
+        max_episode_steps=match.rules.max_rounds * _STEPS_A_ROUND,
         kwargs={
             "opponents": [_stored_name(opponent) for opponent in match.agents[1:]],
             "rules": as_dict(match.rules),
             "flat": flat,
             "version": "v1",
+            "unsigned_mask": True,
         },
     )
 

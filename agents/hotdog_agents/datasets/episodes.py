@@ -73,8 +73,9 @@ def as_buffer(
     if flat:
         infos["action_mask"] = episode.masks
     is_last = np.arange(decisions) == decisions - 1
+    masks = episode.masks.view(np.uint8)
     return EpisodeBuffer(
-        observations=vectors if flat else {"observation": vectors, "action_mask": episode.masks},
+        observations=vectors if flat else {"observation": vectors, "action_mask": masks},
         actions=episode.actions,
         rewards=np.where(is_last, _final_reward(game, episode.seat), 0.0),
         terminations=is_last & (game.winner is not None),

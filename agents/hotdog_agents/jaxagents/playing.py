@@ -46,8 +46,9 @@ class JaxAgent:
             return self._choose(jnp.where(legal, outputs, -jnp.inf))
         # It chooses among all five, and a masked action's share goes to the one played for it.
         flags = [flag[..., None] for flag in jnp.moveaxis(legal, -1, 0)]
-        played = jax.nn.one_hot(made_legal(flags, jnp.arange(NUM_ACTIONS)), NUM_ACTIONS)
-        return (self._choose(outputs)[..., None] * played).sum(axis=-2).astype(jnp.float32)
+        actions = jnp.broadcast_to(jnp.arange(NUM_ACTIONS), legal.shape)
+        played = jax.nn.one_hot(made_legal(flags, actions), NUM_ACTIONS, dtype=jnp.float32)
+        return (self._choose(outputs)[..., None] * played).sum(axis=-2)
 
     def act(self, key: Array, observations: ArrayLike, masks: ArrayLike) -> Array:
         """Sample legal actions.
@@ -81,19 +82,25 @@ class JaxAgent:
         network = self._network
         hidden = observations[..., : network.layout.width]  # the basic features come first
         if network.normalisation is not None:
-            mean, std, clip = (jnp.asarray(part, jnp.float32) for part in network.normalisation)
+            mean, std, clip = (_for_each(part, hidden) for part in network.normalisation)
             hidden = jnp.clip((hidden - mean) / std, -clip, clip)
         for depth, (weights, biases) in enumerate(network.layers):
             if depth > 0:
                 hidden = _ACTIVATIONS[network.activation](hidden)
             # An accelerator rounds to fewer bits by default, and a first layer may need them all.
-            hidden = jnp.matmul(hidden, weights, precision="highest") + biases
+            hidden = jnp.matmul(hidden, weights, precision="highest")
+            hidden += _for_each(biases, hidden)
         return hidden
 
     def _choose(self, outputs: Array) -> Array:
         if self._network.head == "greedy":
             return jax.nn.one_hot(outputs.argmax(axis=-1), NUM_ACTIONS, dtype=jnp.float32)
         return jax.nn.softmax(outputs)
+
+
+def _for_each(vector: ArrayLike, rows: Array) -> Array:
+    """A vector with as many axes as the rows, since implicit rank promotion may be forbidden."""
+    return jnp.array(vector, jnp.float32, ndmin=rows.ndim)
 
 
 def load_agent(

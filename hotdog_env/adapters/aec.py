@@ -1,13 +1,12 @@
 """The PettingZoo AEC environment."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from typing import Any, ClassVar
 
 from pettingzoo import AECEnv
 
 from hotdog_env.adapters.arguments import GAME_OVER
 from hotdog_env.adapters.pettingzoo_base import METADATA, Observation, PettingZooBase
-from hotdog_env.adapters.single_table import Snapshot
 from hotdog_env.game import MAX_PLAYERS, STOP, check_action, illegal_action
 from hotdog_env.support import HotDogError, OutOfOrderError
 
@@ -17,7 +16,7 @@ _SEATS_IN_BITS = [
 ]
 
 
-class HotDogAEC(PettingZooBase, AECEnv):  # type: ignore[misc]
+class HotDogAEC(PettingZooBase[None], AECEnv):  # type: ignore[misc]
     """Asks the seats that have a decision in turn, and steps the engine after the last.
 
     Answers are held apart from everything that can be observed, so no seat learns another's before
@@ -28,38 +27,6 @@ class HotDogAEC(PettingZooBase, AECEnv):  # type: ignore[misc]
     metadata: ClassVar[dict[str, Any]] = {**METADATA, "is_parallelizable": False}
     agent_selection: str
     _cumulative_rewards: dict[str, float]
-
-    def reset(self, seed: int | None = None, options: Mapping[str, Any] | None = None) -> None:
-        """Start a game.
-
-        Args:
-            seed: Decides all dice and coins. None goes on from the last seed, if there was one.
-            options: `first_roller` (a seat), `positions` (a space for each seat), and the first
-                round's `dice` and `draws` so far, as a record has them: `[2, "bone"]` and
-                `[[3, 5], [1, "stop"]]`. What is left out is left to the seed.
-
-        Raises:
-            HotDogError: If the seed or an option is not valid.
-        """
-        self._game.reset(seed, options)
-        self._begin()
-
-    def restore(self, saved: Snapshot, seed: int | None = None, seat: int | None = None) -> None:
-        """Go back to a snapshot, of this or another environment of the same game.
-
-        Args:
-            saved: What `snapshot` returned.
-            seed: If given, the dice and coins to come are new, as a search needs. Otherwise they
-                are the ones that were to come when the snapshot was taken.
-            seat: The seat that is searching. With hidden coins, the seed then deals its rivals'
-                face-down coins again too, evenly among those that fit what is public.
-
-        Raises:
-            HotDogError: If the snapshot is of other rules, or another number of players, or
-                `seat` is given without a seed.
-        """
-        self._game.restore(saved, seed, seat)
-        self._begin()
 
     def observe(self, agent: str) -> Observation:
         """Show what one agent sees now.
@@ -150,7 +117,7 @@ class HotDogAEC(PettingZooBase, AECEnv):  # type: ignore[misc]
         self._game.require_started()
         raise OutOfOrderError(GAME_OVER)
 
-    def _begin(self) -> None:
+    def _take_up(self) -> None:
         self.agents = self.possible_agents.copy()
         self._no_rewards = dict.fromkeys(self.agents, 0.0)
         self.rewards = self._no_rewards.copy()

@@ -8,14 +8,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hotdog_env.adapters.arguments import GAME_OVER, check_seed
-from hotdog_env.adapters.one_seat import OneSeatTables, row_of
+from hotdog_env.adapters.one_seat import OneSeatForm, OneSeatTables, row_of
 from hotdog_env.game import NUM_ACTIONS, RulesLike, Table, check_action
 from hotdog_env.render import RENDER_FPS, RENDER_MODES, Renderer
 from hotdog_env.rollout import AgentLike
 from hotdog_env.support import OutOfOrderError, StrPath
 
 
-class HotDogEnv(gymnasium.Env[Any, Any]):
+class HotDogEnv(OneSeatForm, gymnasium.Env[Any, Any]):
     """A step is one decision of the learner's, and all that follows until its next.
 
     `help(hotdog_env.hotdog_v1)` describes the observations, actions and rewards.
@@ -52,21 +52,10 @@ class HotDogEnv(gymnasium.Env[Any, Any]):
         Raises:
             HotDogError: If an argument is not valid, or an opponent cannot be loaded.
         """
-        self._core = OneSeatTables(
-            1,
-            opponents,
-            rules,
-            seat,
-            features,
-            shaping,
-            on_illegal,
-            flat,
-            version,
-            single=True,
+        tables = OneSeatTables(
+            1, opponents, rules, seat, features, shaping, on_illegal, flat, version, single=True
         )
-        self.rules = self._core.layout.rules
-        self.num_players = self._core.layout.num_players
-        self.state_space = self._core.state_space
+        self._sit_at(tables)
         self.observation_space = self._core.observation_space
         self.action_space = gymnasium.spaces.Discrete(NUM_ACTIONS)
         self.render_mode = render_mode
@@ -116,31 +105,10 @@ class HotDogEnv(gymnasium.Env[Any, Any]):
         observation, info = self._show(replaced[0])
         return observation, float(rewards[0]), bool(terminated[0]), bool(truncated[0]), info
 
-    @property
-    def opponents(self) -> list[AgentLike]:
-        """The opponents. Set it to as many others, who take over at once."""
-        return self._core.opponents.at(0)
-
-    @opponents.setter
-    def opponents(self, opponents: Sequence[AgentLike]) -> None:
-        self._core.set_opponents(opponents, self._core.rows)
-
     def action_masks(self) -> NDArray[np.bool_]:
         """(5,) the legal actions, as MaskablePPO asks for them."""
         mask: NDArray[np.bool_] = self._core.observe()[1][0].astype(np.bool_)
         return mask
-
-    def state(self) -> NDArray[np.float32]:
-        """Show everything, hidden coins too, for a central critic.
-
-        Returns:
-            A vector in `state_space`. Its entries by seat start with seat 0.
-
-        Raises:
-            HotDogError: If `reset` has not been called.
-        """
-        state: NDArray[np.float32] = self._core.states()[0]
-        return state
 
     def table(self, seat: int | None = None) -> Table:
         """Show the table, for a person or a search.

@@ -9,14 +9,14 @@ from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 from numpy.typing import NDArray
 
-from hotdog_env.adapters.one_seat import OneSeatTables, row_of
+from hotdog_env.adapters.one_seat import OneSeatForm, OneSeatTables, row_of
 from hotdog_env.game import NUM_ACTIONS, RulesLike
 from hotdog_env.render import RENDER_FPS, Renderer
 from hotdog_env.rollout import AgentLike
 from hotdog_env.support import Array, HotDogError, one_of, whole_number
 
 
-class HotDogVectorEnv(VectorEnv[Any, Any, Any]):
+class HotDogVectorEnv(OneSeatForm, VectorEnv[Any, Any, Any]):
     """`HotDogEnv` at many tables at once. A table whose game ends starts its next by itself."""
 
     metadata = {  # noqa: RUF012
@@ -66,12 +66,10 @@ class HotDogVectorEnv(VectorEnv[Any, Any, Any]):
         self.metadata = {**self.metadata, "autoreset_mode": mode}
         if render_mode is not None:
             one_of("a vector environment's render_mode", render_mode, self.metadata["render_modes"])
-        self._core = OneSeatTables(
+        tables = OneSeatTables(
             num_envs, opponents, rules, seat, features, shaping, on_illegal, flat, version
         )
-        self.rules = self._core.layout.rules
-        self.num_players = self._core.layout.num_players
-        self.state_space = self._core.state_space
+        self._sit_at(tables)
         self.num_envs = len(self._core.rows)
         self.single_observation_space = self._core.observation_space
         self.single_action_space = gymnasium.spaces.Discrete(NUM_ACTIONS)
@@ -147,29 +145,9 @@ class HotDogVectorEnv(VectorEnv[Any, Any, Any]):
             infos |= finals
         return observations, rewards, terminated, truncated, infos
 
-    @property
-    def opponents(self) -> list[AgentLike]:
-        """The opponents. Set it to as many others, who take over at once."""
-        return self._core.opponents.at(0)
-
-    @opponents.setter
-    def opponents(self, opponents: Sequence[AgentLike]) -> None:
-        self._core.set_opponents(opponents, self._core.rows)
-
     def action_masks(self) -> NDArray[np.bool_]:
         """(num_envs, 5) the legal actions."""
         return self._core.observe()[1].astype(np.bool_)
-
-    def state(self) -> NDArray[np.float32]:
-        """Show everything, hidden coins too, for a central critic.
-
-        Returns:
-            A row for each table, in `state_space`. Its entries by seat start with seat 0.
-
-        Raises:
-            HotDogError: If `reset` has not been called.
-        """
-        return self._core.states()
 
     def render(self) -> Any:
         """A tuple of text or pixels, with an entry for each table."""

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from hotdog_env.adapters.arguments import NOT_RESET, check_seat, raises_on_illegal
 from hotdog_env.adapters.opponents import Opponents, check_opponents
@@ -55,7 +56,6 @@ class OneSeatTables:
         opponents = check_opponents(opponents)
         self.layout = Layout(Rules.load(rules), len(opponents) + 1, features, version)
         self.observation_space = self.layout.observation_space(flat)
-        self.state_space = self.layout.state_layout.vector_space()
         self._flat = bool(flat)
         self._strict = raises_on_illegal(on_illegal)
         self._fixed_seat = check_seat(seat, self.layout.num_players)
@@ -134,9 +134,10 @@ class OneSeatTables:
         return {"observation": vectors, "action_mask": masks.copy()}, masks
 
     def states(self) -> Array:
-        """(tables, width) all there is to know of each table, in `state_space`."""
+        """(tables, width) all there is to know of each table; or (width,) of a single one."""
         self.require_started()
-        return observe_states(self.layout, self._tables.records)
+        states = observe_states(self.layout, self._tables.records)
+        return states.reshape(-1) if self._single else states
 
     def table(self, row: int, seat: object) -> Table:
         """One table: everything if `seat` is None, or else what that seat may know."""
@@ -170,6 +171,43 @@ class OneSeatTables:
             index = allowed.argmin()
             row = rows[index]
             raise illegal_action(f"the learner at table {row}", int(actions[row]), masks[index])
+
+
+class OneSeatForm:
+    """What the Gymnasium and Stable-Baselines3 environments have in common.
+
+    Attributes:
+        rules: The `Rules`.
+        num_players: The seats at each table.
+        state_space: The bounds of one table's `state()`.
+    """
+
+    def _sit_at(self, tables: OneSeatTables) -> None:
+        self._core = tables
+        self.rules = tables.layout.rules
+        self.num_players = tables.layout.num_players
+        self.state_space = tables.layout.state_layout.vector_space()
+
+    @property
+    def opponents(self) -> list[AgentLike]:
+        """The opponents at the first table. Set it to as many others, who take over at once."""
+        return self._core.opponents.at(0)
+
+    @opponents.setter
+    def opponents(self, opponents: Sequence[AgentLike]) -> None:
+        self._core.set_opponents(opponents, self._core.rows)
+
+    def state(self) -> NDArray[np.float32]:
+        """Show everything, hidden coins too, for a central critic.
+
+        Returns:
+            A vector in `state_space`, or in a batch a row for each table. Its entries by seat
+            start with seat 0.
+
+        Raises:
+            HotDogError: If `reset` has not been called.
+        """
+        return self._core.states()
 
 
 def row_of(observations: Any, row: int) -> Any:

@@ -409,7 +409,7 @@ class _Observer:
 
 
 class _FactoredObserver:
-    """With hidden coins: what is public, or some seats' own coins, or both. It has strings alone."""
+    """What is public, or some seats' own coins, or both. It has strings alone."""
 
     tensor = None
 

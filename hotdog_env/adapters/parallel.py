@@ -7,7 +7,6 @@ from pettingzoo import ParallelEnv
 
 from hotdog_env.adapters.arguments import GAME_OVER
 from hotdog_env.adapters.pettingzoo_base import METADATA, Observation, PettingZooBase
-from hotdog_env.adapters.single_table import Snapshot
 from hotdog_env.game import STOP, check_action, illegal_action
 from hotdog_env.support import HotDogError, OutOfOrderError, brief
 
@@ -15,52 +14,10 @@ Observations = dict[str, Observation]
 Infos = dict[str, dict[str, Any]]
 
 
-class HotDogParallel(PettingZooBase, ParallelEnv):  # type: ignore[misc]
+class HotDogParallel(PettingZooBase[tuple[Observations, Infos]], ParallelEnv):  # type: ignore[misc]
     """One step is one opening of fists, or one die pick. Idle seats stay in every dict."""
 
     metadata: ClassVar[dict[str, Any]] = dict(METADATA)
-
-    def reset(
-        self, seed: int | None = None, options: Mapping[str, Any] | None = None
-    ) -> tuple[Observations, Infos]:
-        """Start a game.
-
-        Args:
-            seed: Decides all dice and coins. None goes on from the last seed, if there was one.
-            options: `first_roller` (a seat), `positions` (a space for each seat), and the first
-                round's `dice` and `draws` so far, as a record has them: `[2, "bone"]` and
-                `[[3, 5], [1, "stop"]]`. What is left out is left to the seed.
-
-        Returns:
-            The observations and the infos, each by agent.
-
-        Raises:
-            HotDogError: If the seed or an option is not valid.
-        """
-        self._game.reset(seed, options)
-        return self._show()
-
-    def restore(
-        self, saved: Snapshot, seed: int | None = None, seat: int | None = None
-    ) -> tuple[Observations, Infos]:
-        """Go back to a snapshot, of this or another environment of the same game.
-
-        Args:
-            saved: What `snapshot` returned.
-            seed: If given, the dice and coins to come are new, as a search needs. Otherwise they
-                are the ones that were to come when the snapshot was taken.
-            seat: The seat that is searching. With hidden coins, the seed then deals its rivals'
-                face-down coins again too, evenly among those that fit what is public.
-
-        Returns:
-            The observations and the infos, each by agent.
-
-        Raises:
-            HotDogError: If the snapshot is of other rules, or another number of players, or
-                `seat` is given without a seed.
-        """
-        self._game.restore(saved, seed, seat)
-        return self._show()
 
     def step(
         self, actions: Mapping[str, Any]
@@ -84,7 +41,7 @@ class HotDogParallel(PettingZooBase, ParallelEnv):  # type: ignore[misc]
             raise OutOfOrderError(GAME_OVER)
         game.actions[:] = self._checked(actions)
         game.step()
-        observations, infos = self._show()
+        observations, infos = self._take_up()
         terminated, truncated = self._ending()
         return (
             observations,
@@ -109,7 +66,7 @@ class HotDogParallel(PettingZooBase, ParallelEnv):  # type: ignore[misc]
                 raise HotDogError(f"{agent} has a decision to make, but was given no action")
         return answers
 
-    def _show(self) -> tuple[Observations, Infos]:
+    def _take_up(self) -> tuple[Observations, Infos]:
         self.agents = [] if any(self._ending()) else self.possible_agents.copy()
         if self.render_mode == "human":
             self.render()

@@ -1,6 +1,7 @@
 """What the AEC and Parallel environments share: arguments, spaces, views and snapshots."""
 
-from typing import Any, ClassVar
+from collections.abc import Mapping
+from typing import Any, ClassVar, Generic, TypeVar
 
 import gymnasium
 import numpy as np
@@ -14,10 +15,11 @@ from hotdog_env.render import RENDER_FPS, RENDER_MODES, Renderer
 from hotdog_env.support import HotDogError, StrPath, brief, whole_number
 
 Observation = dict[str, NDArray[Any]] | NDArray[np.float32]
+Shown = TypeVar("Shown")  # what `reset` returns
 METADATA = {"name": "hotdog_v0", "render_modes": RENDER_MODES, "render_fps": RENDER_FPS}
 
 
-class PettingZooBase:
+class PettingZooBase(Generic[Shown]):
     """The part of a PettingZoo environment that does not depend on how its seats take turns."""
 
     version: ClassVar[str] = "v0"  # of the observations
@@ -66,6 +68,44 @@ class PettingZooBase:
             agent: gymnasium.spaces.Discrete(NUM_ACTIONS) for agent in self._seats
         }
         self.state_space = layout.state_layout.vector_space()
+
+    def reset(self, seed: int | None = None, options: Mapping[str, Any] | None = None) -> Shown:
+        """Start a game.
+
+        Args:
+            seed: Decides all dice and coins. None goes on from the last seed, if there was one.
+            options: `first_roller` (a seat), `positions` (a space for each seat), and the first
+                round's `dice` and `draws` so far, as a record has them: `[2, "bone"]` and
+                `[[3, 5], [1, "stop"]]`. What is left out is left to the seed.
+
+        Returns:
+            In the Parallel form, the observations and the infos, each by agent. In AEC, nothing.
+
+        Raises:
+            HotDogError: If the seed or an option is not valid.
+        """
+        self._game.reset(seed, options)
+        return self._take_up()
+
+    def restore(self, saved: Snapshot, seed: int | None = None, seat: int | None = None) -> Shown:
+        """Go back to a snapshot, of this or another environment of the same game.
+
+        Args:
+            saved: What `snapshot` returned.
+            seed: If given, the dice and coins to come are new, as a search needs. Otherwise they
+                are the ones that were to come when the snapshot was taken.
+            seat: The seat that is searching. With hidden coins, the seed then deals its rivals'
+                face-down coins again too, evenly among those that fit what is public.
+
+        Returns:
+            In the Parallel form, the observations and the infos, each by agent. In AEC, nothing.
+
+        Raises:
+            HotDogError: If the snapshot is of other rules, or another number of players, or
+                `seat` is given without a seed.
+        """
+        self._game.restore(saved, seed, seat)
+        return self._take_up()
 
     def observation_space(self, agent: str) -> gymnasium.Space[Any]:
         """An agent's observations: a dict of `observation` and `action_mask`, or a flat vector."""
@@ -138,6 +178,10 @@ class PettingZooBase:
     def close(self) -> None:
         """Close the window, if there is one."""
         self._renderer.close()
+
+    def _take_up(self) -> Shown:
+        """Take up the game at the table as it now is."""
+        raise NotImplementedError
 
     def _seat_at_screen(self) -> int | None:
         """Whose hidden coins `render` shows."""

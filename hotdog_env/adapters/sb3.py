@@ -9,7 +9,7 @@ import gymnasium
 import numpy as np
 from numpy.typing import NDArray
 
-from hotdog_env.adapters.one_seat import OneSeatTables, row_of
+from hotdog_env.adapters.one_seat import OneSeatForm, OneSeatTables, row_of
 from hotdog_env.game import NUM_ACTIONS, RulesLike
 from hotdog_env.rollout import AgentLike
 from hotdog_env.support import Array, HotDogError, require_extra
@@ -37,7 +37,7 @@ _FIXED = (
 )
 
 
-class HotDogVecEnv(VecEnv):
+class HotDogVecEnv(OneSeatForm, VecEnv):
     """One learner at each of `num_envs` tables. Its seat is drawn anew for each game.
 
     The info of a game's last step has `episode`, as from a `Monitor`. For self-play, a callback can
@@ -73,12 +73,10 @@ class HotDogVecEnv(VecEnv):
         Raises:
             HotDogError: If an argument is not valid, or an opponent cannot be loaded.
         """
-        self._core = OneSeatTables(
+        tables = OneSeatTables(
             num_envs, opponents, rules, seat, features, shaping, on_illegal, flat, version
         )
-        self.rules = self._core.layout.rules
-        self.num_players = self._core.layout.num_players
-        self.state_space = self._core.state_space
+        self._sit_at(tables)
         self.render_mode = None
         self._attributes: dict[str, list[Any]] = {}  # that `set_attr` gave to some tables only
         actions: gymnasium.Space[Any] = gymnasium.spaces.Discrete(NUM_ACTIONS)
@@ -123,30 +121,10 @@ class HotDogVecEnv(VecEnv):
         self._add_endings(infos, rows, truncated)
         return self._restart(rows), rewards.astype(np.float32), finished, infos
 
-    @property
-    def opponents(self) -> list[AgentLike]:
-        """The opponents at the first table. Set it to as many others, who take over at once."""
-        return self._core.opponents.at(0)
-
-    @opponents.setter
-    def opponents(self, opponents: Sequence[AgentLike]) -> None:
-        self._core.set_opponents(opponents, self._core.rows)
-
     def action_masks(self) -> NDArray[np.bool_]:
         """(num_envs, 5) the legal actions, as MaskablePPO asks for them."""
         self._core.require_started()
         return self._masks.astype(np.bool_)
-
-    def state(self) -> NDArray[np.float32]:
-        """Show everything, hidden coins too, for a central critic.
-
-        Returns:
-            A row for each table, in `state_space`. Its entries by seat start with seat 0.
-
-        Raises:
-            HotDogError: If `reset` has not been called.
-        """
-        return self._core.states()
 
     def env_method(
         self, method_name: str, *args: Any, indices: VecEnvIndices = None, **kwargs: Any

@@ -9,7 +9,6 @@ May import `engine`, `game` and `support`.
 from hotdog_env.observation.batch_writer import observe_tables, write_tables
 from hotdog_env.observation.fields import (
     LEAD_CAP,
-    Field,
     highest_score,
     most_draws,
     pip_scale,
@@ -33,7 +32,6 @@ __all__ = [
     "LEAD_CAP",
     "VERSIONS",
     "Decoded",
-    "Field",
     "Layout",
     "ObservationReader",
     "check_batch",

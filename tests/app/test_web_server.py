@@ -1,3 +1,4 @@
+import dataclasses
 import json
 import socket
 import time
@@ -182,3 +183,13 @@ def test_games_go_on_while_the_solver_is_not_ready():
     assert lobby.set_up("custom", ["odds"], person=True).rules.kennel == 30
     with pytest.raises(Refusal, match="still working"):
         lobby.set_up("custom", ["optimal"], person=True)
+
+
+def test_optimal_plays_one_hand_of_three_if_it_is_asked_for():
+    one_hand = dataclasses.replace(Rules.load("poker-hand"), coins=[1, 2], doubler=False)
+    lobby = Lobby(one_hand, ["optimal", "odds"])
+    chosen = lobby.set_up("custom", ["optimal", "optimal"], person=True)
+    match = Match(one_hand, chosen.names, chosen.policies, 0, hashes=chosen.hashes)
+    assert games.Game(match).move(0, 0, skip=True)
+    assert '"name": "optimal"' in match.record()
+    assert "optimal" not in lobby.options()["agents"]["custom"][4]

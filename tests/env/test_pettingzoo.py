@@ -44,7 +44,7 @@ def advance(env, steps, random):
 
 @pytest.mark.usefixtures("no_warnings")
 @pytest.mark.parametrize("flat", [False, True])
-@pytest.mark.parametrize(("players", "rules"), zip(itertools.cycle([2, 3, 4]), PRESETS))
+@pytest.mark.parametrize(("players", "rules"), [*zip(itertools.cycle([2, 3, 4]), PRESETS)])
 def test_pettingzoos_checkers(players, rules, flat):
     def aec():
         return hotdog_v0.env(num_players=players, rules=rules, flat=flat)

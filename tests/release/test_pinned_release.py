@@ -1,7 +1,8 @@
-"""Programs written for the first release keep working, and its seeds give the same games.
+"""Programs written for a release keep working, and its seeds give the same games.
 
-The pinned files were written by pin.py from that release. Never remake them: the surface may grow,
-but nothing that is in them may go or change.
+The pinned files were written by pin.py from each release: 0.1 in samples/v1, and 0.2 in
+samples/v2. Never remake them: the surface may grow, but nothing that is in them may go or
+change.
 """
 
 import dataclasses
@@ -17,22 +18,40 @@ from support import SAMPLES
 TUNED = [field.name for field in dataclasses.fields(TrainSettings) if field.metadata.get("tuned")]
 RETUNED = {f"TrainSettings.(): {name} has another default" for name in TUNED}
 
+# Gymnasium says so of any id that has a later version.
+pytestmark = pytest.mark.filterwarnings("ignore:.*HotDog-v0 is out of date")
+each_release = pytest.mark.parametrize("release", seeded_games.RELEASES)
 
-def pinned(name):
-    return json.loads((SAMPLES / "v1" / "pinned" / f"{name}.json").read_text())
 
-
-@pytest.mark.parametrize("interface", seeded_games.INTERFACES, ids=lambda each: each.__name__)
-def test_a_seed_gives_the_same_games(interface):
-    assert seeded_games.digests(interface) == pinned("games")[interface.__name__]
+def pinned(release, name):
+    return json.loads((SAMPLES / release / "pinned" / f"{name}.json").read_text())
 
 
 @pytest.mark.parametrize(
-    "module", [name for name, needs in surface.MODULES.items() if surface.is_installed(needs)]
+    ("release", "interface"),
+    [
+        pytest.param(release, each, id=f"{release}-{each.__name__}")
+        for release, (interfaces, _) in seeded_games.RELEASES.items()
+        for each in interfaces
+    ],
 )
-def test_public_calls_still_fit(module):
+def test_a_seed_gives_the_same_games(release, interface):
+    _, set_ups = seeded_games.RELEASES[release]
+    assert seeded_games.digests(interface, set_ups) == pinned(release, "games")[interface.__name__]
+
+
+@pytest.mark.parametrize(
+    ("release", "module"),
+    [
+        pytest.param(release, module, marks=pytest.mark.slow if needs else [])  # to import
+        for release in seeded_games.RELEASES
+        for module, needs in surface.MODULES.items()
+        if surface.is_installed(needs) and (SAMPLES / release / f"pinned/{module}.json").exists()
+    ],
+)
+def test_public_calls_still_fit(release, module):
     current, faults = surface.signatures(module, inherited=True), []
-    for name, released in pinned(module).items():
+    for name, released in pinned(release, module).items():
         now = current.get(name, "gone")
         if isinstance(released, list) and isinstance(now, list):
             faults += [f"{name}: {why}" for why in surface.broken_calls(released, now)]
@@ -58,8 +77,9 @@ def test_a_signature_may_grow_but_not_change(changed, faults):
     assert list(surface.broken_calls(released, surface.signature_of(changed))) == faults
 
 
-def test_flags_keep_their_meaning():
-    released, current = pinned("flags"), surface.flags()
+@each_release
+def test_flags_keep_their_meaning(release):
+    released, current = pinned(release, "flags"), surface.flags()
     assert {flag: current.get(flag) for flag in released} == released
     commands = {flag.partition(" -")[0] for flag in released}
     new_in_old_commands = (
@@ -70,11 +90,12 @@ def test_flags_keep_their_meaning():
     assert [flag for flag in new_in_old_commands if current[flag]["required"]] == []
 
 
-def test_no_new_flag_makes_an_abbreviation_ambiguous():
+@each_release
+def test_no_new_flag_makes_an_abbreviation_ambiguous(release):
     def meanings(start, flags):
         return 1 if start in flags else sum(flag.startswith(start) for flag in flags)
 
-    released, current = pinned("flags"), surface.flags()
+    released, current = pinned(release, "flags"), surface.flags()
     starts = {flag[:end] for flag in released if " --" in flag for end in range(len(flag))}
     unique = (start for start in starts if " --" in start and meanings(start, released) == 1)
     assert [start for start in unique if meanings(start, current) != 1] == []
@@ -82,6 +103,6 @@ def test_no_new_flag_makes_an_abbreviation_ambiguous():
 
 def test_routes_keep_their_replies(tmp_path):
     current = surface.routes(tmp_path)
-    for route, released in pinned("routes").items():
+    for route, released in (*pinned("v1", "routes").items(), *pinned("v2", "routes").items()):
         assert current[route]["status"] == released["status"], route
         assert set(released["keys"]) <= set(current[route]["keys"]), route

@@ -8,16 +8,17 @@ import numpy as np
 import pytest
 
 from hotdog_agents import load_agent, read_records
-from hotdog_env import Rules
+from hotdog_env import BatchEnv, Rules
 from hotdog_train import train
 from hotdog_train.algorithms.common import load_first_release
 from hotdog_train.runs import RunFolder, make_algorithm, stored_form
 from hotdog_train.runs.checkpoints import read_checkpoint
 from hotdog_train.runs.training import _resumed_settings
 from manual import blocks
-from support import SAMPLES, TINY, positions
+from support import SAMPLES, TINY, TINY_HIDDEN, positions
 
 V1 = SAMPLES / "v1"
+V2 = SAMPLES / "v2"
 
 
 def test_a_rules_file():
@@ -69,7 +70,7 @@ def test_a_first_release_run_goes_on_with_its_own_weights_moments_and_settings(
 
 @pytest.mark.parametrize("name", ["ppo-run", "nfsp-run"])
 def test_a_run_of_version_2_resumes(tmp_path, name):
-    shutil.copytree(SAMPLES / "v2" / name, tmp_path / name)
+    shutil.copytree(V2 / name, tmp_path / name)
     before = read_checkpoint(tmp_path / name)
     run = train(tmp_path / name, resume=True, steps=before.steps + 100)
     assert (run.metrics[: len(before.rows)], run.steps) == (before.rows, before.steps + 100)
@@ -79,15 +80,16 @@ def test_a_settings_file(tmp_path):
     assert train(tmp_path, config=V1 / "train.toml").settings.hidden == (4,)
 
 
-def test_results_keep_their_keys_and_their_games(hotdog):
-    stored = json.loads((V1 / "results.json").read_text())
+@pytest.mark.parametrize("folder", [V1, V2], ids=["v1", "v2"])
+def test_results_keep_their_keys_and_their_games(hotdog, folder):
+    stored = json.loads((folder / "results.json").read_text())
     agents = [agent["name"] for agent in stored["agents"]]
     now = json.loads(hotdog("bench", *agents, "--games", 20, "--json", "--csv", "now.csv")[1])
     assert stored.keys() <= now.keys()
     for was, agent in zip(stored["agents"], now["agents"], strict=True):
         assert was.keys() <= agent.keys()
         assert was["wins"] == agent["wins"]
-    with open(V1 / "results.csv") as old, open("now.csv") as new:
+    with open(folder / "results.csv") as old, open("now.csv") as new:
         assert set(next(csv.reader(old))) <= set(next(csv.reader(new)))
 
 
@@ -102,8 +104,8 @@ def test_the_documented_record_and_rules_file_are_valid(tmp_path):
 
 
 def test_an_agent_file_with_statistics_and_replaced_moves():
-    expected = json.loads((SAMPLES / "v2" / "expected.json").read_text())
-    agent = load_agent(SAMPLES / "v2" / "agent.safetensors", TINY)
+    expected = json.loads((V2 / "expected.json").read_text())
+    agent = load_agent(V2 / "agent.safetensors", TINY)
     found = agent.probabilities(expected["observations"], expected["masks"])
     np.testing.assert_allclose(found, expected["probabilities"], atol=1e-5)
 
@@ -132,3 +134,36 @@ def test_a_run_without_best_replies_does_not_get_them_by_a_longer_budget(version
     stored = RunFolder(SAMPLES / version / "ppo-run").read_settings()
     stored |= {"opponents": ["self"], "pool_share": 0.0, "remove_luck": True}
     assert not _resumed_settings(stored, {"minutes": 10}, "run").best_replies
+
+
+@pytest.mark.parametrize("name", ["replies-run", "mmd-run", "dqn-run"])
+def test_a_run_of_release_0_2_plays_as_it_did_and_resumes(tmp_path, name):
+    expected = json.loads((V2 / "expected-0.2.json").read_text())
+    rules = TINY if name == "replies-run" else TINY_HIDDEN  # best replies need open coins
+    first = BatchEnv(4, 2, rules).reset(0)
+    found = load_agent(V2 / name, rules).probabilities(first.observations[:, 0], first.masks[:, 0])
+    np.testing.assert_allclose(found, expected[name], atol=1e-5)
+    shutil.copytree(V2 / name, tmp_path / name)
+    before = read_checkpoint(tmp_path / name)
+    run = train(tmp_path / name, resume=True, steps=before.steps + 100)
+    assert [row["steps"] for row in run.metrics][: len(before.rows)] == [
+        row["steps"] for row in before.rows
+    ]
+    assert run.steps > before.steps
+
+
+def test_a_record_with_hidden_coins_and_deals_means_what_it_meant():
+    expected = json.loads((V2 / "expected-0.2.json").read_text())
+    games = list(read_records(V2 / "games.jsonl"))
+    assert {game.rules for game in games} == {Rules.load(V2 / "hidden.toml")} == {TINY_HIDDEN}
+    assert [(game.deal, game.tables()[-1].winner) for game in games] == [
+        *map(tuple, expected["ends"])
+    ]
+    assert games[0].arrays()["observations"][:, 0].tolist() == expected["observations"]
+
+
+def test_a_judgement_keeps_its_keys_and_its_figure(hotdog):
+    stored = json.loads((V2 / "exploitation.json").read_text())
+    now = json.loads(hotdog("exploit", "threshold:3", "--rules", V2 / "hidden.toml", "--json")[1])
+    assert stored.keys() <= now.keys()
+    assert now["exploitability"] == pytest.approx(stored["exploitability"], abs=1e-9)

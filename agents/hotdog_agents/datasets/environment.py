@@ -91,7 +91,8 @@ def spec_of(match: Match, flat: bool) -> EnvSpec:
 def _stored_name(agent: AgentLike) -> str:
     """A path is made absolute, as the data set may be opened from anywhere."""
     name = name_of(agent)
-    return os.path.abspath(name) if names_a_file(name) and os.path.exists(name) else name
+    is_path = isinstance(agent, os.PathLike) or names_a_file(name)  # even one called `trained`
+    return os.path.abspath(name) if is_path and os.path.exists(name) else name
 
 
 def default_expert(match: Match) -> str:

@@ -14,6 +14,7 @@ from hotdog_app.terminal import play_match
 from hotdog_env.game import Rules, check_players
 from hotdog_env.records import check_appendable
 from hotdog_env.support import HotDogError, append_lines, require_extra, whole_number
+from hotdog_train.runs import check_not_of_a_run
 
 DEFAULT_PORT = 8244
 MAX_PORT = 65535
@@ -100,6 +101,7 @@ def _in_browser(flags: argparse.Namespace, rules: Rules, rivals: list[str]) -> N
 def _in_terminal(flags: argparse.Namespace, rules: Rules, rivals: list[str]) -> None:
     players = len(rivals) + 1
     if flags.record is not None:
+        check_not_of_a_run(flags.record)
         check_output(flags.record, inputs=[*rivals, flags.rules], kind="more games")
         check_appendable(flags.record)
     coach = None

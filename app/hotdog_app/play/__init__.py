@@ -6,7 +6,7 @@ Nothing here prints or knows of HTTP. It may import `hotdog_agents` and `hotdog_
 from hotdog_app.play.coach import Coach, Turn
 from hotdog_app.play.decisions import PUPIL, Decision, best_actions, decimals_for
 from hotdog_app.play.listing import no_such_game, open_nearest, summary
-from hotdog_app.play.match import Match, Mixes, Step, agent_hashes
+from hotdog_app.play.match import Match, Step, agent_hashes
 from hotdog_app.play.names import seat_names, short_names
 from hotdog_app.play.outlook import (
     Tie,
@@ -28,7 +28,6 @@ __all__ = [
     "Decision",
     "Ledger",
     "Match",
-    "Mixes",
     "Replay",
     "Review",
     "Step",

@@ -59,7 +59,7 @@ class Lobby:
         self, rules: Rules, rivals: Sequence[str], allow_other_rules: bool = False
     ) -> None:
         rivals = [_as_offered(name) for name in rivals]
-        _check_rivals(rivals, rules, allow_other_rules)
+        named = _load_rivals(rivals, rules, allow_other_rules)
         start_key = label(rules) if label(rules) in PRESETS else "custom"
         self._rules = {name: Rules.load(name) for name in PRESETS} | {start_key: rules}
         self._locks = {name: threading.Lock() for name in rivals if name not in ALWAYS_OFFERED}
@@ -69,6 +69,11 @@ class Lobby:
             for key, each in self._rules.items()
             for players in PLAYER_COUNTS
         }
+        if "optimal" in named:
+            first_offer = self._offers[start_key, len(rivals) + 1]
+            del first_offer.obstacles["optimal"]
+            first_offer.policies["optimal"] = named["optimal"]
+            first_offer.hashes["optimal"] = None
         self.solver = Solver(self._rules.values())
         self._options = self._describe(start={"rules": start_key, "rivals": rivals})
         self._fingerprint = hashlib.sha256(json.dumps(self._options).encode()).hexdigest()
@@ -152,11 +157,17 @@ def _as_offered(name: str) -> str:
     return plain if plain in ALWAYS_OFFERED else name
 
 
-def _check_rivals(rivals: list[str], rules: Rules, allow_other_rules: bool) -> None:
-    """Refuse on the command line a first set-up that cannot be played."""
+def _load_rivals(rivals: list[str], rules: Rules, allow_other_rules: bool) -> dict[str, AnyPolicy]:
+    """Refuse on the command line a first set-up that cannot be played.
+
+    `optimal` for two players is only checked, as the page can start while it is being solved. For
+    more, it is on offer only here, where it has been asked for.
+    """
     players = len(rivals) + 1
-    for name in rivals:
-        if name == "optimal":  # loading it would hold the page up until it has solved
-            GameSize.of(two_player_rules(rules, players, "the agent optimal")).check_solvable()
-        else:
-            load_agent(name, rules, players, allow_other_rules=allow_other_rules)
+    if "optimal" in rivals and players == 2:
+        GameSize.of(two_player_rules(rules, players, "the agent optimal")).check_solvable()
+        rivals = []
+    return {
+        name: load_agent(name, rules, players, allow_other_rules=allow_other_rules)
+        for name in rivals
+    }

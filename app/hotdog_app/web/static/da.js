@@ -33,7 +33,7 @@ export const da = {
   cannotPlay: (name, why) => `${name} kan ikke spille dette spil: ${why}.`,
   chooseAnother: "Vælg en anden agent eller et andet spil.",
   obstacles: {
-    two_players: "løseren er kun til to spillere",
+    two_players: "siden her løser kun for to spillere",
     hidden_refill: "løseren klarer ikke skjulte mønter med genopfyldning",
     too_large: "reglerne er for store til at blive løst",
     not_offered: "serveren blev ikke startet med disse regler, så den har ikke løst dem",

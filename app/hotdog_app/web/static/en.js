@@ -34,7 +34,7 @@ export const en = {
   cannotPlay: (name, why) => `${name} cannot play this game: ${why}.`,
   chooseAnother: "Choose another agent, or another game.",
   obstacles: {
-    two_players: "the solver is for two players only",
+    two_players: "this page solves for two players only",
     hidden_refill: "the solver does not cover hidden coins with refill",
     too_large: "these rules are too large to solve",
     not_offered: "the server was not started with these rules, so it has not solved them",

@@ -56,7 +56,7 @@ class HotDogVectorEnv(OneSeatForm, VectorEnv[Any, Any, Any]):
             autoreset_mode: `NEXT_STEP` or `SAME_STEP`, as Gymnasium defines them.
             version: `"v1"`, whose `score` has a bound that suits wrappers, or `"v0"`.
             max_episode_steps: If given, truncate a game after this many of the learner's
-                decisions, as Gymnasium's `Budget` does.
+                decisions, as Gymnasium's `TimeLimit` does.
 
         Raises:
             HotDogError: If an argument is not valid, or an opponent cannot be loaded.

@@ -220,10 +220,10 @@ class HotDogVecEnv(OneSeatForm, VecEnv):
         seconds = time.monotonic() - self._began
         for index, row in enumerate(rows.tolist()):
             infos[row]["terminal_observation"] = row_of(finals, index)
-            infos[row]["Budget.truncated"] = bool(truncated[row])
+            infos[row]["TimeLimit.truncated"] = bool(truncated[row])
             episode = {"r": float(self._returns[row]), "l": int(self._lengths[row]), "t": seconds}
             infos[row]["episode"] = episode
 
 
 def _info(seat: int, replaced: int) -> dict[str, Any]:
-    return {"seat": seat, "replaced": replaced, "Budget.truncated": False}
+    return {"seat": seat, "replaced": replaced, "TimeLimit.truncated": False}

@@ -3,6 +3,7 @@
 Each is drawn around (0, 0) and is about 1 across. `Pen.at` says where that is, and how large.
 """
 
+import functools
 import math
 from collections.abc import Sequence
 
@@ -37,6 +38,17 @@ _PIPS = {
     5: [(-1, -1), (1, -1), (0, 0), (-1, 1), (1, 1)],
     6: [(x, y) for x in (-1, 1) for y in (-1, 0, 1)],
 }
+
+
+@functools.cache
+def _font(pixels: int) -> pygame.font.Font:
+    return pygame.font.Font(None, pixels)
+
+
+def renew_fonts() -> None:
+    """Call this before each picture: other code may have quit pygame, which ends its fonts."""
+    pygame.font.init()
+    _font.cache_clear()
 
 
 class Pen:
@@ -91,7 +103,7 @@ class Pen:
         left: bool = False,
     ) -> None:
         """Words centred on the point, or starting at it, and cut short if they need more room."""
-        font = pygame.font.Font(None, max(_SMALLEST_FONT, round(size * self._unit)))
+        font = _font(max(_SMALLEST_FONT, round(size * self._unit)))
         words = "".join(letter if letter.isprintable() else " " for letter in words[:_LONGEST_TEXT])
         while len(words) > 4 and font.size(words)[0] > room * self._unit:
             words = words[:-4] + "..."

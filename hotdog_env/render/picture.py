@@ -42,8 +42,7 @@ def picture(
         first_number: On seat 0's dog: 0 beside `player_0`, and 1 as people count.
         fists: Whether everyone who is drawing holds out a closed one.
     """
-    # Fonts are made anew for each picture: any code in the process may have quit pygame since.
-    pygame.font.init()
+    art.renew_fonts()
     num_players = len(table.players)
     track = TrackPicture(rules, (MARGIN, HEADER), INNER_WIDTH)
     seats_top = HEADER + track.height + GAP

@@ -1,5 +1,7 @@
 """The window of `render_mode="human"`."""
 
+import time
+
 import numpy as np
 import pygame
 from numpy.typing import NDArray
@@ -9,8 +11,8 @@ class Window:
     """A window that opens with its first frame."""
 
     def __init__(self, frames_a_second: int) -> None:
-        self._rate = frames_a_second
-        self._clock = pygame.time.Clock()
+        self._seconds_a_frame = 1 / frames_a_second
+        self._next_frame = 0.0  # pygame's own clock would stall after any `pygame.quit()`
         self._dismissed = False
 
     def show(self, pixels: NDArray[np.uint8]) -> None:
@@ -25,7 +27,8 @@ class Window:
             screen = pygame.display.set_mode(frame.get_size())
         screen.blit(frame, (0, 0))
         pygame.display.flip()
-        self._clock.tick(self._rate)
+        time.sleep(max(self._next_frame - time.monotonic(), 0))
+        self._next_frame = time.monotonic() + self._seconds_a_frame
         if any(event.type == pygame.QUIT for event in pygame.event.get()):
             self.close()
 

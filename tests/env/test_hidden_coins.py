@@ -53,7 +53,7 @@ def test_hiding_changes_nothing_of_the_play(refill):
 def all_that_seat_0_gets(story):
     rules, (observations, masks) = story.layout.rules, story.show()
     tables = [seen_by(frame, rules, 0) for frame in story.frames]
-    screens = [Renderer(mode, rules).render(tables[-1]) for mode in ("ansi", "rgb_array")]
+    screens = [Renderer(mode, rules).render(tables[-1], mode) for mode in ("ansi", "rgb_array")]
     return observations[0].tolist(), masks[0].tolist(), tables, screens[0], screens[1].tobytes()
 
 

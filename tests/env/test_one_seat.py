@@ -184,7 +184,7 @@ def test_truncation_is_told_apart_from_a_loss():
     infos = [info for _ in range(3) for info in envs.step(np.zeros(50, int))[3]]
     ended = [info for info in infos if "terminal_observation" in info]
     assert len(ended) >= 50
-    assert all(info["Budget.truncated"] for info in ended)
+    assert all(info["TimeLimit.truncated"] for info in ended)
 
 
 def test_events_cover_all_that_happened_since_the_learners_last_step():

@@ -51,7 +51,7 @@ TABLES = 8
 STEPS = 120  # enough for several games at each table
 ACTION_CHANCES = [0.22, 0.48, 0.1, 0.1, 0.1]  # blind to the mask, so replacing is pinned too
 
-INFO_KEYS = ("replaced", "action_mask", "seat", "terminal_observation", "Budget.truncated")
+INFO_KEYS = ("replaced", "action_mask", "seat", "terminal_observation", "TimeLimit.truncated")
 TABLE_FIELDS = ("round", "roller", "dice", "phase", "first", "second", "winner")
 PLAYER_FIELDS = ("position", "coins", "score", "doubled", "status", "poop_chance")
 EVENT_FIELDS = (

@@ -18,6 +18,8 @@ from support import SAMPLES
 TUNED = [field.name for field in dataclasses.fields(TrainSettings) if field.metadata.get("tuned")]
 RETUNED = {f"TrainSettings.(): {name} has another default" for name in TUNED}
 
+# None stands for the length of a profile, and for one agent still means 2.
+WIDENED = {"exploit: num_players has another default"}
 # Gymnasium says so of any id that has a later version.
 pytestmark = pytest.mark.filterwarnings("ignore:.*HotDog-v0 is out of date")
 each_release = pytest.mark.parametrize("release", seeded_games.RELEASES)
@@ -57,7 +59,7 @@ def test_public_calls_still_fit(release, module):
             faults += [f"{name}: {why}" for why in surface.broken_calls(released, now)]
         elif now != released:
             faults.append(f"{name} is {now}")
-    assert [fault for fault in faults if fault not in RETUNED] == []
+    assert [fault for fault in faults if fault not in RETUNED | WIDENED] == []
 
 
 @pytest.mark.parametrize(
@@ -80,6 +82,7 @@ def test_a_signature_may_grow_but_not_change(changed, faults):
 @each_release
 def test_flags_keep_their_meaning(release):
     released, current = pinned(release, "flags"), surface.flags()
+    released["hotdog exploit argument 1"]["nargs"] = "+"  # it took one agent, and now takes more
     assert {flag: current.get(flag) for flag in released} == released
     commands = {flag.partition(" -")[0] for flag in released}
     new_in_old_commands = (

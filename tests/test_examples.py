@@ -1,6 +1,5 @@
 """The examples, the training scripts and the README's code run as they stand."""
 
-import functools
 import re
 import runpy
 import subprocess
@@ -10,10 +9,10 @@ import numpy as np
 import pytest
 
 from hotdog_agents import exploit
-from hotdog_env import HotDogError
-from support import ROOT, SMALL_RUN, TINY_FILE, run_script
+from support import ROOT, SMALL_RUN, TINY_FILE, TINY_REFILL
 
 TRAINING = ["--out", "run", "--rules", TINY_FILE, "--steps", "60000", "--tables", "256"]
+TRAINING += ["--eval-every", "60000", "--no-judge"]
 TRAINING += ["--rollout", "4", "--batch-size", "256", "--hidden", "32", "--learning-rate", "0.01"]
 # By script: its flags, a pattern for a number that it prints, and the least that it may be. The
 # floors on wins lie between what the script's agent gets, and what one that had no skill would.
@@ -28,7 +27,7 @@ SCRIPTS = {
     "train/train_self_play.py": (TRAINING, r"against optimal: wins (\S+)%", 40),
     "train/train_dqn.py": (TRAINING, r"agent.safetensors: wins (\S+)%", 55),
     "examples/own_algorithm.py": (
-        [*TRAINING, "--tables", "64", "--steps", "100000"],
+        [*TRAINING[:4], "--tables", "64", "--steps", "100000", "--learning-rate", "0.01"],
         r"now wins (\S+)%",
         40,
     ),
@@ -49,6 +48,23 @@ def test_a_script_gets_near_an_equilibrium(script, monkeypatch, capsys):
     assert 0 < float(re.search(pattern, capsys.readouterr().out)[1]) < most
 
 
+@pytest.fixture
+def run_here(tmp_path, monkeypatch, capsys):
+    """Run a script in this process, which has its imports and its compiled code."""
+    monkeypatch.chdir(tmp_path)
+
+    def run(script, flags):
+        monkeypatch.setattr(sys, "argv", [script, *map(str, flags)])
+        try:
+            runpy.run_path(str(ROOT / script), run_name="__main__")
+        except SystemExit as ending:
+            if ending.code:
+                pytest.fail(capsys.readouterr().err)
+        return capsys.readouterr().out
+
+    return run
+
+
 def test_every_script_is_listed():
     found = {
         f"{folder}/{path.name}"
@@ -65,32 +81,31 @@ def test_every_script_is_listed():
         for script, (flags, _, _) in SCRIPTS.items()
     ],
 )
-def test_a_script_prints_a_sensible_result(script, tmp_path):
+def test_a_script_prints_a_sensible_result(script, run_here):
     flags, pattern, least = SCRIPTS[script]
-    number = re.search(pattern, run_script(script, flags, tmp_path))[1]
+    number = re.search(pattern, run_here(script, flags))[1]
     assert float(number.replace(",", "")) >= least
 
 
 @pytest.mark.parametrize("script", JUDGED)
 @pytest.mark.slow
-def test_a_baselines_script_halves_the_exploitability_of_random(
-    script, tmp_path, monkeypatch, capsys
-):
-    monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(sys, "argv", [script, *map(str, TRAINING)])
-    with pytest.raises(SystemExit, match="0"):
-        runpy.run_path(str(ROOT / script), run_name="__main__")
-    printed = re.search(r"exploitability: (\S+)\s*$", capsys.readouterr().out)[1]
+def test_a_baselines_script_halves_the_exploitability_of_random(script, run_here):
+    printed = re.search(r"exploitability: (\S+)\s*$", run_here(script, TRAINING))[1]
     assert float(printed) < exploit("random", TINY_FILE).exploitability / 2
 
 
 @pytest.mark.parametrize("script", JUDGED)
-def test_a_baselines_script_judges_at_the_table_that_it_trained_at(script, tmp_path):
-    """To learn a response takes minutes, so it is asked for a method that refuses three."""
+def test_a_baselines_script_gives_bounds_at_three_players(script, tmp_path, capsys):
     main = runpy.run_path(str(ROOT / script))["main"]
-    main.__globals__["exploit"] = functools.partial(exploit, method="exact")
-    with pytest.raises(HotDogError, match="two players"):
-        main(out=tmp_path, **SMALL_RUN, num_players=3, steps=1000)
+    main.__globals__["exploit"] = lambda *game, minutes: exploit(*game, minutes=0)
+    main(
+        out=tmp_path,
+        **SMALL_RUN | {"rules": TINY_REFILL},
+        num_players=3,
+        steps=1000,
+        eval_every=1000,
+    )
+    assert re.fullmatch(r"exploitability: from 0\.\d+ to 0\.6667\n", capsys.readouterr().out)
 
 
 def test_the_readmes_code_runs(capsys):
@@ -104,8 +119,8 @@ def test_importing_the_game_loads_neither_torch_nor_pygame_nor_the_agents():
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
 
 
-def test_the_offline_arrays_keep_each_games_deal(tmp_path):
-    run_script("examples/offline_arrays.py", [], tmp_path)
+def test_the_offline_arrays_keep_each_games_deal(tmp_path, run_here):
+    run_here("examples/offline_arrays.py", [])
     arrays = np.load(tmp_path / "decisions.npz")
     ends = arrays["terminals"] | arrays["timeouts"]
     assert np.bincount(arrays["deals"][ends]).tolist() == [4] * 25  # two orders of two seats

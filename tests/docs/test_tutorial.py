@@ -2,36 +2,33 @@
 
 import json
 import re
-import runpy
 import shlex
 
 import pytest
-import torch
 
 from manual import DOCS, blocks, quoted, table
 
 PAGE = "tutorial.md"
 
 
-@pytest.fixture
-def own_threads():
-    """The tutorial's script sets torch's, for a process that it expects to have to itself."""
-    before = torch.get_num_threads()
-    yield
-    torch.set_num_threads(before)
+QUICKER = {"compare": ["--response-minutes", "0"]}  # the page's command judges for three minutes
+
+
+def test_the_recurrent_learner_is_under_100_lines():
+    (learner,) = blocks(PAGE, "python")
+    assert len(learner.splitlines()) < 100
 
 
 @pytest.mark.slow
-def test_the_tutorial_from_start_to_end(hotdog, tmp_path, own_threads):
+def test_the_tutorial_from_start_to_end(hotdog, tmp_path, monkeypatch):
+    monkeypatch.syspath_prepend(tmp_path)
     saved = re.findall(r"Save \w+ as `(.*?)`:\n\n```\w+\n(.*?)```", (DOCS / PAGE).read_text(), re.S)
     for name, text in saved:
         (tmp_path / name).write_text(text)
     printed = {}
     for line in "".join(blocks(PAGE, "sh")).splitlines():
         program, *arguments = shlex.split(line)
-        if program == "python":
-            runpy.run_path(*arguments, run_name="__main__")
-            continue
+        arguments += QUICKER.get(arguments[0], [])
         status, out, err = hotdog(*arguments, keys="s\nd\na\n" * 100)
         assert (program, status) == ("hotdog", 0), err
         printed[tuple(arguments[:2])] = out
@@ -49,11 +46,17 @@ def test_the_tutorial_from_start_to_end(hotdog, tmp_path, own_threads):
             assert f"{found:.3f}" == stated
 
     assert (tmp_path / "tutorial.png").read_bytes().startswith(b"\x89PNG")
-    comparison = json.loads(hotdog("compare", "runs/ppo", "runs/reinforce", "--json")[1])
-    assert (comparison["measure"]["name"], comparison["caveats"]) == ("exact", [])
-    assert [len(method["runs"]) for method in comparison["methods"]] == [3, 3]
-    ppo, reinforce = (
-        [point["mean"]["value"] for point in method["curve"]] for method in comparison["methods"]
+    assert (
+        json.loads((tmp_path / "runs/gru/seed-2/settings.json").read_text())["settings"]["memory"]
+        == 8
     )
-    assert len(ppo) == len(reinforce) == 4
-    assert 2 * ppo[-1] < reinforce[-1] < reinforce[0]
+    again = ["runs/ppo", "runs/gru", "--trust-code", "--json", *QUICKER["compare"]]
+    comparison = json.loads(hotdog("compare", *again)[1])
+    ppo, gru = comparison["methods"]
+    assert (comparison["measure"]["name"], ppo["lower_bound"], gru["lower_bound"]) == (
+        "exact",
+        False,
+        True,
+    )
+    assert len(ppo["runs"]) == len(gru["runs"]) == 3
+    assert 0.52 < comparison["head_to_head"][0][1]["value"] < 0.62  # an untrained GRU loses 85%

@@ -141,6 +141,7 @@ def test_the_chance_of_beating_counts_pairs_and_needs_four_clear_runs():
         b"sep=;\nMy run\nstep;win_rate\n1000;0,5\n500;\n0;0,25\n",
         "steps\twin_rate\n0\t0.25\n1000.0\t0.5\n".encode("utf-16"),
         b'steps,win_rate\n0,"0,25"\n1000,"0,5"\n',
+        b"steps,win_rate,\n0,0.25,\0\n1000,0.5\n",
         b"steps;win_rate\n0;0,25\n1.000;0,500\n",
         b'steps,win_rate\n0,25%\n"1,000",50.0%\n',
         "Kørsel;steps;1000\nseed;3\n\nsteps;win_rate\n0;0,25\n1\xa0000;0,5\n".encode("cp1252"),

@@ -93,6 +93,7 @@ def test_an_agent_with_memory_is_compared_by_a_bound_that_is_marked(hotdog):
     assert bounded.runs[0].scores == [exploit("memory/seed-0", TINY, minutes=0).lower]
     assert exact.final.value == exploit(plain.agent, TINY).exploitability
     assert comparison.head_to_head[0][1] is not None
+    assert comparison.chance_of_beating[0][1] is None
     assert "memory are lower bounds" in " ".join(comparison.caveats)
     flags = ["--metric", "exact", "--games", 0, "--response-minutes", 0, "--trust-code"]
     assert "at least" in hotdog("compare", "memory", "plain", *flags)[1]

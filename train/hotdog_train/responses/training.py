@@ -2,6 +2,7 @@
 
 import contextlib
 import dataclasses
+import math
 import time
 from collections.abc import Sequence
 from typing import Any
@@ -25,6 +26,8 @@ FROM_A_CLONE = {"entropy": 0.08, "final_entropy": 0.0003, "learning_rate": 5e-3}
 FROM_A_NETWORK = {"entropy": 0.01, "final_entropy": 0.0003, "learning_rate": 3e-3}
 # A good network has little left to gain. Large batches tell that from noise, if there is the time.
 AT_LEISURE = FROM_A_NETWORK | {"tables": 2048, "batch_size": 4096, "averaging": 0.05}
+CLONING_SHARE = 0.3  # of a response's time, at the most
+LEAST_CLONING_SECONDS = 0.1
 VALUE_STEPS = 3_000_000  # decisions of self-play; under a minute
 _NO_LIMIT = 2**62  # on the decisions of one iteration
 
@@ -60,7 +63,8 @@ def learn_response(
     opponents = list({id(rival): rival for rival in rivals}.values())
     settings = _settings(start, rules, num_players, opponents=opponents, seed=seed, **recipe)
     with borrowed_torch(settings):
-        learner = _begin(settings, start, progress)
+        cloning_seconds = max(CLONING_SHARE * (deadline - time.monotonic()), LEAST_CLONING_SECONDS)
+        learner = _begin(settings, start, progress, cloning_seconds)
         began = time.monotonic()
         while (now := time.monotonic()) < deadline:
             progress("Training a response", now - began, deadline - began)
@@ -118,9 +122,11 @@ def _settings(start: AnyPolicy, rules: Rules, num_players: int, **more: Any) -> 
     return dataclasses.replace(settings, **widths)
 
 
-def _begin(settings: TrainSettings, start: AnyPolicy, progress: Progress) -> Any:
+def _begin(
+    settings: TrainSettings, start: AnyPolicy, progress: Progress, cloning_seconds: float = math.inf
+) -> Any:
     games_seed = seed_generators(settings)
     learner: Any = make_algorithm(settings)
-    learner.start_from(starting_network(start, settings, progress))
+    learner.start_from(starting_network(start, settings, progress, cloning_seconds))
     learner.begin(games_seed)
     return learner

@@ -63,7 +63,8 @@ class Log:
             column_name(own): column_name(name) for name, own in (headings or {}).items()
         }
         text = read_text(path, MAX_LOG_BYTES, "the metrics")
-        dialect = clevercsv.Detector().detect(text[:_SAMPLE], delimiters=_DELIMITERS)
+        sample = text[:_SAMPLE].replace("\0", "")  # a crash can leave those in a log
+        dialect = clevercsv.Detector().detect(sample, delimiters=_DELIMITERS)
         self._delimiter = (dialect and dialect.delimiter) or ","
         self._header, self._rows = self._table(self._filled_rows(text))
         self.columns = [

@@ -26,7 +26,7 @@ def method_caveats(method: MethodResult, runs: Sequence[RunFiles]) -> Iterator[s
     if method.lower_bound:
         yield (
             f"The scores of {name} are lower bounds: what a learned response gains, with 99.9% "
-            "confidence. Its exploitability may be far higher, so it may only seem to beat another."
+            "confidence. Its exploitability may be far higher."
         )
     if not method.curve:
         yield f"{name} has no curve: its runs have no stretch of steps in common."

@@ -25,7 +25,7 @@ from hotdog_train.studies.caveats import method_caveats, overall_caveats
 from hotdog_train.studies.comparison import Comparison
 from hotdog_train.studies.folders import MAX_RUNS, Game, RunFiles, common_game, find_runs
 from hotdog_train.studies.measures import choose_measure, fitted_to, is_lower_bound, score_runs
-from hotdog_train.studies.results import Matrix, Measure, MethodResult, RunScores
+from hotdog_train.studies.results import Estimate, Matrix, Measure, MethodResult, RunScores
 from hotdog_train.studies.statistics import (
     chance_of_beating,
     mean_curve,
@@ -167,11 +167,15 @@ def _summary(
 
 
 def _chances(methods: Sequence[MethodResult], measure: Measure) -> Matrix:
-    finals = [[run.scores[-1] for run in method.runs] for method in methods]
-    return [
-        [None if own is other else chance_of_beating(own, other, measure) for other in finals]
-        for own in finals
-    ]
+    """A lower bound is not set against an exact figure: the looser, the more it would win."""
+
+    def chance(own: MethodResult, other: MethodResult) -> Estimate | None:
+        if own is other or own.lower_bound != other.lower_bound:
+            return None
+        own_finals = [run.scores[-1] for run in own.runs]
+        return chance_of_beating(own_finals, [run.scores[-1] for run in other.runs], measure)
+
+    return [[chance(own, other) for other in methods] for own in methods]
 
 
 def _head_to_head(

@@ -27,7 +27,8 @@ class Comparison:
         measure: What the scores are.
         methods: In the order given.
         chance_of_beating: `[i][j]` is the chance that a run of method i ends with a better score
-            than a run of method j. None on the diagonal.
+            than a run of method j. None on the diagonal, and between a lower bound and an exact
+            figure.
         head_to_head: `[i][j]` is the win rate of method i's final agents, with method j's in every
             other seat. None on the diagonal, and where no games were played.
         games: Asked for, for each pair of methods.

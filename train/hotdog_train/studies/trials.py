@@ -89,6 +89,8 @@ def _remembered(game: Game, question: list[Any], work: Callable[[], list[float]]
         if stored["checksum"] == _digest([key, stored["figures"]]):
             return list(stored["figures"])
     figures = [float(figure) for figure in work()]
+    if not any(figures):  # a bound of 0 may only mean that the machine was busy
+        return figures
     with contextlib.suppress(HotDogError):
         entry = {"figures": figures, "checksum": _digest([key, figures])}
         write_atomically(path, json.dumps(entry))

@@ -1,5 +1,8 @@
 """The network that `init` stands for: the agent itself if it is one of ours, or else a clone."""
 
+import math
+import time
+
 import numpy as np
 import torch
 
@@ -48,8 +51,10 @@ def widths_of(teacher: AnyPolicy, settings: NetworkSettings) -> tuple[int, ...] 
     return tuple(len(biases) for _, biases in layers[:-1])
 
 
-def starting_network(teacher: AnyPolicy, settings: NetworkSettings, progress: Progress) -> Network:
-    """A network of the run's widths that plays as the teacher does."""
+def starting_network(
+    teacher: AnyPolicy, settings: NetworkSettings, progress: Progress, seconds: float = math.inf
+) -> Network:
+    """A network of the run's widths that plays as the teacher does, made within `seconds`."""
     if isinstance(teacher, Network) and widths_of(teacher, settings) == settings.hidden:
         return teacher
     what = f"Cloning {name_of(teacher)}"
@@ -59,8 +64,12 @@ def starting_network(teacher: AnyPolicy, settings: NetworkSettings, progress: Pr
     targets = (1 - SMOOTHING) * chosen.float() + SMOOTHING * masks / masks.sum(dim=1, keepdim=True)
     clone = Perceptron(layout, settings.hidden, NUM_ACTIONS, POLICY_GAIN)
     optimiser = SOAP(clone)
+    began = time.monotonic()
     for update in range(UPDATES):
-        optimiser.param_groups[0]["lr"] = LEARNING_RATE * (1 - update / UPDATES)
+        done = max(update / UPDATES, (time.monotonic() - began) / seconds)
+        if done >= 1:
+            break
+        optimiser.param_groups[0]["lr"] = LEARNING_RATE * (1 - done)
         rows = torch.randint(len(targets), (BATCH_SIZE,))
         logs = clone.log_probabilities(observations[rows], masks[rows])
         descend(optimiser, -(targets[rows].T * logs).sum() / BATCH_SIZE)

@@ -45,6 +45,7 @@ def test_the_tutorial_from_start_to_end(hotdog, tmp_path, monkeypatch):
         else:
             assert f"{found:.3f}" == stated
 
+    assert "The costliest case" in printed["exploit", "runs/ppo/seed-0"]
     assert (tmp_path / "tutorial.png").read_bytes().startswith(b"\x89PNG")
     assert (
         json.loads((tmp_path / "runs/gru/seed-2/settings.json").read_text())["settings"]["memory"]

@@ -77,7 +77,7 @@ def test_where_the_judge_is_not_exact_agent_files_play_odds(tmp_path):
     comparison = compare(methods, games=60)
     assert comparison.measure.label == "win rate against odds"
     assert None not in (comparison.head_to_head[0][1], comparison.head_to_head[1][0])
-    with pytest.raises(HotDogError, match="two players and no refill"):
+    with pytest.raises(HotDogError, match="needs no refill"):
         compare(methods, metric="exact")
 
 
@@ -279,3 +279,23 @@ def test_ten_methods_keep_all_their_columns_at_80_characters(hotdog, monkeypatch
     monkeypatch.setenv("TTY_COMPATIBLE", terminal or "0")
     _, out, _ = hotdog("compare", *(logs(f"method-{n}", {1: n}, {1: n + 0.5}) for n in range(10)))
     assert (out.count("100.0%"), out.count(" 0.0%")) == (45, 45)
+
+
+@pytest.mark.parametrize("players", [2, 3, 4])
+def test_training_and_compare_give_the_exact_figure_at_any_table(tmp_path, players):
+    game = {"rules": "poker-hand", "num_players": players}
+    run = train(tmp_path, **SMALL_RUN | game, steps=2000, eval_every=1000, keep_every=1000)
+    truth = exploit(run.agent, **game)
+    assert (truth.exact, run.metrics[-1]["exploitability_error"]) == (True, 0)
+    for metric, label in ((None, "exact exploitability"), ("exploitability", "(exact, as logged)")):
+        comparison = compare([tmp_path], metric=metric)
+        assert label in comparison.measure.label
+        assert comparison.methods[0].final.value == pytest.approx(truth.exploitability, abs=1e-9)
+
+
+def test_an_estimate_that_is_only_a_lower_figure_is_said_to_be(tmp_path, drawn_curve):
+    said = []
+    options = {"steps": 10, "eval_every": 10, "progress": lambda what, *_: said.append(what)}
+    train(tmp_path, **SMALL_RUN | {"rules": "poker"}, **options)
+    assert said[-1].endswith(" or more")
+    assert "only lower figures" in " ".join(compare([tmp_path]).caveats)

@@ -18,6 +18,7 @@ from hotdog_train.runs.borrowing import borrowed_torch, seed_generators
 from hotdog_train.runs.checkpoints import read_checkpoint
 from hotdog_train.runs.folder import RunFolder, check_not_of_a_run
 from hotdog_train.runs.logs import Log, column_name, last_logged_step
+from hotdog_train.runs.metrics import LOWER_ONLY
 from hotdog_train.runs.protocol import Algorithm, Callback
 from hotdog_train.runs.signals import stop_requests
 from hotdog_train.runs.train_settings import (
@@ -44,6 +45,7 @@ from hotdog_train.runs.training import (
 __all__ = [
     "ADJUSTABLE",
     "BUILT_IN_SETTINGS",
+    "LOWER_ONLY",
     "Algorithm",
     "Callback",
     "Log",

@@ -3,13 +3,14 @@
 import math
 import time
 
-from hotdog_agents import estimate_exploitability, load_agent
+from hotdog_agents import estimate_exploitability, exploit, load_agent
 from hotdog_agents.arena import LineUp
+from hotdog_agents.judge import exact_seconds
 from hotdog_agents.solver import GameSize
 from hotdog_env.game import PRESETS, label, without_round_limit
 from hotdog_env.rollout import AnyPolicy, has_memory, name_of
 from hotdog_env.support import HotDogError
-from hotdog_train.runs.metrics import Row
+from hotdog_train.runs.metrics import LOWER_ONLY, Row
 from hotdog_train.runs.train_settings import TrainSettings
 from hotdog_train.settings import SELF
 
@@ -20,15 +21,17 @@ JUDGING_SHARE = 0.05  # of the run's time, unless `eval_every` asks for every po
 JUDGED_FROM_MINUTES = 1
 JUDGED_FROM_STEPS = 5_000_000
 SMALL_GAME = 5e7  # pairs of hands, times rounds
+QUICK_SECONDS = 10  # for the exact judge, at three or four players
 
 
 class Evaluator:
-    """Gives an agent's win rate and, where that is quick, an estimate of its exploitability.
+    """Gives an agent's win rate and, where that is quick, its exploitability: exact, or estimated.
 
     Attributes:
         rival: The name of the agent that the win rate is against: the first fixed opponent, or
             else `odds`.
         judges: Whether exploitability is tracked.
+        is_exact: Whether that is exact. At two players the first measurement shows it.
     """
 
     def __init__(self, settings: TrainSettings, learner_has_memory: bool) -> None:
@@ -43,14 +46,18 @@ class Evaluator:
         self.rival = name_of(self._rival)
         is_worth_it = not learner_has_memory and _is_worth_judging(settings)
         self.judges = is_worth_it if settings.judge is None else settings.judge
-        if self.judges and settings.num_players != 2:
-            raise HotDogError(f"judge needs two players, not {settings.num_players}")
+        self.is_exact = settings.num_players > 2
+        if self.judges and self.is_exact and exact_seconds(*game) is None:
+            raise HotDogError(
+                "judge needs two players, or else hidden coins, no refill and a game that is small "
+                "enough for the exact judge"
+            )
         if self.judges and learner_has_memory:
             raise HotDogError("judge needs an agent without memory. Judge this one by compare")
 
     def description(self) -> dict[str, str]:
         """What the measured columns mean, for the run's settings file."""
-        return {"rival": self.rival}
+        return {"rival": self.rival, "exploitability": "exact" if self.is_exact else "estimate"}
 
     def measure(self, agent: AnyPolicy, seconds: float, last: bool = False) -> Row:
         """Measure the agent of a run that has taken this long, and may be at its end."""
@@ -65,12 +72,20 @@ class Evaluator:
         affordable = self._judging_seconds <= JUDGING_SHARE * seconds
         if self.judges and (last or affordable or settings.eval_every is not None):
             began = time.monotonic()
-            estimate = estimate_exploitability(agent, settings.rules)
-            row["exploitability"] = float(estimate)
-            row["exploitability_error"] = estimate.standard_error
+            row |= self._exploitability(agent)
             if seconds:  # the first may have had to compile
                 self._judging_seconds += time.monotonic() - began
         return row
+
+    def _exploitability(self, agent: AnyPolicy) -> Row:
+        rules, players = self._settings.rules, self._settings.num_players
+        if players > 2:
+            found = exploit(agent, rules, players, method="exact")
+            return {"exploitability": found.exploitability, "exploitability_error": 0.0}
+        estimate = estimate_exploitability(agent, rules)
+        self.is_exact = estimate.exact
+        row = {"exploitability": float(estimate), "exploitability_error": estimate.standard_error}
+        return row | {LOWER_ONLY: 1.0} if estimate.lower_only else row
 
     def strength(self, row: Row) -> float:
         """How good a row's agent is, for choosing the best."""
@@ -81,18 +96,26 @@ class Evaluator:
         latest = rows[-1]
         wins = f"wins {latest['win_rate']:.1%} against {self.rival}"
         words = f"At {latest['steps']:,.0f} steps: {self._name} {wins}"
-        if "exploitability" in latest:
-            words += f", exploitability ~{latest['exploitability']:.4f}"
-        if "exploitability_error" in latest:
-            words += f" ±{latest['exploitability_error']:.4f}"
-        return words
+        if "exploitability" not in latest:
+            return words
+        figure = f"{latest['exploitability']:.4f}"
+        if LOWER_ONLY in latest:
+            figure = f"~{figure} or more"
+        elif not self.is_exact:
+            figure = f"~{figure} ±{latest.get('exploitability_error', math.nan):.4f}"
+        return f"{words}, exploitability {figure}"
 
 
 def _is_worth_judging(settings: TrainSettings) -> bool:
-    size = GameSize.of(settings.rules)
-    quick_to_solve = size.finite and size.pairs * size.rounds < SMALL_GAME
-    shipped_solved = label(without_round_limit(settings.rules)) in PRESETS
-    if settings.num_players != 2 or not (quick_to_solve or shipped_solved):
+    if settings.num_players > 2:
+        is_quick = (
+            exact_seconds(settings.rules, settings.num_players) or math.inf
+        ) <= QUICK_SECONDS
+    else:
+        size = GameSize.of(settings.rules)
+        is_preset = label(without_round_limit(settings.rules)) in PRESETS
+        is_quick = is_preset or (size.finite and size.pairs * size.rounds < SMALL_GAME)
+    if not is_quick:
         return False
     is_long = (settings.minutes or 0) >= JUDGED_FROM_MINUTES or (
         settings.steps or 0

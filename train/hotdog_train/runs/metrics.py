@@ -8,6 +8,7 @@ from pathlib import Path
 from hotdog_env.support import HotDogError, brief, csv_text, write_atomically
 
 Row = dict[str, float]
+LOWER_ONLY = "exploitability_lower_only"  # 1 where the true figure may be far above the estimate
 # What the run itself logs, and then what the built-in algorithms do. Any others follow.
 _OWN_COLUMNS = (
     "steps",
@@ -15,6 +16,7 @@ _OWN_COLUMNS = (
     "win_rate",
     "exploitability",
     "exploitability_error",
+    LOWER_ONLY,
     "steps_per_second",
 )
 COLUMNS = (

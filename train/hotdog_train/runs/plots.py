@@ -6,17 +6,19 @@ import numpy as np
 from matplotlib.ticker import EngFormatter, PercentFormatter
 
 from hotdog_train import charts
+from hotdog_train.runs.metrics import LOWER_ONLY
 
 LONGEST_NAME = 40  # that fits in a title
 LEAST_EXPLOITABILITY = 1e-5  # a logarithmic axis cannot show 0
 
 
-def learning_curve(rows: Sequence[dict[str, float]], rival: str) -> bytes:
+def learning_curve(rows: Sequence[dict[str, float]], rival: str, is_exact: bool) -> bytes:
     """Draw the win rate as it trained and, if it was tracked, the exploitability beside it.
 
     Args:
         rows: The run's metrics.
         rival: The name of the agent that the win rate is against.
+        is_exact: Whether the exploitability is.
 
     Returns:
         A PNG file.
@@ -36,7 +38,12 @@ def learning_curve(rows: Sequence[dict[str, float]], rival: str) -> bytes:
             [row["steps"] for row in rows], estimates, errors, fmt=".-", c=charts.ORANGE
         )
         panels[1].set_yscale("log")
-        panels[1].set_title("Exploitability (quick estimate ± standard error)")
+        how = "exact" if is_exact else "quick estimate ± standard error"
+        panels[1].set_title(f"Exploitability ({how})")
+        if lower := [row for row in rows if LOWER_ONLY in row]:
+            points = [row["steps"] for row in lower], [row["exploitability"] for row in lower]
+            panels[1].plot(*points, "^", c=charts.ORANGE, label="may be far higher")
+            panels[1].legend(frameon=False)
     for axes in panels:
         axes.set_xlabel("decisions")
         axes.xaxis.set_major_formatter(EngFormatter(sep=""))

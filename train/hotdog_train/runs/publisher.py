@@ -46,7 +46,7 @@ class Publisher:
     def finish(self, agent: Network | AlgorithmState, rows: list[Row]) -> None:
         """Draw the curve. The agent is what the run was for, so now that must be written."""
         with self._going_on_without("curve"):
-            curve = learning_curve(rows, self._evaluator.rival)
+            curve = learning_curve(rows, self._evaluator.rival, self._evaluator.is_exact)
             write_atomically(self._folder.curve, curve)
         if "agent" in self._failed:
             save_agent_file(agent, self._folder.agent)

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator, Sequence
 
+from hotdog_train.runs import LOWER_ONLY
 from hotdog_train.studies.folders import Game, RunFiles
 from hotdog_train.studies.measures import (
     EXACT,
@@ -79,6 +80,12 @@ def _unlike_logs(
         yield (
             f"{measure.name} is at most {most:.3g}, but goes past that in {_listed(beyond)}: it "
             "may be in percent there. Scores on different scales cannot be compared."
+        )
+    rough = [str(run.folder) for run in runs if run.log and LOWER_ONLY in run.log.columns]
+    if rough and measure.name == EXPLOITABILITY:
+        yield (
+            f"Some estimates in {_listed(rough)} are only lower figures, as they are of a weak "
+            f"agent or of house rules: those with a 1 under {LOWER_ONLY}."
         )
     foreign = [str(run.folder) for run in runs if not run.settings]
     ours = next((run for run in runs if run.settings), None)

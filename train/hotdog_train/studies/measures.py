@@ -4,7 +4,7 @@ import dataclasses
 from collections.abc import Sequence
 from pathlib import Path
 
-from hotdog_agents.solver import GameSize
+from hotdog_agents.judge import exact_seconds
 from hotdog_env.support import HotDogError, Progress, brief, suggestion
 from hotdog_train.runs import column_name
 from hotdog_train.studies.folders import Game, RunFiles
@@ -17,6 +17,7 @@ AGAINST_ODDS = "against_odds"
 EXPLOITABILITY = "exploitability"
 WIN_RATE = "win_rate"
 GAMES_AGAINST_ODDS = 10_000  # for a win rate within a point
+LONGEST_UNASKED = 60  # seconds for each agent file, of the exact judge at three or four players
 _OF_AGENTS = (EXACT, LEARNED, AGAINST_ODDS)
 
 
@@ -47,7 +48,10 @@ def choose_measure(runs: Sequence[RunFiles], game: Game | None, metric: str | No
     if name == LEARNED:
         return Measure(name, "lower bound on exploitability", logged=False, lower_is_better=True)
     if not is_exactly_judged(game):
-        raise HotDogError(f"exact exploitability needs two players and no refill, not {game}")
+        raise HotDogError(
+            "exact exploitability needs no refill, a game that is not too large, and hidden coins "
+            f"or two players; not {game}. --metric {LEARNED} gives a lower bound"
+        )
     label = "exact exploitability"
     if any(run.has_memory for run in runs):
         label = "exploitability (exact, unless marked)"
@@ -56,7 +60,7 @@ def choose_measure(runs: Sequence[RunFiles], game: Game | None, metric: str | No
 
 def is_exactly_judged(game: Game | None) -> bool:
     """Whether `exploit` is exact in this game."""
-    return game is not None and game.num_players == 2 and GameSize.of(game.rules).finite
+    return game is not None and exact_seconds(*game) is not None
 
 
 def is_lower_bound(run: RunFiles, measure: Measure) -> bool:
@@ -120,7 +124,10 @@ def score_runs(
 
 def _best_metric(runs: Sequence[RunFiles], game: Game | None) -> str:
     """The most telling measure that gives every run a curve; failing that, a final score."""
-    of_agents = EXACT if is_exactly_judged(game) else AGAINST_ODDS
+    of_agents = AGAINST_ODDS
+    seconds = exact_seconds(*game) if game else None
+    if game and seconds is not None and (game.num_players == 2 or seconds <= LONGEST_UNASKED):
+        of_agents = EXACT
     fewest_agents = min(len(run.agents) for run in runs)
     shared = [name for name in _columns(runs[0]) if all(name in _columns(run) for run in runs)]
     if fewest_agents > 1 and of_agents == EXACT:
@@ -153,7 +160,8 @@ def _logged_measure(runs: Sequence[RunFiles], name: str) -> Measure:
             )
     label = f"{name.replace('_', ' ')} (as logged)"
     if name == EXPLOITABILITY and all(run.settings for run in runs):
-        label = "exploitability (quick estimate, as logged)"
+        how = "exact" if all(map(_logged_exactly, runs)) else "quick estimate"
+        label = f"exploitability ({how}, as logged)"
     if name == WIN_RATE:
         rivals = _rivals(runs)
         if len(rivals) > 1:
@@ -165,6 +173,13 @@ def _logged_measure(runs: Sequence[RunFiles], name: str) -> Measure:
             label = f"win rate against {rivals[0]} (as logged)"
     lower_is_better = EXPLOITABILITY in name or name.endswith("loss")
     return Measure(name, label, logged=True, lower_is_better=lower_is_better)
+
+
+def _logged_exactly(run: RunFiles) -> bool:
+    """A run that an earlier release began may have estimates in its first rows."""
+    if run.log is None or run.measured.get(EXPLOITABILITY) != EXACT:
+        return False
+    return not any(run.log.scores("exploitability_error").values())
 
 
 def _columns(run: RunFiles) -> list[str]:

@@ -22,10 +22,10 @@ from hotdog_train.studies.folders import Game
 
 
 def exact_exploitability(agent: Path, game: Game, progress: Progress) -> float:
-    """What `exploit` gives, in a game of two players without refill."""
+    """What `exploit` gives, in a game that the exact judge covers."""
 
     def judge() -> list[float]:
-        return [exploit(agent, game.rules, method="exact", progress=progress).exploitability]
+        return [exploit(agent, *game, method="exact", progress=progress).exploitability]
 
     return _remembered(game, ["exploit", _identity(agent, game)], judge)[0]
 

@@ -39,11 +39,12 @@ __all__ = [
     "observation_fields",
 ]
 
-for _id, _arguments in {
+_GYMNASIUM_IDS: dict[str, dict[str, object]] = {
     "HotDog-v0": {"version": "v0"},
     "HotDog-v1": {"version": "v1"},
     "HotDogFlat-v1": {"version": "v1", "flat": True},  # for programs that take nothing but an id
-}.items():
+}
+for _id, _arguments in _GYMNASIUM_IDS.items():
     gymnasium.register(
         _id,
         entry_point="hotdog_env.adapters:HotDogEnv",

@@ -125,7 +125,7 @@ class Layout:
         layout["derived"] = self.features == "full"
         layout["per_point"] = 1 / score_scale(self.rules)
         layout["most_pips"] = pip_scale(self.rules)
-        on_sheet = sources(self.fields, self.num_players, coin_values).ravel()
+        on_sheet = sources(tuple(self.fields), self.num_players, coin_values).ravel()
         layout["sources"][: len(on_sheet)] = on_sheet
         return layouts
 

@@ -5,6 +5,8 @@ so the compiler turns it into vector instructions. An observation is then a choi
 `sources` says which.
 """
 
+import functools
+
 import numpy as np
 
 from hotdog_env.game import MAX_COINS, MAX_PLAYERS
@@ -56,7 +58,8 @@ SHEET_SIZE = SHEET_DTYPE.itemsize // np.dtype("f4").itemsize
 MAX_ENTRIES = MAX_PLAYERS * SHEET_SIZE // LANES  # of all seats' observations together
 
 
-def sources(fields: list[Field], num_players: int, coin_values: int) -> Array:
+@functools.lru_cache(maxsize=64)
+def sources(fields: tuple[Field, ...], num_players: int, coin_values: int) -> Array:
     """Find each entry of each seat's observation on the sheet.
 
     Args:

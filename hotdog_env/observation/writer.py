@@ -76,7 +76,7 @@ def _write_race(
         out[at.position_lead + place - 1] = lead / game.kennel
     if layout.derived and not is_over(table):
         for die in range(2):
-            space = landing(game, position, table.dice[die])
+            space = landing(game, table.players[seat].position, table.dice[die])
             out[at.landing + 2 * place + die] = space / game.kennel
             out[at.landing_wins + 2 * place + die] = space == game.kennel
 

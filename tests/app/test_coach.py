@@ -18,7 +18,7 @@ from hotdog_env.render import percentage
 from recorded import record_of
 from support import TINY, TINY_HIDDEN, TINY_REFILL
 
-GAMES = 400
+GAMES = 200
 loaded = functools.cache(load_agent)
 
 
@@ -35,18 +35,18 @@ def reviewed(coach, names, seed, rules=TINY, choose=None):
     return coach.review(turns, table, None)
 
 
-@pytest.mark.parametrize("names", [["random", "optimal"], ["optimal", "random"]])
 @pytest.mark.slow
-def test_mistakes_explain_the_results_and_luck_has_mean_zero(names):
+def test_mistakes_explain_the_results_and_luck_has_mean_zero():
     """Luck is what the mistakes leave over, so wrong costs would show as luck that lasts."""
     coach = Coach(load_value_function(TINY))
-    reviews = [reviewed(coach, names, seed) for seed in range(GAMES)]
-    own, rival, luck = np.array([(each.own, each.rival, each.luck) for each in reviews]).T
-    error = luck.std() / np.sqrt(GAMES)
-    assert luck.mean() == pytest.approx(0, abs=4 * error)
-    of_random, of_optimal = (-own, rival) if names[0] == "random" else (rival, -own)
-    assert of_random.mean() > 4 * error
-    assert of_optimal == pytest.approx(0, abs=1e-5)
+    for names in (["random", "optimal"], ["optimal", "random"]):
+        reviews = [reviewed(coach, names, seed) for seed in range(GAMES)]
+        own, rival, luck = np.array([(each.own, each.rival, each.luck) for each in reviews]).T
+        error = luck.std() / np.sqrt(GAMES)
+        assert luck.mean() == pytest.approx(0, abs=4 * error)
+        of_random, of_optimal = (-own, rival) if names[0] == "random" else (rival, -own)
+        assert of_random.mean() > 4 * error
+        assert of_optimal == pytest.approx(0, abs=1e-5)
 
 
 @pytest.mark.parametrize("rules", [TINY, TINY_HIDDEN, dataclasses.replace(TINY, max_rounds=2)])

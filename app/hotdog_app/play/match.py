@@ -1,5 +1,6 @@
 """One game between agents and, in seat 0, perhaps a person."""
 
+import functools
 import itertools
 from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
@@ -15,6 +16,7 @@ from hotdog_env.render import YOU
 from hotdog_env.rollout import EXTERNAL, AnyPolicy, BadAgentError, Recorder, Runner, TableBatch
 from hotdog_env.support import Array, versions
 
+_versions = functools.cache(versions)  # reading them takes longer than writing a game down
 _table_numbers = itertools.count()  # so that an agent with memory can tell matches apart
 
 Mixes = dict[int, list[float]]  # by seat: the five probabilities of each agent that had a decision
@@ -165,7 +167,7 @@ class Match:
         details = {
             "seed": self.seed if with_secrets else None,
             "agents": agents,
-            "versions": versions(),
+            "versions": _versions(),
         }
         header = header_line(self.rules, len(self.names), details)
         line = self._whole_game.game_lines([self.names], [None])

@@ -71,7 +71,7 @@ $(VENV)/.installed: pyproject.toml constraints.txt
 	@echo "Setting up $(VENV). The first time, this takes a few minutes."
 	test -x $(BIN)/python || $(PYTHON) -m venv $(VENV)
 	$(BIN)/python -m pip install --quiet "pip>=25.1"
-	$(INSTALL) --editable ".[train,render,web]" --group dev
+	$(INSTALL) --editable ".[train,render,web,llm]" --group dev
 	touch $@
 
 $(VENV)/.libraries: $(VENV)/.installed

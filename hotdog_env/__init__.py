@@ -5,6 +5,7 @@
     hotdog_v1.env(), hotdog_v1.parallel_env()      PettingZoo
     BatchEnv(num_tables=4096)                      many tables at once, as arrays
     gymnasium.make("hotdog_env:HotDog-v1")         one seat against opponents; also `make_vec`
+    TextEnv()                                      PettingZoo in words, for language models
     hotdog_env.jax, .jaxmarl                       pure JAX functions, and JaxMARL
     hotdog_env.sb3, .tianshou, .openspiel          other libraries
 
@@ -15,7 +16,7 @@ import gymnasium
 import pettingzoo
 
 from hotdog_env import hotdog_v0, hotdog_v1
-from hotdog_env.adapters import BatchEnv, BatchStep
+from hotdog_env.adapters import BatchEnv, BatchStep, TextEnv
 from hotdog_env.game import Action, Event, Player, Rules, Table
 from hotdog_env.observation import observation_fields
 from hotdog_env.render import describe
@@ -33,6 +34,7 @@ __all__ = [
     "Policy",
     "Rules",
     "Table",
+    "TextEnv",
     "describe",
     "hotdog_v0",
     "hotdog_v1",

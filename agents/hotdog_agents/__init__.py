@@ -1,7 +1,7 @@
 """Things that choose or judge moves: baselines, networks, the solver and the arena.
 
 - `load_agent` finds an agent by name, and `FunctionPolicy` makes one of a plain function.
-  `act` plays one observation.
+  `act` plays one observation. `TextPolicy` and `chat_agent` let a language model play.
 - `bench` plays agents against each other; `read_records` reads the games that it wrote down.
 - `solve` and `explain` give perfect play, and `exploit` how far an agent is off, and where.
   `win_chances` is exact where `bench` samples. `Mixture` makes one agent of several.
@@ -15,7 +15,7 @@ from hotdog_agents.arena import AgentResult, BenchResult, Interval, interquartil
 from hotdog_agents.benchmark import bench
 from hotdog_agents.judge import Exploitation, Mistake, estimate_exploitability, exploit, win_chances
 from hotdog_agents.parallel import ray_cluster
-from hotdog_agents.policies import FunctionPolicy, Mixture, act, load_agent
+from hotdog_agents.policies import FunctionPolicy, Mixture, TextPolicy, act, chat_agent, load_agent
 from hotdog_agents.solver import Equilibrium, Explanation, Solution, explain, solve
 from hotdog_env.records import GameRecord, read_records
 
@@ -31,8 +31,10 @@ __all__ = [
     "Mistake",
     "Mixture",
     "Solution",
+    "TextPolicy",
     "act",
     "bench",
+    "chat_agent",
     "estimate_exploitability",
     "explain",
     "exploit",

@@ -12,6 +12,7 @@ from hotdog_env.adapters.batch import BatchEnv, BatchStep
 from hotdog_env.adapters.gym import HotDogEnv
 from hotdog_env.adapters.gym_vector import HotDogVectorEnv
 from hotdog_env.adapters.parallel import HotDogParallel, HotDogParallelV1
+from hotdog_env.adapters.text import TextEnv
 
 __all__ = [
     "BatchEnv",
@@ -22,4 +23,5 @@ __all__ = [
     "HotDogParallel",
     "HotDogParallelV1",
     "HotDogVectorEnv",
+    "TextEnv",
 ]

@@ -109,7 +109,7 @@ def board(table: Table, rules: Rules, names: Sequence[str]) -> str:
 def one_line(table: Table) -> str:
     """The position, for an error message."""
     seats = "; ".join(
-        f"seat {seat} on space {player.position}, {player.status}, score {player.score}, "
+        f"seat {seat} on space {player.position}, {player.status}, score {score_words(player)}, "
         f"coins [{' '.join(map(coin_word, player.coins))}]"
         for seat, player in enumerate(table.players)
     )

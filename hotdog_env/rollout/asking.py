@@ -5,10 +5,10 @@ from collections.abc import Callable
 import numpy as np
 
 from hotdog_env.engine import allows, inlined, kernel, legal_actions, view_table
-from hotdog_env.game import NUM_ACTIONS
+from hotdog_env.game import NUM_ACTIONS, seen_by
 from hotdog_env.observation import Layout, observe_seats
 from hotdog_env.render import one_line
-from hotdog_env.support import Array, HotDogError, brief
+from hotdog_env.support import AgentUnavailableError, Array, HotDogError, brief
 
 # Room for a float32 or float16 softmax with a large negative logit on the masked actions.
 MASKED_TOLERANCE = 1e-6
@@ -50,7 +50,8 @@ def ask(
         (n, 5) float64: a distribution over each row's legal actions, to within the tolerances.
 
     Raises:
-        BadAgentError: If it raises or answers anything else. The message gives the position.
+        BadAgentError: If it raises or answers anything else. The message gives the position, as
+            that seat sees it.
     """
 
     def attempt(part: slice) -> object:
@@ -58,11 +59,14 @@ def ask(
         return call(observations, masks, part)
 
     def blame(index: int, problem: str) -> BadAgentError:
-        where = one_line(view_table(layout.games[0], tables[rows[index]]))
+        table = view_table(layout.games[0], tables[rows[index]])
+        where = one_line(seen_by(table, layout.rules, int(seats[index])))
         return BadAgentError(f"agent {name} {problem}, at seat {seats[index]} in {where}")
 
     try:
         answer = attempt(slice(None))
+    except AgentUnavailableError:
+        raise
     except Exception as error:
         index = _find_raising_row(attempt, len(rows))
         raise blame(index, f"raised {type(error).__name__}: {error}") from error

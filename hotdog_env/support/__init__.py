@@ -6,8 +6,10 @@ Imports nothing else of the project.
 from hotdog_env.support.arrays import Array
 from hotdog_env.support.checks import is_list, one_of, real_number, switch, whole_number
 from hotdog_env.support.errors import (
+    AgentUnavailableError,
     HotDogError,
     MissingExtraError,
+    OutOfCallsError,
     OutOfOrderError,
     brief,
     suggestion,
@@ -30,10 +32,12 @@ from hotdog_env.support.provenance import versions
 from hotdog_env.support.text import csv_text, printable
 
 __all__ = [
+    "AgentUnavailableError",
     "Array",
     "ArrayPool",
     "HotDogError",
     "MissingExtraError",
+    "OutOfCallsError",
     "OutOfOrderError",
     "Progress",
     "StrPath",

@@ -19,6 +19,14 @@ class MissingExtraError(HotDogError, ImportError):
     """A feature whose optional dependencies are not installed."""
 
 
+class AgentUnavailableError(HotDogError):
+    """An agent cannot answer, whatever the position: its server has failed, for instance."""
+
+
+class OutOfCallsError(AgentUnavailableError):
+    """An agent has made all the calls that it was allowed. Work that has a result stops with it."""
+
+
 def brief(value: object) -> str:
     """A value as an error quotes it: on one line, and short."""
     try:

@@ -12,6 +12,7 @@ _MODULES_OF_EXTRA = {
     "ray": ("ray",),
     "rllib": ("ray", "torch", "tree"),
     "jax": ("jax", "jaxmarl"),
+    "llm": ("openai",),
     "minari": ("minari", "h5py", "PIL"),
 }
 

@@ -1,5 +1,6 @@
 """What `bench` returns, and how it follows from the line-ups' tallies."""
 
+import copy
 import dataclasses
 import json
 from collections.abc import Sequence
@@ -11,6 +12,7 @@ from hotdog_agents.arena import statistics
 from hotdog_agents.arena.contest import Contest
 from hotdog_agents.arena.statistics import Interval
 from hotdog_agents.arena.tally import DECISIONS, REFILLS, STOP_SCORES, STOPS, Tallies
+from hotdog_agents.policies import TextPolicy, Usage
 from hotdog_env.game import Rules, as_dict
 from hotdog_env.support import versions
 
@@ -44,6 +46,7 @@ class AgentResult:
         microseconds_per_decision: The agent's own time. Comparing results ignores it.
         sha256: Of its file of weights or its module, if it has one.
         exploitability: If it was asked for. Here `low` and `high` are the judge's bounds.
+        usage: For a `TextPolicy`: its unreadable replies, calls and tokens. Others store none.
     """
 
     name: str
@@ -65,6 +68,7 @@ class AgentResult:
     microseconds_per_decision: float = dataclasses.field(compare=False)
     sha256: str | None = None
     exploitability: Interval | None = None
+    usage: Usage | None = dataclasses.field(default=None, compare=False)
 
 
 @dataclasses.dataclass(frozen=True)
@@ -122,8 +126,11 @@ def _plain(value: Any) -> Any:
         return value._asdict()
     if isinstance(value, Rules):
         return as_dict(value)
+    if isinstance(value, Usage):
+        return value.to_dict()
     if dataclasses.is_dataclass(value):
-        return {name: _plain(part) for name, part in vars(value).items()}
+        parts = vars(value).items()
+        return {name: _plain(part) for name, part in parts if part or name != "usage"}
     if isinstance(value, list):
         return [_plain(part) for part in value]
     return value
@@ -149,6 +156,9 @@ def summarise(
         _agent_result(tallies, agent, luck_free, names[agent], hashes[agent], rating)
         for agent, rating in enumerate(statistics.ratings(len(names), tallies))
     ]
+    for index, policy in enumerate(contest.policies):
+        if isinstance(policy, TextPolicy):
+            agents[index] = dataclasses.replace(agents[index], usage=copy.copy(policy.usage))
     everyone = range(len(names))
     head_to_head = [
         [_win_rate_beside(tallies, own, other, luck_free) for other in everyone] for own in everyone

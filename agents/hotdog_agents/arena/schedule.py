@@ -11,7 +11,7 @@ from hotdog_agents.arena.contest import Job, JobResult, PlayJobs
 from hotdog_agents.arena.journal import Journal
 from hotdog_agents.arena.lineup import seat_orders
 from hotdog_agents.arena.tally import Tallies
-from hotdog_env.support import HotDogError, Progress, real_number, whole_number
+from hotdog_env.support import HotDogError, Progress, real_number, silent, whole_number
 
 DEFAULT_GAMES = 10_000  # gives a win rate to within about one point
 MAX_GAMES = 10**10
@@ -22,6 +22,8 @@ MAX_WORKERS = 256
 MAX_AGENTS = 64
 MAX_LINE_UPS = 5000
 PILOT_DEALS = 500  # toward a precision, these give the first estimate of the variance
+FEWEST_DEALS_A_STEP = 4
+STEP_SHARE = 0.1  # of the deals so far: the most that is lost when the calls run out
 OVERSHOOT = 1.03  # aim a little past the deals that seem needed, to spare a last small step
 MAX_GROWTH = 8  # of the deals in one step, as an estimate from few deals may be far out
 
@@ -89,6 +91,7 @@ class Schedule:
         play_jobs: Plays the batches.
         journal: Keeps each finished job.
         progress: Told after each batch.
+        in_steps: Play a few deals of every line-up at a time, as an agent may run out of calls.
 
     Attributes:
         deals: How many each line-up has played.
@@ -97,13 +100,14 @@ class Schedule:
     """
 
     def __init__(
-        self, plan: Plan, play_jobs: PlayJobs, journal: Journal, progress: Progress
+        self, plan: Plan, play_jobs: PlayJobs, journal: Journal, progress: Progress, in_steps: bool
     ) -> None:
         self._plan = plan
         self._play_jobs = play_jobs
         self._journal = journal
         self._batch_deals = max(plan.batch_size // plan.games_per_deal, 1)
         self._progress = progress
+        self._in_steps = in_steps
         self.deals = 0
         self.tallies: Tallies = {}
         self.jobs: list[Job] = []
@@ -127,6 +131,15 @@ class Schedule:
 
     def _play_to_deals(self, deals: int) -> None:
         """Bring every line-up to this many deals."""
+        if not self._in_steps:
+            self._play_step(deals, self._progress)
+        while self.deals < deals:
+            self._progress("Playing", self.deals, deals)
+            step = max(math.ceil(STEP_SHARE * self.deals), FEWEST_DEALS_A_STEP)
+            self._play_step(min(self.deals + step, deals), silent)
+
+    def _play_step(self, deals: int, progress: Progress) -> None:
+        """The same, all at once. If it fails, the totals stay as they were."""
         new_deals = range(self.deals, deals)
         jobs = [
             Job(members, episode, new_deals) for episode, members in enumerate(self._plan.line_ups)
@@ -149,14 +162,16 @@ class Schedule:
         def next_jobs_results(jobs_done: int) -> Iterator[JobResult]:
             batches = len(batch_starts)
             for batches_done, result in enumerate(itertools.islice(results, batches), 1):
-                self._progress("Playing", jobs_done + batches_done / batches, len(jobs))
+                progress("Playing", jobs_done + batches_done / batches, len(jobs))
                 yield result
 
-        self._progress("Playing", 0, len(jobs))
+        progress("Playing", 0, len(jobs))
+        tallies = dict(self.tallies)
         for jobs_done, job in enumerate(jobs):
             tally = recalled.get(job) or self._journal.keep(job, next_jobs_results(jobs_done))
             earlier = self.tallies.get(job.members)
-            self.tallies[job.members] = tally if earlier is None else earlier + tally
+            tallies[job.members] = tally if earlier is None else earlier + tally
+        self.tallies = tallies
         self.jobs += jobs
         self.deals = deals
 

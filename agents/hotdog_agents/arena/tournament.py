@@ -2,6 +2,7 @@
 
 import contextlib
 import dataclasses
+import warnings
 from collections.abc import Callable
 
 from hotdog_agents.arena.contest import Contest
@@ -11,9 +12,9 @@ from hotdog_agents.arena.results import BenchResult, summarise
 from hotdog_agents.arena.schedule import Plan, Schedule
 from hotdog_agents.outputs import output_writer
 from hotdog_agents.parallel import Workers, is_in_turn, start_workers
-from hotdog_agents.policies import file_hash, module_of, runs_stored_class
+from hotdog_agents.policies import file_hash, module_of, runs_stored_class, text_policies
 from hotdog_env.records import header_line
-from hotdog_env.support import HotDogError, Progress, StrPath
+from hotdog_env.support import HotDogError, OutOfCallsError, Progress, StrPath
 
 
 class RecordError(HotDogError):
@@ -50,11 +51,17 @@ def play_tournament(
         HotDogError: An agent or a worker fails.
         RecordError: All went well but writing the record.
     """
+    limited = [each for each in text_policies(contest.policies) if each.max_calls is not None]
     hashes = [file_hash(agent, contest.rules, contest.players) for agent in contest.agents]
     with contextlib.closing(Journal(contest, identify(contest, hashes, plan.games))) as journal:
         with _start_workers(contest, plan) as workers:
-            schedule = Schedule(plan, workers.in_order, journal, progress)
-            schedule.play(contest.remove_luck)
+            schedule = Schedule(plan, workers.in_order, journal, progress, bool(limited))
+            try:
+                schedule.play(contest.remove_luck)
+            except OutOfCallsError as error:
+                if not schedule.deals:
+                    raise
+                warnings.warn(f"these are the games so far: {error}", stacklevel=1)
         result = summarise(contest, hashes, schedule.tallies, plan.runs)
         try:
             if record is not None:
@@ -72,6 +79,11 @@ def play_tournament(
 
 def _start_workers(contest: Contest, plan: Plan) -> contextlib.AbstractContextManager[Workers]:
     """A process loads the agents for itself. Ray's workers may lack the files, and get policies."""
+    if text_policies(contest.policies) and not is_in_turn(plan.workers, plan.ray):
+        raise HotDogError(
+            "a language model cannot play in workers, where each would ask it again and count its "
+            "own calls: leave out --workers and --ray"
+        )
     modules = []
     if plan.ray:
         modules = [module for agent in contest.agents if (module := module_of(agent))]

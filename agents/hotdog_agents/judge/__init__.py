@@ -25,7 +25,13 @@ from hotdog_agents.judge.exploitability import (
     perfect_stopping,
 )
 from hotdog_agents.judge.findings import CONFIDENCE, Findings
-from hotdog_agents.judge.methods import METHODS, Seating, check_judgeable, exact_seconds
+from hotdog_agents.judge.methods import (
+    METHODS,
+    Seating,
+    check_judgeable,
+    exact_seconds,
+    seat_agents,
+)
 from hotdog_agents.judge.sampled.estimate import estimate_exploitability
 
 __all__ = [
@@ -43,5 +49,6 @@ __all__ = [
     "exact_seconds",
     "exploit",
     "perfect_stopping",
+    "seat_agents",
     "win_chances",
 ]

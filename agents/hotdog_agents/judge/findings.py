@@ -10,6 +10,7 @@ from collections.abc import Iterator
 
 from hotdog_agents.budget import OutOfTimeError
 from hotdog_env.rollout import AnyPolicy
+from hotdog_env.support import OutOfCallsError
 
 GAME_VALUE = 0.5  # what perfect play wins against itself, at two players
 CONFIDENCE = 0.999  # of bounds that come from samples
@@ -71,6 +72,7 @@ def last_findings(method: Iterator[Findings], trivial: Findings) -> tuple[Findin
 
     Raises:
         KeyboardInterrupt: If that came before any findings.
+        OutOfCallsError: Likewise, if an agent's calls ran out.
     """
     findings = trivial
     try:
@@ -81,6 +83,10 @@ def last_findings(method: Iterator[Findings], trivial: Findings) -> tuple[Findin
             warnings.warn(
                 "the time ran out before the first bounds: give more minutes", stacklevel=3
             )
+    except OutOfCallsError as error:
+        if findings is trivial:
+            raise
+        warnings.warn(f"these are the bounds so far: {error}", stacklevel=3)
     except KeyboardInterrupt:
         if findings is trivial:
             raise

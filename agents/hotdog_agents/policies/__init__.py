@@ -20,7 +20,7 @@ from hotdog_agents.policies.loading import (
     runs_stored_class,
     value_function_for,
 )
-from hotdog_agents.policies.mixture import Mixture
+from hotdog_agents.policies.mixture import Mixture, text_policies
 from hotdog_agents.policies.networks.agent_file import FORMAT as AGENT_FORMAT
 from hotdog_agents.policies.networks.agent_file import (
     AlgorithmState,
@@ -49,6 +49,8 @@ from hotdog_agents.policies.table import (
     save_table,
     table_shape,
 )
+from hotdog_agents.policies.text.chat import MAX_CALLS, chat_agent, chat_options
+from hotdog_agents.policies.text.policy import TextPolicy, Usage
 from hotdog_agents.policies.trust import (
     class_name,
     find_class,
@@ -64,6 +66,7 @@ __all__ = [
     "AGENT_FORMAT",
     "BUILT_IN",
     "FIRST_RELEASE",
+    "MAX_CALLS",
     "MAX_TABLE_SETS",
     "RUN_AGENT",
     "TABLE_FORMAT",
@@ -74,9 +77,13 @@ __all__ = [
     "Normalisation",
     "Optimal",
     "TablePolicy",
+    "TextPolicy",
+    "Usage",
     "ValueNetwork",
     "act",
     "argument_of",
+    "chat_agent",
+    "chat_options",
     "checksum",
     "class_name",
     "file_hash",
@@ -100,6 +107,7 @@ __all__ = [
     "shipped_network",
     "stored_class",
     "table_shape",
+    "text_policies",
     "trust_class",
     "trusted_class",
     "trusting_code",

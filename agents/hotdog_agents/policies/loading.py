@@ -17,6 +17,7 @@ from hotdog_agents.policies.optimal import OneHandOptimal, Optimal
 from hotdog_agents.policies.scripted.baselines import Random, Threshold
 from hotdog_agents.policies.scripted.odds import Odds
 from hotdog_agents.policies.table import is_table_file, load_table
+from hotdog_agents.policies.text.chat import is_chat_name, load_chat
 from hotdog_agents.policies.trust import IMPORT_PATH, import_object, trusted_class, trusting_code
 from hotdog_agents.solver import (
     ValueFunction,
@@ -44,7 +45,7 @@ from hotdog_env.support import (
     suggestion,
 )
 
-BUILT_IN = ("random", "threshold:N", "odds", "optimal", "trained")
+BUILT_IN = ("random", "threshold:N", "odds", "optimal", "trained", "chat:MODEL")
 RUN_AGENT = "agent.safetensors"  # the latest agent in a run folder
 
 
@@ -70,6 +71,7 @@ def load_agent(
             - `"optimal"`: the solver, for two players or `poker-hand`. New rules are solved first.
             - `"trained"`: a shipped network, for the presets. `"trained:young"` is that preset's,
               under any rules that it fits, and `"trained@0.1"` is that of release 0.1.
+            - `"chat:MODEL"`: a language model at `OPENAI_BASE_URL`. `chat_agent` has its options.
             - The path of an agent file, a run folder or a Stable-Baselines3 `.zip`.
             - `"package.module:name"`: a policy, or a factory that is called as
               `name(rules=, num_players=)`. The current folder is searched too.
@@ -153,6 +155,8 @@ def load_policy(
             "probabilities(observations, masks). FunctionPolicy wraps a plain function"
         )
     name = str(agent)
+    if is_chat_name(agent):
+        return load_chat(name, rules, players)
     if _built_in_name(agent) and os.path.isfile(os.path.join(name, RUN_AGENT)):
         advice = f"for the run folder of that name, write {path_as_agent(name)}"
         warnings.warn(f"{name} is the built-in agent: {advice}", stacklevel=1)
@@ -223,7 +227,7 @@ def _built_in_name(agent: AgentLike) -> str | None:
         return None
     name = agent.strip().lower()
     takes_more = name.partition(":")[0] == "threshold" or SHIPPED_NAME.fullmatch(name)
-    return name if name in BUILT_IN or takes_more else None
+    return name if name in BUILT_IN or takes_more or is_chat_name(agent) else None
 
 
 def _weights_file(agent: AgentLike, rules: Rules, players: int) -> Path | None:

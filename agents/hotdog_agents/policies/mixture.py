@@ -7,11 +7,12 @@ weights, and a seed's games stay the same at any batch size.
 """
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 
 from hotdog_agents.policies.loading import load_agent
+from hotdog_agents.policies.text.policy import TextPolicy
 from hotdog_env.game import DRAW, MAX_PLAYERS, REFILL, Rules, RulesLike, check_players
 from hotdog_env.observation import Layout, ObservationReader
 from hotdog_env.rollout import AgentLike, has_memory, name_of
@@ -125,3 +126,14 @@ def _checked_weights(weights: Sequence[float] | Array | None, count: int) -> Arr
     if abs(total - 1) > WEIGHTS_TOLERANCE:
         raise HotDogError(f"a mixture's weights must add up to 1, not {total:.7g}")
     return np.array([weight / total for weight in checked])
+
+
+def text_policies(agents: Iterable[object]) -> list[TextPolicy]:
+    """The different ones among these agents, and among the members of any mixture."""
+    found: list[TextPolicy] = []
+    for agent in agents:
+        if isinstance(agent, Mixture):
+            found += text_policies(agent.members)
+        elif isinstance(agent, TextPolicy):
+            found.append(agent)
+    return list(dict.fromkeys(found))

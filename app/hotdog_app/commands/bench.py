@@ -8,10 +8,12 @@ import contextlib
 
 from hotdog_agents import BenchResult, bench, win_chances
 from hotdog_agents.arena import DEFAULT_BATCH_SIZE, DEFAULT_GAMES, RecordError
+from hotdog_agents.judge import seat_agents
+from hotdog_agents.policies import text_policies
 from hotdog_app.commands import outputs, shared_flags
 from hotdog_app.console import count, note
 from hotdog_app.reports import print_results, to_csv, to_html
-from hotdog_env.game import Rules, as_dict, label
+from hotdog_env.game import as_dict, label
 from hotdog_env.support import HotDogError, printable
 
 # The flags that are about games that are played.
@@ -119,22 +121,25 @@ def _print_exact_chances(flags: argparse.Namespace) -> None:
                 f"--exact plays no games, so --{name.replace('_', '-')} does not apply"
             )
     with outputs.working() as progress:
-        chances = win_chances(
-            flags.agents,
-            flags.rules,
-            flags.players,
-            allow_other_rules=flags.allow_other_rules,
-            resume=not flags.fresh,
-            progress=progress,
-        )
-    rules = Rules.load(flags.rules)
+        other_rules = {"allow_other_rules": flags.allow_other_rules}
+        seating = seat_agents(flags.agents, flags.rules, flags.players, progress, **other_rules)
+        rules = seating.rules
+        chances = win_chances(seating.agents, rules, resume=not flags.fresh, progress=progress)
+    usage = [policy.usage for policy in text_policies(seating.agents)]
     if flags.json:
         game = {"rules": as_dict(rules), "num_players": len(chances)}
-        outputs.print_json({"agents": flags.agents, "win_chances": chances, "exact": True, **game})
+        figures = {
+            "win_chances": chances,
+            "exact": True,
+            "usage": [each.to_dict() for each in usage],
+        }
+        outputs.print_json({"agents": flags.agents, **figures, **game})
         return
     print(printable(f"Each seat's exact chance to win, under the rules {label(rules)}:"))
     for seat, (agent, chance) in enumerate(zip(flags.agents, chances, strict=True), start=1):
         print(printable(f"  seat {seat}, {agent}: {chance:.9f}"))
+    for each in usage:
+        print(f"  those are the figures for these replies: {each}")
 
 
 def _report(flags: argparse.Namespace, result: BenchResult) -> None:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from importlib.metadata import version
 
 from hotdog_agents.policies import no_class_named, trusting_code
-from hotdog_app.commands import bench, compare, exploit, play, replay, solve, train
+from hotdog_app.commands import bench, chat_flags, compare, exploit, play, replay, solve, train
 from hotdog_app.console import Parser, add_trust_flag
 
 COMMANDS = {
@@ -36,7 +36,11 @@ def run(argv: Sequence[str] | None) -> int | None:
     if not hasattr(flags, "run"):
         parser.print_help()
         return None
-    with no_class_named(), trusting_code(getattr(flags, "trust_code", False)):
+    with (
+        no_class_named(),
+        trusting_code(getattr(flags, "trust_code", False)),
+        chat_flags.applied(flags),
+    ):
         status: int | None = flags.run(flags)
     return status
 
@@ -52,5 +56,6 @@ def _parser() -> Parser:
         module.add_flags(subparser)
         if name in LOADING_AGENTS:
             add_trust_flag(subparser)
+            chat_flags.add_flags(subparser)
         subparser.set_defaults(run=module.run)
     return parser

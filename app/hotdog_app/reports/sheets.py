@@ -49,6 +49,11 @@ def summary(result: BenchResult) -> list[str]:
     if result.interquartile_mean:
         mean = format_rate(*result.interquartile_mean)
         lines.append(f"Interquartile mean of the {len(result.runs)} runs' win rates: {mean}.")
+    for agent in result.agents:
+        if agent.usage:
+            lines.append(
+                f"The figures are for these replies of {printable(agent.name)}: {agent.usage}."
+            )
     return lines
 
 

@@ -23,6 +23,10 @@ def to_csv(result: BenchResult) -> str:
 def _agent_columns(result: BenchResult, index: int) -> dict[str, Any]:
     agent = result.agents[index]
     columns = vars(agent) | _interval_columns("exploitability", agent.exploitability)
+    del columns["usage"]
+    if known := next((each.usage for each in result.agents if each.usage), None):
+        own = agent.usage.to_dict() if agent.usage else {}
+        columns |= {f"usage_{name}": own.get(name) for name in known.to_dict()}
     for number, rate in enumerate(result.head_to_head[index], 1):
         columns |= _interval_columns(f"against_{number}", rate)
     is_run = index < len(result.runs)

@@ -65,6 +65,7 @@ class Profile:
         rules: The game, without its limit on rounds.
         num_players: The number of seats.
         symmetric: Whether one agent holds them all.
+        agents: By seat.
         strategies: Each seat's.
         sets: The game's information sets.
         race: Its track and dice.
@@ -72,6 +73,7 @@ class Profile:
 
     def __init__(self, agents: Sequence[AnyPolicy], names: Sequence[str], rules: Rules) -> None:
         self.rules = rules
+        self.agents = agents
         self.num_players = len(agents)
         by_agent: dict[int, Strategy] = {}
         for agent, name in zip(agents, names, strict=True):

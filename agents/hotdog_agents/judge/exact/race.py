@@ -77,7 +77,9 @@ class RaceValues:
         yield done, total, 0.0
         with threadpool_limits(1), solver_threads() as pool:
             for positions in to_do:
-                for seconds in pool.map(self._solve_at, positions):
+                # A lone position stays in this thread, where Ctrl-C can reach a slow agent.
+                solve_each = pool.map if len(positions) > 1 else map
+                for seconds in solve_each(self._solve_at, positions):
                     done += 1
                     yield done, total, seconds
 

@@ -4,7 +4,9 @@ import contextlib
 import warnings
 
 from hotdog_agents.judge.exact.checkpoints import checkpoints
+from hotdog_agents.judge.exact.profile import Profile
 from hotdog_agents.judge.exact.race import RaceValues
+from hotdog_agents.policies import text_policies
 from hotdog_agents.solver import num_solver_threads
 from hotdog_env.game import Rules
 from hotdog_env.support import Progress
@@ -31,7 +33,11 @@ def run(values: RaceValues, progress: Progress, resume: bool, within: float | No
         TooSlowError: After a few seconds, if it is expected to take longer.
     """
     timed: list[float] = []
-    with checkpoints(values, resume) as save, contextlib.closing(values.solve()) as steps:
+    with contextlib.ExitStack() as stack:
+        for policy in text_policies(values.profile.agents):
+            stack.enter_context(policy.expecting(_questions(values.profile), progress))
+        save = stack.enter_context(checkpoints(values, resume))
+        steps = stack.enter_context(contextlib.closing(values.solve()))
         for step, (done, total, seconds) in enumerate(steps):
             progress("Asking the agent", done, total)
             save()
@@ -43,6 +49,15 @@ def run(values: RaceValues, progress: Progress, resume: bool, within: float | No
                 if expected > within:
                     raise TooSlowError(expected)
                 within = None
+
+
+def _questions(profile: Profile) -> int:
+    """The most choices that an agent can be asked to make."""
+    seats = profile.num_players
+    faces = profile.race.faces
+    with_a_pick = int((faces[:, 0] != faces[:, 1]).sum())
+    at_a_roller = len(faces) * int(profile.sets.graph.may_stop.sum()) + with_a_pick * seats
+    return int(profile.rules.kennel**seats * seats * at_a_roller)
 
 
 def warn_if_games_are_long(mean_rounds: float, rules: Rules) -> None:

@@ -1,16 +1,18 @@
 """What `exploit` finds, and what it costs. docs/exploitability.md has the results.
 
-python benchmarks/judge.py [presets refill calibration estimate]
+python benchmarks/judge.py [ladder largest presets refill calibration three estimate samples]
 
-Each call has a process of its own. Run `estimate` once before, so that compiling is not timed.
+Each call has a process of its own. Run a part once before, so that compiling is not timed. `largest`
+is `poker` at three players.
 """
 
 import sys
 import tempfile
 from pathlib import Path
 
-from hotdog_agents import estimate_exploitability, exploit
-from hotdog_env.game import PRESETS
+import numpy as np
+
+from hotdog_agents import estimate_exploitability, exploit, load_agent
 from hotdog_train import train
 from timing import describe_machine, fresh_process
 
@@ -33,8 +35,19 @@ def judge(agent: str, rules: str, options: str = "") -> float:
     return gain
 
 
+def ladder() -> None:
+    """No network is shipped for the lower rungs. That of `poker` has the size, and fits them."""
+    for rules, most_players in (("poker-hand", 4), ("poker-short", 3), ("poker", 2)):
+        for players in range(2, most_players + 1):
+            judge("trained:poker", rules, f"{players}, method='exact'")
+
+
+def largest() -> None:
+    judge("trained", "poker", "3, method='exact', minutes=60")
+
+
 def presets() -> None:
-    for rules in PRESETS:
+    for rules in ("standard", "young", "no-refill", "poker"):
         for players in (2, 3, 4):
             judge("trained", rules, f"{players}, {BUDGET}")
 
@@ -54,6 +67,36 @@ def calibration() -> None:
             print(f"=> the learned response recovers {learned / exact:.0%}\n")
 
 
+def three() -> None:
+    for agent in ("odds", "trained:poker"):
+        exact = judge(agent, "poker-short", "3, method='exact'")
+        learned = judge(agent, "poker-short", "3, method='learned', minutes=1")
+        print(f"=> the learned response recovers {learned / exact:.0%}\n")
+
+
+class Sampled:
+    """`optimal` under `poker-hand`, known only by a few samples of each choice."""
+
+    def __init__(self, count: int, seed: int) -> None:
+        self.optimal = load_agent("optimal", "poker-hand")
+        self.count, self.random, self.kept = count, np.random.default_rng(seed), {}
+
+    def probabilities(self, observations: np.ndarray, masks: np.ndarray) -> np.ndarray:
+        rows = []
+        for seen, true in zip(
+            observations, self.optimal.probabilities(observations, masks), strict=True
+        ):
+            shares = self.random.multinomial(self.count, true / true.sum()) / self.count
+            rows.append(self.kept.setdefault(seen.tobytes(), shares))
+        return np.array(rows)
+
+
+def samples() -> None:
+    for count in (1, 4, 16, 64):
+        found = [exploit(Sampled(count, seed), "poker-hand").exploitability for seed in range(10)]
+        print(f"{count} samples: {np.mean(found):.4f}")
+
+
 def estimate() -> None:
     for rules in ("no-refill", "poker"):
         for agent in ESTIMATED:
@@ -62,7 +105,10 @@ def estimate() -> None:
             print(f"{agent}, {rules}: {quick:.4f} ± {quick.standard_error:.4f}, exact {exact:.4f}")
 
 
-PARTS = {part.__name__: part for part in (presets, refill, calibration, estimate)}
+PARTS = {
+    part.__name__: part
+    for part in (ladder, largest, presets, refill, calibration, three, estimate, samples)
+}
 
 if __name__ == "__main__":
     if not set(sys.argv[1:]) <= set(PARTS):

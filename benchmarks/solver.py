@@ -1,6 +1,6 @@
 """The solver's and the judge's time and memory, each in a process of its own.
 
-python benchmarks/solver.py [solve exploit hidden]
+python benchmarks/solver.py [solve exploit hidden hand]
 
 `judge.py` has the judge under other rules. Run it all once before, so that compiling is not timed.
 """
@@ -17,6 +17,7 @@ PARTS = {
     "hidden": [
         f"exploit('{agent}', 'poker')" for agent in ("threshold:6", "odds", "optimal", "trained")
     ],
+    "hand": [f"solve('poker-hand', {players}, cache=False)" for players in (3, 4)],
 }
 
 if __name__ == "__main__":
@@ -25,8 +26,15 @@ if __name__ == "__main__":
     describe_machine()
     for part in sys.argv[1:] or PARTS:
         for call in PARTS[part]:
-            code = f"from hotdog_agents import *; found = {call}; print(found.lower, found.upper)"
+            shown = (
+                "found.iterations, found.exploitability"
+                if part == "hand"
+                else "found.lower, found.upper"
+            )
+            code = f"from hotdog_agents import *; found = {call}; print({shown})"
             seconds, megabytes, output = fresh_process(code)
             lower, upper = map(float, output.split())
             bounds = f"{lower:.9g} to {upper:.9g}, {upper - lower:.2g} apart"
+            if part == "hand":
+                bounds = f"{upper:.2g} after {lower:.0f} iterations"
             print(f"{call}: {bounds}; {seconds:.0f} s, {megabytes:.0f} MB", flush=True)

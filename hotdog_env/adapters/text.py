@@ -68,11 +68,11 @@ class TextEnv(HotDogAECV1):
         super().step(default_move(mask) if move is None else move)
         self._write_infos()
 
-    def _begin(self) -> None:
+    def _take_up(self) -> None:
         self._news: list[list[str]] = [[] for _ in self._seats]
         self._unreadable = [False] * self.num_players
         self._tell()
-        super()._begin()
+        super()._take_up()
 
     def _open_fists(self) -> None:
         super()._open_fists()

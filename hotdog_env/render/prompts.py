@@ -36,8 +36,8 @@ def rules_text(rules: Rules, num_players: int) -> str:
         f"In each round one player rolls two dice. The faces of die 0 are {faces[0]}, and those of "
         f"die 1 are {faces[1]}. The next player rolls in the next round.",
         f"Each player has a bag of these coins: {' '.join(map(coin_word, bag))}. Everyone draws "
-        "one at random. Then, again and again, all who are still drawing choose at once and in secret: "
-        "draw another coin, or stop for this round.",
+        "one at random. Then, again and again, all who are still drawing choose at once and in "
+        "secret: draw another coin, or stop for this round.",
         "Your score is the sum of your number coins. If you draw the poop you are bust, and out of "
         "the round.",
     ]

@@ -24,7 +24,9 @@ def threshold_6(messages):
     """`threshold:6`, from the text alone."""
     question = messages[1]["content"]
     if "die 0" in question.splitlines()[-1]:
-        by_die = [int(space) for space in re.findall(r"takes you to (\d+)", question)]
+        second = re.search(r"to get the other: (.*)\.", question)[1]
+        own, seconds = (re.findall(rf"\b{who} to (\d+)", question) for who in ("you", second))
+        by_die = [[int(spaces[die]) for spaces in (own, seconds) if spaces] for die in (0, 1)]
         return f"I take Die {int(by_die[1] > by_die[0])}!"
     score = int(re.search(r"You: drawing, score (\d+)", question)[1])
     if score >= 6:

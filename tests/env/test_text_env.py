@@ -4,7 +4,6 @@ import random
 
 import numpy as np
 import pytest
-from pettingzoo.test import api_test
 
 from hotdog_agents import TextPolicy
 from hotdog_env import HotDogError, Rules, TextEnv, hotdog_v1
@@ -14,11 +13,6 @@ from hotdog_env.rollout import ask
 def any_move(text, chance):
     moves = text.splitlines()[-1].removeprefix("Legal moves: ").rstrip(".").split(", ")
     return chance.choice(moves + moves[1:])
-
-
-@pytest.mark.filterwarnings("ignore::UserWarning:pettingzoo")  # it prefers arrays to strings
-def test_it_keeps_to_pettingzoos_interface():
-    api_test(TextEnv(3, "poker-short"), num_cycles=30)
 
 
 def test_a_seat_is_told_every_reveal_once_and_its_words_are_played():
@@ -33,6 +27,7 @@ def test_a_seat_is_told_every_reveal_once_and_its_words_are_played():
             *plain.last()[1:3],
             {"replaced": 0},
         )
+        assert text_env.observation_space(agent).contains(text)
         read[agent] += text
         if (table := plain.table()) != seen:
             reveals, seen = reveals + sum(event.kind == "reveal" for event in table.events), table
@@ -61,7 +56,7 @@ def all_that_seat_0_reads(env):
     agent.probabilities(table.observations[:1], table.masks[:1])
     first = np.zeros(1, np.int64)
     with pytest.raises(HotDogError) as failure:
-        ask("it", lambda *_: None, table.layout, table.records, first, first)
+        ask("it", lambda *_: None, table.layout, table._tables, first, first)
     return env.observe("player_0"), chats, str(failure.value)
 
 

@@ -20,13 +20,13 @@ def add_flags(parser: argparse.ArgumentParser) -> None:
         help=f"the most calls to make (default: {MAX_CALLS})",
     )
     group.add_argument(
-        "--chat-samples", type=count, default=1, metavar="N", help="ask each question N times"
+        "--model-samples", type=count, default=1, metavar="N", help="ask each question N times"
     )
     group.add_argument(
-        "--chat-logprobs", action="store_true", help="take its probabilities from the server's"
+        "--model-logprobs", action="store_true", help="take its probabilities from the server's"
     )
     group.add_argument(
-        "--chat-cache", metavar="FILE", help="keep its replies here, and not in the cache folder"
+        "--model-cache", metavar="FILE", help="keep its replies here, and not in the cache folder"
     )
 
 
@@ -38,9 +38,9 @@ def applied(flags: argparse.Namespace) -> Iterator[None]:
         return
     with chat_options(
         max_calls=flags.max_calls,
-        samples=flags.chat_samples,
-        logprobs=flags.chat_logprobs,
-        cache=flags.chat_cache,
+        samples=flags.model_samples,
+        logprobs=flags.model_logprobs,
+        cache=flags.model_cache,
     ) as agents:
         try:
             yield

@@ -47,6 +47,7 @@ def add_flags(parser: argparse.ArgumentParser) -> None:
         f"{AGAINST_ODDS}; or a column of the logs (default: the most telling that gives every run "
         "a curve)",
     )
+    shared_flags.keep_abbreviations(parser, "--m", dest="metric")
     parser.add_argument(
         "--columns",
         nargs="+",

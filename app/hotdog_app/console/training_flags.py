@@ -156,5 +156,6 @@ def _add_released_abbreviations(parser: argparse.ArgumentParser) -> None:
     add("--re", dest="resume", action="store_true")
     add("--op", dest=f"{_DEST}opponents", nargs="+")
     add("--se", "--see", dest=f"{_DEST}seed", type=count)
+    add("--ma", dest=f"{_DEST}magnet", type=float)
     add("--f", "--fi", dest=f"{_DEST}final_entropy", type=float)
     add("--n", "--no", "--no-", dest=f"{_DEST}judge", action="store_false")

@@ -129,7 +129,7 @@ def test_a_mismatch_is_refused_by_name(agent_file):
 @pytest.mark.parametrize(
     ("damage", "cause"),
     [
-        (lambda tensors, about: about.update(format_version="3"), "version '3'.*upgrade"),
+        (lambda tensors, about: about.update(format_version="4"), "version '4'.*upgrade"),
         (lambda tensors, about: about.pop("format"), "not a Casino Hot Dog agent"),
         (lambda tensors, about: about.pop("rules"), "lacks 'rules'"),
         (lambda tensors, about: about.update(observation_layout="{"), "damaged"),
@@ -173,7 +173,7 @@ def test_an_exported_model_and_its_zip_give_torchs_probabilities(tmp_path, featu
 
 @pytest.mark.parametrize("algorithm", [PPO, DQN])
 def test_a_zip_that_ignores_masks_still_plays_legally(tmp_path, algorithm):
-    algorithm("MultiInputPolicy", gymnasium.make("HotDog-v0"), seed=0).save(tmp_path / "model.zip")
+    algorithm("MultiInputPolicy", gymnasium.make("HotDog-v1"), seed=0).save(tmp_path / "model.zip")
     with pytest.warns(UserWarning, match="pickles"):
         assert_sound(load_agent(tmp_path / "model.zip"), *positions("standard"))
     with pytest.warns(UserWarning, match="pickles"), pytest.raises(HotDogError, match="3 players"):
@@ -182,7 +182,7 @@ def test_a_zip_that_ignores_masks_still_plays_legally(tmp_path, algorithm):
 
 @pytest.mark.filterwarnings("ignore:.*holds pickles")
 def test_a_zips_masked_moves_are_replaced_as_in_its_training(tmp_path):
-    model = PPO("MlpPolicy", gymnasium.make("HotDog-v0", flat=True), seed=0)
+    model = PPO("MlpPolicy", gymnasium.make("HotDog-v1", flat=True), seed=0)
     model.policy.action_net.weight.data.zero_()
     model.policy.action_net.bias.data = torch.tensor([0.05, 0.1, 0.15, 0.3, 0.4]).log()
     model.save(tmp_path / "model.zip")

@@ -2,8 +2,8 @@
 
 python benchmarks/judge.py [ladder largest presets refill calibration three estimate samples]
 
-Each call has a process of its own. Run a part once before, so that compiling is not timed. `largest`
-is `poker` at three players.
+Each call has a process of its own. Run a part once before, so that compiling is not timed.
+`largest` is `poker` at three players.
 """
 
 import sys

@@ -1,8 +1,10 @@
 """The one call upward: `exploit` and `bench` sometimes need a network trained."""
 
+import contextlib
+import os
 from types import ModuleType
 
-from hotdog_env.support import require_extra
+from hotdog_env.support import MissingExtraError, StrPath, require_extra
 
 
 def responses(purpose: str) -> ModuleType:
@@ -18,3 +20,10 @@ def responses(purpose: str) -> ModuleType:
     import hotdog_train.responses
 
     return hotdog_train.responses
+
+
+def check_not_a_runs_agent(path: StrPath) -> None:
+    """Refuse to replace a file of a training run, which only the trainer can recognise."""
+    if os.path.exists(path):
+        with contextlib.suppress(MissingExtraError):
+            responses("guarding a run").check_not_of_a_run(path)

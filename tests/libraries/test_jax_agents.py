@@ -1,6 +1,7 @@
 """Networks inside `jit`, and agent files from JAX's arrays."""
 
 import dataclasses
+import shutil
 
 import jax
 import numpy as np
@@ -10,7 +11,7 @@ import hotdog_agents
 from hotdog_agents.jax import load_agent, save_agent
 from hotdog_agents.policies import Normalisation
 from hotdog_env import HotDogError
-from support import TINY, positions, random_network, run_script, tolerance
+from support import SAMPLES, TINY, positions, random_network, run_script, tolerance
 
 ODD_NETWORKS = {
     "tanh": {"activation": "tanh"},
@@ -66,11 +67,13 @@ def test_saved_layers_play_everywhere(tmp_path):
 def test_bad_input_is_named(tmp_path):
     first, last = random_network(TINY).layers
     path = tmp_path / "mine.safetensors"
+    run = shutil.copytree(SAMPLES / "v2" / "ppo-run", tmp_path / "run")
     for call, words in [
         (lambda: load_agent("odds"), "odds is no network"),
         (lambda: load_agent("optimal"), "optimal is no network"),
         (lambda: load_agent("trained").probabilities(np.zeros(7), np.ones(5)), r"\(\.\.\., 48\)"),
         (lambda: save_agent({"params": {}}, path, TINY), "list of"),
+        (lambda: save_agent([first, last], run / "agent.safetensors", TINY), "run's own"),
         (lambda: save_agent([first], path, TINY), r"layer 0 must have .*\(inputs, 5\)"),
         (lambda: save_agent([first, (last[0] * np.nan, last[1])], path, TINY), "finite"),
         (lambda: save_agent([first, last], path), "takes 44 inputs.* has 48"),

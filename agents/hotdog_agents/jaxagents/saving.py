@@ -7,6 +7,7 @@ from numpy.typing import ArrayLike
 
 from hotdog_agents.outputs import check_output
 from hotdog_agents.policies import ACTIVATIONS, Network, save_network
+from hotdog_agents.trainer import check_not_a_runs_agent
 from hotdog_env.game import NUM_ACTIONS, Rules, RulesLike, label
 from hotdog_env.observation import FEATURES, Layout
 from hotdog_env.support import Array, HotDogError, StrPath, one_of
@@ -39,6 +40,7 @@ def save_agent(
     """
     one_of("activation", activation, ACTIVATIONS)
     check_output(path, inputs=[rules], kind="agent")
+    check_not_a_runs_agent(path)
     arrays = _checked_layers(layers)
     layouts = [Layout(Rules.load(rules), num_players, features, "v1") for features in FEATURES]
     inputs = len(arrays[0][0])

@@ -45,7 +45,6 @@ from hotdog_agents.policies.table import (
     MAX_TABLE_SETS,
     TABLE_FORMAT,
     TablePolicy,
-    is_table_file,
     save_table,
     table_shape,
 )
@@ -90,7 +89,6 @@ __all__ = [
     "find_class",
     "forward",
     "import_object",
-    "is_table_file",
     "load_agent",
     "load_policy",
     "load_value_network",

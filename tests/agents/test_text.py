@@ -14,6 +14,7 @@ import pytest
 from hotdog_agents import TextPolicy, bench, chat_agent, exploit, load_agent
 from hotdog_env import Action, HotDogError, Rules
 from hotdog_env.render import MOVE_WORDS, read_move, rules_text
+from serving import serving
 from support import SAMPLES, TINY_HIDDEN, TINY_REFILL, positions
 
 KEY = "sk-not-to-be-shown"
@@ -272,3 +273,14 @@ def test_the_commands_play_it_and_name_what_went_wrong(server, hotdog, monkeypat
     monkeypatch.delenv("OPENAI_BASE_URL")
     status, _, err = hotdog("bench", "chat:m", "odds")
     assert (status, "needs OPENAI_BASE_URL" in err) == (2, True)
+
+
+@pytest.mark.slow
+def test_the_browser_game_plays_it_and_says_when_its_calls_are_spent(server, tmp_path):
+    flags = ("--against", "chat:m", "--rules", "poker", "--max-calls", "2", "--seed", "1")
+    with serving(tmp_path, *flags) as page:
+        game = page.call("games", {"rules": "poker", "agents": ["chat:m"], "watch": False})
+        while game["status"] == 200:
+            action = game["actions"][0] if game["actions"] else None
+            game = page.call(f"games/{game['id']}/moves", {"turn": game["turn"], "action": action})
+    assert (len(server.requests), "all of its 2 calls" in json.dumps(game)) == (2, True)

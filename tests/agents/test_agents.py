@@ -192,6 +192,7 @@ def test_a_zips_masked_moves_are_replaced_as_in_its_training(tmp_path):
     np.testing.assert_allclose(found, expected, atol=1e-6)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("players", [2, 3, 4])
 @pytest.mark.parametrize("rules", PRESETS)
 def test_a_shipped_agent_is_small_and_beats_odds(rules, players):

@@ -20,7 +20,8 @@ def names(thresholds):
     return [f"threshold:{target}" for target in thresholds]
 
 
-@pytest.mark.parametrize(("rules", "thresholds", "chances"), LINE_UPS)
+# One for each number of players and each preset. tests/env/test_batch.py plays them all.
+@pytest.mark.parametrize(("rules", "thresholds", "chances"), LINE_UPS[::4])
 def test_fixed_seats_give_the_exact_chances(rules, thresholds, chances):
     result = bench(names(thresholds), rules, len(chances), games=40_000, fixed_seats=True)
     for agent, chance in zip(result.agents, chances, strict=True):

@@ -107,7 +107,10 @@ def test_the_quoted_numbers_of_information_sets(players, sets):
     assert GameSize.of(HAND).information_sets(players) == players * sets
 
 
-@pytest.mark.parametrize(("players", "agent"), [(3, "random"), (4, "threshold:2")])
+@pytest.mark.parametrize(
+    ("players", "agent"),
+    [pytest.param(3, "random", marks=slow), (3, "threshold:2"), (4, "threshold:2")],
+)
 def test_it_agrees_with_brute_force(players, agent):
     rules = dataclasses.replace(SMALL, kennel=2, dice=[[1], [2]])
     if players == 4:
@@ -400,7 +403,8 @@ def test_the_commands(hotdog, tmp_path):
     flags = ("--mistakes", 2, "--plot", "stops.png", "--out", "response.safetensors")
     status, out, _ = hotdog("exploit", "odds", *game, *flags)
     assert (status, out.count("The costliest case")) == (0, 2)
-    assert Image.open(tmp_path / "stops.png").width > 1000
+    with Image.open(tmp_path / "stops.png") as picture:
+        assert picture.width > 1000
     found = json.loads(hotdog("exploit", "response.safetensors", *game, *flags[:2], "--json")[1])
     assert (found["nash_conv"], len(found["mistakes"])) == (pytest.approx(sum(found["gains"])), 2)
     status, _, err = hotdog("bench", "odds", "random", *game, "--exact", "--games", 10)

@@ -137,7 +137,8 @@ def test_perfect_play_bluffs_and_the_plot_is_drawn(hotdog, tmp_path):
     assert chart.bluff_chance > 0.1
     status, out, _ = hotdog("solve", "--rules", "poker", "--plot")
     assert (status, "proven to lie from 0.4992" in out) == (0, True)
-    assert Image.open(tmp_path / "solution.png").width > 1000
+    with Image.open(tmp_path / "solution.png") as picture:
+        assert picture.width > 1000
 
 
 @pytest.mark.parametrize(

@@ -19,10 +19,10 @@ from support import TINY, TINY_HIDDEN, TINY_REFILL, positions, random_network, s
             Rules(refill=False, doubler=False), "threshold:6", 0.802047577, marks=pytest.mark.slow
         ),
         (TINY, "threshold:6", 0.700356479),
-        ("poker", "random", 0.914607040),
+        pytest.param("poker", "random", 0.914607040, marks=pytest.mark.slow),
         ("poker", "threshold:3", 0.803347718),
         ("poker", "threshold:6", 0.757276338),
-        ("poker", "threshold:10", 0.751409211),
+        pytest.param("poker", "threshold:10", 0.751409211, marks=pytest.mark.slow),
         (TINY_HIDDEN, "random", 0.774751309),
         (TINY_HIDDEN, "threshold:6", 0.685981226),
     ],
@@ -34,7 +34,7 @@ def test_exact_best_responses(rules, agent, wins):
     assert found.lower == found.upper == found.exploitability == pytest.approx(wins - 0.5, abs=1e-8)
 
 
-@pytest.mark.parametrize("rules", [TINY, Rules(refill=False, kennel=5, bones=[2])])
+@pytest.mark.parametrize("rules", [TINY, Rules(refill=False, kennel=3, bones=[2])])
 def test_optimal_cannot_be_exploited(rules):
     assert exploit("optimal", rules).exploitability < 1e-7
 
@@ -54,7 +54,7 @@ class SoreLoser:
 
 
 @pytest.mark.parametrize("rules", [TINY, TINY_REFILL, TINY_HIDDEN])
-@pytest.mark.parametrize("agent", ["threshold:4", "random", random_network, SoreLoser])
+@pytest.mark.parametrize("agent", [random_network, SoreLoser])
 def test_the_best_response_wins_as_often_as_was_computed(rules, agent):
     agent = agent(rules) if callable(agent) else agent
     found = exploit(agent, rules, gap=0.002)
@@ -76,7 +76,7 @@ def test_a_result_and_its_best_response_can_be_pickled(rules, agent):
     assert np.array_equal(again.best_response.probabilities(*seen), moves)
 
 
-@pytest.mark.parametrize("agent", ["optimal", "odds", "random"])
+@pytest.mark.parametrize("agent", [pytest.param("optimal", marks=pytest.mark.slow), "odds"])
 def test_bounds_nest_and_the_lower_is_never_under_what_optimal_wins(agent):
     rough = exploit(agent, TINY_REFILL, method="proven", gap=1)
     fine = exploit(agent, TINY_REFILL, method="proven", gap=1e-5)

@@ -187,7 +187,7 @@ def test_results_are_cached_and_rebuilt_if_damaged(cache, monkeypatch):
         assert solve(TINY).value == value
         assert path.read_bytes() == whole
     monkeypatch.setattr(solution, "GameSolver", None)
-    assert solve(dataclasses.replace(TINY, max_rounds=3)).value == value
+    assert solve(dataclasses.replace(TINY, max_rounds=300)).value == value
 
 
 def test_a_cache_that_cannot_be_written_is_no_obstacle(cache, monkeypatch):

@@ -1,5 +1,6 @@
 """Language models as agents, against a stand-in server on loopback."""
 
+import dataclasses
 import http.server
 import json
 import math
@@ -85,7 +86,9 @@ def test_the_rules_in_words_are_those_in_force():
     assert ("face down" in text, "refill" in text, "bone" in text) == (True, False, False)
 
 
-@pytest.mark.parametrize("rules", ["poker-hand", Rules(**vars(TINY_HIDDEN) | {"kennel": 4})])
+@pytest.mark.parametrize(
+    "rules", ["poker-hand", dataclasses.replace(TINY_HIDDEN, coins=[2, 4], kennel=3, bones=[2])]
+)
 def test_a_reader_of_the_text_gets_the_figure_of_its_rule(rules):
     ask = Counted(threshold_6)
     found = exploit(TextPolicy(ask, rules), rules, mistakes=1)

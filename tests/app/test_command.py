@@ -69,7 +69,8 @@ def test_solve_and_its_plot(hotdog, tmp_path):
     found = json.loads(out)
     assert (status, found["lower"], found["upper"]) == (0, found["value"], found["value"])
     assert found["value"] == pytest.approx(0.211262992, abs=1e-9)
-    assert Image.open(tmp_path / "solution.png").width > 1000
+    with Image.open(tmp_path / "solution.png") as picture:
+        assert picture.width > 1000
     assert "proven to lie" in hotdog("solve")[1]
 
 
@@ -110,7 +111,8 @@ def test_leaving_early_keeps_a_record_and_later_games_join_it(hotdog, tmp_path):
     assert [game.winner for game in read_records("g.jsonl")] == [None, None]
     assert "unfinished" in hotdog("replay", "g.jsonl", "--game", 2)[1]
     assert hotdog("replay", "g.jsonl", "--game", 2, "--gif", "g.gif")[0] == 0
-    assert Image.open(tmp_path / "g.gif").n_frames >= 2
+    with Image.open(tmp_path / "g.gif") as animation:
+        assert animation.n_frames >= 2
 
 
 def test_single_keys_and_ctrl_c_at_a_real_terminal():

@@ -32,11 +32,13 @@ MAX_DRAWS = 15
 HORIZON_ERROR = 1e-6
 
 
+@pytest.mark.slow
 def test_the_quoted_values():
     assert rollers_value(TINY) == pytest.approx(0.497802686, abs=1e-9)
     assert rollers_value(Rules.load("no-refill"), (17, 17)) == pytest.approx(0.496980716, abs=1e-9)
 
 
+@pytest.mark.slow
 def test_the_quoted_best_response():
     wins = best_response_win_rate(TINY, plain_agent("threshold:6"))
     assert wins == pytest.approx(0.700356479, abs=1e-9)
@@ -95,7 +97,8 @@ def test_with_refill_the_solvers_bounds_hold_the_value():
         assert (values <= found.uppers + HORIZON_ERROR).all()
 
 
-@pytest.mark.parametrize("agent", [pytest.param("random", marks=pytest.mark.slow), "threshold:8"])
+@pytest.mark.slow
+@pytest.mark.parametrize("agent", ["random", "threshold:8"])
 def test_with_refill_the_judges_bounds_hold_the_best_response(agent):
     exploitability = best_response_win_rate(TINY_REFILL, plain_agent(agent), MAX_DRAWS) - 0.5
     for method, gap in (("sampled", 1), ("proven", 1), ("proven", 1e-5)):

@@ -25,7 +25,7 @@ from hotdog_agents.solver.storage import (
 from hotdog_env.game import Rules, without_round_limit
 from hotdog_env.support import Array, Progress, silent
 
-MAX_REMEMBERED = 5  # value functions: enough for the presets and one set of custom rules
+MAX_REMEMBERED = 8  # value functions: enough for the presets and two sets of custom rules
 
 # The value functions last asked for, the most recent last. Each has rounds solved that would
 # otherwise be solved again. This only saves time: nothing depends on what is in it.

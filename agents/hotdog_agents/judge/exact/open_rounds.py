@@ -50,11 +50,12 @@ class OpenRounds:
         from_its_side = [seat, 1 - seat, NO_SEAT]
         own_payoffs = np.ascontiguousarray(payoffs[:, from_its_side][:, :, from_its_side])
 
+        rivals = np.ascontiguousarray(self._strategies[:, 1 - seat])
+        met = _sides_met(*self._game, rivals)
+
         def respond(all_bust: Array) -> Response:
             own_payoffs[:, NO_SEAT, NO_SEAT] = all_bust
-            found = _respond_to_each(
-                *self._game, self._strategies, self._rollers, seat, own_payoffs
-            )
+            found = _respond_to_each(*self._game, rivals, met, self._rollers == seat, own_payoffs)
             return Response(*found)
 
         return respond
@@ -84,27 +85,45 @@ def _play_each(
 
 
 @allocating
+def _sides_met(transitions: Transitions, number: Array, strategies: Array) -> Array:
+    """(rounds, sides) bool: the sides that these (rounds, sets) strategies can lead to."""
+    met = np.zeros((len(strategies), len(number)), np.bool_)
+    met[:, : transitions.first_hand + 1] = True
+    for index in range(len(strategies)):
+        for side in range(transitions.first_hand, len(number)):
+            draws = False
+            for each in number[side]:
+                draws |= each != NO_SET and strategies[index, each] < 1
+            if draws and met[index, side]:
+                for branch in range(
+                    transitions.start[side, DRAW], transitions.start[side, DRAW + 1]
+                ):
+                    met[index, transitions.successor[branch]] = True
+    return met
+
+
+@allocating
 def _respond_to_each(
     transitions: Transitions,
     number: Array,
     strategies: Array,
-    rollers: Array,
-    seat: int,
+    met: Array,
+    rolling: Array,
     payoffs: Array,
 ) -> tuple[Array, Array, Array]:
-    """The fields of a `Response`. The payoffs have the seat as seat 0."""
-    rounds, _, num_sets = strategies.shape
+    """The fields of a `Response` to a rival. The payoffs have the responder as seat 0."""
+    rounds, num_sets = strategies.shape
     values = np.empty(rounds)
     all_bust = np.empty(rounds)
-    advantages = np.empty((rounds, num_sets))
+    advantages = np.zeros((rounds, num_sets))
     table = np.zeros(number.shape)
     row = np.empty(len(number))
     best = np.empty(num_sets)
     empty_hand = transitions.first_hand
     for index in range(rounds):
-        rivals = strategies[index, 1 - seat]
-        _value_leaving(transitions, number, rivals, payoffs[index], rollers[index] == seat, table)
-        _value_drawing(transitions, number, rivals, table, row, advantages[index], best)
+        rivals, sides = strategies[index], np.flatnonzero(met[index]).astype(np.uint32)
+        _value_leaving(transitions, number, rivals, sides, payoffs[index], rolling[index], table)
+        _value_drawing(transitions, number, rivals, sides, table, row, advantages[index], best)
         values[index] = table[empty_hand, empty_hand]
         _play(transitions, number, best, rivals, table, row)
         all_bust[index] = table[BUST_SIDE, BUST_SIDE]
@@ -116,17 +135,22 @@ def _value_leaving(
     transitions: Transitions,
     number: Array,
     rivals: Array,
+    sides: Array,
     payoffs: Array,
     rolling: bool,
     values: Array,
 ) -> None:
-    """Fill in the values where the responder has left the round, and the rival may draw on."""
+    """Fill in the values where the responder has left the round, and the rival may draw on.
+
+    That is for the rival's `sides` alone, which are in rising order.
+    """
     for own in range(transitions.first_hand):
         row = values[own]
         for rival in range(transitions.first_hand):
             first, second = _places(own, rival, rolling)
             row[rival] = payoffs[first, second]
-        for rival in range(len(number) - 1, transitions.first_hand - 1, -1):
+        for place in range(len(sides) - 1, transitions.first_hand - 1, -1):
+            rival = sides[place]
             if number[rival, own] != NO_SET:
                 row[rival] = _mean(transitions, rival, rivals[number[rival, own]], row)
 
@@ -136,6 +160,7 @@ def _value_drawing(
     transitions: Transitions,
     number: Array,
     rivals: Array,
+    sides: Array,
     values: Array,
     after_draw: Array,
     advantages: Array,
@@ -149,7 +174,7 @@ def _value_drawing(
         after_draw[:] = 0
         for branch in range(start[DRAW], start[DRAW + 1]):
             _add(transitions.chance[branch], values[transitions.successor[branch]], after_draw)
-        for rival in range(np.uint64(len(number))):
+        for rival in sides:
             if number[own, rival] == NO_SET:
                 continue
             index = np.uint64(number[own, rival])

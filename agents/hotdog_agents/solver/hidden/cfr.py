@@ -55,16 +55,21 @@ class Learners(NamedTuple):
     stopping_reach: Array
 
 
-def new_learners(sets: InformationSets) -> Learners:
+@allocating
+def new_learners(graph: Graph, seats: int, outcomes_shape: tuple[int, int]) -> Learners:
     """Seats that have no regrets yet, and so play at random."""
-    _, graph = sets.contested
-    uniform = graph.may_stop / (graph.may_stop.astype(float) + graph.may_draw)
-    strategies = np.tile(uniform, (sets.num_players, 1))
-    at_most = np.empty((sets.num_players, *sets.outcomes_shape))
-    follow_from_root(graph, uniform, np.empty(len(uniform)), at_most[0])
-    at_most[1:] = at_most[0]
-    regrets = np.zeros((*strategies.shape, 2))
-    return Learners(strategies, regrets, at_most, *np.zeros((2, *strategies.shape)))
+    num_sets = len(graph.may_stop)
+    strategies = np.empty((seats, num_sets))
+    at_most = np.empty((seats, *outcomes_shape))
+    for seat in range(seats):
+        for index in range(num_sets):
+            moves = int(graph.may_stop[index]) + int(graph.may_draw[index])
+            strategies[seat, index] = graph.may_stop[index] / moves
+        follow_from_root(graph, strategies[seat], np.empty(num_sets), at_most[seat])
+    regrets = np.zeros((seats, num_sets, 2))
+    return Learners(
+        strategies, regrets, at_most, np.zeros((seats, num_sets)), np.zeros((seats, num_sets))
+    )
 
 
 def whole_strategies(sets: InformationSets, contested: Array) -> Array:
@@ -98,7 +103,7 @@ def equilibrium(sets: InformationSets, scaled: Array, tolerance: float) -> Array
     _, graph = sets.contested
     rollers = by_places(scaled)
     payoffs = np.stack([rollers, 1 - rollers])
-    found = _discounted_cfr(graph, sets.histories, payoffs, new_learners(sets), tolerance)
+    found = _discounted_cfr(graph, sets.histories, payoffs, sets.outcomes_shape, tolerance)
     return whole_strategies(sets, found)
 
 
@@ -156,9 +161,10 @@ def play_turns(
 
 @allocating
 def _discounted_cfr(
-    graph: Graph, histories: Histories, payoffs: Array, learners: Learners, tolerance: float
+    graph: Graph, histories: Histories, payoffs: Array, shape: tuple[int, int], tolerance: float
 ) -> Array:
     """(2, sets): the strategies of the first epoch whose duality gap is within tolerance."""
+    learners = new_learners(graph, 2, shape)
     turns = 0
     while True:
         learners.total_reach.fill(0)

@@ -61,7 +61,7 @@ def find_equilibrium(rules: Rules, num_players: int, gap: float, budget: Budget)
     """Run CFR+ until the exploitability is `gap` or less, or the time is spent."""
     sets = hidden_information_sets(rules, num_players)
     _, graph = sets.contested
-    learners = new_learners(sets)
+    learners = new_learners(graph, num_players, sets.outcomes_shape)
     payoffs = _payoffs(num_players)
     chances = np.full(num_players, 1 / num_players)
     for done in range(0, MAX_TURNS, TURNS_BETWEEN_MEASURES):

@@ -64,7 +64,7 @@ class PettingZooBase(Generic[Shown]):
         self.render_mode = render_mode
         self._renderer = Renderer(render_mode, layout.rules, self.possible_agents)
         self.observation_spaces = {agent: layout.observation_space(flat) for agent in self._seats}
-        self.action_spaces = {
+        self.action_spaces: dict[str, gymnasium.Space[Any]] = {
             agent: gymnasium.spaces.Discrete(NUM_ACTIONS) for agent in self._seats
         }
         self.state_space = layout.state_layout.vector_space()

@@ -16,6 +16,8 @@ LOWER := $(VENV)-lower
 LOWER_TESTS := tests/release tests/env/test_pettingzoo.py tests/env/test_one_seat.py \
 	tests/env/test_compile_cache.py tests/env/test_records.py tests/train/test_comparing.py \
 	tests/agents/test_sb3_models.py tests/app/test_command.py
+# Other libraries, and old versions, warn of their own code. There only our warnings are errors.
+OURS_ONLY := -o 'filterwarnings=error:::hotdog_.*'
 DEMO_MINUTES ?= 1
 
 .PHONY: demo test test-slow lint check-wheel peers test-libraries test-adapters test-ray \
@@ -47,21 +49,21 @@ check-wheel: $(VENV)/.installed
 test-libraries: test-lower-bounds test-adapters test-ray test-jax test-agilerl
 
 test-adapters: $(VENV)/.libraries
-	$(BIN)/pytest tests/libraries --ignore tests/libraries/test_ray.py \
+	$(BIN)/pytest $(OURS_ONLY) tests/libraries --ignore tests/libraries/test_ray.py \
 		--ignore tests/libraries/test_agilerl.py --ignore-glob '*/test_jax*.py'
 
 test-jax: $(VENV)/.libraries
-	$(BIN)/pytest tests/libraries/test_jax*.py
+	$(BIN)/pytest $(OURS_ONLY) tests/libraries/test_jax*.py
 
 test-agilerl: $(AGILERL)/.installed
-	tools/loopback_only.sh $(AGILERL)/bin/python -m pytest tests/libraries/test_agilerl.py
+	tools/loopback_only.sh $(AGILERL)/bin/python -m pytest $(OURS_ONLY) tests/libraries/test_agilerl.py
 
 # Ray's workers give way to all other work unless told not to, and would wait for the other tests.
 test-ray: $(RLLIB)/.installed
-	RAY_worker_niceness=0 tools/loopback_only.sh $(RLLIB)/bin/pytest tests/libraries/test_ray.py
+	RAY_worker_niceness=0 tools/loopback_only.sh $(RLLIB)/bin/pytest $(OURS_ONLY) tests/libraries/test_ray.py
 
 test-lower-bounds: $(LOWER)/.installed
-	$(LOWER)/bin/pytest -m "not slow" $(LOWER_TESTS)
+	$(LOWER)/bin/pytest $(OURS_ONLY) -m "not slow" $(LOWER_TESTS)
 
 peers: $(VENV)/.installed
 	$(INSTALL) --group peers

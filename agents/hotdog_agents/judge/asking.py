@@ -26,6 +26,9 @@ SAME_ANSWER = 2e-3  # room for the rounding of float16, which can depend on the 
 MOST_TIPPED = 0.01
 COPIES = 64
 
+# One lock for all agents that are not `thread_safe`, since one may be a part of another.
+_ONE_AT_A_TIME = threading.RLock()
+
 
 class Asker:
     """Asks one agent about tables of one game. Several threads may use it at once.
@@ -41,11 +44,6 @@ class Asker:
         self.name = name
         self.layout = layout
         self._asked = 0
-        thread_safe = getattr(agent, "thread_safe", False)
-        self._one_at_a_time = contextlib.nullcontext() if thread_safe else threading.Lock()
-
-    def __reduce__(self) -> tuple[type, tuple[Policy, str, Layout]]:
-        return Asker, (self.agent, self.name, self.layout)
 
     def ask(self, tables: Array) -> Array:
         """(n, 5): the agent's probabilities in seat 0 of (n,) tables.
@@ -78,7 +76,8 @@ class Asker:
 
     def _ask_once(self, tables: Array, rows: Array) -> Array:
         def call(observations: Array, masks: Array, _: slice) -> object:
-            with self._one_at_a_time:
+            thread_safe = getattr(self.agent, "thread_safe", False)
+            with contextlib.nullcontext() if thread_safe else _ONE_AT_A_TIME:
                 # A copy, since the agent may reuse its array for another thread's answer.
                 return np.array(self.agent.probabilities(observations, masks))
 

@@ -160,11 +160,12 @@ class Survey:
         """One seat's, for (rounds,) visits, and endings that are weighted by those."""
         profile = self._profile
         seats = profile.num_players
-        seconds = [NO_SEAT, *((seat + np.arange(1, seats)) % seats)]
-        choices = visits[:, None] * profile.sets.graph.may_stop
-        picks = endings[:, seat, seconds]
+        seconds = profile.second_places(seat)
+        # The seats' sums are added up later, so each counts its share of the visits.
+        choices = visits[:, None] / seats * profile.sets.graph.may_stop
+        picks = endings[:, seat, seconds] / seats
         # By [round, decision]. The first action is to stop, or to take die 0.
-        frequency = np.column_stack([choices * played.rounds.frequencies(seat), picks]) / seats
+        frequency = np.column_stack([choices * played.rounds.frequencies(seat), picks])
         takes_first = np.column_stack(
             [played.strategies[:, seat], played.picks[:, seat, seconds, 0]]
         )
@@ -174,9 +175,8 @@ class Survey:
             advantages = respond(self._values.all_bust_payoffs(played.spaces, seat)).advantages
             by_die = pick_values[:, seat, seconds]
             in_round = choices * played.rounds.reach(seat) * advantages
-            at_stake = (
-                np.column_stack([in_round, picks * (by_die[..., 0] - by_die[..., 1])]) / seats
-            )
+            at_picks = picks * (by_die[..., 0] - by_die[..., 1])
+            at_stake = np.column_stack([in_round, at_picks])
 
         # By [round, decision, the better action].
         applies = np.stack([at_stake >= 0, at_stake < 0], axis=-1)
@@ -194,10 +194,10 @@ class Survey:
         )
 
     def _enter(
-        self, sums: list[tuple[int, _Sums]], following: tuple[Array, ...], flow: Array
+        self, sums: list[tuple[int, _Sums]], following: tuple[Array, ...], departures: Array
     ) -> None:
         if sums:
-            np.add.at(self._arrivals, following, flow)
+            np.add.at(self._arrivals, following, departures)
         for seat, added in sums:
             kept = self._sums[seat % len(self._sums)]
             np.copyto(kept.where, added.where, where=added.worst > kept.worst)

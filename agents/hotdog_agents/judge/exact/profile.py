@@ -107,6 +107,11 @@ class Profile:
         turns = range(1, seats + 1)
         return range(next(turn for turn in turns if (np.roll(spaces, turn) == spaces).all()))
 
+    def second_places(self, seat: int) -> list[int]:
+        """Who may be second when this seat picks a die, in a `Strategy`'s order."""
+        seats = self.num_players
+        return [NO_SEAT, *((seat + step) % seats for step in range(1, seats))]
+
     def rounds_at(self, spaces: Array) -> Rounds:
         """Every roller and roll at a position."""
         rollers, rolls = np.indices((self.num_players, len(self.race.rolls))).reshape(2, -1)

@@ -108,7 +108,7 @@ class RaceValues:
         response = respond(self.all_bust_payoffs(spaces, seat) - IMPATIENCE)
         stops = self.profile.sets.graph.may_stop & (response.advantages >= 0)
         seats = self.profile.num_players
-        seconds = [NO_SEAT, *((seat + np.arange(1, seats)) % seats)]
+        seconds = self.profile.second_places(seat)
         picks = pick_values[:, seat, seconds].argmax(axis=-1).astype(np.bool_)
         packed = np.packbits(np.column_stack([stops, picks]), axis=-1)
         return np.roll(packed.reshape(seats, -1, packed.shape[-1]), -seat, axis=0)

@@ -179,8 +179,8 @@ class Race:
             visits[rollers, others] += TYPICAL_ENDINGS[BOTH_BUST] * visits[others, rollers]
             for spaces in diagonal:
                 for ending, following in self._typical_next_spaces(*spaces).items():
-                    flow = visits[spaces] * TYPICAL_ENDINGS[ending] * self.chance
-                    np.add.at(visits, following, flow)
+                    arrivals = visits[spaces] * TYPICAL_ENDINGS[ending] * self.chance
+                    np.add.at(visits, following, arrivals)
         return visits[:-1, :-1]
 
     def _typical_next_spaces(self, roller: int, other: int) -> dict[int, tuple[Array, Array]]:

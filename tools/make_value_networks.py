@@ -7,14 +7,14 @@ import argparse
 
 from hotdog_agents.policies import write_value_network
 from hotdog_agents.solver import SHIPPED
-from hotdog_env.game import PRESETS, Rules
+from hotdog_env.game import Rules
 from hotdog_env.support import silent
 from hotdog_train.responses import learn_values
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("presets", nargs="*", default=list(PRESETS))
+    parser.add_argument("presets", nargs="*", default=["standard", "young", "no-refill", "poker"])
     parser.add_argument("--players", nargs="+", type=int, default=[3, 4])
     args = parser.parse_args()
     for preset in args.presets:

@@ -7,7 +7,7 @@ os.environ["RAY_USAGE_STATS_ENABLED"] = "0"
 if "RAY_ADDRESS" not in os.environ:
     os.environ["RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER"] = "0"  # Ray reads this on import: loopback only
 
-from ray.rllib.algorithms.ppo.learner import PPOConfig
+from ray.rllib.algorithms.ppo import PPOConfig
 from ray.rllib.core.rl_module import RLModuleSpec
 
 from hotdog_agents import bench, ray_cluster

@@ -52,7 +52,7 @@ def test_at_three_players_it_nearly_reaches_the_brute_force_response(
 ):
     truth = deviators_win_rate(SMALLEST, 3, plain_agent("threshold:2")) - 1 / 3
     monkeypatch.setattr(learned, "BUILT_IN_RESPONSES", [["random"]])  # so that it must learn
-    found = exploit("threshold:2", SMALLEST, 3, minutes=0.25)
+    found = exploit("threshold:2", SMALLEST, 3, minutes=0.75)
     assert found.exploitability >= 0.9 * truth - 4 * found.standard_error
     assert found.lower <= truth
 

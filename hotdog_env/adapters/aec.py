@@ -99,11 +99,15 @@ class HotDogAEC(PettingZooBase[None], AECEnv):  # type: ignore[misc]
         self._answers[seat] = action
         self._cumulative_rewards[agent] = 0.0
         self._turn += 1
+        self.rewards = self._no_rewards.copy()
         if self._turn < len(self._asked):
-            self.rewards = self._no_rewards.copy()
             self.agent_selection = self.possible_agents[self._asked[self._turn]]
-        else:
-            self._open_fists()
+            return
+        game = self._game
+        game.step(self._answers)
+        if not game.quiet or self._flat or True in self._replaced:
+            self._report_step()
+        self._next_cycle()
 
     def _seat_at_screen(self) -> int | None:
         return self._seats[self.agent_selection] if self.agents else None
@@ -125,25 +129,21 @@ class HotDogAEC(PettingZooBase[None], AECEnv):  # type: ignore[misc]
         self.terminations = dict.fromkeys(self.agents, False)
         self.truncations = dict.fromkeys(self.agents, False)
         self._replaced = [False] * self.num_players
+        self._passes = bytearray([STOP] * self.num_players)
         self._write_infos()
         self._next_cycle()
 
-    def _open_fists(self) -> None:
-        game = self._game
-        game.actions[:] = self._answers
-        game.step()
-        rewards = game.rewards.tolist()
-        replaced = game.replaced.tolist()
-        self.rewards = self._no_rewards.copy()
+    def _report_step(self) -> None:
+        """Write the rewards and the infos, which most steps leave as they were."""
+        rewards = self._game.rewards.tolist()
         if any(rewards):
             self.rewards.update(zip(self.agents, rewards, strict=True))
             self._accumulate_rewards()
-        if self._flat or replaced != self._replaced or True in replaced:
-            # A flag stands until its seat has answered again, so that the seat gets to see it.
-            for seat in self._asked:
-                self._replaced[seat] = replaced[seat]
-            self._write_infos()
-        self._next_cycle()
+        replaced = self._game.replaced.tolist()
+        # A flag stands until its seat has answered again, so that the seat gets to see it.
+        for seat in self._asked:
+            self._replaced[seat] = replaced[seat]
+        self._write_infos()
 
     def _write_infos(self) -> None:
         self.infos = {
@@ -151,7 +151,7 @@ class HotDogAEC(PettingZooBase[None], AECEnv):  # type: ignore[misc]
         }
 
     def _next_cycle(self) -> None:
-        self._answers = [STOP] * self.num_players
+        self._answers = self._passes.copy()
         self._turn = 0
         self._over = False
         if self._game.summary > 0 and self.max_cycles is None:

@@ -39,8 +39,7 @@ class HotDogParallel(PettingZooBase[tuple[Observations, Infos]], ParallelEnv):  
         game.require_started()
         if not self.agents:
             raise OutOfOrderError(GAME_OVER)
-        game.actions[:] = self._checked(actions)
-        game.step()
+        game.step(self._checked(actions))
         observations, infos = self._take_up()
         terminated, truncated = self._ending()
         return (
@@ -51,10 +50,10 @@ class HotDogParallel(PettingZooBase[tuple[Observations, Infos]], ParallelEnv):  
             infos,
         )
 
-    def _checked(self, actions: Mapping[str, Any]) -> list[int]:
+    def _checked(self, actions: Mapping[str, Any]) -> bytearray:
         if not isinstance(actions, Mapping):
             raise HotDogError(f"actions must be a dict by agent, not {brief(actions)}")
-        answers = [STOP] * self.num_players
+        answers = bytearray([STOP] * self.num_players)
         for agent, action in actions.items():
             seat = self._seat_of(agent)
             answers[seat] = check_action(action)

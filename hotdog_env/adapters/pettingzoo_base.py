@@ -195,10 +195,10 @@ class PettingZooBase(Generic[Shown]):
             raise HotDogError(f"unknown agent {brief(agent)}: the agents are {known}") from None
 
     def _observation(self, seat: int) -> Observation:
-        vector: NDArray[np.float32] = self._game.observations[seat].copy()
+        vector, mask = self._game.seen[seat]
         if self._flat:
-            return vector
-        return {"observation": vector, "action_mask": self._game.masks[seat].copy()}
+            return vector.copy()
+        return {"observation": vector.copy(), "action_mask": mask.copy()}
 
     def _info(self, seat: int, replaced: bool) -> dict[str, Any]:
         if self._flat:

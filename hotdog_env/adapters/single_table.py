@@ -19,15 +19,15 @@ from hotdog_env.engine import (
     kernel,
     new_tables,
     redeal,
+    restart_table,
     retell,
-    seats,
     seed_bits,
     seed_tables,
     set_episode,
     step_table,
     view_table,
 )
-from hotdog_env.game import NUM_ACTIONS, REFILL, Event, Rules, Table, label, seen_by
+from hotdog_env.game import NUM_ACTIONS, REFILL, Event, FirstRound, Rules, Table, label, seen_by
 from hotdog_env.observation import Layout, observe_states, write_seat
 from hotdog_env.records import append_game, game_line
 from hotdog_env.rollout import TableBatch
@@ -36,27 +36,13 @@ from hotdog_env.support import Array, HotDogError, OutOfOrderError, StrPath, bri
 # The table is kept twice: as it is, and as it was before the last step, from which that step's
 # events can be told if anyone asks.
 NOW, BEFORE = range(2)
+# What `_advance` does before it shows the table.
+_NOTHING, _STEP, _RESTART = range(3)
 
 
 @kernel
-def _show(games: Array, layouts: Array, tables: Array, observations: Array, masks: Array) -> int:
-    """Write what the seats see, and return a `SingleTable.summary`."""
-    table = tables[NOW]
-    asked = 0
-    for seat in seats(games[0]):
-        write_seat(games[0], layouts[0], table, seat, observations[seat], masks[seat])
-        asked |= is_asked(table, seat) << seat
-    return -int(np.int64(table.phase)) if is_over(table) else asked
-
-
-@kernel
-def _copy(source: Array, tables: Array, row: int) -> None:
-    """NumPy would copy a record field by field, which takes many times as long."""
-    tables[row] = source[0]
-
-
-@kernel
-def _step(
+def _advance(
+    task: int,
     games: Array,
     layouts: Array,
     tables: Array,
@@ -65,10 +51,27 @@ def _step(
     replaced: Array,
     observations: Array,
     masks: Array,
-) -> int:
-    tables[BEFORE] = tables[NOW]
-    step_table(games[0], tables[NOW], actions, rewards, replaced)
-    return _show(games, layouts, tables, observations, masks)
+) -> tuple[int, bool]:
+    """Do the task, and write what the seats see. One kernel compiles sooner than three.
+
+    Returns:
+        The `summary` and `quiet` of `SingleTable`.
+    """
+    game = games[0]
+    table = tables[NOW]
+    if task != _NOTHING:
+        tables[BEFORE] = table
+    if task == _STEP:
+        step_table(game, table, actions, rewards, replaced)
+    elif task == _RESTART:
+        restart_table(game, table)
+    asked = 0
+    quiet = True
+    for seat in range(game.num_players):
+        write_seat(game, layouts[0], table, seat, observations[seat], masks[seat])
+        asked |= is_asked(table, seat) << seat
+        quiet &= (rewards[seat] == 0) & (not replaced[seat])
+    return (-np.int64(table.phase) if is_over(table) else asked), quiet
 
 
 @dataclasses.dataclass(frozen=True)
@@ -88,13 +91,15 @@ class SingleTable:
     """One game. Each step overwrites the arrays, so copy what is handed out.
 
     Attributes:
-        actions: (seats,) uint8: fill it before `step`, which leaves in it what was played.
+        actions: (seats,) uint8: what was played in the last step.
         observations: (seats, width) float32.
         masks: (seats, 5) int8.
+        seen: For each seat, its rows of those two.
         rewards: (seats,) float64, of the last step.
         replaced: (seats,) bool: whose last action was masked.
         summary: 0 before the first reset; then a bit for each seat that is asked; and once the
-            game is over, its phase negated. One number is the cheapest thing a kernel can return.
+            game is over, its phase negated.
+        quiet: Whether the last step paid nothing, and replaced no action.
         steps: How many have been played in this game.
     """
 
@@ -110,7 +115,7 @@ class SingleTable:
         self._refills = self._no_refills()
         self._known_events: tuple[Event, ...] | None = None
         # What a record needs: the table before the game, and the actions since. `restore` ends it.
-        self._before_game = new_tables(1)
+        self._before_game = b""
         self._history: bytearray | None = None
         self.actions = np.zeros(layout.num_players, np.uint8)
         self.observations = np.zeros((layout.num_players, layout.width), np.float32)
@@ -118,7 +123,16 @@ class SingleTable:
         self.rewards = np.zeros(layout.num_players, np.float64)
         self.replaced = np.zeros(layout.num_players, np.bool_)
         self.summary = 0
+        self.quiet = True
         self.steps = 0
+        self._make_views()
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name != "_action_bytes"}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        self._make_views()  # a copy of a view no longer shares its array's memory
 
     @property
     def terminated(self) -> bool:
@@ -141,40 +155,28 @@ class SingleTable:
         if options is not None or self._has_start:  # the usual reset has nothing to set or undo
             self._dealer.set_position(options)
             self._has_start = options is not None
-        self._dealer.seed(checked_seed)
         dealer = self._dealer
-        _copy(dealer.records, self._before_game, 0)
-        _copy(dealer.records, self._tables, BEFORE)
-        dealer.restart(dealer.rows)
-        _copy(dealer.records, self._tables, NOW)
+        dealer.seed(checked_seed)
+        self._before_game = dealer.records.tobytes()
         self.steps = 0
         self._history = bytearray()
         self._refills = self._no_refills()
         self._known_events = None
         if dealer.first_round is not None:
-            narrator = Narrator(self._games, self._before_game)
-            narrator.begin_next_game(dealer.first_round)
-            self._known_events = events_of(retell(narrator, []))
-            if self._tables[NOW]["round"] == 1:
-                self._refills = [_refills_among(each) for each in dealer.first_round.draws]
-        self._show()
+            self._start_as_stated(dealer.first_round)
+            return
+        self._table_bytes[NOW] = self._dealer_bytes
+        self._take_up(_RESTART)
+        self._dealer_bytes[:] = self._table_bytes[NOW]
 
-    def step(self) -> None:
-        """Play `actions`, in which masked ones are replaced."""
+    def step(self, answers: bytearray) -> None:
+        """Play an action for each seat. Masked ones are replaced."""
         self.steps += 1
         self._known_events = None
-        self.summary = _step(
-            self._games,
-            self.layout.packed,
-            self._tables,
-            self.actions,
-            self.rewards,
-            self.replaced,
-            self.observations,
-            self.masks,
-        )
+        self._action_bytes[:] = answers
+        self.summary, self.quiet = _advance(_STEP, *self._arrays)
         if self._history is not None:
-            self._history += self.actions.tobytes()
+            self._history += self._action_bytes
         if self._notes_refills:
             self._note_refills()
 
@@ -198,7 +200,8 @@ class SingleTable:
             raise HotDogError("a game that has gone on from a snapshot cannot be recorded")
         actions = np.array(self._history, np.uint8).reshape(-1, len(names))
         stated = self._dealer.first_round
-        line = game_line(self._games, self._before_game, actions, names, stated=stated)
+        before = np.frombuffer(self._before_game, TABLE_DTYPE)
+        line = game_line(self._games, before, actions, names, stated=stated)
         append_game(path, self.layout.rules, len(names), line)
 
     def snapshot(self) -> Snapshot:
@@ -234,7 +237,36 @@ class SingleTable:
         if searcher is not None and self.layout.rules.hidden:
             self._redeal_rivals(searcher, np.random.default_rng(bits))
         self._dealer.continue_from(now, seeded=bits is not None)
-        self._show()
+        self._take_up(_NOTHING)
+
+    def _make_views(self) -> None:
+        """Make once what would take much of a step's time. Bytes copy faster than records."""
+        self.seen = list(zip(self.observations, self.masks, strict=True))
+        self._action_bytes = self.actions.data
+        self._table_bytes = self._tables.view(np.uint8).reshape(len(self._tables), -1)
+        self._dealer_bytes = self._dealer.records.view(np.uint8)
+        self._arrays = (
+            self._games,
+            self.layout.packed,
+            self._tables,
+            self.actions,
+            self.rewards,
+            self.replaced,
+            self.observations,
+            self.masks,
+        )
+
+    def _start_as_stated(self, first_round: FirstRound) -> None:
+        dealer = self._dealer
+        narrator = Narrator(self._games, dealer.records)
+        narrator.begin_next_game(first_round)
+        self._known_events = events_of(retell(narrator, []))
+        self._table_bytes[BEFORE] = self._dealer_bytes
+        dealer.restart(dealer.rows)
+        self._table_bytes[NOW] = self._dealer_bytes
+        if self._tables[NOW]["round"] == 1:
+            self._refills = [_refills_among(each) for each in first_round.draws]
+        self._take_up(_NOTHING)
 
     def _events(self) -> tuple[Event, ...]:
         if self._known_events is not None:
@@ -277,12 +309,11 @@ class SingleTable:
                 f"{label(saved._rules)}, but this table has {num_players} under {label(rules)}"
             )
 
-    def _show(self) -> None:
-        self.rewards[:] = 0
-        self.replaced[:] = False
-        self.summary = _show(
-            self._games, self.layout.packed, self._tables, self.observations, self.masks
-        )
+    def _take_up(self, task: int) -> None:
+        """Show a table that no step has led to."""
+        self.rewards.fill(0)
+        self.replaced.fill(False)
+        self.summary, self.quiet = _advance(task, *self._arrays)
 
 
 def _refills_among(draws: list[Any]) -> list[int]:

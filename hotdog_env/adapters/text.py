@@ -71,12 +71,11 @@ class TextEnv(HotDogAECV1):
     def _take_up(self) -> None:
         self._news: list[list[str]] = [[] for _ in self._seats]
         self._unreadable = [False] * self.num_players
-        self._tell()
         super()._take_up()
 
-    def _open_fists(self) -> None:
-        super()._open_fists()
+    def _next_cycle(self) -> None:
         self._tell()
+        super()._next_cycle()
 
     def _tell(self) -> None:
         """Add the latest events to what each seat has yet to read, under `describe`'s names."""

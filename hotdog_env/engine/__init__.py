@@ -30,7 +30,7 @@ from hotdog_env.engine.compose import (
     resting_players,
     set_starts,
 )
-from hotdog_env.engine.jit import allocating, inlined, kernel, unaliased
+from hotdog_env.engine.jit import COMPILED, allocating, inlined, kernel, unaliased
 from hotdog_env.engine.narrator import Narrator, events_of, retell
 from hotdog_env.engine.redealing import redeal
 from hotdog_env.engine.referee import Referee
@@ -100,6 +100,7 @@ __all__ = [
     "BONE",
     "BUST",
     "COIN",
+    "COMPILED",
     "DECIDING",
     "DIE",
     "DOUBLER",

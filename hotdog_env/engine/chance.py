@@ -48,7 +48,7 @@ def _hash(key: np.uint64, counter: int) -> np.uint64:
 def _random_bits(table: Record, purpose: int, index: int, draws: int) -> np.uint64:
     """64 bits for one event of this round. `index` is the seat, or the die."""
     address = purpose << 40 | index << 32 | draws
-    return _hash(_hash(table.key, table.round), address)
+    return _hash(_hash(table.key, np.int64(table.round)), address)
 
 
 @inlined
@@ -66,14 +66,16 @@ def random_seat(game: Record, table: Record, purpose: int) -> int:
 @inlined
 def random_face(game: Record, table: Record, die: int) -> int:
     """What a die shows in this round."""
-    side = _uniform_below(_random_bits(table, FOR_DICE, die, 0), game.num_faces[die])
+    side = _uniform_below(_random_bits(table, FOR_DICE, die, 0), np.int64(game.num_faces[die]))
     return int(game.faces[die, side])
 
 
 @inlined
 def _word_at(counts: Array, first: int) -> np.uint64:
     """Eight bytes from this one on, as one number."""
-    word: np.uint64 = counts[first:][:8].view(np.uint64)[0]
+    word = np.uint64(0)
+    for byte in range(8):  # the compiler makes one load of this; `view` is slow to compile
+        word |= np.uint64(counts[np.uint64(first + byte)]) << np.uint64(8 * byte)
     return word
 
 
@@ -87,7 +89,7 @@ def _last_byte(word: np.uint64) -> int:
 def _random_coin(game: Record, table: Record, seat: int) -> int:
     """The next coin's kind: pick a place in the bag, and count the kinds that lie before it."""
     player = table.players[seat]
-    bits = _random_bits(table, FOR_COINS, seat, player.draws)
+    bits = _random_bits(table, FOR_COINS, seat, np.int64(player.draws))
     place = _uniform_below(bits, bag_size(game, player))
     kind = 0
     for first in range(0, game.kinds - 1, _KINDS_AT_ONCE):
@@ -105,7 +107,7 @@ def _random_coin(game: Record, table: Record, seat: int) -> int:
 def policy_uniform(table: Record, seat: int) -> float:
     """A number in [0, 1) with which to sample the seat's next action."""
     purpose = FOR_PICKS if table.phase == PICKING else FOR_DECISIONS
-    bits = _random_bits(table, purpose, seat, table.players[seat].draws)
+    bits = _random_bits(table, purpose, seat, np.int64(table.players[seat].draws))
     return float(bits >> np.uint64(11)) / 2.0**53  # as many bits as a float64 holds
 
 

@@ -84,7 +84,7 @@ def _describe_dispatcher(dispatcher: Any, visited: set[object]) -> Iterator[str]
         return
     visited.add(dispatcher)
     yield repr(sorted(dispatcher.targetoptions.items()))
-    pipeline = getattr(dispatcher, "compile_options", {}).get("pipeline_class")
+    pipeline = getattr(dispatcher, "pipeline_class", None)
     if pipeline is not None:
         yield from _describe(pipeline.define_pipelines.__code__, visited)
     yield from _describe_function(function, visited)

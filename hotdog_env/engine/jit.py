@@ -1,22 +1,32 @@
 """The decorators that compile a function, and the only module that touches Numba's private parts.
 
-Those parts are the dispatcher's cache object, the compiler's flags, and the option `_nrt`.
-`tests/env/test_compile_cache.py` fails if any of them stops working, and `pyproject.toml` has an
-upper bound on Numba for their sake.
+Those parts are the dispatcher with its cache, the compiler's flags and library, and the option
+`_nrt`. `tests/env/test_compile_cache.py` fails if any of them stops working, and `pyproject.toml`
+has an upper bound on Numba for their sake.
+
+Left to itself, Numba optimises each function with all that it calls, wraps it for Python and makes
+machine code of it, at every level of a chain of calls. Here only the kernel that Python calls gets
+that treatment. What it calls goes no further than LLVM's intermediate code.
 """
 
 import contextlib
+import functools
+import gc
 import types
 from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
 import numba
 from numba.core.caching import FunctionCache, NullCache
+from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler import Compiler
+from numba.core.registry import CPUDispatcher
 
 from hotdog_env.engine.fingerprint import fingerprint
+from hotdog_env.engine.interpreting import interpreted
 
 Function = TypeVar("Function", bound=Callable[..., Any])
+COMPILED = not numba.config.DISABLE_JIT
 
 
 class _FingerprintedCache:
@@ -59,18 +69,86 @@ class _FingerprintedCache:
             return NullCache()
 
 
-class _UnaliasedCompiler(Compiler):  # type: ignore[misc]
+class _IntermediateCode(JITCodeLibrary):  # type: ignore[misc]
+    """A function's code, fit only to be linked into its callers."""
+
+    def _optimize_final_module(self) -> None:
+        """That is done once, with the outermost caller."""
+
+    def _finalize_final_module(self) -> None:
+        self._finalized = True
+
+
+class _Compiler(Compiler):  # type: ignore[misc]
+    def define_pipelines(self) -> Any:
+        state = self.state
+        if state.flags.no_cpython_wrapper:
+            state.flags.no_compile = True
+            state.library = _IntermediateCode(state.targetctx.codegen(), state.func_id.func_name)
+        return super().define_pipelines()
+
+
+class _UnaliasedCompiler(_Compiler):
     def define_pipelines(self) -> Any:
         self.state.flags.noalias = True
         return super().define_pipelines()
 
 
-def _compile(function: Function, **options: object) -> Function:
-    dispatcher = numba.njit(nogil=True, error_model="numpy", **options)(function)
-    if dispatcher is not function:  # NUMBA_DISABLE_JIT gives the function back
-        dispatcher._cache = _FingerprintedCache(dispatcher)
-        dispatcher.compile_options = options  # for the fingerprint
-    return cast(Function, dispatcher)
+class _Callee(CPUDispatcher):  # type: ignore[misc]
+    """A kernel as other kernels call it."""
+
+    def get_call_template(self, types: Any, named_types: Any) -> Any:
+        """Numba would compile it anew for each constant that it is called with."""
+        return super().get_call_template(tuple(map(numba.types.unliteral, types)), named_types)
+
+    def add_overload(self, compiled: Any) -> None:
+        """Numba knows a function by its entry point. This has none, so its description serves."""
+        description = compiled.fndesc
+        self.targetctx.insert_user_function(description, description, [compiled.library])
+        self.overloads[compiled.signature.args] = compiled._replace(entry_point=description)
+
+
+class _Kernel(CPUDispatcher):  # type: ignore[misc]
+    """A kernel as Python calls it."""
+
+    def __init__(
+        self, function: Any, local_types: Any, options: Any, pipeline_class: type = _Compiler
+    ) -> None:
+        super().__init__(function, local_types, options, pipeline_class)
+        self.pipeline_class = pipeline_class
+        self._cache = _FingerprintedCache(self)
+
+    @functools.cached_property
+    def _callee(self) -> _Callee:
+        options = self.targetoptions | {"no_cpython_wrapper": True}
+        return _Callee(self.py_func, self.locals, options, self.pipeline_class)
+
+    @property
+    def _numba_type_(self) -> Any:
+        return self._callee._numba_type_
+
+    def compile(self, signature: Any) -> Any:
+        """Compiling makes many objects that stay, among which a search for garbage is wasted."""
+        collecting = gc.isenabled()
+        gc.disable()
+        try:
+            return super().compile(signature)
+        finally:
+            if collecting:
+                gc.enable()
+
+    def add_overload(self, compiled: Any) -> None:
+        """Give the callees their environments too, without which they could not `print`."""
+        for environment in compiled._find_referenced_environments():
+            compiled.library.codegen.set_env(environment.env_name, environment)
+        super().add_overload(compiled)
+
+
+def _compile(function: Function, compiler: type = _Compiler, **options: object) -> Function:
+    if not COMPILED:
+        return cast(Function, interpreted(function))
+    options |= {"nopython": True, "nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+    return cast(Function, _Kernel(function, {}, options, compiler))
 
 
 def kernel(function: Function) -> Function:
@@ -90,4 +168,4 @@ def allocating(function: Function) -> Function:
 
 def unaliased(function: Function) -> Function:
     """Compile a kernel whose arrays never overlap, so a write to one spares rereading another."""
-    return _compile(function, _nrt=False, pipeline_class=_UnaliasedCompiler)
+    return _compile(function, _UnaliasedCompiler, _nrt=False)

@@ -136,7 +136,7 @@ def wins_tie(num_players: int, roller: int, seat: int, rival: int) -> bool:
 @inlined
 def standing(game: Record, table: Record, seat: int) -> int:
     """A number that orders the seats by score, and equal scores by the tie-break."""
-    priority = tie_priority(game.num_players, table.roller, seat)
+    priority = tie_priority(game.num_players, np.int64(table.roller), seat)
     return int(score(table.players[seat]) * game.num_players + priority)
 
 
@@ -183,7 +183,7 @@ def end_round(game: Record, table: Record) -> None:
         table.phase = TRUNCATED
     else:
         table.round += 1
-        table.roller = clockwise(game.num_players, table.roller, 1)
+        table.roller = clockwise(game.num_players, np.int64(table.roller), 1)
         table.phase = ROLLING
 
 

@@ -47,7 +47,7 @@ def step_table(
 ) -> None:
     """Step one table. The arrays are (seats,), and `actions` is left holding what was played."""
     for seat in seats(game):
-        played = made_legal(legal_actions(game, table, seat), actions[seat])
+        played = made_legal(legal_actions(game, table, seat), np.int64(actions[seat]))
         replaced[seat] = played != actions[seat]
         actions[seat] = played
         rewards[seat] = -payoff(game, table, seat)

@@ -236,8 +236,8 @@ def write_tables(
     block = blocks[0]
     for start in range(0, len(tables), LANES):
         for lane in range(LANES):
-            block.rows[lane] = start + lane
-            block.first_seats[lane] = 0
+            block["rows"][lane] = start + lane
+            block["first_seats"][lane] = 0
         part = slice(start, start + LANES)
         _write_block(games[0], layouts[0], tables, block, sheets, observations[part], masks[part])
 
@@ -261,8 +261,8 @@ def write_seats_in_blocks(
     masks_by_place = masks.reshape(len(rows), 1, NUM_ACTIONS)
     for start in range(0, len(rows), LANES):
         for lane in range(min(LANES, len(rows) - start)):
-            block.rows[lane] = rows[start + lane]
-            block.first_seats[lane] = observers[start + lane]
+            block["rows"][lane] = rows[start + lane]
+            block["first_seats"][lane] = observers[start + lane]
         part = slice(start, start + LANES)
         _write_block(
             games[0], layouts[0], tables, block, sheets, by_place[part], masks_by_place[part]

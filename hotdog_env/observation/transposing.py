@@ -2,6 +2,7 @@
 
 The compiler does not find vector instructions for a transposition by itself, so one tile of it is
 written in LLVM's own terms. Those name no processor, and LLVM picks the instructions for each.
+Plain Python cannot run them, and does without.
 """
 
 from typing import Any
@@ -11,7 +12,7 @@ from llvmlite import ir
 from numba import types
 from numba.extending import intrinsic
 
-from hotdog_env.engine import inlined
+from hotdog_env.engine import COMPILED, inlined
 from hotdog_env.support import Array
 
 TILE = 8
@@ -94,7 +95,8 @@ def prefetch(array: Array) -> None:
     The processor foresees writes that run straight on, but not those to eight rows at once.
     """
     for index in range(0, array.size, _CACHE_LINE):
-        _prefetch_line(array, index)
+        if COMPILED:
+            _prefetch_line(array, index)
 
 
 @inlined
@@ -108,7 +110,7 @@ def transpose(source: Array, starts: Array, out: Array, rows: int, columns: int)
         rows: How many of its rows to fill.
         columns: How many of its columns.
     """
-    tiled_rows = rows - rows % TILE if columns >= TILE else 0
+    tiled_rows = rows - rows % TILE if COMPILED and columns >= TILE else 0
     for row in range(0, tiled_rows, TILE):
         for column in range(0, columns, TILE):
             _transpose_tile(source, starts, out, row, min(column, columns - TILE))  # may overlap

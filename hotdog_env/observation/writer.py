@@ -25,7 +25,6 @@ from hotdog_env.engine import (
     may_refill,
     poop_chance,
     score,
-    seats,
     standing,
 )
 from hotdog_env.game import NUM_ACTIONS
@@ -41,13 +40,14 @@ def write_seat(
 ) -> None:
     """Fill one seat's (width,) observation and (5,) mask. What no longer bears on play is zero."""
     at = layout.at
-    out.fill(0)
+    for entry in range(len(out)):  # `fill` is slow to compile
+        out[entry] = 0
     out[at.picking] = table.phase == PICKING
     if not is_over(table):
         for die in range(2):
             out[at.pips + die] = table.dice[die] / layout.most_pips
             out[at.bone + die] = table.dice[die] == BONE
-    for place in seats(game):
+    for place in range(game.num_players):
         _write_race(game, layout, table, observer, place, out)
         if table.phase == DECIDING:
             _write_public_round(game, layout, table, observer, place, out)

@@ -9,7 +9,6 @@ import numpy as np
 from hotdog_env.engine import (
     FOR_LEARNER_SEAT,
     Record,
-    allocating,
     allows,
     inlined,
     is_asked,
@@ -92,13 +91,11 @@ def step_and_add(
             totals[row, seat] += rewards[row, seat]
 
 
-@allocating
-def random_seats(games: Array, tables: Array, rows: Array) -> Array:
-    """(n,) a seat at each of these tables, drawn by its own chance for this episode."""
-    seats = np.empty_like(rows)
+@kernel
+def draw_seats(games: Array, tables: Array, rows: Array, seats: Array) -> None:
+    """Fill (n,) `seats` with one at each of these tables, by its own chance for this episode."""
     for index in range(len(rows)):
         seats[index] = random_seat(games[0], tables[rows[index]], FOR_LEARNER_SEAT)
-    return seats
 
 
 @inlined

@@ -30,7 +30,7 @@ from hotdog_env.game import (
     check_starts,
 )
 from hotdog_env.observation import Layout, observe_seats, observe_states
-from hotdog_env.rollout.kernels import random_seats
+from hotdog_env.rollout.kernels import draw_seats
 from hotdog_env.support import Array, HotDogError, check_fits, whole_number
 
 MAX_TABLES = 10**15  # memory refuses far fewer
@@ -141,7 +141,9 @@ class TableBatch:
 
     def random_seats(self, rows: Array) -> Array:
         """A seat at each of these tables, drawn by its own chance for this episode."""
-        return random_seats(self.games, self.records, rows)
+        seats = np.empty_like(rows)
+        draw_seats(self.games, self.records, rows, seats)
+        return seats
 
     @property
     def terminated(self) -> Array:

@@ -91,7 +91,7 @@ def test_a_single_table_never_reaches_the_batch_writer(monkeypatch, hotdog):
     assert env.unwrapped.state().any()
     assert hotdog("play", "--against", "odds", keys="d\nq\n")[0] == 0
     # The PettingZoo forms step and observe in one kernel. This is all that goes into it.
-    compiled_in = set(fingerprint._describe(single_table._step, set()))
+    compiled_in = set(fingerprint._describe(single_table._advance, set()))
     assert "hotdog_env.observation.writer.write_seat" in compiled_in
     assert not [part for part in compiled_in if "batch_writer" in part]
 

@@ -1,5 +1,6 @@
 """No edit or upgrade may run stale machine code, and Numba's private parts still do their jobs."""
 
+import gc
 import importlib
 import sys
 
@@ -104,6 +105,23 @@ def llvm_of(decorator, function, *arguments):
     dispatcher._cache.save_overload = lambda *_: None
     dispatcher(*arguments)
     return next(iter(dispatcher.inspect_llvm().values()))
+
+
+def test_a_callee_is_compiled_once_and_never_to_machine_code(capsys):
+    @kernel
+    def scaled(number, factor):
+        print(number)  # which takes the function's environment
+        return number * factor
+
+    def caller(number):
+        return scaled(number, 2) + scaled(number, 3) + scaled(number, number)
+
+    assert "scaled" in llvm_of(kernel, caller, 7)
+    assert capsys.readouterr().out.split() == ["7"] * 3
+    (compiled,) = scaled._callee.overloads.values()
+    assert compiled.library._final_module not in compiled.library.codegen._engine._ee._modules
+    assert not scaled.overloads
+    assert gc.isenabled()
 
 
 def test_the_private_options_take_effect():

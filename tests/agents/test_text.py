@@ -7,6 +7,7 @@ import math
 import pickle
 import re
 import shutil
+import sys
 import threading
 
 import numpy as np
@@ -250,6 +251,18 @@ def test_a_server_with_troubles_gives_the_same_figure_and_is_not_paid_twice(serv
     assert KEY.encode() not in (cache / "replies.sqlite").read_bytes() + pickle.dumps(
         load_agent("chat:m")
     )
+
+
+@pytest.mark.parametrize("folder", [".", "elsewhere"])
+def test_a_module_called_chat_keeps_its_agents(server, tmp_path, monkeypatch, folder):
+    (tmp_path / folder).mkdir(exist_ok=True)
+    source = "from hotdog_agents import load_agent\nmine = load_agent('odds')\nMODEL = 'llama'\n"
+    (tmp_path / folder / "chat.py").write_text(source)
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.syspath_prepend(tmp_path / "elsewhere")
+    assert isinstance(load_agent("chat:llama"), TextPolicy)
+    assert "chat" not in sys.modules
+    assert load_agent("chat:mine") is sys.modules.pop("chat").mine
 
 
 def test_log_probabilities_are_the_moves_probabilities(server):

@@ -2,13 +2,17 @@
 
 import contextlib
 import functools
+import importlib.util
 import math
 import os
 from collections.abc import Iterator
+from importlib.machinery import ModuleSpec, PathFinder
+from pathlib import Path
 from typing import Any
 
 from hotdog_agents.policies.text.policy import Messages, TextPolicy
 from hotdog_agents.policies.text.replies import Reply
+from hotdog_agents.policies.trust import IMPORT_PATH
 from hotdog_agents.solver import cache_folder
 from hotdog_env.game import Rules, RulesLike
 from hotdog_env.support import AgentUnavailableError, HotDogError, StrPath, require_extra
@@ -75,10 +79,27 @@ def chat_agent(
 
 
 def is_chat_name(agent: object) -> bool:
-    """Whether it is `chat:MODEL`. With no server set, a module `chat.py` here keeps its meaning."""
+    """Whether it is `chat:MODEL`, and not `package.module:name` for a user's own module `chat`."""
     if not isinstance(agent, str) or not agent.lower().startswith(PREFIX):
         return False
-    return "OPENAI_BASE_URL" in os.environ or not os.path.exists("chat.py")
+    import_path = IMPORT_PATH.fullmatch(agent)
+    module = import_path and _found_module(import_path["module"])
+    if not import_path or module is None or not os.path.isfile(module.origin or ""):
+        return True
+    if "OPENAI_BASE_URL" not in os.environ:
+        return False
+    # The module is read and not imported, since it may well be a script that talks to the server.
+    name = import_path["attribute"].partition(".")[0]
+    try:
+        top_level = compile(Path(str(module.origin)).read_bytes(), str(module.origin), "exec")
+    except SyntaxError:
+        return True
+    return name not in top_level.co_names
+
+
+def _found_module(name: str) -> ModuleSpec | None:
+    """Where `import_object` would find this module."""
+    return importlib.util.find_spec(name) or PathFinder.find_spec(name, [os.getcwd()])
 
 
 def load_chat(name: str, rules: Rules, num_players: int) -> TextPolicy:

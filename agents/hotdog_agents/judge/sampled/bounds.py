@@ -1,9 +1,10 @@
 """The method `sampled`: bounds from repeated samples of the game (`sampled_race.py`).
 
-The work goes in *stages*, each with a larger sample than the last. A stage begins with a pilot
-pass, which finds a response. Then come independent repeats, each with a high estimate of the best
-response, and a low one, which is that of the pilot's response. The bounds are the ends of Student's
-intervals for their means.
+A small first pass, the *scout*, finds where the samples must be denser. Then the work goes in
+*stages*, each with a larger sample than the last. A stage begins with a pilot pass, which finds a
+response. Then come independent repeats, each with a high estimate of the best response, and a low
+one, which is that of the pilot's response. The bounds are the ends of Student's intervals for their
+means.
 
 The chance of a wrong bound is shared out, so that it stays within `CONFIDENCE` at whichever stage
 the work ends: half goes to the first stage, a quarter to the second, and so on.
@@ -25,7 +26,7 @@ from hotdog_agents.budget import Budget
 from hotdog_agents.judge.findings import CONFIDENCE, GAME_VALUE, Findings
 from hotdog_agents.judge.sampled.oracle import Oracle
 from hotdog_agents.judge.sampled.proven import proven_passes
-from hotdog_agents.judge.sampled.sampled_race import Pass, RaceSampler
+from hotdog_agents.judge.sampled.sampled_race import RaceSampler, Repeat
 from hotdog_agents.judge.sampled.sampled_response import SampledResponse
 from hotdog_agents.solver import OpenValueFunction
 
@@ -49,21 +50,21 @@ def sampled_findings(
     sampler = RaceSampler(oracle, value_function)
     findings = settled = Findings.trivial(oracle.agent, 2)
     weight = FIRST_WEIGHT
+    sampler.scout((seed, 0, 0), _part_of(budget, "Scouting", 0, 1))
     for stage in itertools.count(1):
         label = "First bounds" if stage == 1 else f"Narrowing bounds {settled.gap:.4f} apart"
         reports = [_part_of(budget, label, index, REPEATS + 1) for index in range(REPEATS + 1)]
-        response = sampler.run(weight, (seed, stage, 0), None, reports[0]).found
-        assert response is not None
-
         began = time.monotonic()
+        response = sampler.pilot(weight, (seed, stage, 0), reports[0])
+
         repeats = []
         for repeat in range(1, REPEATS + 1):
-            repeats.append(sampler.run(weight, (seed, stage, repeat), response, reports[repeat]))
+            repeats.append(sampler.repeat(weight, (seed, stage, repeat), response, reports[repeat]))
             if repeat >= FEWEST_REPEATS:
                 risk = (1 - CONFIDENCE) / 2**stage
                 findings = settled.narrowed_by(_bounds(repeats, response, risk))
                 yield findings
-        seconds = (time.monotonic() - began) * (REPEATS + 1) / REPEATS
+        seconds = time.monotonic() - began
 
         settled = findings
         if stage == 1 and not oracle.size.finite and settled.gap > gap and budget.seconds:
@@ -81,7 +82,7 @@ def sampled_findings(
         weight *= growth  # the work grows more slowly than that, so a final stage fits in the time
 
 
-def _bounds(repeats: Sequence[Pass], response: SampledResponse, risk: float) -> Findings:
+def _bounds(repeats: Sequence[Repeat], response: SampledResponse, risk: float) -> Findings:
     """Bounds from a stage's repeats, of which one or both are wrong with the chance `risk`."""
     count = len(repeats)
     gains = np.array([(each.low, each.high) for each in repeats]) - GAME_VALUE

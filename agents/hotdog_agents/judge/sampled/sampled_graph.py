@@ -17,18 +17,21 @@ cut-off, and then counts one over that chance times: of ten nodes that each weig
 cut-off, two are kept, and each stands for five. Any sum over the nodes then has the right mean.
 
 Moves that look bad get as many samples as the others. With fewer, their noise often makes them look
-best, and the high estimate ends up higher for the same work.
+best, and the high estimate ends up higher for the same work. Stopping can need more still. If the
+agent plays badly once its rival has stopped, W is large there, and a thin sample lets the responder
+stop just where the agent is going to go bust. So a round has a *boost*, by which the weight is
+multiplied when the responder stops.
 """
 
 from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-from scipy.sparse import csr_array
 
 from hotdog_agents.judge.sampled.advantages import SolversView
 from hotdog_agents.judge.sampled.forward import classify, expand, responder_is_ahead
-from hotdog_agents.judge.sampled.graph import RoundResults, root_nodes
+from hotdog_agents.judge.sampled.graph import SLOPE, VALUE, RoundResults, root_nodes
+from hotdog_agents.judge.sampled.importance import FLAT_STAKES
 from hotdog_agents.judge.sampled.nodes import CUT, ENDED, OPEN
 from hotdog_agents.judge.sampled.oracle import Oracle
 from hotdog_agents.solver import (
@@ -43,14 +46,13 @@ from hotdog_agents.solver import (
     OpenValueFunction,
     Transitions,
 )
-from hotdog_env.engine import Record, allocating, inlined
+from hotdog_env.engine import Record, allocating, inlined, kernel
 from hotdog_env.game import DRAW, STOP
 from hotdog_env.support import Array
 
 # The agent's rare moves are sampled too, at this share of the cut-off. It spares listing their
 # children, nearly all of which would be dropped.
 RARE_MOVE = 0.1
-FLAT_STAKES = 1e-9  # stands in for the stakes of a round that has none
 
 # A round's *exits* are its five endings, and running past the sides that are tabulated.
 OFF_THE_TABLE = NUM_ENDINGS
@@ -58,16 +60,19 @@ NUM_EXITS = NUM_ENDINGS + 1
 
 _DROPPED = -1
 _NO_CUTOFF = -1.0
+_ALL_ROUNDS = slice(None)
 
 
 class SampledPly(NamedTuple):
     """The open nodes that survived, after the same number of openings."""
 
     nodes: Array  # (n,) of `NODE_DTYPE`
+    first_node: Array  # (rounds + 1,) where each round's nodes start
     advantages: Array  # (n, 3), and 0 for an illegal move
     legal: Array  # (n, 3) bool
     greedy: Array  # (n,) the move with the highest advantage
-    links: csr_array  # see `_link`
+    best_moves: Array  # (n,) as of the last high estimate of the node's round
+    links: tuple[Array, Array, Array]  # see `_link`
 
 
 class SampledGraph:
@@ -86,6 +91,7 @@ class SampledGraph:
         rounds: Array,
         weights: Array,
         random: np.random.Generator,
+        boosts: Array | None = None,
         only_greedy: bool = False,
     ) -> None:
         """Grow the graph.
@@ -97,12 +103,16 @@ class SampledGraph:
             weights: (n,) how much each round matters, where the cut-off is 1. That is about how
                 many nodes it gets in a ply, for as long as both players draw.
             random: Decides what survives.
+            boosts: (n,) each round's boost, which is 1 by default.
             only_greedy: Follow only the greedy moves. That is cheaper, and gives only their low
                 estimate.
         """
         self._oracle = oracle
         self._rounds = rounds
         self._random = random
+        self._boosts = np.ones(len(rounds)) if boosts is None else boosts
+        # A round's payoffs come from later diagonals, and must be independent of its own sample.
+        self._diagonals = rounds["spaces"].sum(axis=1, dtype=np.int64)
         self._only_greedy = only_greedy
         self._view = SolversView(value_function, rounds)
         self.perfect_payoffs = self._view.payoffs
@@ -115,8 +125,8 @@ class SampledGraph:
         while len(nodes := self._add_ply(nodes, strategies)):
             strategies = oracle.strategies(rounds, nodes)
 
-    def high_estimate(self, payoffs: Array) -> tuple[RoundResults, list[Array]]:
-        """For the responder's (rounds, 5) payoffs: the estimate, and each ply's best moves."""
+    def high_estimate(self, payoffs: Array, part: slice = _ALL_ROUNDS) -> RoundResults:
+        """For the responder's (n, 5) payoffs in this part of the rounds. It sets `best_moves`."""
         exits = np.column_stack([payoffs, payoffs.max(axis=1)])
         slopes = np.zeros(exits.shape)
         slopes[:, BOTH_BUST] = 1
@@ -125,43 +135,51 @@ class SampledGraph:
             better = exits[:, if_bust] > exits[:, won]
             exits[better, won] = exits[better, if_bust]
             slopes[better, won] = slopes[better, if_bust]
-        return self._back_up(payoffs, exits, slopes, None)
+        return self._back_up(payoffs, part, exits, slopes, None)
 
-    def low_estimate(self, payoffs: Array, moves: Sequence[Array]) -> RoundResults:
-        """The estimate for a responder that makes these moves in each ply.
+    def low_estimate(
+        self, payoffs: Array, moves: Sequence[Array], part: slice = _ALL_ROUNDS
+    ) -> RoundResults:
+        """The same for a responder that makes these moves at all the nodes of each ply.
 
         They must have been chosen without this sample. It stops as soon as a round is won.
         """
         exits = np.column_stack([payoffs, payoffs.min(axis=1)])
         slopes = np.zeros(exits.shape)
         slopes[:, BOTH_BUST] = 1
-        return self._back_up(payoffs, exits, slopes, moves)[0]
+        return self._back_up(payoffs, part, exits, slopes, moves)
 
     def _back_up(
-        self, payoffs: Array, exits: Array, exit_slopes: Array, moves: Sequence[Array] | None
-    ) -> tuple[RoundResults, list[Array]]:
-        """Backward induction, from the (rounds, exits) values and slopes. None takes the most."""
-        shift, scale = _fit(self.perfect_payoffs, payoffs)
+        self,
+        payoffs: Array,
+        part: slice,
+        exits: Array,
+        exit_slopes: Array,
+        moves: Sequence[Array] | None,
+    ) -> RoundResults:
+        """Backward induction, from the (n, exits) values and slopes. None takes the most."""
+        shift, scale = _fit(self.perfect_payoffs[part], payoffs)
         expected = np.empty(exits.shape)
-        expected[:, :NUM_ENDINGS] = shift[:, None] + scale[:, None] * self.perfect_payoffs
+        expected[:, :NUM_ENDINGS] = shift[:, None] + scale[:, None] * self.perfect_payoffs[part]
         # U off the table is not kept, so it is taken to be as far from the exit's value as can be.
         farthest = np.min if moves is None else np.max
         expected[:, OFF_THE_TABLE] = farthest(expected[:, :NUM_ENDINGS], axis=1)
-        at_exits = np.column_stack([(exits - expected).ravel(), exit_slopes.ravel()])
+        at_exits = np.stack([exits - expected, exit_slopes], axis=-1)
 
-        results = np.empty((0, 2))  # each node's W, and its slope in the payoff of BOTH_BUST
-        made = []
+        first_round = part.start or 0
+        results = np.empty((0, 2))
+        first_child = 0
         for depth, ply in reversed(list(enumerate(self.plies))):
-            by_move = (ply.links @ np.concatenate([at_exits, results])).reshape(-1, NUM_MOVES, 2)
-            gains = by_move[:, :, 0]
-            gains += scale[ply.nodes["round"], None] * ply.advantages
-            if moves is None:
-                made.append(np.where(ply.legal, gains, -np.inf).argmax(axis=1))
-            else:
-                made.append(moves[depth])
-            results = by_move[np.arange(len(by_move)), made[-1]]
-        values = shift + scale * self.perfect_values + results[:, 0]
-        return RoundResults(values, results[:, 1]), made[::-1]
+            begin, end = ply.first_node[first_round], ply.first_node[first_round + len(payoffs)]
+            if begin == end:  # then no deeper ply has any of these rounds either
+                continue
+            next_results, results = results, np.empty((end - begin, 2))
+            made = ply.best_moves if moves is None else moves[depth]
+            below = (at_exits, next_results, first_child)
+            _back_up_ply(ply, begin, first_round, scale, *below, moves is None, made, results)
+            first_child = begin
+        values = shift + scale * self.perfect_values[part] + results[:, VALUE]
+        return RoundResults(values, results[:, SLOPE])
 
     def _add_ply(self, nodes: Array, strategies: Array) -> Array:
         """Keep these nodes as the next ply, and return those of their children that survive."""
@@ -172,19 +190,25 @@ class SampledGraph:
         advantages = np.where(legal, move_values - self._view.values(nodes)[:, None], 0)
 
         shares = np.eye(NUM_MOVES)[greedy] if self._only_greedy else np.ones(legal.shape)
+        drawing = nodes["responder"] >= transitions.first_hand
+        shares[drawing, STOP] *= self._boosts[nodes["round"][drawing]]
         move_weights = nodes["weight"][:, None] * strategies
-        sampled = strategies * survivors(move_weights, RARE_MOVE, self._random)
+        strata = self._diagonals[nodes["round"]].repeat(NUM_MOVES)
+        sampled = strategies * survivors(move_weights, RARE_MOVE, self._random, strata)
 
         edges, children = expand(transitions, nodes, sampled, shares, cutoff=0.0)
         classify(transitions, self._rounds, children, _NO_CUTOFF, self._oracle.sides.first_boundary)
         is_open = children["first_edge"] == OPEN
-        counts = survivors(children["weight"] * is_open, 1.0, self._random)
+        strata = self._diagonals[children["round"]]
+        counts = survivors(children["weight"] * is_open, 1.0, self._random, strata)
         kept = children[counts > 0]
         kept["weight"] = np.maximum(kept["weight"], 1)
 
-        sparse = _link(transitions, self._rounds, nodes, sampled, edges, children, counts)
-        shape = (len(nodes) * NUM_MOVES, len(self._rounds) * NUM_EXITS + len(kept))
-        self.plies.append(SampledPly(nodes, advantages, legal, greedy, csr_array(sparse, shape)))
+        links = _link(transitions, self._rounds, nodes, sampled, edges, children, counts)
+        first_node = np.searchsorted(nodes["round"], np.arange(len(self._rounds) + 1))
+        self.plies.append(
+            SampledPly(nodes, first_node, advantages, legal, greedy, greedy.copy(), links)
+        )
         return kept
 
 
@@ -201,21 +225,91 @@ def _fit(perfect: Array, actual: Array) -> tuple[Array, Array]:
     return actual.mean(axis=1) - scale * perfect.mean(axis=1), scale
 
 
-def survivors(weights: Array, cutoff: float, random: np.random.Generator) -> Array:
+def survivors(
+    weights: Array, cutoff: float, random: np.random.Generator, strata: Array | None = None
+) -> Array:
     """How many times each of these is to count, which is 0 if it is dropped.
 
-    The sampling is systematic: one random offset spreads the survivors evenly over the list.
+    The sampling is systematic: one random offset spreads the survivors evenly over a stratum.
 
     Args:
         weights: Any shape. What weighs nothing is dropped.
         cutoff: Positive. What weighs at least this is kept, and counts once.
-        random: Gives the offset.
+        random: Gives the offsets.
+        strata: (weights.size,) int64, from 0. Each is sampled independently. By default, only one.
     """
-    chances = np.minimum(weights.ravel() / cutoff, 1)
-    steps = np.floor(random.random() + np.cumsum(np.where(chances < 1, chances, 0)))
-    kept = (chances == 1) | (np.diff(steps, prepend=0) > 0)
-    counts = np.divide(1, chances, out=np.zeros(len(chances)), where=kept)
+    if strata is None:
+        strata = np.zeros(weights.size, np.int64)
+    counts = weights.ravel() / cutoff
+    _sample_in_place(counts, strata, random.random(strata.max(initial=0) + 1))
     return counts.reshape(weights.shape)
+
+
+@kernel
+def _sample_in_place(chances: Array, strata: Array, offsets: Array) -> None:
+    """Turn each chance into a count: one is kept whenever its stratum's running sum passes 1."""
+    for index in range(len(chances)):
+        chance = chances[index]
+        if chance >= 1:
+            chances[index] = 1
+        elif offsets[strata[index]] + chance >= 1:
+            chances[index] = 1 / chance
+            offsets[strata[index]] -= 1 - chance
+        else:
+            chances[index] = 0
+            offsets[strata[index]] += chance
+
+
+@kernel
+def _back_up_ply(
+    ply: SampledPly,
+    begin: int,
+    first_round: int,
+    scale: Array,
+    at_exits: Array,
+    next_results: Array,
+    first_child: int,
+    choosing: bool,
+    moves: Array,
+    results: Array,
+) -> None:
+    """Find W, and its slope in the payoff of BOTH_BUST, at one ply's nodes of n adjacent rounds.
+
+    Args:
+        ply: The ply.
+        begin: The first of those nodes.
+        first_round: The first of those rounds.
+        scale: (n,) from `_fit`.
+        at_exits: (n, exits, 2) W and its slope at each exit.
+        next_results: The `results` of the next ply.
+        first_child: Its `begin`.
+        choosing: Whether to find the best moves and write them to `moves`, or to follow those.
+        moves: (all the ply's nodes,).
+        results: (those nodes, 2). Gets each one's `VALUE` and `SLOPE`.
+    """
+    chances, targets, row_starts = ply.links
+    for node in range(begin, begin + len(results)):
+        played = ply.nodes[node].round - first_round
+        best = -np.inf
+        for move in range(NUM_MOVES):
+            if not (ply.legal[node, move] if choosing else move == moves[node]):
+                continue
+            gain = scale[played] * ply.advantages[node, move]
+            slope = 0.0
+            row = node * NUM_MOVES + move
+            for link in range(row_starts[row], row_starts[row + 1]):
+                target = targets[link]
+                if target < NUM_EXITS:
+                    reached = at_exits[played, target]
+                else:
+                    reached = next_results[target - NUM_EXITS - first_child]
+                gain += chances[link] * reached[VALUE]
+                slope += chances[link] * reached[SLOPE]
+            if gain > best:
+                best = gain
+                moves[node] = move
+                results[node - begin, VALUE] = gain
+                results[node - begin, SLOPE] = slope
 
 
 @allocating
@@ -241,17 +335,17 @@ def _link(
 
     Returns:
         The data, columns and row starts of a sparse matrix of chances, each times its count. It has
-        a row for each [node, move]. Its columns are each [round, exit], and then the survivors.
+        a row for each [node, move]. Its columns are the exits of the node's round, and then the
+        survivors.
     """
     column_of = np.full(len(children), _DROPPED, np.int32)
-    next_column = len(rounds) * NUM_EXITS
+    next_column = NUM_EXITS
     for index in range(len(children)):
         child = children[index]
         if child.first_edge == ENDED:
-            ending = _ending_of(transitions, child, rounds[child.round].rolling)
-            column_of[index] = child.round * NUM_EXITS + ending
+            column_of[index] = _ending_of(transitions, child, rounds[child.round].rolling)
         elif child.first_edge == CUT:
-            column_of[index] = child.round * NUM_EXITS + OFF_THE_TABLE
+            column_of[index] = OFF_THE_TABLE
         elif counts[index] > 0:
             column_of[index] = next_column
             next_column += 1

@@ -16,6 +16,7 @@ from hotdog_env.rollout import one_hot
 from hotdog_env.support import Array
 
 # A node that weighs less has so few children in the sample that its best move is mostly noise.
+# The noise is mainly in what stopping is worth, so the weight is taken times the round's boost.
 TRUSTED_WEIGHT = 2.0
 
 Exceptions = tuple[Array, Array]  # (n,) int64 keys of positions, and (n,) the moves there
@@ -81,13 +82,13 @@ class SampledResponse:
 
 
 def exceptions_in(
-    value_function: OpenValueFunction, rounds: Array, graph: SampledGraph, best_moves: list[Array]
+    value_function: OpenValueFunction, rounds: Array, graph: SampledGraph, boosts: Array
 ) -> Exceptions:
     """The positions at which a graph's best moves can be trusted, and are not the greedy ones."""
     nodes = np.concatenate([ply.nodes for ply in graph.plies])
     greedy = np.concatenate([ply.greedy for ply in graph.plies])
-    best = np.concatenate(best_moves)
-    trusted = np.flatnonzero(nodes["weight"] >= TRUSTED_WEIGHT)
+    best = np.concatenate([ply.best_moves for ply in graph.plies])
+    trusted = np.flatnonzero(nodes["weight"] * boosts[nodes["round"]] >= TRUSTED_WEIGHT)
     # A position that recurs at several depths keeps the move of its heaviest node.
     trusted = trusted[np.argsort(-nodes["weight"][trusted], kind="stable")]
     keys, heaviest = np.unique(_keys(value_function, rounds, nodes[trusted]), return_index=True)

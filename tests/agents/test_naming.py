@@ -10,13 +10,15 @@ from hotdog_agents import FunctionPolicy, act, bench, load_agent
 from hotdog_agents.policies import file_hash
 from hotdog_env import Action, HotDogError, Rules, hotdog_v1
 
-# The first 12 digits of the SHA-256 of each network in release 0.1.
+# The first 12 digits of the SHA-256 of each release's networks, from two players up.
 RELEASED = {
-    ("no-refill", 2): "2f677de49348",
-    ("standard", 2): "b2c2624f612d",
-    ("standard", 3): "04f4cdb9ef07",
-    ("standard", 4): "6ddf7b7f4f3e",
-    ("young", 2): "5a420cc9e666",
+    ("0.1", "no-refill"): ["2f677de49348"],
+    ("0.1", "standard"): ["b2c2624f612d", "04f4cdb9ef07", "6ddf7b7f4f3e"],
+    ("0.1", "young"): ["5a420cc9e666"],
+    ("0.2", "no-refill"): ["6fae7f0ecd15", "fdafb25d296b", "a2dc127297bc"],
+    ("0.2", "poker"): ["c5a1801b00b6", "f3b7d35a9ee3", "2335e58bb820"],
+    ("0.2", "standard"): ["d185bab38560", "6857e377e272", "6c12c5d655ab"],
+    ("0.2", "young"): ["dc6b039f3952", "d767a94baf53", "01a329bd330b"],
 }
 FACTORY = """
 import pathlib
@@ -29,11 +31,12 @@ ready = load_agent("random")
 """
 
 
-@pytest.mark.parametrize(("preset", "players"), RELEASED)
-def test_the_first_releases_networks_are_kept_to_the_byte(preset, players):
-    digest = file_hash("Trained@0.1", Rules.load(preset), players)
-    assert digest[:12] == RELEASED[preset, players]
-    assert file_hash(f"trained:{preset}@0.1", Rules(kennel=30), players) == digest
+@pytest.mark.parametrize(("release", "preset"), RELEASED)
+def test_each_releases_networks_are_kept_to_the_byte(release, preset):
+    for players, expected in enumerate(RELEASED[release, preset], start=2):
+        digest = file_hash(f"Trained@{release}", Rules.load(preset), players)
+        assert digest[:12] == expected
+        assert file_hash(f"trained:{preset}@{release}", Rules(kennel=30), players) == digest
 
 
 def test_a_presets_network_plays_other_rules_that_it_fits():
@@ -43,8 +46,10 @@ def test_a_presets_network_plays_other_rules_that_it_fits():
         load_agent("trained", rules)
     with pytest.raises(HotDogError, match="does not fit"):
         load_agent("trained:standard", "poker")
-    with pytest.raises(HotDogError, match="the only earlier networks"):
+    with pytest.raises(HotDogError, match=r"the first release with one is 0\.2"):
         load_agent("trained@0.1", "poker")
+    with pytest.raises(HotDogError, match="names no release"):
+        load_agent("trained@0.9")
 
 
 def test_a_factory_is_given_its_argument_whose_file_is_an_input(tmp_path, monkeypatch):

@@ -33,7 +33,7 @@ from hotdog_agents.policies.networks.agent_file import (
 )
 from hotdog_agents.policies.networks.network import ACTIVATIONS, Network, Normalisation, forward
 from hotdog_agents.policies.networks.sb3_inputs import model_inputs, was_normalised
-from hotdog_agents.policies.networks.shipped import FIRST_RELEASE, shipped_network
+from hotdog_agents.policies.networks.shipped import RELEASES, as_of_release, shipped_network
 from hotdog_agents.policies.networks.value_network import (
     ValueNetwork,
     load_value_network,
@@ -64,9 +64,9 @@ __all__ = [
     "ACTIVATIONS",
     "AGENT_FORMAT",
     "BUILT_IN",
-    "FIRST_RELEASE",
     "MAX_CALLS",
     "MAX_TABLE_SETS",
+    "RELEASES",
     "RUN_AGENT",
     "TABLE_FORMAT",
     "AlgorithmState",
@@ -81,6 +81,7 @@ __all__ = [
     "ValueNetwork",
     "act",
     "argument_of",
+    "as_of_release",
     "chat_agent",
     "chat_options",
     "checksum",

@@ -70,7 +70,7 @@ def load_agent(
             - `"odds"`: weighs the dice, the rivals' scores and the chance of poop.
             - `"optimal"`: the solver, for two players or `poker-hand`. New rules are solved first.
             - `"trained"`: a shipped network, for the presets. `"trained:young"` is that preset's,
-              under any rules that it fits, and `"trained@0.1"` is that of release 0.1.
+              under any rules that it fits, and `"trained@0.2"` is that of release 0.2.
             - `"chat:MODEL"`: a language model at `OPENAI_BASE_URL`. `chat_agent` has its options.
             - The path of an agent file, a run folder or a Stable-Baselines3 `.zip`.
             - `"package.module:name"`: a policy, or a factory that is called as

@@ -1,7 +1,8 @@
 """The networks that come with the package, and the names that they go by.
 
 `trained` is the newest network for the game in hand. `trained:young` is that of a preset, whatever
-the game. Either may end in `@0.1`, for the network that release 0.1 had.
+the game. Either may end in a release, such as `@0.2`, for the network that it had. Each file is
+named after the release that brought it, and serves the later ones until one brings a better.
 """
 
 import re
@@ -11,18 +12,26 @@ from hotdog_agents.solver import SHIPPED
 from hotdog_env.game import PRESETS, Rules, label, without_round_limit
 from hotdog_env.support import HotDogError
 
-FIRST_RELEASE = "0.1"
+RELEASES = ("0.1", "0.2", "0.3")  # the oldest first
 SHIPPED_NAME = re.compile(
     rf"trained(:(?P<preset>{'|'.join(map(re.escape, PRESETS))}))?(@(?P<release>[0-9.]+))?"
 )
 
 
-def shipped_network(rules: Rules, players: int, release: str | None = None) -> Path | None:
-    """The file of the agent `trained` for this game, or None if none is shipped."""
+def shipped_network(rules: Rules, players: int, release: str = RELEASES[-1]) -> Path | None:
+    """The file of the agent `trained` for this game in one of `RELEASES`; None if it had none."""
     preset = label(without_round_limit(rules))
-    prefix = "trained" if release is None else f"trained-{release}"
-    path = SHIPPED / f"{prefix}-{preset}-{players}.safetensors"
-    return path if preset in PRESETS and path.exists() else None
+    if preset not in PRESETS:
+        return None
+    up_to_then = RELEASES[: RELEASES.index(release) + 1]
+    files = [SHIPPED / f"trained-{each}-{preset}-{players}.safetensors" for each in up_to_then]
+    return next((path for path in reversed(files) if path.exists()), None)
+
+
+def as_of_release(name: str, release: str) -> str:
+    """An agent's name that goes on meaning what `name` meant in that release."""
+    shipped = SHIPPED_NAME.fullmatch(name.strip().lower())
+    return f"{shipped.string}@{release}" if shipped and not shipped["release"] else name
 
 
 def file_of_shipped(name: re.Match[str], rules: Rules, players: int) -> Path:
@@ -31,18 +40,18 @@ def file_of_shipped(name: re.Match[str], rules: Rules, players: int) -> Path:
     Raises:
         HotDogError: There is none.
     """
+    release = name["release"] or RELEASES[-1]
+    if release not in RELEASES:
+        raise HotDogError(f"{name.string} names no release: they are {', '.join(RELEASES)}")
     trained_on = Rules.load(name["preset"] or rules)
-    if path := shipped_network(trained_on, players, name["release"]):
+    if path := shipped_network(trained_on, players, release):
         return path
-    if name["release"] is None:
+    if having := [each for each in RELEASES if shipped_network(trained_on, players, each)]:
+        advice = f"the first release with one is {having[0]}"
+    else:
         advice = (
             "each preset has one. Name a preset's to let it try these rules, as in "
             "trained:standard, or use odds, or make one with hotdog train"
-        )
-    else:
-        advice = (
-            f"the only earlier networks are trained@{FIRST_RELEASE}, for standard at any table, "
-            "and for young and no-refill at two players"
         )
     raise HotDogError(
         f"no {name.string} agent is shipped for {players} players under the rules "

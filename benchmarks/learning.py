@@ -3,79 +3,92 @@
 python benchmarks/learning.py --out runs/learning
 
 Each study is trained from three seeds, into OUT/STUDY/seed-N, and its final agents are scored.
-Budgets are in decisions, so that a busy machine changes no figure but the processor's time.
-A rerun skips what is finished.
+Times are by the clock, so give each thread a core. A rerun skips what is finished.
 """
 
 import argparse
 import json
 import statistics
-import time
 from pathlib import Path
 from typing import NamedTuple
 
-from hotdog_agents import bench, estimate_exploitability, exploit
+from hotdog_agents import bench, exploit
 from hotdog_env.support import write_atomically
 from hotdog_train import train
 
 SEEDS = (1, 2, 3)  # the recipes were chosen on seed 100
 GAMES = 120_000
-ROUNDS = 200  # for the quick estimate
 ALGORITHMS = ("ppo", "mmd", "nfsp", "dqn", "maskable-ppo")
+COMPARED_GAMES = {
+    "poker": ("poker", 2),
+    "no-refill": ("no-refill", 2),
+    "poker-hand-3": ("poker-hand", 3),
+    "poker-short-3": ("poker-short", 3),
+}
 BASELINE_STEPS = 1_200_000
 BASELINE_POINTS = 3
+WARM_STEPS = 400_000
 
 
 class Study(NamedTuple):
+    """Settings of `train`."""
+
     rules: str
-    players: int
-    steps: int
+    num_players: int
+    steps: int | None = None
+    minutes: float | None = None
+    threads: int = 1
     algo: str = "ppo"
     keep_every: int | None = None  # if so, `hotdog compare` gives its exact curve
+    init: str | None = None  # an earlier study, whose run of the same seed it goes on from
 
 
 STUDIES = {
     "no-refill-short": Study("no-refill", 2, 7_000_000),
-    "no-refill-long": Study("no-refill", 2, 60_000_000),
-    "poker-long": Study("poker", 2, 15_000_000),
+    "no-refill-warm": Study("no-refill", 2, WARM_STEPS, init="no-refill-short"),
+    "no-refill-long": Study("no-refill", 2, 60_000_000, threads=2),
+    "poker-long": Study("poker", 2, minutes=10, threads=2),
+    "poker-warm": Study("poker", 2, WARM_STEPS, init="poker-long"),
+    "poker-hand-3-long": Study("poker-hand", 3, minutes=2),
+    "poker-short-3-long": Study("poker-short", 3, minutes=3),
     "standard-3": Study("standard", 3, 22_000_000),
     "standard-4": Study("standard", 4, 22_000_000),
 } | {
-    f"{rules}/{algo}": Study(rules, 2, BASELINE_STEPS, algo, BASELINE_STEPS // BASELINE_POINTS)
-    for rules in ("poker", "no-refill")
+    f"{name}/{algo}": Study(
+        *game, BASELINE_STEPS, algo=algo, keep_every=BASELINE_STEPS // BASELINE_POINTS
+    )
+    for name, game in COMPARED_GAMES.items()
     for algo in ALGORITHMS
 }
 
 
 def score(study: Study, agent: Path) -> dict[str, float]:
+    game = study.rules, study.num_players
     if study.keep_every is not None:
-        return {"quick estimate": estimate_exploitability(agent, study.rules, rounds=ROUNDS)}
-    if study.players == 2:
-        return {"exploitability": exploit(agent, study.rules).exploitability}
-    table = [agent, *["trained@0.1"] * (study.players - 1)]
-    own = bench(table, study.rules, study.players, games=GAMES).agents[0]
+        return {}
+    if study.rules != "standard":
+        return {"exploitability": exploit(agent, *game, method="exact").exploitability}
+    table = [agent, *["trained@0.1"] * (study.num_players - 1)]
+    own = bench(table, *game, games=GAMES).agents[0]
     return {"wins at a table of trained@0.1": own.win_rate, "the interval's low end": own.low}
 
 
-def result(study: Study, seed: int, folder: Path) -> dict[str, float]:
+def result(out: Path, name: str, seed: int) -> dict[str, float]:
+    study = STUDIES[name]
+    folder = out / name / f"seed-{seed}"
     stored = folder.with_suffix(".json")
     if not stored.exists():
-        began = time.process_time()
+        settings = study._asdict()
+        if study.init is not None:
+            result(out, study.init, seed)
+            settings["init"] = out / study.init / folder.name
+        resume = (folder / "settings.json").exists()
         run = train(
-            folder,
-            resume=(folder / "settings.json").exists(),
-            rules=study.rules,
-            num_players=study.players,
-            algo=study.algo,
-            steps=study.steps,
-            seed=seed,
-            eval_every=study.keep_every,
-            keep_every=study.keep_every,
-            judge=False,
+            folder, resume=resume, seed=seed, eval_every=study.keep_every, judge=False, **settings
         )
         if run.interrupted:
             raise SystemExit("Stopped. Run it again to go on.")
-        found = {"processor seconds": time.process_time() - began}
+        found = {"decisions": run.steps, "seconds": run.seconds}
         write_atomically(stored, json.dumps(found | score(study, run.agent)))
     figures: dict[str, float] = json.loads(stored.read_text())
     return figures
@@ -88,9 +101,7 @@ def main() -> None:
     parser.add_argument("--seeds", nargs="+", type=int, default=SEEDS)
     flags = parser.parse_args()
     for name in flags.only:
-        results = [
-            result(STUDIES[name], seed, flags.out / name / f"seed-{seed}") for seed in flags.seeds
-        ]
+        results = [result(flags.out, name, seed) for seed in flags.seeds]
         print(name)
         for figure in results[0]:
             values = [found[figure] for found in results]

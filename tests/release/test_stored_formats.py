@@ -114,19 +114,17 @@ def test_a_record_without_deals():
     assert {game.deal for game in read_records(V1 / "games.jsonl")} == {None}
 
 
-def test_a_first_release_run_against_trained_goes_on_against_that_releases_network(tmp_path):
-    shutil.copytree(V1 / "ppo-run", tmp_path / "run")
-    stored = json.loads((tmp_path / "run" / "settings.json").read_text())
-    stored["settings"]["opponents"] = ["trained", "self"]
-    (tmp_path / "run" / "settings.json").write_text(json.dumps(stored))
-    assert RunFolder(tmp_path / "run").read_settings()["opponents"] == ["trained@0.1", "self"]
-
-
-def test_a_first_release_run_given_its_own_command_keeps_that_releases_network():
-    stored = {"opponents": ["trained@0.1", "self"], "steps": 100}
-    given = {"opponents": ["trained", "self"], "steps": 200}
-    resumed = _resumed_settings(stored, given, "run")
-    assert (resumed.opponents, resumed.steps) == (("trained@0.1", "self"), 200)
+@pytest.mark.parametrize(("version", "release"), [("v1", "0.1"), ("v2", "0.2")])
+def test_a_run_against_trained_goes_on_against_its_releases_network(version, release, tmp_path):
+    shutil.copytree(SAMPLES / version / "ppo-run", tmp_path / "run")
+    written = json.loads((tmp_path / "run" / "settings.json").read_text())
+    command = {"opponents": ["trained", "trained:young", "self"]}
+    written["settings"] |= command
+    (tmp_path / "run" / "settings.json").write_text(json.dumps(written))
+    stored = RunFolder(tmp_path / "run").read_settings()
+    for given in ({}, command):
+        resumed = _resumed_settings(stored, given, "run")
+        assert resumed.opponents == (f"trained@{release}", f"trained:young@{release}", "self")
 
 
 @pytest.mark.parametrize("version", ["v1", "v2"])

@@ -12,7 +12,6 @@ from hotdog_env import HotDogError, Rules
 from hotdog_env.game import DRAW, STOP
 from hotdog_train import TrainSettings, train
 from hotdog_train.algorithms.ppo.best_replies import (
-    RANDOM_SHARE,
     REPLY_SHARE,
     advantages_against_replies,
 )
@@ -64,7 +63,8 @@ def test_random_moves_leave_the_variates_with_mean_zero_under_the_policy():
 
     policy = choices.log_probabilities.exp()
     uniform = choices.masks / choices.masks.sum(dim=1, keepdim=True)
-    ratios = policy / ((1 - RANDOM_SHARE) * policy + RANDOM_SHARE * uniform)
+    trembles = algorithm.settings.trembles
+    ratios = policy / ((1 - trembles) * policy + trembles * uniform)
     weights = torch.ones(variates.shape[:2])
     weights[choices.rows, choices.seats] = ratios.gather(1, choices.actions[:, None])[:, 0]
 

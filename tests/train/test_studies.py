@@ -7,7 +7,7 @@ import pytest
 import torch
 from torch import nn
 
-from hotdog_agents import bench, exploit, load_agent
+from hotdog_agents import bench, estimate_exploitability, exploit, load_agent
 from hotdog_agents.policies import save_network
 from hotdog_env import HotDogError, Rules
 from hotdog_env.observation import Layout
@@ -116,19 +116,28 @@ def test_a_network_is_started_from_as_it_is_also_under_other_rules(tmp_path, alg
 
 
 @pytest.mark.slow
-def test_a_good_start_is_not_thrown_away(tmp_path):
-    run = train(
-        tmp_path, init="trained", rules="no-refill", steps=200_000, eval_every=200_000, judge=False
-    )
-    played = bench([run.agent, "trained"], "no-refill", games=20_000).agents[0]
-    assert played.win_rate > 0.48
+@pytest.mark.parametrize("algo", ["ppo", "mmd"])
+def test_a_good_start_is_not_undone(tmp_path, algo):
+    start = "trained@0.2"
+    run = train(tmp_path, init=start, rules="no-refill", algo=algo, steps=200_000, judge=False)
+    before, after = (estimate_exploitability(each, "no-refill") for each in (start, run.agent))
+    assert after < before + 3 * before.standard_error  # a new critic's word would triple it
+
+
+def test_only_self_play_in_a_networks_own_game_goes_on_gently(tmp_path):
+    save_network(random_network(TINY_HIDDEN), tmp_path / "own.safetensors")
+    game = {"rules": TINY_HIDDEN, "tables": 8, "init": tmp_path / "own.safetensors"}
+    gentle = first_agent(tmp_path / "self", **game, gae_lambda=0.6)[0].settings
+    usual = first_agent(tmp_path / "odds", **game, opponents=["odds"])[0].settings
+    assert (gentle.entropy, gentle.gae_lambda) == (gentle.final_entropy, 0.6)
+    assert gentle.learning_rate < usual.learning_rate == 2e-3
 
 
 @pytest.mark.parametrize(("rules", "players"), [("standard", 2), (TINY, 3), (TINY_HIDDEN, 2)])
 def test_a_network_with_marks_plays_the_same_from_its_file_and_as_a_start(tmp_path, rules, players):
     torch.manual_seed(0)
     layout = Layout(Rules.load(rules), players)
-    marked = Perceptron(layout, [16], 5, 2.0, policy_scales(layout))
+    marked = Perceptron(layout, [16], 5, 2.0, policy_scales(layout, landings=layout.rules.hidden))
     save_network(marked.to_network(), tmp_path / "marked.safetensors")
     game = {"rules": rules, "num_players": players, "tables": 8, "input_marks": True}
     run, started = first_agent(tmp_path / "run", **game, init=tmp_path / "marked.safetensors")

@@ -62,15 +62,22 @@ class NetworkSettings(LearnerSettings):
     # fmt: off
     optimiser: str = setting("soap", "soap or adam", choices=("soap", "adam"))
     input_marks: bool = setting(False,
-        "also give the network the spaces and the lead as thermometer codes; on for two players "
-        "with open coins")
+        "also give the network the spaces and the lead as thermometer codes; on for two players, "
+        "and with hidden coins")
+    landing_marks: bool = setting(False,
+        "have such codes cover the spaces that the dice lead to; on with hidden coins")
     # fmt: on
 
     @classmethod
     def tuned(cls, run: RunSettings, given: Values) -> dict[str, Any]:
         """As `LearnerSettings.tuned`."""
-        is_open_duel = run.num_players == 2 and not run.rules.hidden
-        return {"input_marks": is_open_duel} | for_the_start(run)
+        hidden = run.rules.hidden
+        has_race = run.rules.kennel > 1
+        marks = {
+            "input_marks": has_race if hidden else run.num_players == 2,
+            "landing_marks": hidden and has_race,
+        }
+        return marks | for_the_start(run)
 
 
 @dataclasses.dataclass(frozen=True)

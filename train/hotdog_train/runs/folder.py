@@ -4,16 +4,16 @@ import contextlib
 import json
 import os
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
 import filelock
 
 from hotdog_agents.policies import (
-    FIRST_RELEASE,
     RUN_AGENT,
     argument_of,
+    as_of_release,
     names_a_file,
     stored_class,
     trusted_class,
@@ -27,6 +27,7 @@ from hotdog_env.support import (
     versions,
     write_atomically,
 )
+from hotdog_train.algorithms import FOR_BEST_REPLIES
 from hotdog_train.runs.train_settings import TrainSettings, stored_form
 from hotdog_train.settings import SELF
 
@@ -36,6 +37,9 @@ SETTINGS = "settings.json"
 LOCK = ".lock"
 _OWN_FILES = (RUN_AGENT, SETTINGS, LOCK, "best.safetensors", "metrics.csv", "curve.png")
 _OWN_FOLDERS = ("agents", "checkpoints", "tensorboard")
+_WRITTEN_BY = {1: "0.1", 2: "0.2"}  # the release that wrote each earlier version
+# The settings that earlier runs may lack, as those runs behaved.
+_UNLESS_STORED = {"best_replies": False, "landing_marks": False, "trembles": 0, "regret_push": 0}
 # The settings that version 1 did not have, as its runs behaved.
 _AS_IN_VERSION_1 = {"optimiser": "adam", "remove_luck": False, "input_marks": False}
 
@@ -124,10 +128,12 @@ class RunFolder:
         stored = self.read()
         try:
             settings = {**stored["settings"], "rules": from_dict(stored["settings"]["rules"])}
-            settings.setdefault("best_replies", False)
+            with_best_replies = FOR_BEST_REPLIES if settings.get("best_replies") else {}
+            settings = _UNLESS_STORED | with_best_replies | settings
             if stored["format_version"] == 1:
                 settings |= _AS_IN_VERSION_1
-                settings["opponents"] = list(map(_as_first_released, settings["opponents"]))
+            if release := _WRITTEN_BY.get(stored["format_version"]):
+                settings |= with_networks_of(release, settings)
             homes = self._homes(stored.get("began_in"))
             settings["opponents"] = [_found_again(name, homes) for name in settings["opponents"]]
             if settings.get("init") is not None:
@@ -176,9 +182,16 @@ def check_not_of_a_run(path: StrPath) -> None:
             )
 
 
-def _as_first_released(name: str) -> str:
-    """A name that means today what it meant to a run of version 1."""
-    return f"trained@{FIRST_RELEASE}" if name.strip().lower() == "trained" else name
+def with_networks_of(release: str, settings: Mapping[str, Any]) -> dict[str, Any]:
+    """The settings `opponents` and `init`, with each shipped network as that release had it."""
+
+    def pinned(agent: object) -> object:
+        return as_of_release(agent, release) if isinstance(agent, str) else agent
+
+    return {
+        "opponents": [pinned(agent) for agent in settings["opponents"]],
+        "init": pinned(settings.get("init")),
+    }
 
 
 def _found_again(name: str, homes: list[Path]) -> str:

@@ -7,11 +7,11 @@ from collections.abc import Collection
 from pathlib import Path
 from typing import Any
 
-from hotdog_agents.policies import FIRST_RELEASE, class_name, trust_class, trusting_code
+from hotdog_agents.policies import RELEASES, Network, class_name, trust_class, trusting_code
 from hotdog_env.game import label
 from hotdog_env.support import HotDogError, Progress, StrPath, brief, require_extra, silent
-from hotdog_train.algorithms import BUILT_IN, learner_class
-from hotdog_train.runs.folder import RunFolder
+from hotdog_train.algorithms import BUILT_IN, for_going_on, learner_class
+from hotdog_train.runs.folder import RunFolder, with_networks_of
 from hotdog_train.runs.protocol import Callback
 from hotdog_train.runs.train_settings import (
     TrainSettings,
@@ -21,7 +21,7 @@ from hotdog_train.runs.train_settings import (
     warn_of_unused,
     with_settings_file,
 )
-from hotdog_train.settings import spelt_plainly
+from hotdog_train.settings import SELF, spelt_plainly
 
 # What a resumed run may change: how long it goes on, how fast, on what hardware, and what it keeps.
 ADJUSTABLE = ("steps", "minutes", "learning_rate", "device", "threads", "eval_every", "keep_every")
@@ -134,14 +134,12 @@ def _run(
     callback: Callback | None,
 ) -> Run:
     require_extra("train", "training")
-    from hotdog_train.algorithms.common import load_teacher, widths_of
     from hotdog_train.runs.loop import run_training
 
     if not resume:
         folder.check_free()
-        if chosen.init is not None and "hidden" not in given:
-            widths = widths_of(load_teacher(chosen.init, chosen), chosen)
-            chosen = chosen if widths is None else from_keywords(given | {"hidden": widths})
+        if chosen.init is not None:
+            chosen = _suited_to_the_start(chosen, given)
         if chosen.best_replies and "best_replies" not in given:
             logging.getLogger("hotdog_train").warning(
                 "Training %s. For plain PPO, give --no-best-replies (best_replies=False).",
@@ -159,11 +157,27 @@ def _run(
     )
 
 
+def _suited_to_the_start(chosen: TrainSettings, given: dict[str, Any]) -> TrainSettings:
+    """A network that `init` names sets the widths, and in its own game is handled with care."""
+    from hotdog_train.algorithms.common import load_teacher, widths_of
+
+    teacher = load_teacher(chosen.init, chosen)
+    widths = widths_of(teacher, chosen)
+    if widths is None:
+        return chosen
+    given = {"hidden": widths} | given
+    chosen = from_keywords(given)
+    is_own_game = isinstance(teacher, Network) and teacher.layout.rules == chosen.rules
+    if is_own_game and chosen.hidden == widths and SELF in chosen.opponents:
+        return from_keywords(for_going_on(chosen) | given) if chosen.algo in BUILT_IN else chosen
+    return chosen
+
+
 def _resumed_settings(stored: dict[str, Any], given: dict[str, Any], out: StrPath) -> TrainSettings:
     """The stored settings with the given ones over them, if only adjustable ones differ."""
     before = from_keywords(merged({}, stored))
     after = from_keywords(merged(stored, given))
-    after = _with_first_releases_networks(before, after)
+    after = _with_the_runs_networks(before, after)
     if difference := first_difference(before, after, ADJUSTABLE):
         raise HotDogError(
             f"the run in {out} has {difference[0]}, and cannot be resumed with {difference[1]}"
@@ -171,15 +185,13 @@ def _resumed_settings(stored: dict[str, Any], given: dict[str, Any], out: StrPat
     return after
 
 
-def _with_first_releases_networks(before: TrainSettings, after: TrainSettings) -> TrainSettings:
-    """A run of release 0.1 may be given its command again, where `trained` is the old one."""
-    old_name = f"trained@{FIRST_RELEASE}"
-    if old_name not in before.opponents or "trained" in before.opponents:
-        return after
-    opponents = [
-        old_name if str(agent).strip().lower() == "trained" else agent for agent in after.opponents
-    ]
-    return dataclasses.replace(after, opponents=tuple(opponents))
+def _with_the_runs_networks(before: TrainSettings, after: TrainSettings) -> TrainSettings:
+    """A run of an earlier release may be given its command again, where `trained` was another."""
+    for release in RELEASES[:-1]:
+        pinned = with_networks_of(release, {"opponents": after.opponents, "init": after.init})
+        if pinned == {"opponents": list(before.opponents), "init": before.init}:
+            return dataclasses.replace(after, **pinned)
+    return after
 
 
 def first_difference(

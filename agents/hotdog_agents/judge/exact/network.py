@@ -2,8 +2,9 @@
 
 Each entry of an observation depends either on the round (the dogs and the dice) or on the
 information set. So the first layer is the sum of a part for the round and a part for the set, and
-both are computed once. No table is composed, and no observation written, for each question. Of the
-last layer, only the difference between two logits is needed.
+both are computed once. If that layer only recodes single entries, the same goes for the second. No
+table is composed, and no observation written, for each question. Of the last layer, only the
+difference between two logits is needed.
 
 The answers are those of `Network.probabilities`, to within the rounding of float32.
 """
@@ -44,13 +45,14 @@ class FactoredNetwork:
 
     def __init__(self, network: Network, observations: Sequence[Array]) -> None:
         """`observations` are (sets, features) in one round: for each roller, or one for all."""
-        (weights, self._biases), *hidden, (last_weights, last_biases) = network.layers
+        layers = list(network.layers)
+        self._width = network.layout.width
+        self._code = layers.pop(0) if len(layers) > 2 and _is_entrywise(layers[0][0]) else None
+        (weights, self._biases), *hidden, (last_weights, last_biases) = layers
         self._hidden = [(_aligned(each), biases) for each, biases in hidden]
         self._weights = weights.astype(np.float64)
-        seen = np.stack(observations)[..., : network.layout.width]
-        self._by_set = ((seen - seen[:, [ROOT]].astype(np.float64)) @ self._weights).astype(
-            np.float32
-        )
+        by_set = np.stack([self._inputs(seen) @ self._weights for seen in observations])
+        self._by_set = (by_set - by_set[:, [ROOT]]).astype(np.float32)
         self._stop_weights = last_weights[:, STOP] - last_weights[:, DRAW]
         self._stop_bias = float(last_biases[STOP]) - float(last_biases[DRAW])
 
@@ -63,7 +65,7 @@ class FactoredNetwork:
             index: (n,) the round of each question.
             sets: (n,) its information set, in which stopping must be legal.
         """
-        by_round = roots[:, : len(self._weights)] @ self._weights + self._biases
+        by_round = self._inputs(roots) @ self._weights + self._biases
         by_round = by_round.astype(np.float32)
         tables = np.minimum(rollers, len(self._by_set) - 1)
         widths = [len(self._biases), *(len(biases) for _, biases in self._hidden)]
@@ -83,6 +85,20 @@ class FactoredNetwork:
             np.matmul(units[:rows], self._stop_weights, out=logits[chunk])
         chances: Array = expit(logits.astype(np.float64) + self._stop_bias)
         return chances
+
+    def _inputs(self, observations: Array) -> Array:
+        """(n, features) -> (n, inputs) float64: what the first layer that mixes entries takes."""
+        entries = observations[:, : self._width].astype(np.float64)
+        if self._code is None:
+            return entries
+        weights, biases = self._code
+        coded: Array = np.maximum(entries @ weights + biases, 0)
+        return coded
+
+
+def _is_entrywise(weights: Array) -> bool:
+    """Whether each unit of a layer reads one entry alone, as those of thermometer codes do."""
+    return bool((np.count_nonzero(weights, axis=0) <= 1).all())
 
 
 def _aligned(array: Array) -> Array:

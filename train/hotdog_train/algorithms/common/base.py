@@ -122,9 +122,10 @@ class BuiltIn(abc.ABC):
 
     def new_network(self) -> Perceptron:
         """A network from observations to five outputs, on the device."""
-        scales = policy_scales(self.layout) if self.settings.input_marks else []
-        network = Perceptron(self.layout, self.settings.hidden, NUM_ACTIONS, POLICY_GAIN, scales)
-        return network.to(self.settings.device)
+        settings = self.settings
+        scales = policy_scales(self.layout, settings.landing_marks) if settings.input_marks else []
+        network = Perceptron(self.layout, settings.hidden, NUM_ACTIONS, POLICY_GAIN, scales)
+        return network.to(settings.device)
 
     def add_optimiser(self, name: str, network: nn.Module) -> torch.optim.Optimizer:
         """Make the optimiser that the settings name, for this network."""

@@ -2,7 +2,8 @@
 
 Bones and the kennel make neighbouring spaces differ sharply in worth, and one point of lead can
 turn a stop into a draw. A network is slow to learn such steps from one input, and quick from a bit
-for each. In an agent file one more ReLU layer computes the bits. The setting is `input_marks`.
+for each. In an agent file one more ReLU layer computes the bits. The settings are `input_marks`
+and `landing_marks`.
 """
 
 import itertools
@@ -38,18 +39,20 @@ class Hinges(NamedTuple):
     offsets: Array  # (width + bits,)
 
 
-def board_scale(layout: Layout) -> Scale:
-    """The dogs' spaces."""
+def board_scales(layout: Layout, landings: bool) -> list[Scale]:
+    """The dogs' spaces; and with `landings` those that each die leads to, which set the stakes."""
     kennel = layout.rules.kennel
-    return Scale("position", np.arange(max(kennel - CODED_SPACES, 0), kennel + 1) / kennel)
+    spaces = np.arange(max(kennel - CODED_SPACES, 0), kennel + 1) / kennel
+    fields = ["position", "landing"] if landings else ["position"]
+    return [Scale(field, spaces) for field in fields]
 
 
-def policy_scales(layout: Layout) -> list[Scale]:
-    """The dogs' spaces, and the lead in points over each rival whose coins are seen."""
+def policy_scales(layout: Layout, landings: bool = False) -> list[Scale]:
+    """The `board_scales`, and the lead in points over each rival whose coins are seen."""
     points = score_scale(layout.rules)  # the field is capped at this lead
     most = min(CODED_LEAD, points)
     leads = np.arange(-most, most + 1) * LEAD_CAP / points
-    return [board_scale(layout), Scale("score_lead", leads)]
+    return [*board_scales(layout, landings), Scale("score_lead", leads)]
 
 
 class Thermometer(nn.Module):

@@ -8,8 +8,8 @@ to punish it, and by then the softmax has often saturated. Three changes deal wi
   it knows the whole matrix game of stopping and going on, whatever the policy is at the time.
 - Actions are valued against a rival who has moved toward its best reply in that matrix. This is
   exploitability descent (Lockhart et al., 2019), within one opening of fists.
-- Some moves are made at random, so that the critic sees all of the matrix. And an action with
-  positive regret is pushed up by its logarithm, whose gradient does not vanish with its chance.
+- Its trembles are many, so that the critic sees all of the matrix. They and the push toward
+  positive regret last to the end.
 """
 
 import torch
@@ -17,13 +17,11 @@ from torch import Tensor
 
 from hotdog_env.game import DRAW, NUM_ACTIONS, REFILL
 from hotdog_train.algorithms.common.networks import MASKED_LOGIT
-from hotdog_train.algorithms.ppo.learner import PPO, Choices, PolicyBatch
+from hotdog_train.algorithms.ppo.learner import PPO, Choices, PolicyBatch, Softness
 from hotdog_train.algorithms.ppo.variates import variate_width
 
-RANDOM_SHARE = 0.15  # of the moves in training
 REPLY_SHARE = 0.7  # how far the rival is taken to move toward its best reply
 REPLY_TEMPERATURE = 0.01  # in units of reward; actions this close are both replied with
-REGRET_WEIGHT = 0.2  # against 1 for PPO's own objective
 
 _GOING_ON = slice(DRAW, REFILL + 1)  # the actions that draw a coin
 _EVEN = 0.5  # going on counts as this much more than nothing, and stopping as this much less
@@ -37,32 +35,25 @@ class BestRepliesPPO(PPO):
 
     added_variates = 1  # the two seats' joint variate, of which each holds half
 
-    def behaviour(self, probabilities: Tensor, masks: Tensor) -> Tensor:
-        """The policy, mixed with uniformly random legal moves."""
-        uniform = masks / masks.sum(dim=1, keepdim=True)
-        return probabilities.lerp(uniform, RANDOM_SHARE)
+    def softness(self, done: float) -> Softness:
+        """Only the entropy bonus falls."""
+        entropy = super().softness(done).entropy
+        return Softness(entropy, self.settings.trembles, self.settings.regret_push)
 
     def variates(self, choices: Choices, measured: Tensor) -> Tensor:
-        """Variates against the policy, where `measured` has them against the behaviour.
-
-        The critic then counts the random moves as luck, and so learns the policy's own values.
-        """
+        """As `PPO.variates`, with the joint one."""
         count = len(measured)
         probabilities = choices.log_probabilities.exp()
-        shift = self.behaviour(probabilities, choices.masks) - probabilities
         taken = torch.nn.functional.one_hot(choices.actions, NUM_ACTIONS).float()
         happened = _going_on(_by_table(choices, taken, count)).prod(dim=1)
         expected = _going_on(_by_table(choices, probabilities, count)).prod(dim=1)
         joint = (happened - expected) * _both_decide(_by_table(choices, choices.masks, count))
-
-        variates = _with_joint(measured, joint)
-        variates[:, :, :NUM_ACTIONS] += _by_table(choices, shift, count)
-        return variates
+        return _with_joint(super().variates(choices, measured), joint)
 
     def policy_batch(
         self, choices: Choices, luck_weights: Tensor, advantages: Tensor
     ) -> PolicyBatch:
-        """As `PPO.policy_batch`, against the best reply, and corrected for the random moves."""
+        """As `PPO.policy_batch`, against the best reply."""
         batch = super().policy_batch(choices, luck_weights, advantages)
         count = len(luck_weights)
         probabilities = choices.log_probabilities.exp()
@@ -73,20 +64,7 @@ class BestRepliesPPO(PPO):
             _by_table(choices, probabilities, count),
             masks,
         )
-        likelihood_ratios = probabilities / self.behaviour(probabilities, choices.masks)
-        importance = likelihood_ratios.gather(1, choices.actions[:, None])[:, 0]
-        return batch._replace(
-            action_advantages=against_replies[choices.rows, choices.seats],
-            advantages=batch.advantages * importance,
-        )
-
-    def policy_loss(self, batch: PolicyBatch, log_probabilities: Tensor, ratios: Tensor) -> Tensor:
-        """As `PPO.policy_loss`, with the push toward actions that have positive regret."""
-        advantages = batch.action_advantages.T
-        expected = (log_probabilities.detach().exp() * advantages).sum(dim=0)
-        regrets = (advantages - expected).relu() * batch.masks.T
-        push = REGRET_WEIGHT * (regrets * log_probabilities).sum()
-        return super().policy_loss(batch, log_probabilities, ratios) - push
+        return batch._replace(action_advantages=against_replies[choices.rows, choices.seats])
 
     def _interplay(self, luck_weights: Tensor) -> Tensor:
         """(m, 2): what a joint variate of 1 is worth to each seat."""

@@ -23,7 +23,7 @@ from torch import Tensor, nn
 from hotdog_env.game import NUM_ACTIONS, refuse_unhandled
 from hotdog_env.observation import Layout
 from hotdog_train.algorithms.common.networks import Perceptron, linear
-from hotdog_train.algorithms.common.thermometer import board_scale
+from hotdog_train.algorithms.common.thermometer import board_scales
 
 # Here and in `variates` the rules are restated: what a bag holds, and what outlasts a round.
 _ROUND_RULES = ("coins", "doubler", "poops", "refill", "hidden")
@@ -45,13 +45,23 @@ class Critic(nn.Module):
     _kept: Tensor
     _to_seats: Tensor
 
-    def __init__(self, layout: Layout, hidden: Sequence[int], variate_width: int) -> None:
-        """`layout` is that of the states, and `variate_width` that of one seat's variate."""
+    def __init__(
+        self, layout: Layout, hidden: Sequence[int], variate_width: int, landing_marks: bool = False
+    ) -> None:
+        """Make one with random weights.
+
+        Args:
+            layout: That of the states.
+            hidden: The widths of its hidden layers.
+            variate_width: That of one seat's variate.
+            landing_marks: The setting of that name.
+        """
         super().__init__()
         refuse_unhandled(layout.rules, HANDLED_RULES, "PPO's critic")
         seats = layout.num_players
         self._weights_shape = (seats * variate_width, seats - 1)
-        self.network = Perceptron(layout, hidden, seats, _VALUE_GAIN, [board_scale(layout)])
+        scales = board_scales(layout, landing_marks)
+        self.network = Perceptron(layout, hidden, seats, _VALUE_GAIN, scales)
         self.luck_head = linear(hidden[-1], int(np.prod(self._weights_shape)), gain=0.0)
         kept = torch.zeros(layout.width)
         for name in _BETWEEN_ROUNDS:

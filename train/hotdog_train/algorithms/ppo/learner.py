@@ -7,6 +7,10 @@ It differs from textbook PPO in these ways:
 - The critic values every action, not only the one taken. That part of the gradient is summed over
   the actions and is not clipped. Only the rest is sampled, and clipped.
 - Equilibria here are mixed, so the entropy bonus starts high and falls.
+- With `trembles`, some moves are made at random. Self-play would otherwise stop visiting the lines
+  that it has given up, forget how to answer them, and be open to a rival who plays them.
+- With `regret_push`, an action with positive regret is pushed up by its logarithm, whose gradient
+  does not vanish with its chance. So a saturated softmax can still change its mind.
 - As in the other built-in learners, the optimiser is SOAP, the network may get thermometer codes,
   and the agent is a moving average of the weights.
 """
@@ -18,6 +22,7 @@ from typing import NamedTuple
 import torch
 from torch import Tensor
 
+from hotdog_env.game import NUM_ACTIONS
 from hotdog_train.algorithms.common.base import BuiltIn, descend
 from hotdog_train.algorithms.common.games import TrainingGames
 from hotdog_train.algorithms.ppo import PPOSettings
@@ -29,6 +34,14 @@ from hotdog_train.algorithms.ppo.variates import VariateMeter, variate_width
 # while the new critic learns to value it.
 CRITIC_HEAD_START = 0.05
 LONGEST_HEAD_START = 1_000_000
+
+
+class Softness(NamedTuple):
+    """What keeps the policy from hardening too soon: three settings, as they are at one time."""
+
+    entropy: float
+    trembles: float
+    regret_push: float
 
 
 class PolicyBatch(NamedTuple):
@@ -90,12 +103,14 @@ class PPO(BuiltIn):
     def __init__(self, settings: PPOSettings) -> None:
         super().__init__(settings, settings.tables * settings.rollout * settings.num_players)
         width = variate_width(self.layout) + self.added_variates
-        self.critic = Critic(self.layout.state_layout, settings.hidden, width).to(settings.device)
+        critic = Critic(self.layout.state_layout, settings.hidden, width, settings.landing_marks)
+        self.critic = critic.to(settings.device)
         self._policy_optimiser = self.add_optimiser("policy", self.policy)
         self._critic_optimiser = self.add_optimiser("critic", self.critic)
         self._games = TrainingGames(settings, self.opponents, keep_probabilities=True)
         self._meter = VariateMeter(self._games.tables)
         self._helper = HelperThread(settings.threads > 1)
+        self._softness = self.softness(0.0)
 
     def reset(self, seed: int) -> None:
         """Deal new games."""
@@ -104,6 +119,7 @@ class PPO(BuiltIn):
     def learn(self, done: float, limit: int) -> dict[str, float]:
         """Play one rollout, of at most `limit` decisions, and learn from it."""
         settings = self.settings
+        self._softness = self.softness(done)
         with torch.no_grad():
             steps, appraisals = self._play(limit)
             decisions, states = self._estimate_advantages(steps, appraisals)
@@ -119,12 +135,18 @@ class PPO(BuiltIn):
         is_early = done < CRITIC_HEAD_START and self.steps <= LONGEST_HEAD_START
         is_policy_frozen = settings.init is not None and is_early
         if not is_policy_frozen:
-            # The bonus falls geometrically, from `entropy` to `final_entropy`.
-            bonus = settings.entropy * (settings.final_entropy / settings.entropy) ** done
-            metrics = self._update_policy(decisions, self._shuffled(count, minibatches), bonus)
+            metrics = self._update_policy(decisions, self._shuffled(count, minibatches))
         metrics["value_loss"] = value_loss.result()
         metrics["loss"] = metrics.get("policy_loss", 0.0) + metrics["value_loss"]
         return metrics
+
+    def softness(self, done: float) -> Softness:
+        """At this share of the run. It all falls geometrically, as `entropy` to `final_entropy`."""
+        settings = self.settings
+        left = (settings.final_entropy / settings.entropy) ** done
+        return Softness(
+            settings.entropy * left, min(settings.trembles * left, 1), settings.regret_push * left
+        )
 
     def policy_loss(self, batch: PolicyBatch, log_probabilities: Tensor, ratios: Tensor) -> Tensor:
         """The objective, negated and summed over the batch, without its entropy bonus.
@@ -138,15 +160,34 @@ class PPO(BuiltIn):
         clipped = ratios.clamp(1 - clip, 1 + clip)
         sampled = torch.minimum(ratios * batch.advantages, clipped * batch.advantages)
         over_all_actions = log_probabilities.exp() * batch.action_advantages.T
-        return -sampled.sum() - over_all_actions.sum()
+        loss = -sampled.sum() - over_all_actions.sum()
+        if self._softness.regret_push:
+            advantages = batch.action_advantages.T
+            expected = (log_probabilities.detach().exp() * advantages).sum(dim=0)
+            regrets = (advantages - expected).relu() * batch.masks.T
+            loss -= self._softness.regret_push * (regrets * log_probabilities).sum()
+        return loss
 
     def behaviour(self, probabilities: Tensor, masks: Tensor) -> Tensor:
         """(n, 5): what actions are sampled from, given the policy's (n, 5) probabilities."""
-        return probabilities
+        if not self._softness.trembles:
+            return probabilities
+        uniform = masks / masks.sum(dim=1, keepdim=True)
+        return probabilities.lerp(uniform, self._softness.trembles)
 
     def variates(self, choices: Choices, measured: Tensor) -> Tensor:
-        """(steps * tables, seats, width): those that the critic is to explain the errors by."""
-        return measured
+        """(steps * tables, seats, width): those that the critic is to explain the errors by.
+
+        They are against the policy, where `measured` has them against the behaviour. The critic
+        then counts the trembles as luck, and so learns the policy's own values.
+        """
+        if not self._softness.trembles:
+            return measured
+        probabilities = choices.log_probabilities.exp()
+        shift = self.behaviour(probabilities, choices.masks) - probabilities
+        variates = measured.clone()
+        variates[choices.rows, choices.seats, :NUM_ACTIONS] += shift
+        return variates
 
     def policy_batch(
         self, choices: Choices, luck_weights: Tensor, advantages: Tensor
@@ -159,13 +200,18 @@ class PPO(BuiltIn):
             advantages: (steps * tables, seats), beyond the critic's.
         """
         where = choices.rows, choices.seats
+        sampled = advantages[where]
+        if self._softness.trembles:  # importance sampling takes them back out
+            probabilities = choices.log_probabilities.exp()
+            ratios = probabilities / self.behaviour(probabilities, choices.masks)
+            sampled = sampled * ratios.gather(1, choices.actions[:, None])[:, 0]
         return PolicyBatch(
             observations=choices.observations,
             masks=choices.masks,
             actions=choices.actions,
             old_log_probabilities=choices.log_probabilities,
             action_advantages=self.critic.action_advantages(luck_weights)[where],
-            advantages=advantages[where],
+            advantages=sampled,
         )
 
     def _play(self, limit: int) -> tuple[list[Step], list[Appraised]]:
@@ -258,9 +304,8 @@ class PPO(BuiltIn):
         ]
         return [rows for order in orders for rows in order.tensor_split(minibatches)]
 
-    def _update_policy(
-        self, decisions: PolicyBatch, minibatches: list[Tensor], entropy_bonus: float
-    ) -> dict[str, float]:
+    def _update_policy(self, decisions: PolicyBatch, minibatches: list[Tensor]) -> dict[str, float]:
+        entropy_bonus = self._softness.entropy
         totals = torch.zeros(3, device=self.settings.device)
         for rows in minibatches:
             batch = PolicyBatch(*(column.index_select(0, rows) for column in decisions))

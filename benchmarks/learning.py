@@ -1,20 +1,23 @@
 """How strong `hotdog train` gets, and how the algorithms compare.
 
 python benchmarks/learning.py --out runs/learning
+python benchmarks/learning.py --out runs/learning --draw poker-hand-3
 
 Each study is trained from three seeds, into OUT/STUDY/seed-N, and its final agents are scored.
-Times are by the clock, so give each thread a core. A rerun skips what is finished.
+Times are by the clock, so give each thread a core. A rerun skips what is finished. `--draw`
+compares the algorithms in one game, and writes their exact curves to OUT/learning-GAME.png.
 """
 
 import argparse
 import json
 import statistics
+from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 from hotdog_agents import bench, exploit
 from hotdog_env.support import write_atomically
-from hotdog_train import train
+from hotdog_train import charts, compare, train
 
 SEEDS = (1, 2, 3)  # the recipes were chosen on seed 100
 GAMES = 120_000
@@ -25,6 +28,8 @@ COMPARED_GAMES = {
     "poker-hand-3": ("poker-hand", 3),
     "poker-short-3": ("poker-short", 3),
 }
+# The agents whose exploitability is drawn as a level line beside the curves, by their labels.
+LEVELS = {"poker-hand-3": {"odds": "odds", "CFR+": "optimal"}, "poker-short-3": {"odds": "odds"}}
 BASELINE_STEPS = 1_200_000
 BASELINE_POINTS = 3
 WARM_STEPS = 400_000
@@ -94,19 +99,48 @@ def result(out: Path, name: str, seed: int) -> dict[str, float]:
     return figures
 
 
+def report(out: Path, name: str, seeds: Sequence[int]) -> None:
+    results = [result(out, name, seed) for seed in seeds]
+    print(name)
+    for figure in results[0]:
+        show(figure, [found[figure] for found in results])
+
+
+def show(figure: str, values: Sequence[float]) -> None:
+    by_seed = ", ".join(f"{value:.4g}" for value in values)
+    print(f"  {figure}: {statistics.median(values):.4g} (by seed: {by_seed})", flush=True)
+
+
+def draw(out: Path, game: str, seeds: Sequence[int]) -> None:
+    for algo in ALGORITHMS:
+        report(out, f"{game}/{algo}", seeds)
+    comparison = compare([out / game / algo for algo in ALGORITHMS], metric="exact", games=0)
+    print(f"{game}: the final exploitability")
+    for method in comparison.methods:
+        show(method.name, [run.scores[-1] for run in method.runs])
+
+    figure = comparison.figure(band="range")
+    (axes,) = figure.axes
+    for label, agent in LEVELS.get(game, {}).items():
+        level = exploit(agent, *COMPARED_GAMES[game], method="exact").exploitability
+        print(f"  {label}: {level:.4g}")
+        axes.axhline(level, color=charts.GREY, linestyle=":")
+        axes.text(1.01, level, label, va="center", transform=axes.get_yaxis_transform())
+    write_atomically(out / f"learning-{game}.png", charts.for_print(figure, "png"))
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--out", type=Path, default=Path("runs/learning"))
     parser.add_argument("--only", nargs="+", choices=STUDIES, default=STUDIES, metavar="STUDY")
     parser.add_argument("--seeds", nargs="+", type=int, default=SEEDS)
+    parser.add_argument("--draw", choices=COMPARED_GAMES)
     flags = parser.parse_args()
-    for name in flags.only:
-        results = [result(flags.out, name, seed) for seed in flags.seeds]
-        print(name)
-        for figure in results[0]:
-            values = [found[figure] for found in results]
-            by_seed = ", ".join(f"{value:.4g}" for value in values)
-            print(f"  {figure}: {statistics.median(values):.4g} (by seed: {by_seed})", flush=True)
+    if flags.draw:
+        draw(flags.out, flags.draw, flags.seeds)
+    else:
+        for name in flags.only:
+            report(flags.out, name, flags.seeds)
 
 
 if __name__ == "__main__":

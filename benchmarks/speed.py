@@ -201,7 +201,7 @@ def aec() -> None:
     peers |= {f"OpenSpiel {name}": open_spiel_games(name) for name in ("pig", "goofspiel")}
     found = show_rates({"hotdog_v0.env()": aec_games(hotdog_v0.env())} | peers)
     fastest = max(found[name] for name in peers)
-    verdict("hotdog_v0.env(), over the fastest peer", found["hotdog_v0.env()"] / fastest, 2)
+    verdict("hotdog_v0.env(), over the fastest peer", found["hotdog_v0.env()"] / fastest, 5)
 
 
 def batch() -> None:

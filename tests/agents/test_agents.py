@@ -194,7 +194,7 @@ def test_a_zips_masked_moves_are_replaced_as_in_its_training(tmp_path):
 
 @pytest.mark.slow
 @pytest.mark.parametrize("players", [2, 3, 4])
-@pytest.mark.parametrize("rules", PRESETS)
+@pytest.mark.parametrize("rules", [*PRESETS, "poker", "poker-short", "poker-hand"])
 def test_a_shipped_agent_is_small_and_beats_odds(rules, players):
     assert shipped_network(Rules.load(rules), players).stat().st_size < 10**6
     result = bench(["trained", *["odds"] * (players - 1)], rules, players, games=12_000)

@@ -7,6 +7,7 @@ import warnings
 
 import numpy as np
 import pytest
+import torch
 from PIL import Image
 
 from hotdog_agents import FunctionPolicy, Mixture, bench, exploit, load_agent, solve, win_chances
@@ -14,7 +15,9 @@ from hotdog_agents.judge import exploitability
 from hotdog_agents.judge.exact import checkpoints, running
 from hotdog_agents.solver import GameSize, information_sets_of
 from hotdog_env import Action, HotDogError, Rules, observation_fields
-from hotdog_env.observation import score_scale
+from hotdog_env.observation import Layout, score_scale
+from hotdog_train.algorithms.common.networks import Perceptron
+from hotdog_train.algorithms.common.thermometer import policy_scales
 from reference.plain_deviation import deviators_win_rate
 from reference.plain_game import plain_agent
 from reference.plain_line_up import line_up_chances
@@ -143,6 +146,15 @@ def test_a_factored_network_answers_as_it_plays(rules, players):
     network = random_network(rules, players)
     expected = exploit(Wrapped(network), rules, players).exploitability
     assert exploit(network, rules, players).exploitability == pytest.approx(expected, abs=1e-7)
+
+
+@pytest.mark.parametrize(("rules", "players"), [(TINY, 2), (SMALL, 3)])
+def test_thermometer_codes_are_factored_too(rules, players):
+    torch.manual_seed(0)
+    layout = Layout(rules, players)
+    network = Perceptron(layout, [16, 8], 5, 2.0, policy_scales(layout, landings=True)).to_network()
+    expected = exploit(Wrapped(network), rules, players).exploitability
+    assert exploit(network, rules, players).exploitability == pytest.approx(expected, abs=1e-6)
 
 
 @pytest.mark.parametrize(("players", "wins"), [(2, 0.650376389), (3, 0.498223494)])

@@ -13,7 +13,7 @@ from hotdog_agents.judge.sampled.sampled_graph import survivors
 from hotdog_env import Rules, observation_fields
 from hotdog_env.game import STOP
 from hotdog_env.observation import score_scale
-from support import TINY, TINY_REFILL, random_network, standard_error
+from support import TINY, TINY_REFILL, random_network, standard_error, tolerance
 
 SHORT_RACE = {"kennel": 4, "bones": [2], "dice": [[1, "bone"], [2, 3]]}  # with the whole bag
 
@@ -31,6 +31,15 @@ def test_sampling_keeps_every_sum_on_average():
     assert not counts[:, 0].any()
     errors = np.sqrt(np.maximum(1 / weights[1:] - 1, 0) / draws)
     assert (np.abs(counts[:, 1:].mean(axis=0) - 1) <= 4 * errors).all()
+
+
+def test_strata_are_sampled_independently():
+    random, draws = np.random.default_rng(0), 2000
+    halves, strata = np.array([0.5, 0.5]), np.array([0, 1])
+    together = [survivors(halves, 1.0, random).all() for _ in range(draws)]
+    apart = [survivors(halves, 1.0, random, strata).all() for _ in range(draws)]
+    assert not any(together)
+    assert np.mean(apart) == pytest.approx(0.25, abs=tolerance(0.25, draws))
 
 
 @pytest.mark.parametrize(

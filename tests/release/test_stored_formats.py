@@ -134,6 +134,12 @@ def test_a_run_without_best_replies_does_not_get_them_by_a_longer_budget(version
     assert not _resumed_settings(stored, {"minutes": 10}, "run").best_replies
 
 
+@pytest.mark.parametrize(("name", "softness"), [("ppo-run", (0, 0)), ("replies-run", (0.15, 0.2))])
+def test_a_run_of_release_0_2_keeps_its_recipe(name, softness):
+    resumed = _resumed_settings(RunFolder(V2 / name).read_settings(), {}, "run")
+    assert (resumed.trembles, resumed.regret_push, resumed.landing_marks) == (*softness, False)
+
+
 @pytest.mark.parametrize("name", ["replies-run", "mmd-run", "dqn-run"])
 def test_a_run_of_release_0_2_plays_as_it_did_and_resumes(tmp_path, name):
     expected = json.loads((V2 / "expected-0.2.json").read_text())

@@ -49,6 +49,19 @@ def test_self_play_learns_to_be_hard_to_exploit(tmp_path, rules, algo, steps, bo
     assert run.metrics[-1]["exploitability"] < run.metrics[0]["exploitability"] / 2
 
 
+@pytest.mark.slow
+def test_three_players_do_not_forget_the_lines_that_they_give_up(tmp_path):
+    run = train(tmp_path, rules="poker-hand", num_players=3, steps=600_000, judge=False)
+    assert exploit(run.agent, "poker-hand", 3).exploitability < 0.015  # or else it is about 0.06
+
+
+def test_trembles_are_played_and_fall_with_the_entropy_bonus():
+    algorithm = started(rules=TINY_HIDDEN, trembles=0.5, entropy=0.1, final_entropy=0.01)
+    sure_to_stop, masks = torch.eye(5)[:1], torch.tensor([[1.0, 1, 0, 0, 0]])
+    assert algorithm.behaviour(sure_to_stop, masks).tolist() == [[0.75, 0.25, 0, 0, 0]]
+    assert algorithm.softness(1.0).trembles == pytest.approx(0.05)
+
+
 @pytest.mark.parametrize("algo", ["ppo", "dqn", "maskable-ppo"])
 @pytest.mark.slow
 def test_learning_against_a_mix_of_fixed_opponents(tmp_path, algo):

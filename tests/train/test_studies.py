@@ -7,7 +7,7 @@ import pytest
 import torch
 from torch import nn
 
-from hotdog_agents import bench, estimate_exploitability, exploit, load_agent
+from hotdog_agents import estimate_exploitability, exploit, load_agent
 from hotdog_agents.policies import save_network
 from hotdog_env import HotDogError, Rules
 from hotdog_env.observation import Layout

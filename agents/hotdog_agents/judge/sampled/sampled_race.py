@@ -66,7 +66,7 @@ class Repeat(NamedTuple):
 
 
 class _Group(NamedTuple):
-    """Some pairs of spaces, in the order in which they are solved, and the graph of their rounds."""
+    """Some pairs of spaces, in the order of their solving, and the graph of their rounds."""
 
     pairs: Array  # (n, 2) the responder's space and the agent's
     rounds: Array  # (n * 2 * rolls,) of `ROUND_DTYPE`, by [pair, rolling, roll]

@@ -137,7 +137,7 @@ def test_a_run_without_best_replies_does_not_get_them_by_a_longer_budget(version
 @pytest.mark.parametrize(("name", "softness"), [("ppo-run", (0, 0)), ("replies-run", (0.15, 0.2))])
 def test_a_run_of_release_0_2_keeps_its_recipe(name, softness):
     resumed = _resumed_settings(RunFolder(V2 / name).read_settings(), {}, "run")
-    assert (resumed.trembles, resumed.regret_push, resumed.landing_marks) == (*softness, False)
+    assert (resumed.trembles, resumed.regret_push, resumed.move_marks) == (*softness, False)
 
 
 @pytest.mark.parametrize("name", ["replies-run", "mmd-run", "dqn-run"])

@@ -64,7 +64,7 @@ class NetworkSettings(LearnerSettings):
     input_marks: bool = setting(False,
         "also give the network the spaces and the lead as thermometer codes; on for two players, "
         "and with hidden coins")
-    landing_marks: bool = setting(False,
+    move_marks: bool = setting(False,
         "have such codes cover the spaces that the dice lead to; on with hidden coins")
     # fmt: on
 
@@ -75,7 +75,7 @@ class NetworkSettings(LearnerSettings):
         has_race = run.rules.kennel > 1
         marks = {
             "input_marks": has_race if hidden else run.num_players == 2,
-            "landing_marks": hidden and has_race,
+            "move_marks": hidden and has_race,
         }
         return marks | for_the_start(run)
 

@@ -39,7 +39,7 @@ _OWN_FILES = (RUN_AGENT, SETTINGS, LOCK, "best.safetensors", "metrics.csv", "cur
 _OWN_FOLDERS = ("agents", "checkpoints", "tensorboard")
 _WRITTEN_BY = {1: "0.1", 2: "0.2"}  # the release that wrote each earlier version
 # The settings that earlier runs may lack, as those runs behaved.
-_UNLESS_STORED = {"best_replies": False, "landing_marks": False, "trembles": 0, "regret_push": 0}
+_UNLESS_STORED = {"best_replies": False, "move_marks": False, "trembles": 0, "regret_push": 0}
 # The settings that version 1 did not have, as its runs behaved.
 _AS_IN_VERSION_1 = {"optimiser": "adam", "remove_luck": False, "input_marks": False}
 

@@ -27,7 +27,7 @@ RELEASED = """rules num_players algo opponents steps minutes seed hidden tables 
     epochs learning_rate averaging shaping pool_share pool_size entropy final_entropy magnet
     gae_lambda critic_lambda clip_range exploration buffer_size judge device threads init positions
     first_roller eval_every keep_every optimiser remove_luck kl_penalty anticipation input_marks
-    best_replies landing_marks trembles regret_push""".split()  # noqa: SIM905
+    best_replies move_marks trembles regret_push""".split()  # noqa: SIM905
 # The other arguments and flags of training, which no setting may be called.
 _TAKEN = [
     "out",

@@ -123,7 +123,7 @@ class BuiltIn(abc.ABC):
     def new_network(self) -> Perceptron:
         """A network from observations to five outputs, on the device."""
         settings = self.settings
-        scales = policy_scales(self.layout, settings.landing_marks) if settings.input_marks else []
+        scales = policy_scales(self.layout, settings.move_marks) if settings.input_marks else []
         network = Perceptron(self.layout, settings.hidden, NUM_ACTIONS, POLICY_GAIN, scales)
         return network.to(settings.device)
 

@@ -46,7 +46,7 @@ def widths_of(teacher: AnyPolicy, settings: NetworkSettings) -> tuple[int, ...] 
         return None
     layers = list(teacher.layers)
     layout = Layout(settings.rules, settings.num_players)
-    thermometer = Thermometer(layout, policy_scales(layout, settings.landing_marks))
+    thermometer = Thermometer(layout, policy_scales(layout, settings.move_marks))
     if settings.input_marks and thermometer.stands_first_in(layers):
         del layers[0]
     return tuple(len(biases) for _, biases in layers[:-1])

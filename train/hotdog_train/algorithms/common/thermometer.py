@@ -3,7 +3,7 @@
 Bones and the kennel make neighbouring spaces differ sharply in worth, and one point of lead can
 turn a stop into a draw. A network is slow to learn such steps from one input, and quick from a bit
 for each. In an agent file one more ReLU layer computes the bits. The settings are `input_marks`
-and `landing_marks`.
+and `move_marks`.
 """
 
 import itertools

@@ -46,7 +46,7 @@ class Critic(nn.Module):
     _to_seats: Tensor
 
     def __init__(
-        self, layout: Layout, hidden: Sequence[int], variate_width: int, landing_marks: bool = False
+        self, layout: Layout, hidden: Sequence[int], variate_width: int, move_marks: bool = False
     ) -> None:
         """Make one with random weights.
 
@@ -54,13 +54,13 @@ class Critic(nn.Module):
             layout: That of the states.
             hidden: The widths of its hidden layers.
             variate_width: That of one seat's variate.
-            landing_marks: The setting of that name.
+            move_marks: The setting of that name.
         """
         super().__init__()
         refuse_unhandled(layout.rules, HANDLED_RULES, "PPO's critic")
         seats = layout.num_players
         self._weights_shape = (seats * variate_width, seats - 1)
-        scales = board_scales(layout, landing_marks)
+        scales = board_scales(layout, move_marks)
         self.network = Perceptron(layout, hidden, seats, _VALUE_GAIN, scales)
         self.luck_head = linear(hidden[-1], int(np.prod(self._weights_shape)), gain=0.0)
         kept = torch.zeros(layout.width)

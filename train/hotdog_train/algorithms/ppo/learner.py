@@ -103,7 +103,7 @@ class PPO(BuiltIn):
     def __init__(self, settings: PPOSettings) -> None:
         super().__init__(settings, settings.tables * settings.rollout * settings.num_players)
         width = variate_width(self.layout) + self.added_variates
-        critic = Critic(self.layout.state_layout, settings.hidden, width, settings.landing_marks)
+        critic = Critic(self.layout.state_layout, settings.hidden, width, settings.move_marks)
         self.critic = critic.to(settings.device)
         self._policy_optimiser = self.add_optimiser("policy", self.policy)
         self._critic_optimiser = self.add_optimiser("critic", self.critic)

@@ -3,7 +3,7 @@
 python benchmarks/judge.py [ladder largest presets refill calibration three estimate samples]
 
 Each call has a process of its own. Run a part once before, so that compiling is not timed.
-`largest` is `poker` at three players.
+`largest` is `poker-short` at four players and `poker` at three.
 """
 
 import sys
@@ -36,20 +36,21 @@ def judge(agent: str, rules: str, options: str = "") -> float:
 
 
 def ladder() -> None:
-    """No network is shipped for the lower rungs. That of `poker` has the size, and fits them."""
     for rules, most_players in (("poker-hand", 4), ("poker-short", 3), ("poker", 2)):
         for players in range(2, most_players + 1):
-            judge("trained:poker", rules, f"{players}, method='exact'")
+            judge("trained", rules, f"{players}, method='exact'")
 
 
 def largest() -> None:
-    judge("trained", "poker", "3, method='exact', minutes=60")
+    for rules, players in (("poker-short", 4), ("poker", 3)):
+        judge("trained", rules, f"{players}, method='exact', minutes=60")
 
 
 def presets() -> None:
-    for rules in ("standard", "young", "no-refill", "poker"):
+    for rules in ("standard", "young", "no-refill"):
         for players in (2, 3, 4):
             judge("trained", rules, f"{players}, {BUDGET}")
+    judge("trained", "poker", f"4, {BUDGET}")
 
 
 def refill() -> None:
@@ -68,7 +69,7 @@ def calibration() -> None:
 
 
 def three() -> None:
-    for agent in ("odds", "trained:poker"):
+    for agent in ("odds", "trained:poker@0.2"):
         exact = judge(agent, "poker-short", "3, method='exact'")
         learned = judge(agent, "poker-short", "3, method='learned', minutes=1")
         print(f"=> the learned response recovers {learned / exact:.0%}\n")

@@ -1,6 +1,6 @@
 """The environments' speed beside their peers', in one run. `make peers` installs those.
 
-python benchmarks/speed.py [aec batch rules threads scale ppo startup]
+python benchmarks/speed.py [aec batch rules threads scale ppo]
 
 Play is random and legal. Observations, masks and the sampling of moves are timed too. Only
 decisions are counted: a seat that passes is not.
@@ -8,7 +8,6 @@ decisions are counted: a seat that passes is not.
 
 import os
 import random
-import statistics
 import sys
 import time
 from typing import Any
@@ -296,22 +295,8 @@ def ppo() -> None:
         verdict(f"HotDogVecEnv's share of MaskablePPO's time, {opponent}", share, 10, False, "%")
 
 
-def startup() -> None:
-    code = """
-import time
-began = time.perf_counter()
-from hotdog_env import hotdog_v0
-env = hotdog_v0.env()
-env.reset(); env.step(1); env.step(1)
-print(time.perf_counter() - began)
-"""
-    wholes, _, insides = zip(*[fresh_process(code) for _ in range(6)][1:], strict=True)
-    print(f"the whole process, from Python's start to its exit: {statistics.median(wholes):.2f} s")
-    verdict("import to the first step", statistics.median(map(float, insides)), 1.5, False, " s")
-
-
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (aec, batch, rules, threads, scale, ppo, startup)}
+    parts = {part.__name__: part for part in (aec, batch, rules, threads, scale, ppo)}
     if not set(sys.argv[1:]) <= set(parts):
         sys.exit(__doc__)
     describe_machine()

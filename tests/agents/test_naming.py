@@ -19,6 +19,8 @@ RELEASED = {
     ("0.2", "poker"): ["c5a1801b00b6", "f3b7d35a9ee3", "2335e58bb820"],
     ("0.2", "standard"): ["d185bab38560", "6857e377e272", "6c12c5d655ab"],
     ("0.2", "young"): ["dc6b039f3952", "d767a94baf53", "01a329bd330b"],
+    ("0.3", "poker"): ["5023759ffe19"],
+    ("0.3", "poker-hand"): ["120d0abeed90", "f79ca86c2b56", "9231e014780c"],
 }
 FACTORY = """
 import pathlib

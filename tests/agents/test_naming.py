@@ -21,6 +21,7 @@ RELEASED = {
     ("0.2", "young"): ["dc6b039f3952", "d767a94baf53", "01a329bd330b"],
     ("0.3", "poker"): ["5023759ffe19"],
     ("0.3", "poker-hand"): ["120d0abeed90", "f79ca86c2b56", "9231e014780c"],
+    ("0.3", "poker-short"): ["874c8139d7bc", "55a7746379fc", "3d357ef407ef"],
 }
 FACTORY = """
 import pathlib

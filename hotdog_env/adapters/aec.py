@@ -27,6 +27,11 @@ class HotDogAEC(PettingZooBase[None], AECEnv):  # type: ignore[misc]
     metadata: ClassVar[dict[str, Any]] = {**METADATA, "is_parallelizable": False}
     agent_selection: str
     _cumulative_rewards: dict[str, float]
+    _asked: tuple[int, ...]  # the seats that act in this cycle
+    _turn: int  # how many of them have answered
+    _answers: bytearray  # by seat
+    _replaced: list[bool]  # by seat: whether its last action was illegal
+    _over: bool
 
     def observe(self, agent: str) -> Observation:
         """Show what one agent sees now.

@@ -71,7 +71,7 @@ def _advance(
         write_seat(game, layouts[0], table, seat, observations[seat], masks[seat])
         asked |= is_asked(table, seat) << seat
         quiet &= (rewards[seat] == 0) & (not replaced[seat])
-    return (-np.int64(table.phase) if is_over(table) else asked), quiet
+    return (-int(np.int64(table.phase)) if is_over(table) else asked), quiet
 
 
 @dataclasses.dataclass(frozen=True)

@@ -10,7 +10,7 @@ import secrets
 
 import numpy as np
 
-from hotdog_env.engine.jit import allocating, inlined, kernel
+from hotdog_env.engine.jit import allocating, inlined, int64, kernel
 from hotdog_env.engine.rules import bag_size, begin, open_fists, roll, seats
 from hotdog_env.engine.state import DRAWING, NO_SEAT, OPENING, PICKING, ROLLING, Record
 from hotdog_env.support import Array, whole_number
@@ -48,13 +48,13 @@ def _hash(key: np.uint64, counter: int) -> np.uint64:
 def _random_bits(table: Record, purpose: int, index: int, draws: int) -> np.uint64:
     """64 bits for one event of this round. `index` is the seat, or the die."""
     address = purpose << 40 | index << 32 | draws
-    return _hash(_hash(table.key, np.int64(table.round)), address)
+    return _hash(_hash(table.key, int64(table.round)), address)
 
 
 @inlined
 def _uniform_below(bits: np.uint64, count: int) -> int:
     """A whole number from 0 to `count - 1`: the top 48 bits as a fraction, times `count`."""
-    return int(np.int64((bits >> np.uint64(16)) * np.uint64(count) >> np.uint64(48)))
+    return int64((bits >> np.uint64(16)) * np.uint64(count) >> np.uint64(48))
 
 
 @inlined
@@ -66,7 +66,7 @@ def random_seat(game: Record, table: Record, purpose: int) -> int:
 @inlined
 def random_face(game: Record, table: Record, die: int) -> int:
     """What a die shows in this round."""
-    side = _uniform_below(_random_bits(table, FOR_DICE, die, 0), np.int64(game.num_faces[die]))
+    side = _uniform_below(_random_bits(table, FOR_DICE, die, 0), int64(game.num_faces[die]))
     return int(game.faces[die, side])
 
 
@@ -82,14 +82,14 @@ def _word_at(counts: Array, first: int) -> np.uint64:
 @inlined
 def _last_byte(word: np.uint64) -> int:
     """That of the last kind in a word."""
-    return int(np.int64(np.uint8(word >> np.uint64(8 * (_KINDS_AT_ONCE - 1)))))
+    return int64(np.uint8(word >> np.uint64(8 * (_KINDS_AT_ONCE - 1))))
 
 
 @inlined
 def _random_coin(game: Record, table: Record, seat: int) -> int:
     """The next coin's kind: pick a place in the bag, and count the kinds that lie before it."""
     player = table.players[seat]
-    bits = _random_bits(table, FOR_COINS, seat, np.int64(player.draws))
+    bits = _random_bits(table, FOR_COINS, seat, int64(player.draws))
     place = _uniform_below(bits, bag_size(game, player))
     kind = 0
     for first in range(0, game.kinds - 1, _KINDS_AT_ONCE):
@@ -107,7 +107,7 @@ def _random_coin(game: Record, table: Record, seat: int) -> int:
 def policy_uniform(table: Record, seat: int) -> float:
     """A number in [0, 1) with which to sample the seat's next action."""
     purpose = FOR_PICKS if table.phase == PICKING else FOR_DECISIONS
-    bits = _random_bits(table, purpose, seat, np.int64(table.players[seat].draws))
+    bits = _random_bits(table, purpose, seat, int64(table.players[seat].draws))
     return float(bits >> np.uint64(11)) / 2.0**53  # as many bits as a float64 holds
 
 
@@ -117,14 +117,14 @@ def _play_chance(game: Record, table: Record, log: Log | None) -> None:
         if table.phase == ROLLING:
             roll(game, table, random_face(game, table, 0), random_face(game, table, 1))
             if log is not None:
-                log.append((DIE, 0, int(np.int64(table.dice[0]))))
-                log.append((DIE, 1, int(np.int64(table.dice[1]))))
+                log.append((DIE, 0, int64(table.dice[0])))
+                log.append((DIE, 1, int64(table.dice[1])))
         for seat in seats(game):
             player = table.players[seat]
             if player.status == DRAWING:
                 player.fist = _random_coin(game, table, seat)
                 if log is not None:
-                    log.append((COIN, seat, int(np.int64(player.fist))))
+                    log.append((COIN, seat, int64(player.fist)))
         open_fists(game, table)
         if log is not None:
             log.append((OPENED, 0, 0))

@@ -65,7 +65,7 @@ class _Array(np.ndarray[Any, Any]):
     def __iter__(self) -> Iterator[Any]:
         return (self[index] for index in range(len(self)))
 
-    def __array_wrap__(self, array: Any, *_: Any) -> Any:  # type: ignore[override]
+    def __array_wrap__(self, array: Any, *_: Any) -> Any:
         return _for_kernel(np.asarray(array)[()])  # so that a sum is a number
 
 

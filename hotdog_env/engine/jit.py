@@ -17,6 +17,7 @@ from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
 import numba
+import numpy as np
 from numba.core.caching import FunctionCache, NullCache
 from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler import Compiler
@@ -27,6 +28,8 @@ from hotdog_env.engine.interpreting import interpreted
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 COMPILED = not numba.config.DISABLE_JIT
+# In a kernel `int(x)` keeps the width of x, and each width passed on is compiled for anew.
+int64 = cast("Callable[[Any], int]", np.int64)
 
 
 class _FingerprintedCache:

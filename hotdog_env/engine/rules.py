@@ -9,7 +9,7 @@ some conditions here are joined with `&` and `|`, or multiplied in, instead of b
 
 import numpy as np
 
-from hotdog_env.engine.jit import inlined, kernel
+from hotdog_env.engine.jit import inlined, int64, kernel
 from hotdog_env.engine.state import (
     BONE,
     BUST,
@@ -35,7 +35,7 @@ from hotdog_env.support import Array
 @inlined
 def in_bag(game: Record, player: Record, kind: int) -> int:
     """How many coins of this kind are left in the player's bag."""
-    return int(np.int64(game.bag[kind] - player.hand[kind]))
+    return int64(game.bag[kind] - player.hand[kind])
 
 
 @inlined
@@ -136,7 +136,7 @@ def wins_tie(num_players: int, roller: int, seat: int, rival: int) -> bool:
 @inlined
 def standing(game: Record, table: Record, seat: int) -> int:
     """A number that orders the seats by score, and equal scores by the tie-break."""
-    priority = tie_priority(game.num_players, np.int64(table.roller), seat)
+    priority = tie_priority(game.num_players, int64(table.roller), seat)
     return int(score(table.players[seat]) * game.num_players + priority)
 
 
@@ -183,7 +183,7 @@ def end_round(game: Record, table: Record) -> None:
         table.phase = TRUNCATED
     else:
         table.round += 1
-        table.roller = clockwise(game.num_players, np.int64(table.roller), 1)
+        table.roller = clockwise(game.num_players, int64(table.roller), 1)
         table.phase = ROLLING
 
 

@@ -4,10 +4,8 @@ In the kernels over many tables, `actions` (uint8), `rewards` (float) and `repla
 (tables, seats), and `rows` says which tables to step.
 """
 
-import numpy as np
-
 from hotdog_env.engine.chance import begin_next_episode, play_chance
-from hotdog_env.engine.jit import inlined, kernel
+from hotdog_env.engine.jit import inlined, int64, kernel
 from hotdog_env.engine.rules import allows, answer, legal_actions, seats
 from hotdog_env.engine.state import WON, Record
 from hotdog_env.game import DRAW, REFILL, STOP, TAKE_DIE_0
@@ -22,10 +20,10 @@ def payoff(game: Record, table: Record, seat: int) -> float:
         return 1.0 if table.winner == seat else float(-per_rival)
     if game.shaping == 0:
         return 0.0
-    total_lead = np.int64(0)
-    position = np.int64(table.players[seat].position)
+    total_lead = int64(0)
+    position = int64(table.players[seat].position)
     for rival in seats(game):
-        total_lead += position - np.int64(table.players[rival].position)
+        total_lead += position - int64(table.players[rival].position)
     return float(game.shaping * total_lead * per_rival)
 
 
@@ -47,7 +45,7 @@ def step_table(
 ) -> None:
     """Step one table. The arrays are (seats,), and `actions` is left holding what was played."""
     for seat in seats(game):
-        played = made_legal(legal_actions(game, table, seat), np.int64(actions[seat]))
+        played = made_legal(legal_actions(game, table, seat), int64(actions[seat]))
         replaced[seat] = played != actions[seat]
         actions[seat] = played
         rewards[seat] = -payoff(game, table, seat)

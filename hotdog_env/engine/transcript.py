@@ -1,9 +1,7 @@
 """Playing steps again with a log of the dice, coins and actions. The fast path keeps none."""
 
-import numpy as np
-
 from hotdog_env.engine.chance import OPENED, Log, play_chance_logged
-from hotdog_env.engine.jit import allocating
+from hotdog_env.engine.jit import allocating, int64
 from hotdog_env.engine.rules import answer, is_asked, seats
 from hotdog_env.support import Array
 
@@ -28,7 +26,7 @@ def transcribe(games: Array, tables: Array, actions: Array) -> Log:
     for step in range(len(actions)):
         for seat in seats(game):
             if is_asked(table, seat):
-                log.append((ACTION, seat, int(np.int64(actions[step, seat]))))
+                log.append((ACTION, seat, int64(actions[step, seat])))
         log.append((ANSWERED, 0, 0))
         answer(game, table, actions[step])
         play_chance_logged(game, table, log)

@@ -138,8 +138,7 @@ def _run(
 
     if not resume:
         folder.check_free()
-        if chosen.init is not None:
-            chosen = _suited_to_the_start(chosen, given)
+        chosen = _suited_to_the_start(chosen, given)
         if chosen.best_replies and "best_replies" not in given:
             logging.getLogger("hotdog_train").warning(
                 "Training %s. For plain PPO, give --no-best-replies (best_replies=False).",
@@ -159,6 +158,8 @@ def _run(
 
 def _suited_to_the_start(chosen: TrainSettings, given: dict[str, Any]) -> TrainSettings:
     """A network that `init` names sets the widths, and in its own game is handled with care."""
+    if chosen.init is None:
+        return chosen
     from hotdog_train.algorithms.common import load_teacher, widths_of
 
     teacher = load_teacher(chosen.init, chosen)

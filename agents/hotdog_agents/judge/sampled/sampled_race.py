@@ -158,7 +158,8 @@ class RaceSampler:
         """(kennel, kennel, 2, rolls): each round's weight, within the limits."""
         weights = mean_weight * round_weights(self._race, self._stakes)
         at_pair = (weights * self._boosts).sum(axis=(2, 3), keepdims=True)
-        return np.maximum(weights * np.minimum(MOST_WEIGHT_AT_A_PAIR / at_pair, 1), LEAST_WEIGHT)
+        capped: Array = weights * np.minimum(MOST_WEIGHT_AT_A_PAIR / at_pair, 1)
+        return np.maximum(capped, LEAST_WEIGHT)
 
     def _new_table(self) -> Array:
         """(2, kennel + 1, kennel + 1): the responder's continuations, known only at the kennel."""

@@ -120,7 +120,8 @@ def first_step(trees: Trees) -> None:
         verdict(f"{interface}, empty cache, over the release's processor time", share, 0.4, False)
 
 
-def judge(trees: Trees, agent: str, preset: str, minutes: float) -> dict[str, Timing]:
+def judge(trees: Trees, preset: str, minutes: float) -> dict[str, Timing]:
+    agent = f"trained:{preset}"  # the same network in both trees
     timings = {}
     for name, tree in trees.items():
         short_track = SHORT_TRACK.format(preset)
@@ -128,16 +129,16 @@ def judge(trees: Trees, agent: str, preset: str, minutes: float) -> dict[str, Ti
         tree.forget("hotdog")
         work = JUDGE.format(agent=agent, rules=repr(preset), minutes=minutes)
         timings[name] = [tree.run(work, JUDGE_SETUP)]
-    return show(f"{agent}, {preset}", timings)
+    return show(agent, timings)
 
 
 def exact(trees: Trees) -> None:
-    release, checkout = judge(trees, "trained@0.1", "no-refill", minutes=10).values()
+    release, checkout = judge(trees, "no-refill", minutes=10).values()
     verdict("the exact judge, over the release's time", checkout.wall / release.wall, 0.5, False)
 
 
 def sampled(trees: Trees) -> None:
-    _, checkout = judge(trees, "trained", "young", minutes=0.5).values()
+    _, checkout = judge(trees, "young", minutes=0.5).values()
     lower, upper = map(float, checkout.said.split(" to "))
     verdict("the sampled judge's bounds, apart", 100 * (upper - lower), 1, False, "%")
 

@@ -125,7 +125,7 @@ def judge(trees: Trees, preset: str, minutes: float) -> dict[str, Timing]:
     timings = {}
     for name, tree in trees.items():
         short_track = SHORT_TRACK.format(preset)
-        tree.run(JUDGE.format(agent=agent, rules=short_track, minutes=0.1), JUDGE_SETUP)
+        tree.run(JUDGE.format(agent=agent, rules=short_track, minutes=0), JUDGE_SETUP)
         tree.forget("hotdog")
         work = JUDGE.format(agent=agent, rules=repr(preset), minutes=minutes)
         timings[name] = [tree.run(work, JUDGE_SETUP)]

@@ -165,7 +165,11 @@ def inlined(function: Function) -> Function:
 
 
 def allocating(function: Function) -> Function:
-    """Compile a function that creates arrays or lists."""
+    """Compile a function that creates arrays or lists.
+
+    Numba frees such an array after the last use of its name. A record taken from it does not keep
+    it alive, so the array itself must be used for as long as the record is.
+    """
     return _compile(function, _nrt=True)
 
 

@@ -203,13 +203,17 @@ def _write_block(
     game: Record,
     layout: Record,
     tables: Array,
-    block: Record,
+    blocks: Array,
     sheets: Array,
     observations: Array,
     masks: Array,
 ) -> None:
-    """Write what the first places of a block see, into (lanes, places, ...) arrays."""
+    """Write what the first places of `blocks[0]` see, into (lanes, places, ...) arrays.
+
+    It takes the array and not the record, so that its caller keeps the array alive.
+    """
     lanes, observers, _ = observations.shape
+    block = blocks[0]
     sheet = sheets[0]
     read_block(game, tables, block, lanes)
     _fill_dice(layout, block, lanes, sheet)
@@ -239,7 +243,7 @@ def write_tables(
             block["rows"][lane] = start + lane
             block["first_seats"][lane] = 0
         part = slice(start, start + LANES)
-        _write_block(games[0], layouts[0], tables, block, sheets, observations[part], masks[part])
+        _write_block(games[0], layouts[0], tables, blocks, sheets, observations[part], masks[part])
 
 
 @allocating
@@ -265,7 +269,7 @@ def write_seats_in_blocks(
             block["first_seats"][lane] = observers[start + lane]
         part = slice(start, start + LANES)
         _write_block(
-            games[0], layouts[0], tables, block, sheets, by_place[part], masks_by_place[part]
+            games[0], layouts[0], tables, blocks, sheets, by_place[part], masks_by_place[part]
         )
 
 

@@ -100,6 +100,19 @@ def test_an_agent_with_memory_is_compared_by_a_bound_that_is_marked(hotdog):
 
 
 @pytest.mark.slow
+def test_the_search_for_a_bound_shows_progress_that_only_grows(tmp_path):
+    train_seeds(tmp_path, [0], algo=Remembering, **BRIEF)
+    shown = []
+
+    def watch(_what, done, _total):
+        shown.append(done)
+
+    compare([tmp_path], metric="exact", games=0, response_minutes=0.03, progress=watch)
+    assert len(set(shown)) > 2
+    assert shown == sorted(shown)
+
+
+@pytest.mark.slow
 def test_a_notebooks_algorithm_trains_and_plays_in_workers(tmp_path):
     notebook = {"__name__": "__main__"}
     exec(Path(sys.modules["own_learners"].__file__).read_text(), notebook)

@@ -9,6 +9,7 @@ import hashlib
 import inspect
 import json
 import secrets
+import time
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -32,9 +33,15 @@ def exact_exploitability(agent: Path, game: Game, progress: Progress) -> float:
 
 def learned_lower_bound(agent: Path, game: Game, minutes: float, progress: Progress) -> float:
     """The lower bound of `exploit`'s method `learned`, which takes any agent in any game."""
+    began = time.monotonic()
+
+    def by_the_clock(what: str, _done: float, _total: float) -> None:
+        # Each stage of the search counts from nothing, but together they take `minutes`.
+        spent = time.monotonic() - began
+        progress(what, spent, max(spent, 60 * minutes))
 
     def judge() -> list[float]:
-        found = exploit(agent, *game, method="learned", minutes=minutes, progress=progress)
+        found = exploit(agent, *game, method="learned", minutes=minutes, progress=by_the_clock)
         if found.interrupted:
             raise KeyboardInterrupt
         return [found.lower]

@@ -43,7 +43,7 @@ def ladder() -> None:
 
 def largest() -> None:
     for rules, players in (("poker-short", 4), ("poker", 3)):
-        judge("trained", rules, f"{players}, method='exact', minutes=60")
+        judge("trained", rules, f"{players}, method='exact', minutes=60, resume=False")
 
 
 def presets() -> None:

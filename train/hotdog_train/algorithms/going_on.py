@@ -18,6 +18,7 @@ def for_going_on(usual: Any) -> dict[str, float]:
     """What is to differ from the `usual` settings of a run, which are a `TrainSettings`."""
     steps = usual.steps or usual.minutes * STEPS_A_MINUTE
     share_of_rate = math.sqrt(min(steps / FULL_RATE_STEPS, 1))
+    # The share that a run has left at its end. With best replies, only the entropy bonus falls.
     softness_left = 1 if usual.best_replies else usual.final_entropy / usual.entropy
     return {
         "gae_lambda": GAE_LAMBDA,

@@ -169,8 +169,9 @@ def _suited_to_the_start(chosen: TrainSettings, given: dict[str, Any]) -> TrainS
     given = {"hidden": widths} | given
     chosen = from_keywords(given)
     is_own_game = isinstance(teacher, Network) and teacher.layout.rules == chosen.rules
-    if is_own_game and chosen.hidden == widths and SELF in chosen.opponents:
-        return from_keywords(for_going_on(chosen) | given) if chosen.algo in BUILT_IN else chosen
+    goes_on_with_self_play = is_own_game and chosen.hidden == widths and SELF in chosen.opponents
+    if goes_on_with_self_play and chosen.algo in BUILT_IN:
+        return from_keywords(for_going_on(chosen) | given)
     return chosen
 
 

@@ -48,7 +48,7 @@ def board_scales(layout: Layout, landings: bool) -> list[Scale]:
 
 
 def policy_scales(layout: Layout, landings: bool = False) -> list[Scale]:
-    """The `board_scales`, and the lead in points over each rival whose coins are seen."""
+    """The `board_scales` with these `landings`, and the lead over each rival with open coins."""
     points = score_scale(layout.rules)  # the field is capped at this lead
     most = min(CODED_LEAD, points)
     leads = np.arange(-most, most + 1) * LEAD_CAP / points

@@ -16,7 +16,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from hotdog_agents import bench, exploit
-from hotdog_env.support import write_atomically
+from hotdog_env.support.files import write_atomically
 from hotdog_train import charts, compare, train
 
 SEEDS = (1, 2, 3)  # the recipes were chosen on seed 100

@@ -5,9 +5,10 @@ python benchmarks/trainer.py
 
 import multiprocessing
 
-from hotdog_env.support import cores
+from hotdog_env.support.progress import cores
 from hotdog_train import TrainSettings
-from hotdog_train.runs import borrowed_torch, make_algorithm
+from hotdog_train.runs.agents import make_algorithm
+from hotdog_train.runs.borrowing import borrowed_torch
 from timing import Work, describe_machine, rates, verdict
 
 SETTINGS = {"rules": "no-refill", "minutes": 10}

@@ -16,12 +16,15 @@ import gymnasium
 import pettingzoo
 
 from hotdog_env import hotdog_v0, hotdog_v1
-from hotdog_env.adapters import BatchEnv, BatchStep, TextEnv
-from hotdog_env.game import Action, Event, Player, Rules, Table
-from hotdog_env.observation import observation_fields
-from hotdog_env.render import describe
-from hotdog_env.rollout import MemoryPolicy, Policy
-from hotdog_env.support import HotDogError
+from hotdog_env.adapters.batch import BatchEnv, BatchStep
+from hotdog_env.adapters.text import TextEnv
+from hotdog_env.game.actions import Action
+from hotdog_env.game.rules import Rules
+from hotdog_env.game.views import Event, Player, Table
+from hotdog_env.observation.layout import observation_fields
+from hotdog_env.render.describing import describe
+from hotdog_env.rollout.policy import MemoryPolicy, Policy
+from hotdog_env.support.errors import HotDogError
 
 __all__ = [
     "Action",
@@ -49,8 +52,8 @@ _GYMNASIUM_IDS: dict[str, dict[str, object]] = {
 for _id, _arguments in _GYMNASIUM_IDS.items():
     gymnasium.register(
         _id,
-        entry_point="hotdog_env.adapters:HotDogEnv",
-        vector_entry_point="hotdog_env.adapters:HotDogVectorEnv",
+        entry_point="hotdog_env.adapters.gym:HotDogEnv",
+        vector_entry_point="hotdog_env.adapters.gym_vector:HotDogVectorEnv",
         kwargs=_arguments,
     )
 for _name in ("hotdog_v0", "hotdog_v1"):

@@ -18,7 +18,8 @@ Rewards:
     gaining ground.
 """
 
-from hotdog_env.adapters import HotDogAEC, HotDogParallel
+from hotdog_env.adapters.aec import HotDogAEC
+from hotdog_env.adapters.parallel import HotDogParallel
 
 __all__ = ["env", "parallel_env", "raw_env"]
 

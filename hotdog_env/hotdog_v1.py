@@ -60,7 +60,8 @@ Versions:
         scale by bounds.
 """
 
-from hotdog_env.adapters import HotDogAECV1, HotDogParallelV1
+from hotdog_env.adapters.aec import HotDogAECV1
+from hotdog_env.adapters.parallel import HotDogParallelV1
 
 __all__ = ["env", "parallel_env", "raw_env"]
 

@@ -8,6 +8,7 @@
 It needs the extra `[jax]`. `hotdog_agents.jax` has agents to play against.
 """
 
-from hotdog_env.jaxgame import HotDog, State
+from hotdog_env.jaxgame.env import HotDog
+from hotdog_env.jaxgame.state import State
 
 __all__ = ["HotDog", "State"]

@@ -9,8 +9,9 @@ import pytest
 import uvicorn
 from playwright.sync_api import expect
 
-from hotdog_app.web import Lobby, listen
+from hotdog_app.web.lobby import Lobby
 from hotdog_app.web.routes import make_app
+from hotdog_app.web.server import listen
 from serving import Client
 
 BROWSER = (

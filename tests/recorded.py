@@ -3,8 +3,8 @@
 import json
 
 from hotdog_agents import bench
-from hotdog_agents.policies import save_network
-from hotdog_env.records import header_line
+from hotdog_agents.policies.networks.agent_file import save_network
+from hotdog_env.records.writing import header_line
 from support import random_network
 
 

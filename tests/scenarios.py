@@ -3,8 +3,9 @@
 import numpy as np
 
 from hotdog_env import Action, Rules
-from hotdog_env.engine import Narrator, events_of
-from hotdog_env.observation import Layout, observe_table
+from hotdog_env.engine.narrator import Narrator, events_of
+from hotdog_env.observation.layout import Layout
+from hotdog_env.observation.writer import observe_table
 
 STOP, DRAW, REFILL, DIE_0, DIE_1 = Action
 

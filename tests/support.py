@@ -11,9 +11,9 @@ from pathlib import Path
 import numpy as np
 from hypothesis import strategies as st
 
-from hotdog_agents.policies import Network
+from hotdog_agents.policies.networks.network import Network
 from hotdog_env import BatchEnv, Rules
-from hotdog_env.observation import Layout
+from hotdog_env.observation.layout import Layout
 
 ROOT = Path(__file__).parent.parent
 SAMPLES = ROOT / "tests" / "samples"

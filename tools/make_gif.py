@@ -4,9 +4,9 @@ import tempfile
 from pathlib import Path
 
 from hotdog_agents import bench, read_records
-from hotdog_app.play import seat_names
-from hotdog_env.render import gif
-from hotdog_env.support import write_atomically
+from hotdog_app.play.names import seat_names
+from hotdog_env.render.renderer import gif
+from hotdog_env.support.files import write_atomically
 
 with tempfile.TemporaryDirectory() as folder:
     record = Path(folder) / "games.jsonl"

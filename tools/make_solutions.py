@@ -6,8 +6,10 @@ python tools/make_solutions.py --gap 0.001 --minutes 12
 import argparse
 import time
 
-from hotdog_agents.solver import SHIPPED, ValueBounds, solve, write_bounds
-from hotdog_env.game import PRESETS
+from hotdog_agents.solver.model.sweeps import ValueBounds
+from hotdog_agents.solver.solution import solve
+from hotdog_agents.solver.storage import SHIPPED, write_bounds
+from hotdog_env.game.rules import PRESETS
 
 
 def main() -> None:

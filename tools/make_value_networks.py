@@ -5,11 +5,11 @@ python tools/make_value_networks.py
 
 import argparse
 
-from hotdog_agents.policies import write_value_network
-from hotdog_agents.solver import SHIPPED
-from hotdog_env.game import Rules
-from hotdog_env.support import silent
-from hotdog_train.responses import learn_values
+from hotdog_agents.policies.networks.value_network import write_value_network
+from hotdog_agents.solver.storage import SHIPPED
+from hotdog_env.game.rules import Rules
+from hotdog_env.support.progress import silent
+from hotdog_train.responses.training import learn_values
 
 
 def main() -> None:

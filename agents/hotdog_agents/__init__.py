@@ -11,13 +11,25 @@ Imports go one way: `datasets`, `benchmark`, `judge`, `arena`, `policies`, `solv
 Whatever `__all__` and the docs do not name is private, and may change.
 """
 
-from hotdog_agents.arena import AgentResult, BenchResult, Interval, interquartile_mean
+from hotdog_agents.arena.results import AgentResult, BenchResult
+from hotdog_agents.arena.statistics import Interval, interquartile_mean
 from hotdog_agents.benchmark import bench
-from hotdog_agents.judge import Exploitation, Mistake, estimate_exploitability, exploit, win_chances
-from hotdog_agents.parallel import ray_cluster
-from hotdog_agents.policies import FunctionPolicy, Mixture, TextPolicy, act, chat_agent, load_agent
-from hotdog_agents.solver import Equilibrium, Explanation, Solution, explain, solve
-from hotdog_env.records import GameRecord, read_records
+from hotdog_agents.judge.chances import win_chances
+from hotdog_agents.judge.exact.mistakes import Mistake
+from hotdog_agents.judge.exploitability import Exploitation, exploit
+from hotdog_agents.judge.sampled.estimate import estimate_exploitability
+from hotdog_agents.parallel.cluster import ray_cluster
+from hotdog_agents.policies.acting import act
+from hotdog_agents.policies.loading import load_agent
+from hotdog_agents.policies.mixture import Mixture
+from hotdog_agents.policies.scripted.baselines import FunctionPolicy
+from hotdog_agents.policies.text.chat import chat_agent
+from hotdog_agents.policies.text.policy import TextPolicy
+from hotdog_agents.solver.explanation import Explanation, explain
+from hotdog_agents.solver.hidden.one_hand import Equilibrium
+from hotdog_agents.solver.solution import Solution, solve
+from hotdog_env.records.game_record import GameRecord
+from hotdog_env.records.reading import read_records
 
 __all__ = [
     "AgentResult",

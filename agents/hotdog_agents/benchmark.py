@@ -4,27 +4,25 @@ import dataclasses
 import os
 from collections.abc import Sequence
 
-from hotdog_agents.arena import (
-    DEFAULT_BATCH_SIZE,
-    DEFAULT_GAMES,
-    BenchResult,
-    Contest,
-    Interval,
-    Plan,
-    play_tournament,
-)
-from hotdog_agents.judge import check_judgeable, exploit
+from hotdog_agents.arena.contest import Contest
+from hotdog_agents.arena.results import BenchResult
+from hotdog_agents.arena.schedule import DEFAULT_BATCH_SIZE, DEFAULT_GAMES, Plan
+from hotdog_agents.arena.statistics import Interval
+from hotdog_agents.arena.tournament import play_tournament
+from hotdog_agents.judge.exploitability import exploit
+from hotdog_agents.judge.methods import check_judgeable
 from hotdog_agents.outputs import check_output
-from hotdog_agents.policies import (
-    load_value_network,
-    path_as_agent,
-    trusting_code,
-    value_function_for,
-)
-from hotdog_agents.solver import is_solvable, load_value_function
-from hotdog_env.game import Rules, RulesLike, check_players
-from hotdog_env.rollout import AgentLike, name_of
-from hotdog_env.support import HotDogError, Progress, StrPath, brief, silent, whole_number
+from hotdog_agents.policies.loading import path_as_agent, value_function_for
+from hotdog_agents.policies.networks.value_network import load_value_network
+from hotdog_agents.policies.trust import trusting_code
+from hotdog_agents.solver.loading import load_value_function
+from hotdog_agents.solver.model.size import is_solvable
+from hotdog_env.game.rules import Rules, RulesLike, check_players
+from hotdog_env.rollout.policy import AgentLike, name_of
+from hotdog_env.support.checks import whole_number
+from hotdog_env.support.errors import HotDogError, brief
+from hotdog_env.support.files import StrPath
+from hotdog_env.support.progress import Progress, silent
 
 
 def bench(

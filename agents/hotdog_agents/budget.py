@@ -8,7 +8,8 @@ import math
 import time
 import warnings
 
-from hotdog_env.support import Progress, real_number
+from hotdog_env.support.checks import real_number
+from hotdog_env.support.progress import Progress
 
 MAX_MINUTES = 7 * 24 * 60
 

@@ -6,6 +6,7 @@
 It needs the extra `[jax]`.
 """
 
-from hotdog_agents.jaxagents import JaxAgent, load_agent, save_agent
+from hotdog_agents.jaxagents.playing import JaxAgent, load_agent
+from hotdog_agents.jaxagents.saving import save_agent
 
 __all__ = ["JaxAgent", "load_agent", "save_agent"]

@@ -6,6 +6,7 @@
 It needs the extra `[minari]`.
 """
 
-from hotdog_agents.datasets import create_dataset, make_env
+from hotdog_agents.datasets.creating import create_dataset
+from hotdog_agents.datasets.environment import make_env
 
 __all__ = ["create_dataset", "make_env"]

@@ -13,16 +13,14 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import BinaryIO, Literal
 
-from hotdog_agents.policies import AGENT_FORMAT, TABLE_FORMAT, argument_of, weights_format
-from hotdog_env.records import holds_games_of
-from hotdog_env.render import YOU
-from hotdog_env.support import (
-    HotDogError,
-    StrPath,
-    atomic_writer,
-    check_writable,
-    is_stream,
-)
+from hotdog_agents.policies.loading import argument_of
+from hotdog_agents.policies.networks.agent_file import FORMAT as AGENT_FORMAT
+from hotdog_agents.policies.networks.agent_file import weights_format
+from hotdog_agents.policies.table import TABLE_FORMAT
+from hotdog_env.records.inspecting import holds_games_of
+from hotdog_env.render.text import YOU
+from hotdog_env.support.errors import HotDogError
+from hotdog_env.support.files import StrPath, atomic_writer, check_writable, is_stream
 
 __all__ = ["check_output", "output_writer", "write_output"]
 

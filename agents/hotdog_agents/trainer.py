@@ -4,7 +4,9 @@ import contextlib
 import os
 from types import ModuleType
 
-from hotdog_env.support import MissingExtraError, StrPath, require_extra
+from hotdog_env.support.errors import MissingExtraError
+from hotdog_env.support.extras import require_extra
+from hotdog_env.support.files import StrPath
 
 
 def responses(purpose: str) -> ModuleType:

@@ -6,22 +6,3 @@ name beside this folder, so that importing this package loads none of them.
 
 May import every other sub-package.
 """
-
-from hotdog_env.adapters.aec import HotDogAEC, HotDogAECV1
-from hotdog_env.adapters.batch import BatchEnv, BatchStep
-from hotdog_env.adapters.gym import HotDogEnv
-from hotdog_env.adapters.gym_vector import HotDogVectorEnv
-from hotdog_env.adapters.parallel import HotDogParallel, HotDogParallelV1
-from hotdog_env.adapters.text import TextEnv
-
-__all__ = [
-    "BatchEnv",
-    "BatchStep",
-    "HotDogAEC",
-    "HotDogAECV1",
-    "HotDogEnv",
-    "HotDogParallel",
-    "HotDogParallelV1",
-    "HotDogVectorEnv",
-    "TextEnv",
-]

@@ -7,8 +7,9 @@ from pettingzoo import AECEnv
 
 from hotdog_env.adapters.arguments import GAME_OVER
 from hotdog_env.adapters.pettingzoo_base import METADATA, Observation, PettingZooBase
-from hotdog_env.game import MAX_PLAYERS, STOP, check_action, illegal_action
-from hotdog_env.support import HotDogError, OutOfOrderError
+from hotdog_env.game.actions import STOP, check_action, illegal_action
+from hotdog_env.game.rules import MAX_PLAYERS
+from hotdog_env.support.errors import HotDogError, OutOfOrderError
 
 # The seats that each `SingleTable.summary` stands for.
 _SEATS_IN_BITS = [

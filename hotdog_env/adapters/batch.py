@@ -11,11 +11,17 @@ from numpy.typing import ArrayLike, NDArray
 
 from hotdog_env.adapters.arguments import NOT_RESET, check_seed, raises_on_illegal
 from hotdog_env.adapters.batch_kernels import first_illegal, step_and_observe
-from hotdog_env.engine import TABLE_DTYPE
-from hotdog_env.game import NUM_ACTIONS, Rules, RulesLike, check_actions, illegal_action
-from hotdog_env.observation import Layout, observe_table, observe_tables, write_tables
-from hotdog_env.rollout import TableBatch
-from hotdog_env.support import Array, ArrayPool, HotDogError, OutOfOrderError, whole_number
+from hotdog_env.engine.state import TABLE_DTYPE
+from hotdog_env.game.actions import NUM_ACTIONS, check_actions, illegal_action
+from hotdog_env.game.rules import Rules, RulesLike
+from hotdog_env.observation.batch_writer import observe_tables, write_tables
+from hotdog_env.observation.layout import Layout
+from hotdog_env.observation.writer import observe_table
+from hotdog_env.rollout.tables import TableBatch
+from hotdog_env.support.arrays import Array
+from hotdog_env.support.checks import whole_number
+from hotdog_env.support.errors import HotDogError, OutOfOrderError
+from hotdog_env.support.memory import ArrayPool
 
 MAX_THREADS = 256
 

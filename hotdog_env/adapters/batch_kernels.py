@@ -2,22 +2,13 @@
 
 import numpy as np
 
-from hotdog_env.engine import (
-    TRUNCATED,
-    WON,
-    Record,
-    allows,
-    inlined,
-    is_over,
-    kernel,
-    legal_actions,
-    restart_table,
-    seats,
-    step_table,
-    unaliased,
-)
-from hotdog_env.observation import prefetch, write_tables
-from hotdog_env.support import Array
+from hotdog_env.engine.jit import inlined, kernel, unaliased
+from hotdog_env.engine.rules import allows, is_over, legal_actions, seats
+from hotdog_env.engine.state import TRUNCATED, WON, Record
+from hotdog_env.engine.steps import restart_table, step_table
+from hotdog_env.observation.batch_writer import write_tables
+from hotdog_env.observation.transposing import prefetch
+from hotdog_env.support.arrays import Array
 
 BLOCK = 128  # tables that are stepped and then observed, while they are still in cache
 

@@ -9,10 +9,13 @@ from numpy.typing import NDArray
 
 from hotdog_env.adapters.arguments import GAME_OVER, check_seed
 from hotdog_env.adapters.one_seat import OneSeatForm, OneSeatTables, row_of
-from hotdog_env.game import NUM_ACTIONS, RulesLike, Table, check_action
-from hotdog_env.render import RENDER_FPS, RENDER_MODES, Renderer
-from hotdog_env.rollout import AgentLike
-from hotdog_env.support import OutOfOrderError, StrPath
+from hotdog_env.game.actions import NUM_ACTIONS, check_action
+from hotdog_env.game.rules import RulesLike
+from hotdog_env.game.views import Table
+from hotdog_env.render.renderer import RENDER_FPS, RENDER_MODES, Renderer
+from hotdog_env.rollout.policy import AgentLike
+from hotdog_env.support.errors import OutOfOrderError
+from hotdog_env.support.files import StrPath
 
 
 class HotDogEnv(OneSeatForm, gymnasium.Env[Any, Any]):

@@ -10,10 +10,13 @@ from gymnasium.vector.utils import batch_space
 from numpy.typing import NDArray
 
 from hotdog_env.adapters.one_seat import OneSeatForm, OneSeatTables, row_of
-from hotdog_env.game import NUM_ACTIONS, RulesLike
-from hotdog_env.render import RENDER_FPS, Renderer
-from hotdog_env.rollout import AgentLike
-from hotdog_env.support import Array, HotDogError, one_of, whole_number
+from hotdog_env.game.actions import NUM_ACTIONS
+from hotdog_env.game.rules import RulesLike
+from hotdog_env.render.renderer import RENDER_FPS, Renderer
+from hotdog_env.rollout.policy import AgentLike
+from hotdog_env.support.arrays import Array
+from hotdog_env.support.checks import one_of, whole_number
+from hotdog_env.support.errors import HotDogError
 
 
 class HotDogVectorEnv(OneSeatForm, VectorEnv[Any, Any, Any]):

@@ -8,12 +8,21 @@ from numpy.typing import NDArray
 
 from hotdog_env.adapters.arguments import NOT_RESET, check_seat, raises_on_illegal
 from hotdog_env.adapters.opponents import Opponents, check_opponents
-from hotdog_env.engine import events_of
-from hotdog_env.game import Rules, RulesLike, Table, check_actions, illegal_action, seen_by
-from hotdog_env.observation import Layout, observe_seats, observe_states
-from hotdog_env.records import append_game
-from hotdog_env.rollout import AgentLike, Recorder, Runner, TableBatch, name_of
-from hotdog_env.support import Array, HotDogError, OutOfOrderError, StrPath
+from hotdog_env.engine.narrator import events_of
+from hotdog_env.game.actions import check_actions, illegal_action
+from hotdog_env.game.hiding import seen_by
+from hotdog_env.game.rules import Rules, RulesLike
+from hotdog_env.game.views import Table
+from hotdog_env.observation.layout import Layout
+from hotdog_env.observation.writer import observe_seats, observe_states
+from hotdog_env.records.writing import append_game
+from hotdog_env.rollout.policy import AgentLike, name_of
+from hotdog_env.rollout.recorder import Recorder
+from hotdog_env.rollout.runner import Runner
+from hotdog_env.rollout.tables import TableBatch
+from hotdog_env.support.arrays import Array
+from hotdog_env.support.errors import HotDogError, OutOfOrderError
+from hotdog_env.support.files import StrPath
 
 # Games in a row that end before the learner's first decision. Only stated draws lead to so many.
 _MOST_SKIPPED = 200

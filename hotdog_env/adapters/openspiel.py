@@ -8,8 +8,9 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from hotdog_env import engine
-from hotdog_env.engine import (
+from hotdog_env.engine import rules as engine
+from hotdog_env.engine.compose import new_tables
+from hotdog_env.engine.state import (
     DECIDING,
     DRAWING,
     MAX_KINDS,
@@ -21,22 +22,19 @@ from hotdog_env.engine import (
     WON,
     coin_of,
     face_of,
-    view_table,
 )
-from hotdog_env.game import (
-    DRAW,
-    MAX_PLAYERS,
-    MAX_VALUE,
-    MIN_PLAYERS,
-    NUM_ACTIONS,
-    STOP,
-    Action,
-    Rules,
-    Table,
-    seen_by,
-)
-from hotdog_env.observation import Layout, most_draws, observe_table
-from hotdog_env.support import HotDogError, require_extra, whole_number
+from hotdog_env.engine.steps import payoff
+from hotdog_env.engine.viewing import view_table
+from hotdog_env.game.actions import DRAW, NUM_ACTIONS, STOP, Action
+from hotdog_env.game.hiding import seen_by
+from hotdog_env.game.rules import MAX_PLAYERS, MAX_VALUE, MIN_PLAYERS, Rules
+from hotdog_env.game.views import Table
+from hotdog_env.observation.fields import most_draws
+from hotdog_env.observation.layout import Layout
+from hotdog_env.observation.writer import observe_table
+from hotdog_env.support.checks import whole_number
+from hotdog_env.support.errors import HotDogError
+from hotdog_env.support.extras import require_extra
 
 require_extra("openspiel", "the OpenSpiel game")
 
@@ -135,7 +133,7 @@ class HotDogState(pyspiel.State):  # type: ignore[misc]
     def __init__(self, game: HotDogGame) -> None:
         super().__init__(game)
         self.games = game.layout.games
-        self.tables = engine.new_tables(1)
+        self.tables = new_tables(1)
         self._picks_alone = game.version == "v0"
         self._begun = False
         self._outcomes: list[int] = []  # of the roll or the opening that is under way
@@ -159,7 +157,7 @@ class HotDogState(pyspiel.State):  # type: ignore[misc]
         return pyspiel.PlayerId.SIMULTANEOUS
 
     def returns(self) -> list[float]:
-        return [engine.payoff(self.games[0], self.tables[0], seat) for seat in self._seats]
+        return [payoff(self.games[0], self.tables[0], seat) for seat in self._seats]
 
     def chance_outcomes(self) -> list[tuple[int, float]]:
         game = self.games[0]

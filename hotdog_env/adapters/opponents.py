@@ -4,10 +4,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hotdog_env.game import MAX_PLAYERS
-from hotdog_env.observation import Layout
-from hotdog_env.rollout import EXTERNAL, AgentLike, AnyPolicy, find_policy, name_of
-from hotdog_env.support import Array, HotDogError, brief
+from hotdog_env.game.rules import MAX_PLAYERS
+from hotdog_env.observation.layout import Layout
+from hotdog_env.rollout.kernels import EXTERNAL
+from hotdog_env.rollout.policy import AgentLike, AnyPolicy, find_policy, name_of
+from hotdog_env.support.arrays import Array
+from hotdog_env.support.errors import HotDogError, brief
 
 DEFAULT_OPPONENTS = ("threshold:6",)
 

@@ -9,10 +9,15 @@ from numpy.typing import NDArray
 
 from hotdog_env.adapters.arguments import raises_on_illegal
 from hotdog_env.adapters.single_table import SingleTable, Snapshot
-from hotdog_env.game import NUM_ACTIONS, Rules, RulesLike, Table, seen_by
-from hotdog_env.observation import Layout
-from hotdog_env.render import RENDER_FPS, RENDER_MODES, Renderer
-from hotdog_env.support import HotDogError, StrPath, brief, whole_number
+from hotdog_env.game.actions import NUM_ACTIONS
+from hotdog_env.game.hiding import seen_by
+from hotdog_env.game.rules import Rules, RulesLike
+from hotdog_env.game.views import Table
+from hotdog_env.observation.layout import Layout
+from hotdog_env.render.renderer import RENDER_FPS, RENDER_MODES, Renderer
+from hotdog_env.support.checks import whole_number
+from hotdog_env.support.errors import HotDogError, brief
+from hotdog_env.support.files import StrPath
 
 Observation = dict[str, NDArray[Any]] | NDArray[np.float32]
 Shown = TypeVar("Shown")  # what `reset` returns

@@ -10,9 +10,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hotdog_env.adapters.one_seat import OneSeatForm, OneSeatTables, row_of
-from hotdog_env.game import NUM_ACTIONS, RulesLike
-from hotdog_env.rollout import AgentLike
-from hotdog_env.support import Array, HotDogError, require_extra
+from hotdog_env.game.actions import NUM_ACTIONS
+from hotdog_env.game.rules import RulesLike
+from hotdog_env.rollout.policy import AgentLike
+from hotdog_env.support.arrays import Array
+from hotdog_env.support.errors import HotDogError
+from hotdog_env.support.extras import require_extra
 
 require_extra("train", "HotDogVecEnv")
 

@@ -6,17 +6,11 @@ from typing import Any, ClassVar
 import gymnasium
 
 from hotdog_env.adapters.aec import HotDogAECV1
-from hotdog_env.game import RulesLike
-from hotdog_env.render import (
-    YOU,
-    default_move,
-    describe,
-    moves_text,
-    read_move,
-    rules_text,
-    sentence,
-)
-from hotdog_env.support import HotDogError, brief
+from hotdog_env.game.rules import RulesLike
+from hotdog_env.render.describing import describe
+from hotdog_env.render.prompts import default_move, moves_text, read_move, rules_text
+from hotdog_env.render.text import YOU, sentence
+from hotdog_env.support.errors import HotDogError, brief
 
 MAX_CHARACTERS = 1_000_000  # of an observation; a few hundred are usual
 MAX_SAMPLED_CHARACTERS = 10_000  # of the action space. A longer reply is read all the same.

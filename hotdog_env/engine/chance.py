@@ -13,7 +13,8 @@ import numpy as np
 from hotdog_env.engine.jit import allocating, inlined, int64, kernel
 from hotdog_env.engine.rules import bag_size, begin, open_fists, roll, seats
 from hotdog_env.engine.state import DRAWING, NO_SEAT, OPENING, PICKING, ROLLING, Record
-from hotdog_env.support import Array, whole_number
+from hotdog_env.support.arrays import Array
+from hotdog_env.support.checks import whole_number
 
 # What a random number is for. Their values are part of what a seed means.
 FOR_DICE, FOR_COINS, FOR_DECISIONS, FOR_PICKS, FOR_FIRST_ROLLER, FOR_LEARNER_SEAT = range(6)

@@ -17,18 +17,12 @@ from hotdog_env.engine.state import (
     face_of,
 )
 from hotdog_env.engine.transcript import ACTION, ANSWERED, transcribe
-from hotdog_env.game import (
-    REFILL,
-    STOP,
-    TAKE_DIE_0,
-    Coin,
-    Event,
-    EventKind,
-    Face,
-    FirstRound,
-    Table,
-)
-from hotdog_env.support import Array, HotDogError
+from hotdog_env.game.actions import REFILL, STOP, TAKE_DIE_0
+from hotdog_env.game.rules import Coin, Face
+from hotdog_env.game.start import FirstRound
+from hotdog_env.game.views import Event, EventKind, Table
+from hotdog_env.support.arrays import Array
+from hotdog_env.support.errors import HotDogError
 
 _DRAWS_EVENTS = ("draw", "stop", "refill")  # each is one entry in a seat's draws
 

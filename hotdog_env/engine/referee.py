@@ -20,19 +20,11 @@ from hotdog_env.engine.state import (
     pack_game,
 )
 from hotdog_env.engine.viewing import view_table
-from hotdog_env.game import (
-    ACTION_WORDS,
-    DRAW,
-    NUM_ACTIONS,
-    REFILL,
-    STOP,
-    Coin,
-    Face,
-    Rules,
-    Table,
-    illegal_action,
-)
-from hotdog_env.support import Array, HotDogError, brief
+from hotdog_env.game.actions import ACTION_WORDS, DRAW, NUM_ACTIONS, REFILL, STOP, illegal_action
+from hotdog_env.game.rules import Coin, Face, Rules
+from hotdog_env.game.views import Table
+from hotdog_env.support.arrays import Array
+from hotdog_env.support.errors import HotDogError, brief
 
 
 class Referee:

@@ -26,8 +26,9 @@ from hotdog_env.engine.state import (
     WON,
     Record,
 )
-from hotdog_env.game import DRAW, MAX_PLAYERS, REFILL, SCORE_CAP, STOP, TAKE_DIE_0, TAKE_DIE_1
-from hotdog_env.support import Array
+from hotdog_env.game.actions import DRAW, REFILL, STOP, TAKE_DIE_0, TAKE_DIE_1
+from hotdog_env.game.rules import MAX_PLAYERS, SCORE_CAP
+from hotdog_env.support.arrays import Array
 
 # One player's coins.
 

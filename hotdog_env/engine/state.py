@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from hotdog_env.game import (
+from hotdog_env.game.rules import (
     MAX_COINS,
     MAX_FACES,
     MAX_KENNEL,
@@ -19,7 +19,7 @@ from hotdog_env.game import (
     Face,
     Rules,
 )
-from hotdog_env.support import Array
+from hotdog_env.support.arrays import Array
 
 Record = Any  # one element of a structured array, whose fields kernels reach as attributes
 

@@ -8,8 +8,8 @@ from hotdog_env.engine.chance import begin_next_episode, play_chance
 from hotdog_env.engine.jit import inlined, int64, kernel
 from hotdog_env.engine.rules import allows, answer, legal_actions, seats
 from hotdog_env.engine.state import WON, Record
-from hotdog_env.game import DRAW, REFILL, STOP, TAKE_DIE_0
-from hotdog_env.support import Array
+from hotdog_env.game.actions import DRAW, REFILL, STOP, TAKE_DIE_0
+from hotdog_env.support.arrays import Array
 
 
 @inlined

@@ -3,7 +3,7 @@
 from hotdog_env.engine.chance import OPENED, Log, play_chance_logged
 from hotdog_env.engine.jit import allocating, int64
 from hotdog_env.engine.rules import answer, is_asked, seats
-from hotdog_env.support import Array
+from hotdog_env.support.arrays import Array
 
 # Beside chance's entries: for each step, ACTION for each seat that is asked with its action, and
 # then ANSWERED.

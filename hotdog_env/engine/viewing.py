@@ -13,7 +13,7 @@ from hotdog_env.engine.state import (
     coin_of,
     face_of,
 )
-from hotdog_env.game import Event, Phase, Player, Status, Table
+from hotdog_env.game.views import Event, Phase, Player, Status, Table
 
 _STATUS: dict[int, Status] = {DRAWING: "drawing", STOPPED: "stopped", BUST: "bust"}
 _PHASE: dict[int, Phase] = {PICKING: "picking", WON: "over", TRUNCATED: "over"}

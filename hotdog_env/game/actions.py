@@ -6,7 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from hotdog_env.support import Array, HotDogError, brief
+from hotdog_env.support.arrays import Array
+from hotdog_env.support.errors import HotDogError, brief
 
 
 class Action(enum.IntEnum):

@@ -5,18 +5,9 @@ import os
 from collections.abc import Collection, Mapping, Sequence
 from typing import Any, Literal
 
-from hotdog_env.support import (
-    HotDogError,
-    StrPath,
-    brief,
-    is_list,
-    one_of,
-    read_toml,
-    real_number,
-    suggestion,
-    switch,
-    whole_number,
-)
+from hotdog_env.support.checks import is_list, one_of, real_number, switch, whole_number
+from hotdog_env.support.errors import HotDogError, brief, suggestion
+from hotdog_env.support.files import StrPath, read_toml
 
 Face = int | Literal["bone"]
 Coin = int | Literal["doubler", "poop"]

@@ -6,7 +6,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from hotdog_env.game.rules import Rules
-from hotdog_env.support import HotDogError, brief, is_list, whole_number
+from hotdog_env.support.checks import is_list, whole_number
+from hotdog_env.support.errors import HotDogError, brief
 
 
 class FirstRound(NamedTuple):

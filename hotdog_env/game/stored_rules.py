@@ -11,7 +11,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from hotdog_env.game.rules import PRESETS, Rules
-from hotdog_env.support import HotDogError, brief
+from hotdog_env.support.errors import HotDogError, brief
 
 # The keys that every stored set of rules has. Never add to these.
 _ORIGINAL_KEYS = ("coins", "doubler", "poops", "refill", "kennel", "bones", "dice", "max_rounds")

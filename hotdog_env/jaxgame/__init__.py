@@ -8,12 +8,6 @@ It needs the extra `[jax]`. May import `observation`, `engine`, `game` and `supp
 it takes constants and the layout, and no rule.
 """
 
-from hotdog_env.support import require_extra
+from hotdog_env.support.extras import require_extra
 
 require_extra("jax", "the game in JAX", only="jax")
-
-from hotdog_env.jaxgame.env import HotDog  # noqa: E402
-from hotdog_env.jaxgame.state import State  # noqa: E402
-from hotdog_env.jaxgame.steps import made_legal  # noqa: E402
-
-__all__ = ["HotDog", "State", "made_legal"]

@@ -4,7 +4,8 @@ import jax.numpy as jnp
 from jax import Array
 from jax.typing import ArrayLike
 
-from hotdog_env.game import NUM_ACTIONS, Rules, RulesLike, check_shaping
+from hotdog_env.game.actions import NUM_ACTIONS
+from hotdog_env.game.rules import Rules, RulesLike, check_shaping
 from hotdog_env.jaxgame import steps
 from hotdog_env.jaxgame.arrays import on_mesh_of
 from hotdog_env.jaxgame.chance import chance_of
@@ -13,8 +14,8 @@ from hotdog_env.jaxgame.packing import unpack
 from hotdog_env.jaxgame.rules import legal_actions
 from hotdog_env.jaxgame.state import Game, State
 from hotdog_env.jaxgame.vectors import matrix
-from hotdog_env.observation import Layout
-from hotdog_env.support import HotDogError
+from hotdog_env.observation.layout import Layout
+from hotdog_env.support.errors import HotDogError
 
 
 class HotDog:

@@ -8,15 +8,17 @@ import jax
 import jax.numpy as jnp
 from jax import Array
 
-from hotdog_env.game import NUM_ACTIONS, Rules, RulesLike
+from hotdog_env.game.actions import NUM_ACTIONS
+from hotdog_env.game.rules import Rules, RulesLike
 from hotdog_env.jaxgame.arrays import on_mesh_of, select
 from hotdog_env.jaxgame.env import HotDog
 from hotdog_env.jaxgame.observing import seen_by, world_state
 from hotdog_env.jaxgame.packing import unpack
 from hotdog_env.jaxgame.state import Game, State
 from hotdog_env.jaxgame.vectors import vectors
-from hotdog_env.observation import Layout
-from hotdog_env.support import HotDogError, require_extra
+from hotdog_env.observation.layout import Layout
+from hotdog_env.support.errors import HotDogError
+from hotdog_env.support.extras import require_extra
 
 require_extra("jax", "HotDogMARL")
 

@@ -5,19 +5,19 @@ from collections.abc import Sequence
 import jax.numpy as jnp
 from jax import Array
 
-from hotdog_env.engine import BONE, DECIDING, PICKING, STOPPED
+from hotdog_env.engine.state import BONE, DECIDING, PICKING, STOPPED
 from hotdog_env.jaxgame import rules
 from hotdog_env.jaxgame.arrays import only_if
 from hotdog_env.jaxgame.state import Game, Table
 from hotdog_env.jaxgame.vectors import Entry, Ratio
-from hotdog_env.observation import (
+from hotdog_env.observation.fields import (
     LEAD_CAP,
-    Layout,
     highest_score,
     most_draws,
     pip_scale,
     score_scale,
 )
+from hotdog_env.observation.layout import Layout
 
 Fields = dict[str, list[Entry]]  # some entries of some fields
 

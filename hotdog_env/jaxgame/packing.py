@@ -8,7 +8,7 @@ from collections.abc import Sequence
 import jax.numpy as jnp
 from jax import Array
 
-from hotdog_env.engine import NO_SEAT
+from hotdog_env.engine.state import NO_SEAT
 from hotdog_env.jaxgame.state import PackedTable, Player, Table
 
 # The bits of each field in a word, from the lowest.

@@ -11,7 +11,7 @@ import jax
 import jax.numpy as jnp
 from jax import Array
 
-from hotdog_env.engine import (
+from hotdog_env.engine.state import (
     BONE,
     BUST,
     DECIDING,
@@ -24,7 +24,8 @@ from hotdog_env.engine import (
     TRUNCATED,
     WON,
 )
-from hotdog_env.game import REFILL, SCORE_CAP, STOP, TAKE_DIE_1, Coin
+from hotdog_env.game.actions import REFILL, STOP, TAKE_DIE_1
+from hotdog_env.game.rules import SCORE_CAP, Coin
 from hotdog_env.jaxgame.arrays import look_up, only_if, select
 from hotdog_env.jaxgame.state import Game, Player, RoundStart, Table
 

@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 from jax import Array
 
-from hotdog_env.engine import code_of
-from hotdog_env.game import Coin, Rules, full_bag
+from hotdog_env.engine.state import code_of
+from hotdog_env.game.rules import Coin, Rules, full_bag
 
 
 class Game(NamedTuple):

@@ -6,8 +6,8 @@ import jax
 import jax.numpy as jnp
 from jax import Array
 
-from hotdog_env.engine import OPENING, ROLLING, TRUNCATED, WON
-from hotdog_env.game import DRAW, REFILL, STOP, TAKE_DIE_0
+from hotdog_env.engine.state import OPENING, ROLLING, TRUNCATED, WON
+from hotdog_env.game.actions import DRAW, REFILL, STOP, TAKE_DIE_0
 from hotdog_env.jaxgame import rules
 from hotdog_env.jaxgame.arrays import once, select
 from hotdog_env.jaxgame.chance import Chance

@@ -17,7 +17,9 @@ from typing import Any
 
 import numpy as np
 
-from hotdog_env.engine import (
+from hotdog_env.engine.jit import allocating, inlined, kernel, unaliased
+from hotdog_env.engine.rules import bag_size, is_over, landing, may_refill, score, tie_priority
+from hotdog_env.engine.state import (
     BONE,
     DECIDING,
     DOUBLER,
@@ -27,18 +29,8 @@ from hotdog_env.engine import (
     POOP,
     STOPPED,
     Record,
-    allocating,
-    bag_size,
-    inlined,
-    is_over,
-    kernel,
-    landing,
-    may_refill,
-    score,
-    tie_priority,
-    unaliased,
 )
-from hotdog_env.game import NUM_ACTIONS
+from hotdog_env.game.actions import NUM_ACTIONS
 from hotdog_env.observation.fields import LEAD_CAP
 from hotdog_env.observation.lanes import (
     BLOCK_DTYPE,
@@ -52,7 +44,7 @@ from hotdog_env.observation.lanes import (
 from hotdog_env.observation.layout import Layout
 from hotdog_env.observation.sheet import SHEET_DTYPE
 from hotdog_env.observation.transposing import transpose
-from hotdog_env.support import Array
+from hotdog_env.support.arrays import Array
 
 # By the bits of `legal_actions`: the mask.
 _MASKS = (np.arange(2**NUM_ACTIONS)[:, None] >> np.arange(NUM_ACTIONS) & 1).astype(np.int8)

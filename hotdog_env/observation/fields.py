@@ -6,7 +6,7 @@ here is released: a seed must go on giving the same numbers in the same places.
 
 from typing import NamedTuple
 
-from hotdog_env.game import SCORE_CAP, Rules, full_bag
+from hotdog_env.game.rules import SCORE_CAP, Rules, full_bag
 
 LEAD_CAP = 4.0  # `score_lead` counts quarters of the score scale, up to this many
 # Where `score` saturates in version 1, in units of the score scale: 256 points under the presets,

@@ -7,8 +7,9 @@ from typing import Any
 import gymnasium
 import numpy as np
 
-from hotdog_env.engine import pack_game
-from hotdog_env.game import NUM_ACTIONS, Rules, RulesLike, check_players
+from hotdog_env.engine.state import pack_game
+from hotdog_env.game.actions import NUM_ACTIONS
+from hotdog_env.game.rules import Rules, RulesLike, check_players
 from hotdog_env.observation.fields import (
     FIELD_NAMES,
     Field,
@@ -20,7 +21,8 @@ from hotdog_env.observation.fields import (
     score_scale,
 )
 from hotdog_env.observation.sheet import MAX_ENTRIES, sources
-from hotdog_env.support import Array, one_of
+from hotdog_env.support.arrays import Array
+from hotdog_env.support.checks import one_of
 
 FEATURES = ("full", "basic")
 VERSIONS = ("v0", "v1")

@@ -9,7 +9,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hotdog_env.engine import (
+from hotdog_env.engine.compose import new_tables
+from hotdog_env.engine.jit import inlined, kernel
+from hotdog_env.engine.rules import seats
+from hotdog_env.engine.state import (
     BONE,
     BUST,
     DECIDING,
@@ -21,15 +24,14 @@ from hotdog_env.engine import (
     STOPPED,
     WON,
     Record,
-    inlined,
-    kernel,
-    new_tables,
-    seats,
 )
-from hotdog_env.game import MAX_VALUE, NUM_ACTIONS, SCORE_CAP, label
+from hotdog_env.game.actions import NUM_ACTIONS
+from hotdog_env.game.rules import MAX_VALUE, SCORE_CAP
+from hotdog_env.game.stored_rules import label
 from hotdog_env.observation.layout import FEATURES, Layout
 from hotdog_env.observation.writer import observe_table
-from hotdog_env.support import Array, HotDogError
+from hotdog_env.support.arrays import Array
+from hotdog_env.support.errors import HotDogError
 
 _ROUNDING = 1e-5  # of an entry that has been through text, or another library's arithmetic
 

@@ -9,10 +9,10 @@ import functools
 
 import numpy as np
 
-from hotdog_env.game import MAX_COINS, MAX_PLAYERS
+from hotdog_env.game.rules import MAX_COINS, MAX_PLAYERS
 from hotdog_env.observation.fields import Field
 from hotdog_env.observation.lanes import LANES
-from hotdog_env.support import Array
+from hotdog_env.support.arrays import Array
 
 # How many rows each field has: once for the table, once for each seat, or one for each pair.
 _COMMON = {"picking": 1, "pips": 2, "bone": 2}

@@ -12,8 +12,8 @@ from llvmlite import ir
 from numba import types
 from numba.extending import intrinsic
 
-from hotdog_env.engine import COMPILED, inlined
-from hotdog_env.support import Array
+from hotdog_env.engine.jit import COMPILED, inlined
+from hotdog_env.support.arrays import Array
 
 TILE = 8
 # A tile is transposed by exchanging single numbers, then twos, then fours. Each stage pairs the

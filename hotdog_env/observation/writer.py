@@ -6,7 +6,19 @@ A seat's `place` is how many seats clockwise from the observer it sits, and is i
 
 import numpy as np
 
-from hotdog_env.engine import (
+from hotdog_env.engine.jit import inlined, kernel
+from hotdog_env.engine.rules import (
+    allows,
+    clockwise,
+    is_over,
+    landing,
+    legal_actions,
+    may_refill,
+    poop_chance,
+    score,
+    standing,
+)
+from hotdog_env.engine.state import (
     BONE,
     DECIDING,
     DOUBLER,
@@ -15,23 +27,12 @@ from hotdog_env.engine import (
     PICKING,
     STOPPED,
     Record,
-    allows,
-    clockwise,
-    inlined,
-    is_over,
-    kernel,
-    landing,
-    legal_actions,
-    may_refill,
-    poop_chance,
-    score,
-    standing,
 )
-from hotdog_env.game import NUM_ACTIONS
+from hotdog_env.game.actions import NUM_ACTIONS
 from hotdog_env.observation.batch_writer import write_seats_in_blocks
 from hotdog_env.observation.fields import LEAD_CAP
 from hotdog_env.observation.layout import Layout
-from hotdog_env.support import Array
+from hotdog_env.support.arrays import Array
 
 
 @inlined

@@ -1,6 +1,6 @@
 """The words of the record format, which its reader and its writer share."""
 
-from hotdog_env.engine import TRUNCATED, WON
+from hotdog_env.engine.state import TRUNCATED, WON
 
 FORMAT = "casino-hotdog-record"
 FORMAT_VERSION = 1

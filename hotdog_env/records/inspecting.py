@@ -6,7 +6,8 @@ import os
 
 from hotdog_env.records.format import FORMAT
 from hotdog_env.records.reading import MAX_LINE, read_entries
-from hotdog_env.support import HotDogError, StrPath, is_stream
+from hotdog_env.support.errors import HotDogError
+from hotdog_env.support.files import StrPath, is_stream
 
 _START = 2**16  # characters, within which a record has a header or a game
 

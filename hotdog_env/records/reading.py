@@ -11,10 +11,13 @@ import warnings
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from hotdog_env.game import NewerFormatError, Rules, check_players, from_dict
+from hotdog_env.game.rules import Rules, check_players
+from hotdog_env.game.stored_rules import NewerFormatError, from_dict
 from hotdog_env.records.format import FORMAT, FORMAT_VERSION
 from hotdog_env.records.game_record import GameRecord, blaming
-from hotdog_env.support import HotDogError, StrPath, brief, whole_number
+from hotdog_env.support.checks import whole_number
+from hotdog_env.support.errors import HotDogError, brief
+from hotdog_env.support.files import StrPath
 
 MAX_LINE = 64 * 2**20  # characters; the longest game that the rules allow is shorter
 _MOST_AGENTS = 64  # that `bench` takes

@@ -4,11 +4,19 @@ import json
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from hotdog_env.engine import ACTION, COIN, DIE, WON, Narrator, coin_of, face_of, transcribe
-from hotdog_env.game import ACTION_WORDS, DRAW, TAKE_DIE_0, FirstRound, Rules, as_dict
+from hotdog_env.engine.chance import COIN, DIE
+from hotdog_env.engine.narrator import Narrator
+from hotdog_env.engine.state import WON, coin_of, face_of
+from hotdog_env.engine.transcript import ACTION, transcribe
+from hotdog_env.game.actions import ACTION_WORDS, DRAW, TAKE_DIE_0
+from hotdog_env.game.rules import Rules
+from hotdog_env.game.start import FirstRound
+from hotdog_env.game.stored_rules import as_dict
 from hotdog_env.records.format import FORMAT, FORMAT_VERSION, ending_of
 from hotdog_env.records.inspecting import check_appendable
-from hotdog_env.support import Array, StrPath, append_lines, versions
+from hotdog_env.support.arrays import Array
+from hotdog_env.support.files import StrPath, append_lines
+from hotdog_env.support.provenance import versions
 
 _COMPACT_JSON = json.JSONEncoder(separators=(",", ":"), check_circular=False)
 

@@ -6,7 +6,8 @@ from collections.abc import Sequence
 import numpy as np
 from PIL import Image
 
-from hotdog_env.game import Rules, Table
+from hotdog_env.game.rules import Rules
+from hotdog_env.game.views import Table
 from hotdog_env.render.picture import picture
 
 # How long a frame stays, in milliseconds.

@@ -9,7 +9,8 @@ from collections.abc import Sequence
 
 import pygame
 
-from hotdog_env.game import Face, SeenCoin
+from hotdog_env.game.rules import Face
+from hotdog_env.game.views import SeenCoin
 
 Colour = tuple[int, int, int]
 Point = tuple[float, float]

@@ -7,7 +7,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from hotdog_env.engine import (
+from hotdog_env.engine.rules import clockwise, landing, score
+from hotdog_env.engine.state import (
     BUST,
     DECIDING,
     DOUBLER,
@@ -17,16 +18,17 @@ from hotdog_env.engine import (
     POOP,
     STOPPED,
     Record,
-    clockwise,
     coin_of,
     face_of,
-    landing,
-    score,
 )
-from hotdog_env.game import Rules, RulesLike, label
-from hotdog_env.observation import LEAD_CAP, Layout, highest_score, score_scale, table_behind
+from hotdog_env.game.rules import Rules, RulesLike
+from hotdog_env.game.stored_rules import label
+from hotdog_env.observation.fields import LEAD_CAP, highest_score, score_scale
+from hotdog_env.observation.layout import Layout
+from hotdog_env.observation.reader import table_behind
 from hotdog_env.render.text import coin_word
-from hotdog_env.support import Array, HotDogError
+from hotdog_env.support.arrays import Array
+from hotdog_env.support.errors import HotDogError
 
 _STATUS = {DRAWING: "drawing", STOPPED: "stopped", BUST: "bust"}
 

@@ -11,7 +11,8 @@ import numpy as np
 import pygame
 from numpy.typing import NDArray
 
-from hotdog_env.game import Player, Rules, Table
+from hotdog_env.game.rules import Rules
+from hotdog_env.game.views import Player, Table
 from hotdog_env.render import art, text
 from hotdog_env.render.art import Pen
 from hotdog_env.render.track_picture import TrackPicture

@@ -5,10 +5,12 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from hotdog_env.engine import enough_to_refill, pack_game
-from hotdog_env.game import DRAW, STOP, TAKE_DIE_0, Rules, full_bag
+from hotdog_env.engine.rules import enough_to_refill
+from hotdog_env.engine.state import pack_game
+from hotdog_env.game.actions import DRAW, STOP, TAKE_DIE_0
+from hotdog_env.game.rules import Rules, full_bag
 from hotdog_env.render.text import coin_word
-from hotdog_env.support import Array
+from hotdog_env.support.arrays import Array
 
 MOVE_WORDS = ("stop", "draw", "refill", "die 0", "die 1")  # by action
 

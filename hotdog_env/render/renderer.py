@@ -7,9 +7,11 @@ import gymnasium
 import numpy as np
 from numpy.typing import NDArray
 
-from hotdog_env.game import MAX_PLAYERS, Rules, Table
+from hotdog_env.game.rules import MAX_PLAYERS, Rules
+from hotdog_env.game.views import Table
 from hotdog_env.render import text
-from hotdog_env.support import one_of, require_extra
+from hotdog_env.support.checks import one_of
+from hotdog_env.support.extras import require_extra
 
 if TYPE_CHECKING:
     from hotdog_env.render.window import Window

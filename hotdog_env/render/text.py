@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 from decimal import ROUND_HALF_UP, Decimal
 
-from hotdog_env.game import Event, Face, Player, Rules, SeenCoin, Table
+from hotdog_env.game.rules import Face, Rules
+from hotdog_env.game.views import Event, Player, SeenCoin, Table
 
 YOU = "You"  # a seat of this name is spoken to in the second person
 TRACK_CELLS = 40  # a longer track is drawn to scale

@@ -3,7 +3,8 @@
 import math
 from collections.abc import Sequence
 
-from hotdog_env.game import Player, Rules
+from hotdog_env.game.rules import Rules
+from hotdog_env.game.views import Player
 from hotdog_env.render import art
 from hotdog_env.render.art import Pen, Point
 

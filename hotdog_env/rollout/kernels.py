@@ -6,21 +6,13 @@ that picks out some entries writes each one and then counts it or not, which nee
 
 import numpy as np
 
-from hotdog_env.engine import (
-    FOR_LEARNER_SEAT,
-    Record,
-    allows,
-    inlined,
-    is_asked,
-    is_over,
-    kernel,
-    legal_actions,
-    policy_uniform,
-    random_seat,
-    step_rows,
-)
-from hotdog_env.game import NUM_ACTIONS, STOP
-from hotdog_env.support import Array
+from hotdog_env.engine.chance import FOR_LEARNER_SEAT, policy_uniform, random_seat
+from hotdog_env.engine.jit import inlined, kernel
+from hotdog_env.engine.rules import allows, is_asked, is_over, legal_actions
+from hotdog_env.engine.state import Record
+from hotdog_env.engine.steps import step_rows
+from hotdog_env.game.actions import NUM_ACTIONS, STOP
+from hotdog_env.support.arrays import Array
 
 EXTERNAL = -1  # in a seating: a seat that is played from outside, by a learner or a person
 

@@ -6,8 +6,11 @@ from typing import Any, Protocol, runtime_checkable
 import numpy as np
 from numpy.typing import NDArray
 
-from hotdog_env.game import NUM_ACTIONS, Rules
-from hotdog_env.support import Array, HotDogError, StrPath, brief
+from hotdog_env.game.actions import NUM_ACTIONS
+from hotdog_env.game.rules import Rules
+from hotdog_env.support.arrays import Array
+from hotdog_env.support.errors import HotDogError, brief
+from hotdog_env.support.files import StrPath
 
 _CERTAINTIES = np.eye(NUM_ACTIONS)
 

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from hotdog_env.engine import Narrator, retell
-from hotdog_env.game import Table
-from hotdog_env.records import game_line
+from hotdog_env.engine.narrator import Narrator, retell
+from hotdog_env.game.views import Table
+from hotdog_env.records.writing import game_line
 from hotdog_env.rollout.runner import Runner
-from hotdog_env.support import Array
+from hotdog_env.support.arrays import Array
 
 
 class Recorder:

@@ -11,13 +11,13 @@ from typing import Any, Protocol
 
 import numpy as np
 
-from hotdog_env.game import NUM_ACTIONS
+from hotdog_env.game.actions import NUM_ACTIONS
 from hotdog_env.rollout import kernels
 from hotdog_env.rollout.asking import BadAgentError, ask
 from hotdog_env.rollout.kernels import EXTERNAL
 from hotdog_env.rollout.policy import AnyPolicy, has_memory
 from hotdog_env.rollout.tables import TableBatch
-from hotdog_env.support import Array
+from hotdog_env.support.arrays import Array
 
 
 class StepListener(Protocol):

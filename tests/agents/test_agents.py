@@ -13,7 +13,8 @@ from sb3_contrib import MaskablePPO
 from stable_baselines3 import DQN, PPO
 
 from hotdog_agents import FunctionPolicy, bench, load_agent
-from hotdog_agents.policies import save_network, shipped_network
+from hotdog_agents.policies.networks.agent_file import save_network
+from hotdog_agents.policies.networks.shipped import shipped_network
 from hotdog_env import Action, HotDogError, Rules
 from hotdog_env.sb3 import HotDogVecEnv
 from hotdog_train import save_agent

@@ -11,7 +11,8 @@ from hotdog_agents.arena import statistics
 from hotdog_agents.arena.contest import Contest
 from hotdog_agents.arena.lineup import LineUp
 from hotdog_agents.arena.tally import Tally, exact
-from hotdog_agents.solver import ValueFunction, load_value_function
+from hotdog_agents.solver.loading import load_value_function
+from hotdog_agents.solver.model.value_function import ValueFunction
 from hotdog_env import HotDogError, Rules, observation_fields
 from support import LINE_UPS, TINY, TINY_REFILL, random_network, standard_error, tolerance
 

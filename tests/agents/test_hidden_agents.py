@@ -8,8 +8,10 @@ import pytest
 from PIL import Image
 
 from hotdog_agents import bench, estimate_exploitability, explain, exploit, load_agent, solve
-from hotdog_agents.policies import Optimal
-from hotdog_agents.solver import load_value_function, most_bluffed_round, solution
+from hotdog_agents.policies.optimal import Optimal
+from hotdog_agents.solver import solution
+from hotdog_agents.solver.charts import most_bluffed_round
+from hotdog_agents.solver.loading import load_value_function
 from hotdog_env import Action, BatchEnv, HotDogError, Rules
 from reference.plain_line_up import line_up_chances
 from scenarios import fists, start

@@ -7,9 +7,10 @@ import types
 import pytest
 
 from hotdog_agents import bench, budget, exploit, load_agent
-from hotdog_agents.policies import load_value_network
+from hotdog_agents.policies.networks.value_network import load_value_network
 from hotdog_env import HotDogError, Rules
-from hotdog_env.support import extras, silent
+from hotdog_env.support import extras
+from hotdog_env.support.progress import silent
 from hotdog_train.responses import deviation, learned, training
 from reference.plain_deviation import deviators_win_rate
 from reference.plain_game import plain_agent

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from hotdog_agents import FunctionPolicy, act, bench, load_agent
-from hotdog_agents.policies import file_hash
+from hotdog_agents.policies.loading import file_hash
 from hotdog_env import Action, HotDogError, Rules, hotdog_v1
 
 # The first 12 digits of the SHA-256 of each release's networks, from two players up.

@@ -10,7 +10,7 @@ import time
 import psutil
 import pytest
 
-from hotdog_agents.parallel import start_workers
+from hotdog_agents.parallel.workers import start_workers
 from hotdog_env import HotDogError
 
 PATIENCE = 200  # seconds, for a busy machine
@@ -44,7 +44,7 @@ def test_what_cannot_travel_is_refused():
 
 KILLED_PARENT = """
 import os, signal, time
-from hotdog_agents.parallel import start_workers
+from hotdog_agents.parallel.workers import start_workers
 
 def work(parent):
     os.kill(parent, signal.SIGKILL)

@@ -7,12 +7,13 @@ import numpy as np
 import pytest
 
 from hotdog_agents import bench, exploit, load_agent
-from hotdog_agents.judge import Findings, exploitability
+from hotdog_agents.judge import exploitability
+from hotdog_agents.judge.findings import Findings
 from hotdog_agents.judge.sampled import bounds as sampled
 from hotdog_agents.judge.sampled.sampled_graph import survivors
 from hotdog_env import Rules, observation_fields
-from hotdog_env.game import STOP
-from hotdog_env.observation import score_scale
+from hotdog_env.game.actions import STOP
+from hotdog_env.observation.fields import score_scale
 from support import TINY, TINY_REFILL, random_network, standard_error, tolerance
 
 SHORT_RACE = {"kennel": 4, "bones": [2], "dice": [[1, "bone"], [2, 3]]}  # with the whole bag

@@ -15,7 +15,7 @@ import pytest
 
 from hotdog_agents import TextPolicy, bench, chat_agent, exploit, load_agent
 from hotdog_env import Action, HotDogError, Rules
-from hotdog_env.render import MOVE_WORDS, read_move, rules_text
+from hotdog_env.render.prompts import MOVE_WORDS, read_move, rules_text
 from serving import serving
 from support import SAMPLES, TINY_HIDDEN, TINY_REFILL, positions
 

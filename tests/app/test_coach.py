@@ -7,14 +7,17 @@ import numpy as np
 import pytest
 
 from hotdog_agents import load_agent, solve
-from hotdog_agents.solver import load_value_function
-from hotdog_app.play import Coach, Match, Replay, Turn, best_actions, decimals_for
+from hotdog_agents.solver.loading import load_value_function
+from hotdog_app.play.coach import Coach, Turn
+from hotdog_app.play.decisions import best_actions, decimals_for
+from hotdog_app.play.match import Match
+from hotdog_app.play.replay import Replay
 from hotdog_app.web.advice import advice
 from hotdog_app.web.games import Game
 from hotdog_env import Action, Rules
-from hotdog_env.game import PRESETS
-from hotdog_env.records import entries_in
-from hotdog_env.render import percentage
+from hotdog_env.game.rules import PRESETS
+from hotdog_env.records.reading import entries_in
+from hotdog_env.render.text import percentage
 from recorded import record_of
 from support import TINY, TINY_HIDDEN, TINY_REFILL
 

@@ -9,14 +9,17 @@ from collections import defaultdict
 
 import pytest
 
-from hotdog_agents.solver import load_value_function
-from hotdog_app.play import Coach, Match, Replay, replayed_tables
-from hotdog_app.terminal import play_match
+from hotdog_agents.solver.loading import load_value_function
+from hotdog_app.play.coach import Coach
+from hotdog_app.play.match import Match
+from hotdog_app.play.outlook import replayed_tables
+from hotdog_app.play.replay import Replay
+from hotdog_app.terminal.game import play_match
 from hotdog_app.web.advice import advice
 from hotdog_app.web.games import Game
 from hotdog_app.web.lobby import Lobby
 from hotdog_env import Action, HotDogError, Rules, observation_fields
-from hotdog_env.records import entries_in
+from hotdog_env.records.reading import entries_in
 
 SMALL = Rules(coins=[1, 2, 3], kennel=4, bones=[], dice=[[1], [2]], refill=False, hidden=True)
 SET_UPS = [

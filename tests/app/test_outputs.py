@@ -15,7 +15,7 @@ import pytest
 from hotdog_agents import bench, read_records
 from hotdog_app.commands import bench as bench_command
 from hotdog_env import HotDogError
-from hotdog_env.support import append_lines
+from hotdog_env.support.files import append_lines
 from support import HOTDOG, SAMPLES, TINY_FILE
 
 BENCH = ["bench", "odds", "random", "--games", "4"]

@@ -11,11 +11,13 @@ import time
 import pytest
 
 from hotdog_agents import bench, load_agent, read_records
-from hotdog_agents.policies import save_network
-from hotdog_app.play import Match, short_names
-from hotdog_app.terminal import game, keys, play_match
+from hotdog_agents.policies.networks.agent_file import save_network
+from hotdog_app.play.match import Match
+from hotdog_app.play.names import short_names
+from hotdog_app.terminal import game, keys
+from hotdog_app.terminal.game import play_match
 from hotdog_app.terminal.wording import how_to_play
-from hotdog_app.web import Lobby
+from hotdog_app.web.lobby import Lobby
 from hotdog_env import Rules
 from recorded import THREE_WAY_TIE, WHY_IT_FELL, damaged, record_of, record_with_long_names
 from support import TINY_FILE, random_network

@@ -4,7 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from browsing import LAPTOP, PHONE, needs_browser, press, replay, settled, start
-from hotdog_agents.policies import save_network
+from hotdog_agents.policies.networks.agent_file import save_network
 from hotdog_env import Rules
 from recorded import THREE_WAY_TIE, record_of
 from support import random_network

@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 
 from browsing import PHONE, game_of, needs_browser, press, settled, start, upload
 from hotdog_env import Rules
-from hotdog_env.game import PRESETS
+from hotdog_env.game.rules import PRESETS
 
 pytestmark = needs_browser
 

@@ -7,8 +7,8 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from hotdog_agents import load_agent
-from hotdog_agents.policies import save_network
-from hotdog_app.play import Match
+from hotdog_agents.policies.networks.agent_file import save_network
+from hotdog_app.play.match import Match
 from hotdog_app.web import games, records
 from hotdog_app.web.lobby import Lobby
 from hotdog_app.web.refusal import Refusal

@@ -4,7 +4,8 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from hotdog_env import BatchEnv, HotDogError, Rules, describe, hotdog_v1
-from hotdog_env.observation import Layout, observe_table
+from hotdog_env.observation.layout import Layout
+from hotdog_env.observation.writer import observe_table
 from scenarios import alone, fists, start
 from support import any_rules, legal
 

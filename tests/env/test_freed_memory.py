@@ -12,8 +12,10 @@ UNMAP_WHEN_FREED = {"MALLOC_MMAP_THRESHOLD_": "4096", "MALLOC_TOP_PAD_": "0"}
 PROGRAM = """
 import numpy as np
 from hotdog_env import Rules
-from hotdog_env.engine import new_tables
-from hotdog_env.observation import Layout, observe_seats, observe_tables
+from hotdog_env.engine.compose import new_tables
+from hotdog_env.observation.batch_writer import observe_tables
+from hotdog_env.observation.layout import Layout
+from hotdog_env.observation.writer import observe_seats
 
 layout, tables, rows = Layout(Rules(), 2), new_tables(2), np.arange(2)
 {call}

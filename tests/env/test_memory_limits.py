@@ -3,7 +3,8 @@
 import pytest
 
 from hotdog_env import BatchEnv, HotDogError
-from hotdog_env.support import available_bytes, cgroups
+from hotdog_env.support import cgroups
+from hotdog_env.support.memory import available_bytes
 
 MIB = 2**20
 V1 = ("cgroup cgroup rw,memory", "4:memory:", "limit_in_bytes", "usage_in_bytes", "total_")

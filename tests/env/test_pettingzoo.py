@@ -11,7 +11,7 @@ import pettingzoo
 import pytest
 
 from hotdog_env import Action, HotDogError, Rules, hotdog_v0, observation_fields
-from hotdog_env.game import PRESETS
+from hotdog_env.game.rules import PRESETS
 from support import legal, pettingzoo_checks
 
 checks = pettingzoo_checks()
@@ -61,7 +61,7 @@ def test_pettingzoos_checkers(players, rules, flat):
 
 @pytest.mark.usefixtures("no_warnings")
 def test_the_render_and_max_cycles_checkers(monkeypatch):
-    monkeypatch.setattr("hotdog_env.render.RENDER_FPS", 0)
+    monkeypatch.setattr("hotdog_env.render.renderer.RENDER_FPS", 0)
     checks.render_test(hotdog_v0.env)
     for _ in range(20):
         checks.max_cycles_test(hotdog_v0)

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from hotdog_agents import read_records
 from hotdog_env import BatchEnv, HotDogError, Rules, hotdog_v1
-from hotdog_env.engine import events_of
+from hotdog_env.engine.narrator import events_of
 from manual import blocks
 from support import any_rules, legal
 

@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from hotdog_env import BatchEnv, HotDogError, Rules, hotdog_v0
-from hotdog_env.game import refuse_unhandled
+from hotdog_env.game.rules import refuse_unhandled
 from support import TINY, TINY_FILE, any_rules, legal
 
 CLEAN = TINY_FILE.read_text()

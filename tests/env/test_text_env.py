@@ -7,7 +7,7 @@ import pytest
 
 from hotdog_agents import TextPolicy
 from hotdog_env import HotDogError, Rules, TextEnv, hotdog_v1
-from hotdog_env.rollout import ask
+from hotdog_env.rollout.asking import ask
 
 
 def any_move(text, chance):

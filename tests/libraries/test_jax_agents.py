@@ -9,7 +9,7 @@ import pytest
 
 import hotdog_agents
 from hotdog_agents.jax import load_agent, save_agent
-from hotdog_agents.policies import Normalisation
+from hotdog_agents.policies.networks.network import Normalisation
 from hotdog_env import HotDogError
 from support import SAMPLES, TINY, positions, random_network, run_script, tolerance
 

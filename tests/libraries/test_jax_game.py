@@ -15,7 +15,7 @@ from hypothesis import strategies as st
 
 from hotdog_agents.jax import load_agent
 from hotdog_env import Action, HotDogError, Rules, hotdog_v1, observation_fields
-from hotdog_env.engine import code_of
+from hotdog_env.engine.state import code_of
 from hotdog_env.jax import HotDog
 from hotdog_env.jaxgame import steps
 from hotdog_env.jaxgame.chance import Chance, chance_of

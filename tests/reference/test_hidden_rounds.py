@@ -3,8 +3,10 @@
 import numpy as np
 import pytest
 
-from hotdog_agents.solver import BOTH_BUST, Bound, Race, information_sets_of
 from hotdog_agents.solver.hidden.solver import RegretMethod
+from hotdog_agents.solver.loading import information_sets_of
+from hotdog_agents.solver.model.endings import BOTH_BUST, Bound
+from hotdog_agents.solver.model.race import Race
 from hotdog_env import Rules
 from reference.plain_hidden import round_value
 from support import TINY_HIDDEN

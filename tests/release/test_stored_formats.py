@@ -10,9 +10,11 @@ import pytest
 from hotdog_agents import load_agent, read_records
 from hotdog_env import BatchEnv, Rules
 from hotdog_train import train
-from hotdog_train.algorithms.common import load_first_release
-from hotdog_train.runs import RunFolder, make_algorithm, stored_form
+from hotdog_train.algorithms.common.first_release import load_first_release
+from hotdog_train.runs.agents import make_algorithm
 from hotdog_train.runs.checkpoints import read_checkpoint
+from hotdog_train.runs.folder import RunFolder
+from hotdog_train.runs.train_settings import stored_form
 from hotdog_train.runs.training import _resumed_settings
 from manual import blocks
 from support import SAMPLES, TINY, TINY_HIDDEN, positions

@@ -10,7 +10,7 @@ from torch.overrides import TorchFunctionMode
 
 from hotdog_agents import bench, exploit
 from hotdog_env import BatchEnv, HotDogError, Rules
-from hotdog_env.observation import Layout
+from hotdog_env.observation.layout import Layout
 from hotdog_train import TorchPolicy, TrainSettings, train
 from hotdog_train.algorithms.common.games import Decisions, Outcome, TrainingGames
 from hotdog_train.algorithms.common.networks import Perceptron
@@ -19,7 +19,7 @@ from hotdog_train.algorithms.common.soap import SOAP
 from hotdog_train.algorithms.dqn.replay import Memory, TransitionMaker
 from hotdog_train.algorithms.ppo.critic import lambda_sums
 from hotdog_train.algorithms.ppo.variates import VariateMeter
-from hotdog_train.runs import make_algorithm
+from hotdog_train.runs.agents import make_algorithm
 from support import SMALL_RUN, TINY, TINY_HIDDEN, TINY_REFILL, positions
 
 NO_LIMIT = 10**9

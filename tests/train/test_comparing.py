@@ -12,7 +12,7 @@ import pytest
 from scipy import stats
 
 from hotdog_agents import exploit
-from hotdog_agents.policies import save_network
+from hotdog_agents.policies.networks.agent_file import save_network
 from hotdog_env import HotDogError
 from hotdog_train import compare, train
 from hotdog_train.studies import trials

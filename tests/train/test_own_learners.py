@@ -11,7 +11,7 @@ import pytest
 from own_learners import Normed, Remembering, Wrapped
 
 from hotdog_agents import bench, exploit, load_agent
-from hotdog_agents.policies import no_class_named
+from hotdog_agents.policies.trust import no_class_named
 from hotdog_env import HotDogError
 from hotdog_train import TrainSettings, compare, run_script, train, train_seeds
 from support import SAMPLES, SMALL_RUN, TINY, TINY_FILE, positions

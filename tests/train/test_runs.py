@@ -19,10 +19,11 @@ import torch
 from tensorboardX.proto.event_pb2 import Event
 
 from hotdog_agents import bench, load_agent
-from hotdog_agents.policies import save_network
+from hotdog_agents.policies.networks.agent_file import save_network
 from hotdog_env import HotDogError
 from hotdog_train import TrainSettings, train
-from hotdog_train.runs import borrowed_torch, make_algorithm, seed_generators
+from hotdog_train.runs.agents import make_algorithm
+from hotdog_train.runs.borrowing import borrowed_torch, seed_generators
 from hotdog_train.runs.checkpoints import read_checkpoint
 from support import HOTDOG, TINY, TINY_FILE, random_network
 from support import SMALL_RUN as SMALL
@@ -281,7 +282,8 @@ def test_wrong_settings_leave_no_folder(tmp_path, settings, cause):
 
 def test_ctrl_c_saves_the_run_and_says_how_to_go_on(hotdog, monkeypatch):
     monkeypatch.setattr(
-        "hotdog_app.console.ProgressBar.__call__", lambda *_: signal.raise_signal(signal.SIGINT)
+        "hotdog_app.console.progress_bar.ProgressBar.__call__",
+        lambda *_: signal.raise_signal(signal.SIGINT),
     )
     status, _, said = hotdog(
         "train", "--out", "trained", "--rules", TINY_FILE, "--tables", 8, "--no-judge"

@@ -8,9 +8,9 @@ import torch
 from torch import nn
 
 from hotdog_agents import estimate_exploitability, exploit, load_agent
-from hotdog_agents.policies import save_network
+from hotdog_agents.policies.networks.agent_file import save_network
 from hotdog_env import HotDogError, Rules
-from hotdog_env.observation import Layout
+from hotdog_env.observation.layout import Layout
 from hotdog_train import save_agent, train
 from hotdog_train.algorithms.common.networks import Perceptron
 from hotdog_train.algorithms.common.thermometer import policy_scales

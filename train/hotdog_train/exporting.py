@@ -5,17 +5,17 @@ from typing import Any
 import numpy as np
 
 from hotdog_agents.outputs import check_output
-from hotdog_agents.policies import (
-    Network,
-    Normalisation,
-    model_inputs,
-    save_network,
-    was_normalised,
-)
-from hotdog_env.game import NUM_ACTIONS, Rules, RulesLike, check_players
-from hotdog_env.support import Array, HotDogError, StrPath, brief, require_extra
+from hotdog_agents.policies.networks.agent_file import save_network
+from hotdog_agents.policies.networks.network import Network, Normalisation
+from hotdog_agents.policies.networks.sb3_inputs import model_inputs, was_normalised
+from hotdog_env.game.actions import NUM_ACTIONS
+from hotdog_env.game.rules import Rules, RulesLike, check_players
+from hotdog_env.support.arrays import Array
+from hotdog_env.support.errors import HotDogError, brief
+from hotdog_env.support.extras import require_extra
+from hotdog_env.support.files import StrPath
 from hotdog_train.modules import layer_of, network_of_module
-from hotdog_train.runs import check_not_of_a_run
+from hotdog_train.runs.folder import check_not_of_a_run
 
 Layer = tuple[Array, Array]  # weights (inputs, outputs) and biases (outputs,)
 

@@ -7,15 +7,8 @@ import typing
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from hotdog_env.support import (
-    HotDogError,
-    brief,
-    is_list,
-    one_of,
-    real_number,
-    switch,
-    whole_number,
-)
+from hotdog_env.support.checks import is_list, one_of, real_number, switch, whole_number
+from hotdog_env.support.errors import HotDogError, brief
 
 
 def setting(

@@ -3,8 +3,9 @@
 from typing import Any
 
 from hotdog_env import hotdog_v0, hotdog_v1
-from hotdog_env.game import NUM_ACTIONS
-from hotdog_env.support import one_of, require_extra
+from hotdog_env.game.actions import NUM_ACTIONS
+from hotdog_env.support.checks import one_of
+from hotdog_env.support.extras import require_extra
 
 require_extra("rllib", "hotdog_train.rllib")
 

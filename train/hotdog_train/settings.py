@@ -4,10 +4,11 @@ import dataclasses
 import os
 from typing import Any
 
-from hotdog_agents.policies import path_as_agent
-from hotdog_env.game import Rules, check_players, check_start
-from hotdog_env.rollout import AgentLike, is_policy
-from hotdog_env.support import HotDogError, brief
+from hotdog_agents.policies.loading import path_as_agent
+from hotdog_env.game.rules import Rules, check_players
+from hotdog_env.game.start import check_start
+from hotdog_env.rollout.policy import AgentLike, is_policy
+from hotdog_env.support.errors import HotDogError, brief
 from hotdog_train.fields import declared_by, setting
 
 SELF = "self"

@@ -7,25 +7,3 @@ docs/benchmarking.md gives the method.
 
 It may import `outputs`, `parallel`, `policies`, `solver` and `hotdog_env`, and never `judge`.
 """
-
-from hotdog_agents.arena.contest import Contest
-from hotdog_agents.arena.lineup import LineUp
-from hotdog_agents.arena.results import AgentResult, BenchResult
-from hotdog_agents.arena.schedule import DEFAULT_BATCH_SIZE, DEFAULT_GAMES, Plan
-from hotdog_agents.arena.statistics import Interval, interquartile_mean, mean_score
-from hotdog_agents.arena.tournament import RecordError, play_tournament
-
-__all__ = [
-    "DEFAULT_BATCH_SIZE",
-    "DEFAULT_GAMES",
-    "AgentResult",
-    "BenchResult",
-    "Contest",
-    "Interval",
-    "LineUp",
-    "Plan",
-    "RecordError",
-    "interquartile_mean",
-    "mean_score",
-    "play_tournament",
-]

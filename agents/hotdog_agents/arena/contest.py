@@ -7,10 +7,11 @@ from typing import NamedTuple
 
 from hotdog_agents.arena.lineup import LineUp
 from hotdog_agents.arena.tally import Tally
-from hotdog_agents.policies import ValueNetwork, load_policy
-from hotdog_agents.solver import ValueFunction
-from hotdog_env.game import Rules
-from hotdog_env.rollout import AgentLike, AnyPolicy
+from hotdog_agents.policies.loading import load_policy
+from hotdog_agents.policies.networks.value_network import ValueNetwork
+from hotdog_agents.solver.model.value_function import ValueFunction
+from hotdog_env.game.rules import Rules
+from hotdog_env.rollout.policy import AgentLike, AnyPolicy
 
 
 class Job(NamedTuple):

@@ -12,10 +12,12 @@ from collections.abc import Sequence
 import numpy as np
 
 from hotdog_agents.arena.contest import Contest
-from hotdog_agents.policies import load_agent, module_of, runs_stored_class
-from hotdog_env.observation import Layout
-from hotdog_env.rollout import AgentLike, AnyPolicy, Runner, TableBatch, is_policy
-from hotdog_env.support import HotDogError
+from hotdog_agents.policies.loading import load_agent, module_of, runs_stored_class
+from hotdog_env.observation.layout import Layout
+from hotdog_env.rollout.policy import AgentLike, AnyPolicy, is_policy
+from hotdog_env.rollout.runner import Runner
+from hotdog_env.rollout.tables import TableBatch
+from hotdog_env.support.errors import HotDogError
 
 MAX_PROBE_GAMES = 128
 GAMES_PER_PROBE_GAME = 20  # so that probing adds little to a short run of a slow agent

@@ -11,9 +11,11 @@ from typing import IO
 
 from hotdog_agents.arena.contest import Contest, Job, JobResult
 from hotdog_agents.arena.tally import Tally
-from hotdog_agents.solver import cache_folder
-from hotdog_env.game import as_dict
-from hotdog_env.support import HotDogError, atomic_writer, versions, write_atomically
+from hotdog_agents.solver.storage import cache_folder
+from hotdog_env.game.stored_rules import as_dict
+from hotdog_env.support.errors import HotDogError
+from hotdog_env.support.files import atomic_writer, write_atomically
+from hotdog_env.support.provenance import versions
 
 _README = "Line-ups of unfinished runs of hotdog bench. Safe to delete.\n"
 _NAME_DIGITS = 32  # of an entry's hash, in hexadecimal

@@ -17,13 +17,18 @@ from hotdog_agents.arena.tally import (
     Tally,
     exact,
 )
-from hotdog_agents.policies import ValueNetwork
-from hotdog_agents.solver import ValueFunction
-from hotdog_env.engine import is_asked, is_deciding, kernel, score
-from hotdog_env.game import REFILL, STOP, Rules
-from hotdog_env.observation import Layout
-from hotdog_env.rollout import AnyPolicy, Recorder, Runner, StepListener, TableBatch
-from hotdog_env.support import Array
+from hotdog_agents.policies.networks.value_network import ValueNetwork
+from hotdog_agents.solver.model.value_function import ValueFunction
+from hotdog_env.engine.jit import kernel
+from hotdog_env.engine.rules import is_asked, is_deciding, score
+from hotdog_env.game.actions import REFILL, STOP
+from hotdog_env.game.rules import Rules
+from hotdog_env.observation.layout import Layout
+from hotdog_env.rollout.policy import AnyPolicy
+from hotdog_env.rollout.recorder import Recorder
+from hotdog_env.rollout.runner import Runner, StepListener
+from hotdog_env.rollout.tables import TableBatch
+from hotdog_env.support.arrays import Array
 
 LuckCounter = Luck | ResampledLuck
 

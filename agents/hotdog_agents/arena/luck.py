@@ -20,22 +20,18 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hotdog_agents.solver import (
-    BOTH_BUST,
-    NUM_MOVES,
-    OWN,
-    RIVAL,
-    HiddenValueFunction,
-    OpenValueFunction,
-    Positions,
-    Spaces,
-    ValueFunction,
-    for_player,
-)
-from hotdog_env.game import TAKE_DIE_0, full_bag, refuse_unhandled
-from hotdog_env.observation import observe_seats
-from hotdog_env.rollout import TableBatch
-from hotdog_env.support import Array
+from hotdog_agents.solver.hidden.values import HiddenValueFunction
+from hotdog_agents.solver.model.endings import BOTH_BUST
+from hotdog_agents.solver.model.positions import Positions
+from hotdog_agents.solver.model.race import Spaces
+from hotdog_agents.solver.model.transitions import NUM_MOVES, OWN, RIVAL
+from hotdog_agents.solver.model.value_function import ValueFunction, for_player
+from hotdog_agents.solver.open.values import OpenValueFunction
+from hotdog_env.game.actions import TAKE_DIE_0
+from hotdog_env.game.rules import full_bag, refuse_unhandled
+from hotdog_env.observation.writer import observe_seats
+from hotdog_env.rollout.tables import TableBatch
+from hotdog_env.support.arrays import Array
 
 # This file restates how a round begins and ends. `resampled_luck` only replays the engine.
 _ROUND_RULES = ("coins", "doubler", "poops", "refill", "hidden")

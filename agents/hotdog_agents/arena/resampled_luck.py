@@ -11,11 +11,13 @@ cancels of the one, it cancels of the other.
 
 import numpy as np
 
-from hotdog_agents.policies import ValueNetwork
-from hotdog_env.engine import restart_rows, seed_tables, step_rows
-from hotdog_env.game import NUM_ACTIONS
-from hotdog_env.rollout import TableBatch, sample_actions
-from hotdog_env.support import Array
+from hotdog_agents.policies.networks.value_network import ValueNetwork
+from hotdog_env.engine.chance import seed_tables
+from hotdog_env.engine.steps import restart_rows, step_rows
+from hotdog_env.game.actions import NUM_ACTIONS
+from hotdog_env.rollout.kernels import sample_actions
+from hotdog_env.rollout.tables import TableBatch
+from hotdog_env.support.arrays import Array
 
 REPLAYS_PER_SEAT = 6  # V is rougher at a larger table, which leaves less room for their noise
 _TABLES_AT_ONCE = 1024  # whose replays are held in memory

@@ -12,9 +12,10 @@ from hotdog_agents.arena import statistics
 from hotdog_agents.arena.contest import Contest
 from hotdog_agents.arena.statistics import Interval
 from hotdog_agents.arena.tally import DECISIONS, REFILLS, STOP_SCORES, STOPS, Tallies
-from hotdog_agents.policies import TextPolicy, Usage
-from hotdog_env.game import Rules, as_dict
-from hotdog_env.support import versions
+from hotdog_agents.policies.text.policy import TextPolicy, Usage
+from hotdog_env.game.rules import Rules
+from hotdog_env.game.stored_rules import as_dict
+from hotdog_env.support.provenance import versions
 
 FORMAT = "casino-hotdog-results"
 FORMAT_VERSION = 1

@@ -11,7 +11,9 @@ from hotdog_agents.arena.contest import Job, JobResult, PlayJobs
 from hotdog_agents.arena.journal import Journal
 from hotdog_agents.arena.lineup import seat_orders
 from hotdog_agents.arena.tally import Tallies
-from hotdog_env.support import HotDogError, Progress, real_number, silent, whole_number
+from hotdog_env.support.checks import real_number, whole_number
+from hotdog_env.support.errors import HotDogError
+from hotdog_env.support.progress import Progress, silent
 
 DEFAULT_GAMES = 10_000  # gives a win rate to within about one point
 MAX_GAMES = 10**10

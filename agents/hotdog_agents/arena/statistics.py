@@ -20,7 +20,8 @@ from numpy.typing import ArrayLike
 from scipy.special import ndtri, softmax
 
 from hotdog_agents.arena.tally import UNIT, Tallies, Tally
-from hotdog_env.support import Array, HotDogError
+from hotdog_env.support.arrays import Array
+from hotdog_env.support.errors import HotDogError
 
 QUANTILES = (0.025, 0.975)  # the ends of a 95% interval
 Z = float(ndtri(QUANTILES[1]))

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from hotdog_env.support import Array
+from hotdog_env.support.arrays import Array
 
 UNIT = 2**32  # luck-free wins are fractions, and are counted in these parts of a win
 # The columns of `Tally.style`. STOP_SCORES sums the scores at which the agent stopped.

@@ -11,10 +11,13 @@ from hotdog_agents.arena.journal import Journal
 from hotdog_agents.arena.results import BenchResult, summarise
 from hotdog_agents.arena.schedule import Plan, Schedule
 from hotdog_agents.outputs import output_writer
-from hotdog_agents.parallel import Workers, is_in_turn, start_workers
-from hotdog_agents.policies import file_hash, module_of, runs_stored_class, text_policies
-from hotdog_env.records import header_line
-from hotdog_env.support import HotDogError, OutOfCallsError, Progress, StrPath
+from hotdog_agents.parallel.workers import Workers, is_in_turn, start_workers
+from hotdog_agents.policies.loading import file_hash, module_of, runs_stored_class
+from hotdog_agents.policies.mixture import text_policies
+from hotdog_env.records.writing import header_line
+from hotdog_env.support.errors import HotDogError, OutOfCallsError
+from hotdog_env.support.files import StrPath
+from hotdog_env.support.progress import Progress
 
 
 class RecordError(HotDogError):

@@ -7,11 +7,6 @@ scores it, and `storing` writes the files.
 It needs the extra `[minari]`. It may import `benchmark`, `policies`, `solver` and `hotdog_env`.
 """
 
-from hotdog_env.support import require_extra
+from hotdog_env.support.extras import require_extra
 
 require_extra("minari", "a Minari data set")
-
-from hotdog_agents.datasets.creating import create_dataset  # noqa: E402
-from hotdog_agents.datasets.environment import make_env  # noqa: E402
-
-__all__ = ["create_dataset", "make_env"]

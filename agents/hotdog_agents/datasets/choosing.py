@@ -3,11 +3,14 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from hotdog_env.game import Rules, label
-from hotdog_env.records import GameRecord, read_records
-from hotdog_env.render import YOU
-from hotdog_env.rollout import AgentLike, name_of
-from hotdog_env.support import HotDogError, StrPath
+from hotdog_env.game.rules import Rules
+from hotdog_env.game.stored_rules import label
+from hotdog_env.records.game_record import GameRecord
+from hotdog_env.records.reading import read_records
+from hotdog_env.render.text import YOU
+from hotdog_env.rollout.policy import AgentLike, name_of
+from hotdog_env.support.errors import HotDogError
+from hotdog_env.support.files import StrPath
 
 _MOST_LISTED = 5  # line-ups in an error
 

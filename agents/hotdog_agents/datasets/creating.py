@@ -24,10 +24,14 @@ from hotdog_agents.datasets.labels import (
     true_action_values,
 )
 from hotdog_agents.datasets.storing import new_dataset, write_dataset
-from hotdog_env.game import MAX_PLAYERS, MIN_PLAYERS, Rules, RulesLike, label
-from hotdog_env.observation import Layout
-from hotdog_env.rollout import AgentLike, name_of
-from hotdog_env.support import HotDogError, Progress, StrPath, brief, silent, whole_number
+from hotdog_env.game.rules import MAX_PLAYERS, MIN_PLAYERS, Rules, RulesLike
+from hotdog_env.game.stored_rules import label
+from hotdog_env.observation.layout import Layout
+from hotdog_env.rollout.policy import AgentLike, name_of
+from hotdog_env.support.checks import whole_number
+from hotdog_env.support.errors import HotDogError, brief
+from hotdog_env.support.files import StrPath
+from hotdog_env.support.progress import Progress, silent
 
 DEFAULT_GAMES = 1000
 MAX_GAMES = 1_000_000  # tens of gigabytes, as Minari stores each episode by itself

@@ -9,11 +9,14 @@ from gymnasium.envs.registration import EnvSpec
 
 from hotdog_agents.benchmark import bench
 from hotdog_agents.datasets.choosing import Match
-from hotdog_agents.policies import names_a_file, shipped_network
-from hotdog_env.adapters import HotDogEnv
-from hotdog_env.game import NUM_ACTIONS, RulesLike, as_dict
-from hotdog_env.rollout import AgentLike, name_of
-from hotdog_env.support import Progress
+from hotdog_agents.policies.loading import names_a_file
+from hotdog_agents.policies.networks.shipped import shipped_network
+from hotdog_env.adapters.gym import HotDogEnv
+from hotdog_env.game.actions import NUM_ACTIONS
+from hotdog_env.game.rules import RulesLike
+from hotdog_env.game.stored_rules import as_dict
+from hotdog_env.rollout.policy import AgentLike, name_of
+from hotdog_env.support.progress import Progress
 
 REFERENCE_GAMES = 10_000  # give a mean return to within about 0.02
 _STEPS_A_ROUND = 1000  # more than any real round takes. d3rlpy needs some limit on an episode.

@@ -7,9 +7,9 @@ import gymnasium
 import numpy as np
 from minari.data_collector import EpisodeBuffer
 
-from hotdog_env.game import DRAW
-from hotdog_env.records import GameRecord, last_observations
-from hotdog_env.support import Array
+from hotdog_env.game.actions import DRAW
+from hotdog_env.records.game_record import GameRecord, last_observations
+from hotdog_env.support.arrays import Array
 
 NO_DEAL = -1
 

@@ -6,18 +6,19 @@ import numpy as np
 
 from hotdog_agents.datasets.choosing import Match
 from hotdog_agents.datasets.episodes import Episode
-from hotdog_agents.policies import load_agent
-from hotdog_agents.solver import (
-    NUM_MOVES,
-    OpenValueFunction,
-    Positions,
-    ValueFunction,
-    load_value_function,
-    two_player_rules,
-)
-from hotdog_env.game import NUM_ACTIONS, TAKE_DIE_0
-from hotdog_env.rollout import distribution_fault, has_memory
-from hotdog_env.support import Array, HotDogError, Progress
+from hotdog_agents.policies.loading import load_agent
+from hotdog_agents.solver.loading import load_value_function
+from hotdog_agents.solver.model.positions import Positions
+from hotdog_agents.solver.model.size import two_player_rules
+from hotdog_agents.solver.model.transitions import NUM_MOVES
+from hotdog_agents.solver.model.value_function import ValueFunction
+from hotdog_agents.solver.open.values import OpenValueFunction
+from hotdog_env.game.actions import NUM_ACTIONS, TAKE_DIE_0
+from hotdog_env.rollout.asking import distribution_fault
+from hotdog_env.rollout.policy import has_memory
+from hotdog_env.support.arrays import Array
+from hotdog_env.support.errors import HotDogError
+from hotdog_env.support.progress import Progress
 
 # From n decisions' observations, masks and actions, to an (n, 5) array.
 Labeller = Callable[[Array, Array, Array], Array]

@@ -16,8 +16,8 @@ from minari.dataset.minari_storage import MinariStorage
 from minari.namespace import create_namespace, list_local_namespaces
 from minari.storage import get_dataset_path
 
-from hotdog_env.game import NUM_ACTIONS
-from hotdog_env.support import HotDogError, brief
+from hotdog_env.game.actions import NUM_ACTIONS
+from hotdog_env.support.errors import HotDogError, brief
 
 
 @contextlib.contextmanager

@@ -5,11 +5,13 @@ import jax.numpy as jnp
 from jax import Array
 from jax.typing import ArrayLike
 
-from hotdog_agents.policies import Network, load_policy
-from hotdog_env.game import NUM_ACTIONS, Rules, RulesLike, check_players
-from hotdog_env.jaxgame import made_legal
-from hotdog_env.rollout import AgentLike, name_of
-from hotdog_env.support import HotDogError
+from hotdog_agents.policies.loading import load_policy
+from hotdog_agents.policies.networks.network import Network
+from hotdog_env.game.actions import NUM_ACTIONS
+from hotdog_env.game.rules import Rules, RulesLike, check_players
+from hotdog_env.jaxgame.steps import made_legal
+from hotdog_env.rollout.policy import AgentLike, name_of
+from hotdog_env.support.errors import HotDogError
 
 _ACTIVATIONS = {"relu": jax.nn.relu, "tanh": jnp.tanh}
 

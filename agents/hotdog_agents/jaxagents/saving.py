@@ -6,11 +6,17 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from hotdog_agents.outputs import check_output
-from hotdog_agents.policies import ACTIVATIONS, Network, save_network
+from hotdog_agents.policies.networks.agent_file import save_network
+from hotdog_agents.policies.networks.network import ACTIVATIONS, Network
 from hotdog_agents.trainer import check_not_a_runs_agent
-from hotdog_env.game import NUM_ACTIONS, Rules, RulesLike, label
-from hotdog_env.observation import FEATURES, Layout
-from hotdog_env.support import Array, HotDogError, StrPath, one_of
+from hotdog_env.game.actions import NUM_ACTIONS
+from hotdog_env.game.rules import Rules, RulesLike
+from hotdog_env.game.stored_rules import label
+from hotdog_env.observation.layout import FEATURES, Layout
+from hotdog_env.support.arrays import Array
+from hotdog_env.support.checks import one_of
+from hotdog_env.support.errors import HotDogError
+from hotdog_env.support.files import StrPath
 
 
 def save_agent(

@@ -13,9 +13,11 @@ import threading
 
 import numpy as np
 
-from hotdog_env.observation import Layout
-from hotdog_env.rollout import Policy, ask
-from hotdog_env.support import Array, HotDogError
+from hotdog_env.observation.layout import Layout
+from hotdog_env.rollout.asking import ask
+from hotdog_env.rollout.policy import Policy
+from hotdog_env.support.arrays import Array
+from hotdog_env.support.errors import HotDogError
 
 MAX_QUESTIONS = 8192  # in one call to the agent: enough to hide its overhead, in a few megabytes
 

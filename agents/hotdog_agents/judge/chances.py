@@ -6,10 +6,11 @@ from hotdog_agents.judge.exact.profile import Profile
 from hotdog_agents.judge.exact.race import RaceValues
 from hotdog_agents.judge.exact.running import run, warn_if_games_are_long
 from hotdog_agents.judge.methods import choose_method, seat_agents
-from hotdog_agents.solver import GameSize, warn_if_limit_bears
-from hotdog_env.game import RulesLike, without_round_limit
-from hotdog_env.rollout import AgentLike
-from hotdog_env.support import HotDogError, Progress, brief, silent
+from hotdog_agents.solver.model.size import GameSize, warn_if_limit_bears
+from hotdog_env.game.rules import RulesLike, without_round_limit
+from hotdog_env.rollout.policy import AgentLike
+from hotdog_env.support.errors import HotDogError, brief
+from hotdog_env.support.progress import Progress, silent
 
 
 def win_chances(

@@ -9,8 +9,8 @@ import warnings
 from collections.abc import Iterator
 
 from hotdog_agents.budget import OutOfTimeError
-from hotdog_env.rollout import AnyPolicy
-from hotdog_env.support import OutOfCallsError
+from hotdog_env.rollout.policy import AnyPolicy
+from hotdog_env.support.errors import OutOfCallsError
 
 GAME_VALUE = 0.5  # what perfect play wins against itself, at two players
 CONFIDENCE = 0.999  # of bounds that come from samples

@@ -5,19 +5,21 @@ import os
 from collections.abc import Sequence
 
 from hotdog_agents.budget import in_words
-from hotdog_agents.policies import Mixture, load_agent, value_function_for
-from hotdog_agents.solver import GameSize, two_player_rules
-from hotdog_env.game import (
+from hotdog_agents.policies.loading import load_agent, value_function_for
+from hotdog_agents.policies.mixture import Mixture
+from hotdog_agents.solver.model.size import GameSize, two_player_rules
+from hotdog_env.game.rules import (
     MAX_PLAYERS,
     MIN_PLAYERS,
     Rules,
     RulesLike,
     check_players,
-    label,
     without_round_limit,
 )
-from hotdog_env.rollout import AgentLike, AnyPolicy, has_memory, name_of
-from hotdog_env.support import HotDogError, Progress
+from hotdog_env.game.stored_rules import label
+from hotdog_env.rollout.policy import AgentLike, AnyPolicy, has_memory, name_of
+from hotdog_env.support.errors import HotDogError
+from hotdog_env.support.progress import Progress
 
 METHODS = ("auto", "exact", "sampled", "proven", "learned")
 

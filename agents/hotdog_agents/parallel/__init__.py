@@ -5,8 +5,3 @@
 
 It knows nothing of what the jobs are, and may import `hotdog_env.support`.
 """
-
-from hotdog_agents.parallel.cluster import ray_cluster
-from hotdog_agents.parallel.workers import Workers, is_in_turn, start_workers
-
-__all__ = ["Workers", "is_in_turn", "ray_cluster", "start_workers"]

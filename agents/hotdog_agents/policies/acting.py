@@ -6,9 +6,12 @@ from typing import Any
 import numpy as np
 
 from hotdog_agents.policies.loading import load_agent
-from hotdog_env.game import NUM_ACTIONS, Action, Rules, RulesLike, check_players
-from hotdog_env.rollout import AgentLike, distribution_fault, has_memory, name_of
-from hotdog_env.support import Array, HotDogError, brief
+from hotdog_env.game.actions import NUM_ACTIONS, Action
+from hotdog_env.game.rules import Rules, RulesLike, check_players
+from hotdog_env.rollout.asking import distribution_fault
+from hotdog_env.rollout.policy import AgentLike, has_memory, name_of
+from hotdog_env.support.arrays import Array
+from hotdog_env.support.errors import HotDogError, brief
 
 
 def act(

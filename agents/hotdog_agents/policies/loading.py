@@ -19,31 +19,17 @@ from hotdog_agents.policies.scripted.odds import Odds
 from hotdog_agents.policies.table import is_table_file, load_table
 from hotdog_agents.policies.text.chat import is_chat_name, load_chat
 from hotdog_agents.policies.trust import IMPORT_PATH, import_object, trusted_class, trusting_code
-from hotdog_agents.solver import (
-    ValueFunction,
-    is_one_hand,
-    load_one_hand,
-    load_value_function,
-    two_player_rules,
-)
+from hotdog_agents.solver.loading import load_one_hand, load_value_function
+from hotdog_agents.solver.model.size import is_one_hand, two_player_rules
+from hotdog_agents.solver.model.value_function import ValueFunction
 from hotdog_agents.trainer import responses
-from hotdog_env.game import (
-    SCORE_CAP,
-    Rules,
-    RulesLike,
-    check_players,
-)
-from hotdog_env.observation import Layout
-from hotdog_env.rollout import AgentLike, AnyPolicy, is_policy
-from hotdog_env.support import (
-    HotDogError,
-    Progress,
-    StrPath,
-    brief,
-    require_extra,
-    silent,
-    suggestion,
-)
+from hotdog_env.game.rules import SCORE_CAP, Rules, RulesLike, check_players
+from hotdog_env.observation.layout import Layout
+from hotdog_env.rollout.policy import AgentLike, AnyPolicy, is_policy
+from hotdog_env.support.errors import HotDogError, brief, suggestion
+from hotdog_env.support.extras import require_extra
+from hotdog_env.support.files import StrPath
+from hotdog_env.support.progress import Progress, silent
 
 BUILT_IN = ("random", "threshold:N", "odds", "optimal", "trained", "chat:MODEL")
 RUN_AGENT = "agent.safetensors"  # the latest agent in a run folder

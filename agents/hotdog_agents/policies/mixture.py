@@ -13,10 +13,14 @@ import numpy as np
 
 from hotdog_agents.policies.loading import load_agent
 from hotdog_agents.policies.text.policy import TextPolicy
-from hotdog_env.game import DRAW, MAX_PLAYERS, REFILL, Rules, RulesLike, check_players
-from hotdog_env.observation import Layout, ObservationReader
-from hotdog_env.rollout import AgentLike, has_memory, name_of
-from hotdog_env.support import Array, HotDogError, brief, real_number
+from hotdog_env.game.actions import DRAW, REFILL
+from hotdog_env.game.rules import MAX_PLAYERS, Rules, RulesLike, check_players
+from hotdog_env.observation.layout import Layout
+from hotdog_env.observation.reader import ObservationReader
+from hotdog_env.rollout.policy import AgentLike, has_memory, name_of
+from hotdog_env.support.arrays import Array
+from hotdog_env.support.checks import real_number
+from hotdog_env.support.errors import HotDogError, brief
 
 WEIGHTS_TOLERANCE = 1e-6  # room for weights that come from a solver, or are float32
 MAX_NAMED_MEMBERS = 3

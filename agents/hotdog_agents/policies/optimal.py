@@ -2,10 +2,16 @@
 
 import numpy as np
 
-from hotdog_agents.solver import OWN, Race, ValueFunction, information_sets_of, read_positions
-from hotdog_env.game import DRAW, NUM_ACTIONS, STOP, TAKE_DIE_0, Rules
-from hotdog_env.observation import Layout, ObservationReader
-from hotdog_env.support import Array
+from hotdog_agents.solver.loading import information_sets_of
+from hotdog_agents.solver.model.positions import read_positions
+from hotdog_agents.solver.model.race import Race
+from hotdog_agents.solver.model.transitions import OWN
+from hotdog_agents.solver.model.value_function import ValueFunction
+from hotdog_env.game.actions import DRAW, NUM_ACTIONS, STOP, TAKE_DIE_0
+from hotdog_env.game.rules import Rules
+from hotdog_env.observation.layout import Layout
+from hotdog_env.observation.reader import ObservationReader
+from hotdog_env.support.arrays import Array
 
 
 class Optimal:

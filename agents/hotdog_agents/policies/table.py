@@ -10,21 +10,20 @@ import numpy as np
 import safetensors.numpy
 
 from hotdog_agents.policies.networks.agent_file import checksum, weights_format
-from hotdog_agents.solver import OWN, GameSize, Positions, Race, information_sets_of, read_positions
-from hotdog_env.game import (
-    DRAW,
-    STOP,
-    TAKE_DIE_0,
-    Rules,
-    as_dict,
-    check_players,
-    from_dict,
-    label,
-    without_round_limit,
-)
-from hotdog_env.observation import Layout, ObservationReader
-from hotdog_env.rollout import one_hot
-from hotdog_env.support import Array, HotDogError, StrPath, brief, write_atomically
+from hotdog_agents.solver.loading import information_sets_of
+from hotdog_agents.solver.model.positions import Positions, read_positions
+from hotdog_agents.solver.model.race import Race
+from hotdog_agents.solver.model.size import GameSize
+from hotdog_agents.solver.model.transitions import OWN
+from hotdog_env.game.actions import DRAW, STOP, TAKE_DIE_0
+from hotdog_env.game.rules import Rules, check_players, without_round_limit
+from hotdog_env.game.stored_rules import as_dict, from_dict, label
+from hotdog_env.observation.layout import Layout
+from hotdog_env.observation.reader import ObservationReader
+from hotdog_env.rollout.policy import one_hot
+from hotdog_env.support.arrays import Array
+from hotdog_env.support.errors import HotDogError, brief
+from hotdog_env.support.files import StrPath, write_atomically
 
 TABLE_FORMAT = "casino-hotdog-table"
 FORMAT_VERSION = "1"

@@ -15,7 +15,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from hotdog_env.support import HotDogError, brief, switch
+from hotdog_env.support.checks import switch
+from hotdog_env.support.errors import HotDogError, brief
 
 # package.module:name or package.module:name:argument. People also write mine.py:name.
 IMPORT_PATH = re.compile(

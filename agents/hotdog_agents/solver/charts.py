@@ -22,9 +22,10 @@ from hotdog_agents.solver.model.race import Spaces
 from hotdog_agents.solver.model.size import GameSize
 from hotdog_agents.solver.open.layers import Layers, unroll
 from hotdog_agents.solver.open.values import OpenValueFunction
-from hotdog_env.engine import face_of
-from hotdog_env.game import DRAW, STOP, Face
-from hotdog_env.support import Array
+from hotdog_env.engine.state import face_of
+from hotdog_env.game.actions import DRAW, STOP
+from hotdog_env.game.rules import Face
+from hotdog_env.support.arrays import Array
 
 MAX_CELLS = 80  # along the axis of scores; beyond it, neighbouring scores share a cell
 LEAST_REACH = 1e-3  # a cell that is met less often is left out: the solution says little of it

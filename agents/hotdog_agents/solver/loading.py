@@ -22,8 +22,9 @@ from hotdog_agents.solver.storage import (
     read_strategies,
     tightest_stored_bounds,
 )
-from hotdog_env.game import Rules, without_round_limit
-from hotdog_env.support import Array, Progress, silent
+from hotdog_env.game.rules import Rules, without_round_limit
+from hotdog_env.support.arrays import Array
+from hotdog_env.support.progress import Progress, silent
 
 MAX_REMEMBERED = 8  # value functions: enough for the presets and two sets of custom rules
 

@@ -26,8 +26,10 @@ from hotdog_agents.solver.storage import (
     read_unfinished,
     tightest_stored_bounds,
 )
-from hotdog_env.game import Rules, RulesLike, check_players, without_round_limit
-from hotdog_env.support import HotDogError, Progress, brief, real_number, silent, whole_number
+from hotdog_env.game.rules import Rules, RulesLike, check_players, without_round_limit
+from hotdog_env.support.checks import real_number, whole_number
+from hotdog_env.support.errors import HotDogError, brief
+from hotdog_env.support.progress import Progress, silent
 
 SOLVE_GAP = 0.01
 HIDDEN_GAP = 1e-4  # with hidden coins, a wider gap would save little time

@@ -20,8 +20,11 @@ import platformdirs
 import safetensors.numpy
 
 from hotdog_agents.solver.model.sweeps import ValueBounds
-from hotdog_env.game import Rules, as_dict
-from hotdog_env.support import Array, HotDogError, write_atomically
+from hotdog_env.game.rules import Rules
+from hotdog_env.game.stored_rules import as_dict
+from hotdog_env.support.arrays import Array
+from hotdog_env.support.errors import HotDogError
+from hotdog_env.support.files import write_atomically
 
 SOLUTION_FORMAT = 1
 SHIPPED = Path(__file__).parent.parent / "data"

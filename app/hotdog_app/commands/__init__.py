@@ -3,7 +3,3 @@
 Each module has `add_flags(parser)` and `run(flags)`, and its docstring is the command's help. It
 may import every other sub-package.
 """
-
-from hotdog_app.commands.dispatch import run
-
-__all__ = ["run"]

@@ -7,14 +7,19 @@ import argparse
 import contextlib
 
 from hotdog_agents import BenchResult, bench, win_chances
-from hotdog_agents.arena import DEFAULT_BATCH_SIZE, DEFAULT_GAMES, RecordError
-from hotdog_agents.judge import seat_agents
-from hotdog_agents.policies import text_policies
+from hotdog_agents.arena.schedule import DEFAULT_BATCH_SIZE, DEFAULT_GAMES
+from hotdog_agents.arena.tournament import RecordError
+from hotdog_agents.judge.methods import seat_agents
+from hotdog_agents.policies.mixture import text_policies
 from hotdog_app.commands import outputs, shared_flags
-from hotdog_app.console import count, note
-from hotdog_app.reports import print_results, to_csv, to_html
-from hotdog_env.game import as_dict, label
-from hotdog_env.support import HotDogError, printable
+from hotdog_app.console.output import note
+from hotdog_app.console.parsing import count
+from hotdog_app.reports.page import to_html
+from hotdog_app.reports.spreadsheet import to_csv
+from hotdog_app.reports.text import print_results
+from hotdog_env.game.stored_rules import as_dict, label
+from hotdog_env.support.errors import HotDogError
+from hotdog_env.support.text import printable
 
 # The flags that are about games that are played.
 _OF_PLAYED_GAMES = (

@@ -4,9 +4,10 @@ import argparse
 import contextlib
 from collections.abc import Iterator
 
-from hotdog_agents.policies import MAX_CALLS, chat_options
-from hotdog_app.console import count, note
-from hotdog_env.support import printable
+from hotdog_agents.policies.text.chat import MAX_CALLS, chat_options
+from hotdog_app.console.output import note
+from hotdog_app.console.parsing import count
+from hotdog_env.support.text import printable
 
 
 def add_flags(parser: argparse.ArgumentParser) -> None:

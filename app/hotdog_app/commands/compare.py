@@ -10,18 +10,13 @@ from collections.abc import Callable
 from pathlib import Path
 
 from hotdog_app.commands import outputs, shared_flags
-from hotdog_app.console import count, note
-from hotdog_app.reports import print_comparison
-from hotdog_env.support import HotDogError
-from hotdog_train.studies import (
-    AGAINST_ODDS,
-    EXACT,
-    LEARNED,
-    MATCH_GAMES,
-    RESPONSE_MINUTES,
-    Comparison,
-    compare,
-)
+from hotdog_app.console.output import note
+from hotdog_app.console.parsing import count
+from hotdog_app.reports.comparison import print_comparison
+from hotdog_env.support.errors import HotDogError
+from hotdog_train.studies.comparing import MATCH_GAMES, RESPONSE_MINUTES, compare
+from hotdog_train.studies.comparison import Comparison
+from hotdog_train.studies.measures import AGAINST_ODDS, EXACT, LEARNED
 
 FIGURE_FORMATS = ("pdf", "svg", "png")
 # By kind of figure: its flag, and what it shows.

@@ -9,9 +9,11 @@ from pathlib import Path
 from typing import Any
 
 from hotdog_agents.outputs import check_output, write_output
-from hotdog_app.console import ProgressBar, note
-from hotdog_env.support import HotDogError, one_of
-from hotdog_train.runs import check_not_of_a_run
+from hotdog_app.console.output import note
+from hotdog_app.console.progress_bar import ProgressBar
+from hotdog_env.support.checks import one_of
+from hotdog_env.support.errors import HotDogError
+from hotdog_train.runs.folder import check_not_of_a_run
 
 PLOT_ENDINGS = (".png", ".svg", ".pdf")
 _AT_THE_LIMIT = "That is as close as the method gets under these rules, however long it is given."

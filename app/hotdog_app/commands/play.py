@@ -5,16 +5,24 @@ import secrets
 import tempfile
 
 from hotdog_agents.outputs import check_output
-from hotdog_agents.policies import load_policy, shipped_network, value_function_for
-from hotdog_agents.solver import ValueFunction, load_value_function, two_player_rules
+from hotdog_agents.policies.loading import load_policy, value_function_for
+from hotdog_agents.policies.networks.shipped import shipped_network
+from hotdog_agents.solver.loading import load_value_function
+from hotdog_agents.solver.model.size import two_player_rules
+from hotdog_agents.solver.model.value_function import ValueFunction
 from hotdog_app.commands import outputs, shared_flags
-from hotdog_app.console import count, note
-from hotdog_app.play import Coach, Match
-from hotdog_app.terminal import play_match
-from hotdog_env.game import Rules, check_players
-from hotdog_env.records import check_appendable
-from hotdog_env.support import HotDogError, append_lines, require_extra, whole_number
-from hotdog_train.runs import check_not_of_a_run
+from hotdog_app.console.output import note
+from hotdog_app.console.parsing import count
+from hotdog_app.play.coach import Coach
+from hotdog_app.play.match import Match
+from hotdog_app.terminal.game import play_match
+from hotdog_env.game.rules import Rules, check_players
+from hotdog_env.records.inspecting import check_appendable
+from hotdog_env.support.checks import whole_number
+from hotdog_env.support.errors import HotDogError
+from hotdog_env.support.extras import require_extra
+from hotdog_env.support.files import append_lines
+from hotdog_train.runs.folder import check_not_of_a_run
 
 DEFAULT_PORT = 8244
 MAX_PORT = 65535
@@ -89,7 +97,8 @@ def _in_browser(flags: argparse.Namespace, rules: Rules, rivals: list[str]) -> N
     port = DEFAULT_PORT if flags.port is None else whole_number("--port", flags.port, 0, MAX_PORT)
     seed = None if flags.seed is None else whole_number("seed", flags.seed, 0)
     require_extra("web", "--web")
-    from hotdog_app.web import Lobby, listen, serve
+    from hotdog_app.web.lobby import Lobby
+    from hotdog_app.web.server import listen, serve
 
     with listen(port) as listener:
         lobby = Lobby(rules, rivals, flags.allow_other_rules)

@@ -8,12 +8,15 @@ import dataclasses
 import itertools
 
 from hotdog_app.commands import outputs, shared_flags
-from hotdog_app.console import count, note
-from hotdog_app.play import no_such_game, summary
-from hotdog_app.terminal import ShownGame, list_games, show_replay, step_through
-from hotdog_env.records import Entry, read_entries
-from hotdog_env.render import gif
-from hotdog_env.support import HotDogError, require_extra, whole_number
+from hotdog_app.console.output import note
+from hotdog_app.console.parsing import count
+from hotdog_app.play.listing import no_such_game, summary
+from hotdog_app.terminal.replay import ShownGame, list_games, show_replay, step_through
+from hotdog_env.records.reading import Entry, read_entries
+from hotdog_env.render.renderer import gif
+from hotdog_env.support.checks import whole_number
+from hotdog_env.support.errors import HotDogError
+from hotdog_env.support.extras import require_extra
 
 MAX_GAME_NUMBER = 10**12
 MAX_GIF_FRAMES = 600  # they are all held in memory

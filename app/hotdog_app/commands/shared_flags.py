@@ -3,9 +3,9 @@
 import argparse
 from typing import Any
 
-from hotdog_agents.policies import BUILT_IN
-from hotdog_app.console import count
-from hotdog_env.support import real_number
+from hotdog_agents.policies.loading import BUILT_IN
+from hotdog_app.console.parsing import count
+from hotdog_env.support.checks import real_number
 
 AGENT_HELP = (
     f"{', '.join(BUILT_IN)}, an agent file, a run folder, package.module:name, or a "

@@ -2,19 +2,14 @@
 
 import argparse
 
-from hotdog_agents.solver import (
-    SOLVE_GAP,
-    SOLVE_MINUTES,
-    Equilibrium,
-    Solution,
-    load_value_function,
-    solve,
-)
+from hotdog_agents.solver.hidden.one_hand import Equilibrium
+from hotdog_agents.solver.loading import load_value_function
+from hotdog_agents.solver.solution import SOLVE_GAP, SOLVE_MINUTES, Solution, solve
 from hotdog_app.commands import outputs, shared_flags
-from hotdog_app.console import note
-from hotdog_app.reports import draw_solution
-from hotdog_env.game import as_dict, label
-from hotdog_env.support import HotDogError
+from hotdog_app.console.output import note
+from hotdog_app.reports.solution import draw_solution
+from hotdog_env.game.stored_rules import as_dict, label
+from hotdog_env.support.errors import HotDogError
 
 
 def add_flags(parser: argparse.ArgumentParser) -> None:

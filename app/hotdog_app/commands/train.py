@@ -7,22 +7,18 @@ from typing import Any
 from rich.table import Table as Grid
 
 from hotdog_agents import AgentResult, bench
-from hotdog_agents.policies import path_as_agent, stored_class
+from hotdog_agents.policies.loading import path_as_agent
+from hotdog_agents.policies.networks.agent_file import stored_class
 from hotdog_app.commands import outputs, shared_flags
-from hotdog_app.console import (
-    INTERRUPTED,
-    Parser,
-    add_training_flags,
-    count,
-    note,
-    plain_console,
-    printable,
-    training_arguments,
-    typed_setting,
-)
-from hotdog_app.reports import format_rate
-from hotdog_env.game import PRESETS, as_dict, label
-from hotdog_env.support import HotDogError
+from hotdog_app.console.exits import INTERRUPTED
+from hotdog_app.console.output import note, plain_console
+from hotdog_app.console.parsing import Parser, count
+from hotdog_app.console.training_flags import add_training_flags, training_arguments, typed_setting
+from hotdog_app.reports.sheets import format_rate
+from hotdog_env.game.rules import PRESETS
+from hotdog_env.game.stored_rules import as_dict, label
+from hotdog_env.support.errors import HotDogError
+from hotdog_env.support.text import printable
 from hotdog_train import Run, train, train_seeds
 
 BASELINES = ("random", "threshold:6", "threshold:10", "odds")

@@ -9,7 +9,7 @@ from typing import Any
 from numba.core import event
 
 from hotdog_app.console.output import discard, note
-from hotdog_env.support import HotDogError
+from hotdog_env.support.errors import HotDogError
 
 BAD_INPUT = 2  # as argparse exits
 INTERRUPTED = 128 + signal.SIGINT.value  # as a shell reports Ctrl-C

@@ -6,7 +6,7 @@ from typing import TextIO
 
 from rich.console import Console
 
-from hotdog_env.support import printable
+from hotdog_env.support.text import printable
 
 
 def note(text: object) -> None:

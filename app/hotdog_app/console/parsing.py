@@ -5,7 +5,7 @@ import sys
 from collections.abc import Callable, Sequence
 from typing import Any, NoReturn
 
-from hotdog_env.support import HotDogError
+from hotdog_env.support.errors import HotDogError
 
 
 class Parser(argparse.ArgumentParser):

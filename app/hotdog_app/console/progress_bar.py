@@ -7,7 +7,7 @@ from rich.table import Column
 
 from hotdog_agents.budget import in_words
 from hotdog_app.console.output import note, plain_console
-from hotdog_env.support import printable
+from hotdog_env.support.text import printable
 
 SECONDS_BETWEEN_LINES = 5.0  # where there is no terminal to draw a bar on
 SECONDS_TO_MEASURE = 2.0

@@ -10,17 +10,17 @@ from typing import Any
 from hotdog_app.console.exits import run_guarded
 from hotdog_app.console.parsing import Parser, add_trust_flag, count
 from hotdog_app.console.progress_bar import ProgressBar
-from hotdog_train.algorithms import BEST_REPLIES, BUILT_IN
+from hotdog_train.algorithms.choosing import BEST_REPLIES, BUILT_IN
 from hotdog_train.fields import Setting
-from hotdog_train.runs import (
+from hotdog_train.runs.train_settings import (
     BUILT_IN_SETTINGS,
     check_names,
     merged,
-    name_algorithm,
     own_settings,
     read_settings_file,
     with_settings_file,
 )
+from hotdog_train.runs.training import name_algorithm
 from hotdog_train.settings import RUN_SETTINGS
 
 _METAVARS = {int: "N", float: "X"}

@@ -10,13 +10,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hotdog_agents.policies import Optimal
-from hotdog_agents.solver import Explanation, ValueFunction, explain_position
+from hotdog_agents.policies.optimal import Optimal
+from hotdog_agents.solver.explanation import Explanation, explain_position
+from hotdog_agents.solver.model.value_function import ValueFunction
 from hotdog_app.play.decisions import PUPIL, RIVAL, Decision, best_actions
 from hotdog_app.play.outlook import awaits_decision
 from hotdog_app.play.review import Review
 from hotdog_env import Action, Table
-from hotdog_env.support import Array
+from hotdog_env.support.arrays import Array
 
 LEAST_SHARE = 1e-6  # of perfect play's moves; anything less is the solver's own error
 

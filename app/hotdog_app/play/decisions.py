@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from hotdog_agents import Explanation
 from hotdog_env import Action, Table
-from hotdog_env.render import percentage
+from hotdog_env.render.text import percentage
 
 PUPIL = 0  # the seat that is coached
 RIVAL = 1

@@ -4,8 +4,9 @@ from collections.abc import Callable, Sequence
 from typing import Any, TypeVar
 
 from hotdog_env import HotDogError
-from hotdog_env.game import NewerFormatError
-from hotdog_env.records import Entry, check_game
+from hotdog_env.game.stored_rules import NewerFormatError
+from hotdog_env.records.game_record import check_game
+from hotdog_env.records.reading import Entry
 
 Opened = TypeVar("Opened")
 

@@ -7,14 +7,22 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hotdog_agents.policies import file_hash
+from hotdog_agents.policies.loading import file_hash
 from hotdog_app.play.outlook import Curtain, as_shown, lies_face_down
-from hotdog_env.game import DRAW, Rules, Table
-from hotdog_env.observation import Layout
-from hotdog_env.records import header_line, without_last_draws
-from hotdog_env.render import YOU
-from hotdog_env.rollout import EXTERNAL, AnyPolicy, BadAgentError, Recorder, Runner, TableBatch
-from hotdog_env.support import Array, versions
+from hotdog_env.game.actions import DRAW
+from hotdog_env.game.rules import Rules
+from hotdog_env.game.views import Table
+from hotdog_env.observation.layout import Layout
+from hotdog_env.records.writing import header_line, without_last_draws
+from hotdog_env.render.text import YOU
+from hotdog_env.rollout.asking import BadAgentError
+from hotdog_env.rollout.kernels import EXTERNAL
+from hotdog_env.rollout.policy import AnyPolicy
+from hotdog_env.rollout.recorder import Recorder
+from hotdog_env.rollout.runner import Runner
+from hotdog_env.rollout.tables import TableBatch
+from hotdog_env.support.arrays import Array
+from hotdog_env.support.provenance import versions
 
 _versions = functools.cache(versions)  # reading them takes longer than writing a game down
 _table_numbers = itertools.count()  # so that an agent with memory can tell matches apart

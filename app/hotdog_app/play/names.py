@@ -12,7 +12,7 @@ import functools
 import re
 from collections.abc import Sequence
 
-from hotdog_env.support import printable
+from hotdog_env.support.text import printable
 
 ELLIPSIS = "..."
 LONGEST_NAME = 20  # so that a board fits in 80 columns, and a seat on a phone

@@ -4,9 +4,9 @@ from hotdog_agents import GameRecord
 from hotdog_app.play.match import Step
 from hotdog_app.play.outlook import Curtain, told_tables
 from hotdog_env import Table
-from hotdog_env.records import last_observations
-from hotdog_env.render import YOU
-from hotdog_env.support import Array
+from hotdog_env.records.game_record import last_observations
+from hotdog_env.render.text import YOU
+from hotdog_env.support.arrays import Array
 
 
 class Replay:

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from hotdog_app.play.decisions import PUPIL, RIVAL, Decision
-from hotdog_env.render import percentage
+from hotdog_env.render.text import percentage
 
 NOTICEABLE_COST = 5e-4  # anything less would be shown as 0.0 points
 LISTED_MISTAKES = 3  # for each seat

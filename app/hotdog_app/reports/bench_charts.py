@@ -5,8 +5,8 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import PercentFormatter
 
 from hotdog_agents import BenchResult
-from hotdog_app.console import printable
 from hotdog_app.reports.sheets import display_order
+from hotdog_env.support.text import printable
 from hotdog_train import charts
 
 LONGEST_LABEL = 28  # of a name; the tables have it whole

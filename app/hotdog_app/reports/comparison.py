@@ -1,10 +1,12 @@
 """A comparison of training methods in the terminal."""
 
-from hotdog_app.console import plain_console, printable
+from hotdog_app.console.output import plain_console
 from hotdog_app.reports.sheets import Sheet, format_rate
 from hotdog_app.reports.text import print_sheet
-from hotdog_env.game import label
-from hotdog_train.studies import Comparison, Estimate
+from hotdog_env.game.stored_rules import label
+from hotdog_env.support.text import printable
+from hotdog_train.studies.comparison import Comparison
+from hotdog_train.studies.results import Estimate
 
 MOST_COLUMNS_WITH_INTERVALS = 3  # that fit in 80 characters
 

@@ -7,7 +7,7 @@ from html import escape
 
 from hotdog_agents import BenchResult
 from hotdog_app.reports import sheets
-from hotdog_env.game import as_dict
+from hotdog_env.game.stored_rules import as_dict
 
 STYLE = """
 body { font: 16px/1.5 system-ui, sans-serif; max-width: 62rem; margin: 2rem auto; padding: 0 1rem;

@@ -3,8 +3,8 @@
 from typing import NamedTuple
 
 from hotdog_agents import AgentResult, BenchResult, Interval
-from hotdog_app.console import printable
-from hotdog_env.game import label
+from hotdog_env.game.stored_rules import label
+from hotdog_env.support.text import printable
 
 NARROW_INTERVAL = 0.004  # in one this narrow, tenths of a point would hide the width
 MISSING = "-"

@@ -4,7 +4,7 @@ import json
 from typing import Any
 
 from hotdog_agents import BenchResult, Interval
-from hotdog_env.support import csv_text
+from hotdog_env.support.text import csv_text
 
 # These are repeated in every row, so that rows from several files can be put together.
 _PLAIN_CONDITIONS = ("num_players", "seed", "fixed_seats", "remove_luck", "format_version")

@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from hotdog_agents.judge import Stopping
-from hotdog_env.support import Array
+from hotdog_agents.judge.exact.mistakes import Stopping
+from hotdog_env.support.arrays import Array
 
 UNREACHED_COLOUR = "#d9d9d9"
 COST_COLOUR = "#d62728"

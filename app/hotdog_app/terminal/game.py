@@ -3,21 +3,17 @@
 from collections.abc import Sequence
 
 from hotdog_agents import Explanation
-from hotdog_app.play import (
-    Coach,
-    Match,
-    Turn,
-    best_actions,
-    decimals_for,
-    has_near_limit,
-    seat_names,
-)
+from hotdog_app.play.coach import Coach, Turn
+from hotdog_app.play.decisions import best_actions, decimals_for
+from hotdog_app.play.match import Match
+from hotdog_app.play.names import seat_names
+from hotdog_app.play.outlook import has_near_limit
 from hotdog_app.terminal import review, wording
 from hotdog_app.terminal.keys import Keyboard, keyboard
 from hotdog_app.terminal.screen import Screen
 from hotdog_env import Action, Table
-from hotdog_env.render import percentage
-from hotdog_env.support import Array
+from hotdog_env.render.text import percentage
+from hotdog_env.support.arrays import Array
 
 # The dice have letters, since a digit would be taken for a face.
 ACTION_KEYS = {

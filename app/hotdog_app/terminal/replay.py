@@ -3,12 +3,14 @@
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from hotdog_app.console import printable
-from hotdog_app.play import open_nearest, replayed_tables, seat_names, summary
+from hotdog_app.play.listing import open_nearest, summary
+from hotdog_app.play.names import seat_names
+from hotdog_app.play.outlook import replayed_tables
 from hotdog_app.terminal.keys import keyboard
 from hotdog_app.terminal.screen import Screen
 from hotdog_env import HotDogError, Rules, Table
-from hotdog_env.records import Entry
+from hotdog_env.records.reading import Entry
+from hotdog_env.support.text import printable
 
 STEP_KEYS = {"f": 1, "b": -1}
 GAME_KEYS = {"n": 1, "p": -1}

@@ -3,10 +3,11 @@
 import textwrap
 from collections.abc import Sequence
 
-from hotdog_app.play import PUPIL, Account, Decision, Ledger, decimals_for
+from hotdog_app.play.decisions import PUPIL, Decision, decimals_for
+from hotdog_app.play.review import Account, Ledger
 from hotdog_app.terminal.wording import action_words, in_a_sentence
 from hotdog_env import Player
-from hotdog_env.render import percentage
+from hotdog_env.render.text import percentage
 
 TITLE = "Review: your chance to win, in percentage points"
 WIDTH = 74  # so that the frame around it fits in 80 columns

@@ -8,11 +8,11 @@ from rich.panel import Panel
 from rich.table import Table as Grid
 from rich.text import Text
 
-from hotdog_app.console import plain_console
-from hotdog_app.play import ties
+from hotdog_app.console.output import plain_console
+from hotdog_app.play.outlook import ties
 from hotdog_app.terminal.wording import tie_words
 from hotdog_env import Event, Player, Rules, Table
-from hotdog_env.render import coin_word, score_words, sentence, status_words, track
+from hotdog_env.render.text import coin_word, score_words, sentence, status_words, track
 
 SEAT_COLOURS = ("dark_orange", "dodger_blue1", "orchid", "spring_green3")
 COIN_STYLES = {"poop": "bold red", "doubler": "bold magenta", "hidden": "dim"}

@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 
-from hotdog_app.play import Tie, can_refill, has_near_limit, landings
+from hotdog_app.play.outlook import Tie, can_refill, has_near_limit, landings
 from hotdog_env import Action, Rules, Table
-from hotdog_env.game import full_bag
-from hotdog_env.render import YOU, coin_word, face_words, percentage
+from hotdog_env.game.rules import full_bag
+from hotdog_env.render.text import YOU, coin_word, face_words, percentage
 
 
 def how_to_play(rules: Rules) -> str:

@@ -2,8 +2,3 @@
 
 Importing this needs the extra `[web]`. It may import `play`, `hotdog_agents` and `hotdog_env`.
 """
-
-from hotdog_app.web.lobby import Lobby
-from hotdog_app.web.server import listen, serve
-
-__all__ = ["Lobby", "listen", "serve"]

@@ -4,16 +4,10 @@ import dataclasses
 from collections.abc import Sequence
 from typing import Any
 
-from hotdog_agents.solver import ValueFunction
-from hotdog_app.play import (
-    PUPIL,
-    Coach,
-    Decision,
-    Review,
-    Turn,
-    best_actions,
-    decimals_for,
-)
+from hotdog_agents.solver.model.value_function import ValueFunction
+from hotdog_app.play.coach import Coach, Turn
+from hotdog_app.play.decisions import PUPIL, Decision, best_actions, decimals_for
+from hotdog_app.play.review import Review
 from hotdog_app.web.games import Game, Position
 
 

@@ -10,21 +10,16 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from hotdog_app.play import (
-    Coach,
-    Match,
-    Replay,
-    Step,
-    awaits_decision,
-    landings,
-    left_in_bag,
-    seat_names,
-    ties,
-)
+from hotdog_app.play.coach import Coach
+from hotdog_app.play.match import Match, Step
+from hotdog_app.play.names import seat_names
+from hotdog_app.play.outlook import awaits_decision, landings, left_in_bag, ties
+from hotdog_app.play.replay import Replay
 from hotdog_app.web.offers import described
 from hotdog_app.web.refusal import Refusal
 from hotdog_env import Action, Table
-from hotdog_env.support import Array, brief
+from hotdog_env.support.arrays import Array
+from hotdog_env.support.errors import brief
 
 MAX_GAMES = 200
 IDLE_SECONDS = 3600  # after which a game may be dropped to make room

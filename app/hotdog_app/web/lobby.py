@@ -7,15 +7,17 @@ from collections.abc import Sequence
 from http import HTTPStatus
 from typing import Any, NamedTuple
 
-from hotdog_agents.policies import Optimal, load_agent
-from hotdog_agents.solver import GameSize, two_player_rules
-from hotdog_app.play import short_names
+from hotdog_agents.policies.loading import load_agent
+from hotdog_agents.policies.optimal import Optimal
+from hotdog_agents.solver.model.size import GameSize, two_player_rules
+from hotdog_app.play.names import short_names
 from hotdog_app.web.offers import described, make_offer
 from hotdog_app.web.refusal import Refusal
 from hotdog_app.web.solving import Solver
-from hotdog_env.game import MAX_PLAYERS, MIN_PLAYERS, PRESETS, Rules, label
-from hotdog_env.rollout import AnyPolicy
-from hotdog_env.support import brief
+from hotdog_env.game.rules import MAX_PLAYERS, MIN_PLAYERS, PRESETS, Rules
+from hotdog_env.game.stored_rules import label
+from hotdog_env.rollout.policy import AnyPolicy
+from hotdog_env.support.errors import brief
 
 ALWAYS_OFFERED = ("trained", "optimal", "odds", "threshold:10", "threshold:6", "random")
 PLAYER_COUNTS = range(MIN_PLAYERS, MAX_PLAYERS + 1)

@@ -4,12 +4,15 @@ import warnings
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from hotdog_agents.policies import load_agent, shipped_network
-from hotdog_agents.solver import GameSize
-from hotdog_app.play import agent_hashes, can_refill, has_near_limit
-from hotdog_env.game import Rules, as_dict, full_bag
-from hotdog_env.rollout import AnyPolicy
-from hotdog_env.support import HotDogError
+from hotdog_agents.policies.loading import load_agent
+from hotdog_agents.policies.networks.shipped import shipped_network
+from hotdog_agents.solver.model.size import GameSize
+from hotdog_app.play.match import agent_hashes
+from hotdog_app.play.outlook import can_refill, has_near_limit
+from hotdog_env.game.rules import Rules, full_bag
+from hotdog_env.game.stored_rules import as_dict
+from hotdog_env.rollout.policy import AnyPolicy
+from hotdog_env.support.errors import HotDogError
 
 
 class Obstacle(NamedTuple):

@@ -16,7 +16,7 @@ from starlette.responses import Response
 from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 
-from hotdog_app.play import Match
+from hotdog_app.play.match import Match
 from hotdog_app.web.advice import advice
 from hotdog_app.web.games import Game, GameStore
 from hotdog_app.web.guards import (
@@ -30,7 +30,7 @@ from hotdog_app.web.guards import (
 from hotdog_app.web.lobby import Lobby
 from hotdog_app.web.records import MAX_UPLOAD_BYTES, Record, RecordStore
 from hotdog_app.web.refusal import Refusal
-from hotdog_env.support import HotDogError
+from hotdog_env.support.errors import HotDogError
 
 STATIC = Path(__file__).parent / "static"
 DIRECTIONS = {"next": 1, "previous": -1}

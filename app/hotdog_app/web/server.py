@@ -11,9 +11,10 @@ import webbrowser
 
 import uvicorn
 
-from hotdog_agents.policies import load_policy
-from hotdog_agents.solver import load_value_function
-from hotdog_app.play import Coach, Match
+from hotdog_agents.policies.loading import load_policy
+from hotdog_agents.solver.loading import load_value_function
+from hotdog_app.play.coach import Coach
+from hotdog_app.play.match import Match
 from hotdog_app.web.games import Game
 from hotdog_app.web.lobby import Lobby
 from hotdog_app.web.routes import make_app

@@ -7,21 +7,3 @@ and `common` hold what several share, `going_on` the defaults that spare a stron
 
 Only `common` and the learners import torch. Nothing here knows of run folders.
 """
-
-from hotdog_train.algorithms.choosing import BEST_REPLIES, BUILT_IN, learner_class, settings_class
-from hotdog_train.algorithms.going_on import for_going_on
-from hotdog_train.algorithms.ppo import FOR_BEST_REPLIES, LONG_MINUTES
-from hotdog_train.algorithms.settings import LearnerSettings, for_the_rules, for_the_start
-
-__all__ = [
-    "BEST_REPLIES",
-    "BUILT_IN",
-    "FOR_BEST_REPLIES",
-    "LONG_MINUTES",
-    "LearnerSettings",
-    "for_going_on",
-    "for_the_rules",
-    "for_the_start",
-    "learner_class",
-    "settings_class",
-]

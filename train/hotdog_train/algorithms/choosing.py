@@ -4,8 +4,9 @@ import dataclasses
 import importlib
 from typing import Any
 
-from hotdog_agents.policies import find_class
-from hotdog_env.support import HotDogError, one_of
+from hotdog_agents.policies.trust import find_class
+from hotdog_env.support.checks import one_of
+from hotdog_env.support.errors import HotDogError
 from hotdog_train.algorithms.dqn import DQNSettings
 from hotdog_train.algorithms.maskable_ppo import MaskablePPOSettings
 from hotdog_train.algorithms.mmd import MMDSettings

@@ -4,7 +4,8 @@ import dataclasses
 from collections.abc import Mapping
 from typing import Any
 
-from hotdog_env.support import HotDogError, brief, whole_number
+from hotdog_env.support.checks import whole_number
+from hotdog_env.support.errors import HotDogError, brief
 from hotdog_train.fields import setting
 from hotdog_train.settings import RunSettings
 

@@ -10,7 +10,8 @@ So it also passes on the two functions of `runs` that that package needs.
 
 from hotdog_train.responses.learned import learned_findings
 from hotdog_train.responses.training import imitate, learn_values
-from hotdog_train.runs import check_not_of_a_run, rebuild_agent
+from hotdog_train.runs.agents import rebuild_agent
+from hotdog_train.runs.folder import check_not_of_a_run
 
 __all__ = [
     "check_not_of_a_run",

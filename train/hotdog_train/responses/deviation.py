@@ -15,10 +15,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hotdog_agents.arena import LineUp, mean_score
-from hotdog_env.game import Rules
-from hotdog_env.rollout import AnyPolicy, name_of
-from hotdog_env.support import Progress
+from hotdog_agents.arena.lineup import LineUp
+from hotdog_agents.arena.statistics import mean_score
+from hotdog_env.game.rules import Rules
+from hotdog_env.rollout.policy import AnyPolicy, name_of
+from hotdog_env.support.progress import Progress
 
 FIRST_DEALS = 64  # batches start small, as an agent may be slow
 MAX_DEALS_AT_ONCE = 2048

@@ -22,9 +22,10 @@ from scipy.special import ndtri
 
 from hotdog_agents import load_agent
 from hotdog_agents.budget import Budget, OutOfTimeError
-from hotdog_agents.judge import CONFIDENCE, Findings, Seating
-from hotdog_env.rollout import AnyPolicy, name_of
-from hotdog_env.support import HotDogError
+from hotdog_agents.judge.findings import CONFIDENCE, Findings
+from hotdog_agents.judge.methods import Seating
+from hotdog_env.rollout.policy import AnyPolicy, name_of
+from hotdog_env.support.errors import HotDogError
 from hotdog_train.responses.deviation import Deviation, Rate
 from hotdog_train.responses.training import learn_response
 

@@ -10,14 +10,18 @@ from typing import Any
 import numpy as np
 
 from hotdog_agents import load_agent
-from hotdog_agents.policies import Network, ValueNetwork
-from hotdog_env.game import Rules
-from hotdog_env.observation import Layout
-from hotdog_env.rollout import AnyPolicy
-from hotdog_env.support import HotDogError, Progress, cores, silent
-from hotdog_train.algorithms import LONG_MINUTES
-from hotdog_train.algorithms.common import starting_network, widths_of
-from hotdog_train.runs import TrainSettings, borrowed_torch, make_algorithm, seed_generators
+from hotdog_agents.policies.networks.network import Network
+from hotdog_agents.policies.networks.value_network import ValueNetwork
+from hotdog_env.game.rules import Rules
+from hotdog_env.observation.layout import Layout
+from hotdog_env.rollout.policy import AnyPolicy
+from hotdog_env.support.errors import HotDogError
+from hotdog_env.support.progress import Progress, cores, silent
+from hotdog_train.algorithms.common.cloning import starting_network, widths_of
+from hotdog_train.algorithms.ppo import LONG_MINUTES
+from hotdog_train.runs.agents import make_algorithm
+from hotdog_train.runs.borrowing import borrowed_torch, seed_generators
+from hotdog_train.runs.train_settings import TrainSettings
 
 # A best response needs no mixing, so the bonus for entropy only has to keep it exploring. A clone
 # of a fixed rule needs much of that to get away from the rule. A trained network would unlearn by

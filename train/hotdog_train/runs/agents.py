@@ -9,11 +9,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from hotdog_agents.policies import AlgorithmState, Network
-from hotdog_env.observation import Layout
-from hotdog_env.rollout import AnyPolicy, has_memory, is_policy
-from hotdog_env.support import Array, HotDogError, brief
-from hotdog_train.algorithms import BEST_REPLIES, learner_class
+from hotdog_agents.policies.networks.agent_file import AlgorithmState
+from hotdog_agents.policies.networks.network import Network
+from hotdog_env.observation.layout import Layout
+from hotdog_env.rollout.policy import AnyPolicy, has_memory, is_policy
+from hotdog_env.support.arrays import Array
+from hotdog_env.support.errors import HotDogError, brief
+from hotdog_train.algorithms.choosing import BEST_REPLIES, learner_class
 from hotdog_train.modules import TorchPolicy, network_of_module
 from hotdog_train.runs.borrowing import borrowed_torch
 from hotdog_train.runs.protocol import Algorithm

@@ -9,8 +9,10 @@ from typing import NamedTuple
 import numpy as np
 import safetensors.numpy
 
-from hotdog_agents.policies import checksum
-from hotdog_env.support import Array, HotDogError, write_atomically
+from hotdog_agents.policies.networks.agent_file import checksum
+from hotdog_env.support.arrays import Array
+from hotdog_env.support.errors import HotDogError
+from hotdog_env.support.files import write_atomically
 from hotdog_train.runs.metrics import Row
 
 KEPT = 2  # so that one that is damaged has another to fall back on

@@ -4,12 +4,13 @@ import math
 import time
 
 from hotdog_agents import estimate_exploitability, exploit, load_agent
-from hotdog_agents.arena import LineUp
-from hotdog_agents.judge import exact_seconds
-from hotdog_agents.solver import GameSize
-from hotdog_env.game import PRESETS, label, without_round_limit
-from hotdog_env.rollout import AnyPolicy, has_memory, name_of
-from hotdog_env.support import HotDogError
+from hotdog_agents.arena.lineup import LineUp
+from hotdog_agents.judge.methods import exact_seconds
+from hotdog_agents.solver.model.size import GameSize
+from hotdog_env.game.rules import PRESETS, without_round_limit
+from hotdog_env.game.stored_rules import label
+from hotdog_env.rollout.policy import AnyPolicy, has_memory, name_of
+from hotdog_env.support.errors import HotDogError
 from hotdog_train.runs.metrics import LOWER_ONLY, Row
 from hotdog_train.runs.train_settings import TrainSettings
 from hotdog_train.settings import SELF

@@ -10,24 +10,15 @@ from typing import Any
 
 import filelock
 
-from hotdog_agents.policies import (
-    RUN_AGENT,
-    argument_of,
-    as_of_release,
-    names_a_file,
-    stored_class,
-    trusted_class,
-)
-from hotdog_env.game import from_dict
-from hotdog_env.support import (
-    HotDogError,
-    StrPath,
-    check_writable,
-    read_bytes,
-    versions,
-    write_atomically,
-)
-from hotdog_train.algorithms import FOR_BEST_REPLIES
+from hotdog_agents.policies.loading import RUN_AGENT, argument_of, names_a_file
+from hotdog_agents.policies.networks.agent_file import stored_class
+from hotdog_agents.policies.networks.shipped import as_of_release
+from hotdog_agents.policies.trust import trusted_class
+from hotdog_env.game.stored_rules import from_dict
+from hotdog_env.support.errors import HotDogError
+from hotdog_env.support.files import StrPath, check_writable, read_bytes, write_atomically
+from hotdog_env.support.provenance import versions
+from hotdog_train.algorithms.ppo import FOR_BEST_REPLIES
 from hotdog_train.runs.train_settings import TrainSettings, stored_form
 from hotdog_train.settings import SELF
 

@@ -8,7 +8,8 @@ import re
 from collections.abc import Mapping
 from pathlib import Path
 
-from hotdog_env.support import HotDogError, brief, read_text
+from hotdog_env.support.errors import HotDogError, brief
+from hotdog_env.support.files import read_text
 
 MAX_LOG_BYTES = 64 * 2**20
 MAX_STEPS = 2**53  # a float holds every whole number up to here

@@ -8,10 +8,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hotdog_agents.policies import Network, path_as_agent, save_agent_file
-from hotdog_env.rollout import has_memory
-from hotdog_env.support import HotDogError, Progress
-from hotdog_train.algorithms.common import load_first_release, load_teacher, starting_network
+from hotdog_agents.policies.loading import path_as_agent
+from hotdog_agents.policies.networks.agent_file import save_agent_file
+from hotdog_agents.policies.networks.network import Network
+from hotdog_env.rollout.policy import has_memory
+from hotdog_env.support.errors import HotDogError
+from hotdog_env.support.progress import Progress
+from hotdog_train.algorithms.common.cloning import load_teacher, starting_network
+from hotdog_train.algorithms.common.first_release import load_first_release
 from hotdog_train.runs.agents import Snapshot, make_algorithm, snapshot, state_of
 from hotdog_train.runs.borrowing import borrowed_torch, seed_generators
 from hotdog_train.runs.checkpoints import Checkpoint, read_checkpoint, write_checkpoint

@@ -5,7 +5,9 @@ from collections import defaultdict
 from collections.abc import Mapping
 from pathlib import Path
 
-from hotdog_env.support import HotDogError, brief, csv_text, write_atomically
+from hotdog_env.support.errors import HotDogError, brief
+from hotdog_env.support.files import write_atomically
+from hotdog_env.support.text import csv_text
 
 Row = dict[str, float]
 LOWER_ONLY = "exploitability_lower_only"  # 1 where the true figure may be far above the estimate

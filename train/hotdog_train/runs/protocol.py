@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any, Protocol
 
-from hotdog_env.support import Array
+from hotdog_env.support.arrays import Array
 from hotdog_train.runs.train_settings import TrainSettings
 
 Callback = Callable[[int, dict[str, float], Any], object]  # (steps, metrics, agent)

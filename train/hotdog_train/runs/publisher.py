@@ -4,8 +4,10 @@ import contextlib
 import warnings
 from collections.abc import Iterator
 
-from hotdog_agents.policies import AlgorithmState, Network, save_agent_file
-from hotdog_env.support import HotDogError, write_atomically
+from hotdog_agents.policies.networks.agent_file import AlgorithmState, save_agent_file
+from hotdog_agents.policies.networks.network import Network
+from hotdog_env.support.errors import HotDogError
+from hotdog_env.support.files import write_atomically
 from hotdog_train.runs.evaluator import Evaluator
 from hotdog_train.runs.folder import RunFolder
 from hotdog_train.runs.metrics import Row, write_csv

@@ -8,7 +8,7 @@ from tensorboardX.proto.event_pb2 import Event, SessionLog
 from tensorboardX.proto.summary_pb2 import Summary
 from tensorboardX.record_writer import masked_crc32c
 
-from hotdog_env.support import HotDogError
+from hotdog_env.support.errors import HotDogError
 from hotdog_train.runs.metrics import Row
 
 

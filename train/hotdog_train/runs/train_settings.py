@@ -6,19 +6,13 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
-from hotdog_agents.policies import class_name
-from hotdog_env.game import as_dict
-from hotdog_env.rollout import name_of
-from hotdog_env.support import HotDogError, StrPath, read_toml, suggestion
-from hotdog_train.algorithms import (
-    BEST_REPLIES,
-    BUILT_IN,
-    LearnerSettings,
-    for_the_rules,
-    for_the_start,
-    learner_class,
-    settings_class,
-)
+from hotdog_agents.policies.trust import class_name
+from hotdog_env.game.stored_rules import as_dict
+from hotdog_env.rollout.policy import name_of
+from hotdog_env.support.errors import HotDogError, suggestion
+from hotdog_env.support.files import StrPath, read_toml
+from hotdog_train.algorithms.choosing import BEST_REPLIES, BUILT_IN, learner_class, settings_class
+from hotdog_train.algorithms.settings import LearnerSettings, for_the_rules, for_the_start
 from hotdog_train.fields import Setting, declared_by
 from hotdog_train.settings import RUN_SETTINGS, RunSettings, spelt_plainly
 

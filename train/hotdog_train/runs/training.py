@@ -7,10 +7,16 @@ from collections.abc import Collection
 from pathlib import Path
 from typing import Any
 
-from hotdog_agents.policies import RELEASES, Network, class_name, trust_class, trusting_code
-from hotdog_env.game import label
-from hotdog_env.support import HotDogError, Progress, StrPath, brief, require_extra, silent
-from hotdog_train.algorithms import BUILT_IN, for_going_on, learner_class
+from hotdog_agents.policies.networks.network import Network
+from hotdog_agents.policies.networks.shipped import RELEASES
+from hotdog_agents.policies.trust import class_name, trust_class, trusting_code
+from hotdog_env.game.stored_rules import label
+from hotdog_env.support.errors import HotDogError, brief
+from hotdog_env.support.extras import require_extra
+from hotdog_env.support.files import StrPath
+from hotdog_env.support.progress import Progress, silent
+from hotdog_train.algorithms.choosing import BUILT_IN, learner_class
+from hotdog_train.algorithms.going_on import for_going_on
 from hotdog_train.runs.folder import RunFolder, with_networks_of
 from hotdog_train.runs.protocol import Callback
 from hotdog_train.runs.train_settings import (
@@ -160,7 +166,7 @@ def _suited_to_the_start(chosen: TrainSettings, given: dict[str, Any]) -> TrainS
     """A network that `init` names sets the widths, and in its own game is handled with care."""
     if chosen.init is None:
         return chosen
-    from hotdog_train.algorithms.common import load_teacher, widths_of
+    from hotdog_train.algorithms.common.cloning import load_teacher, widths_of
 
     teacher = load_teacher(chosen.init, chosen)
     widths = widths_of(teacher, chosen)

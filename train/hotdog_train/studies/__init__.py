@@ -15,22 +15,3 @@
 
 Importing this does not import torch.
 """
-
-from hotdog_train.studies.comparing import MATCH_GAMES, RESPONSE_MINUTES, compare
-from hotdog_train.studies.comparison import Comparison
-from hotdog_train.studies.measures import AGAINST_ODDS, EXACT, LEARNED
-from hotdog_train.studies.results import Estimate, MethodResult
-from hotdog_train.studies.seeds import train_seeds
-
-__all__ = [
-    "AGAINST_ODDS",
-    "EXACT",
-    "LEARNED",
-    "MATCH_GAMES",
-    "RESPONSE_MINUTES",
-    "Comparison",
-    "Estimate",
-    "MethodResult",
-    "compare",
-    "train_seeds",
-]

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterator, Sequence
 
-from hotdog_train.runs import LOWER_ONLY
+from hotdog_train.runs.metrics import LOWER_ONLY
 from hotdog_train.studies.folders import Game, RunFiles
 from hotdog_train.studies.measures import (
     EXACT,

@@ -9,18 +9,12 @@ from pathlib import Path
 
 import numpy as np
 
-from hotdog_agents.policies import trusting_code
-from hotdog_env.support import (
-    HotDogError,
-    Progress,
-    StrPath,
-    brief,
-    real_number,
-    silent,
-    switch,
-    versions,
-    whole_number,
-)
+from hotdog_agents.policies.trust import trusting_code
+from hotdog_env.support.checks import real_number, switch, whole_number
+from hotdog_env.support.errors import HotDogError, brief
+from hotdog_env.support.files import StrPath
+from hotdog_env.support.progress import Progress, silent
+from hotdog_env.support.provenance import versions
 from hotdog_train.studies.caveats import method_caveats, overall_caveats
 from hotdog_train.studies.comparison import Comparison
 from hotdog_train.studies.folders import MAX_RUNS, Game, RunFiles, common_game, find_runs

@@ -9,7 +9,7 @@ from matplotlib.axis import Axis
 from matplotlib.figure import Figure
 from matplotlib.ticker import EngFormatter, FuncFormatter, LogLocator, NullFormatter
 
-from hotdog_env.support import printable
+from hotdog_env.support.text import printable
 from hotdog_train import charts
 from hotdog_train.studies.results import Estimate, Matrix, Measure, MethodResult
 

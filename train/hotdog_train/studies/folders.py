@@ -7,11 +7,14 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from hotdog_agents.policies import RUN_AGENT, AlgorithmState, read_agent_file
-from hotdog_env.game import Rules, check_players, from_dict, label
-from hotdog_env.support import HotDogError
-from hotdog_train.algorithms import BEST_REPLIES
-from hotdog_train.runs import Log, RunFolder
+from hotdog_agents.policies.loading import RUN_AGENT
+from hotdog_agents.policies.networks.agent_file import AlgorithmState, read_agent_file
+from hotdog_env.game.rules import Rules, check_players
+from hotdog_env.game.stored_rules import from_dict, label
+from hotdog_env.support.errors import HotDogError
+from hotdog_train.algorithms.choosing import BEST_REPLIES
+from hotdog_train.runs.folder import RunFolder
+from hotdog_train.runs.logs import Log
 from hotdog_train.settings import SELF
 
 MAX_RUNS = 200  # of one method

@@ -6,20 +6,13 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, Protocol
 
-from hotdog_agents.policies import trusting_code
-from hotdog_env.support import HotDogError
-from hotdog_train.runs import (
-    ADJUSTABLE,
-    Run,
-    RunFolder,
-    TrainSettings,
-    first_difference,
-    from_keywords,
-    last_logged_step,
-    merged,
-    read_checkpoint,
-    run_with,
-)
+from hotdog_agents.policies.trust import trusting_code
+from hotdog_env.support.errors import HotDogError
+from hotdog_train.runs.checkpoints import read_checkpoint
+from hotdog_train.runs.folder import RunFolder
+from hotdog_train.runs.logs import last_logged_step
+from hotdog_train.runs.train_settings import TrainSettings, from_keywords, merged
+from hotdog_train.runs.training import ADJUSTABLE, Run, first_difference, run_with
 
 _HARDWARE = ("device", "threads")  # may differ between the seeds of one method
 

@@ -7,7 +7,7 @@ from typing import Any
 
 import cloudpickle
 
-from hotdog_env.support import write_atomically
+from hotdog_env.support.files import write_atomically
 from hotdog_train.studies.jobs import Listener
 
 POLL_SECONDS = 0.1  # how soon a message is found

@@ -4,9 +4,10 @@ import dataclasses
 from collections.abc import Sequence
 from pathlib import Path
 
-from hotdog_agents.judge import exact_seconds
-from hotdog_env.support import HotDogError, Progress, brief, suggestion
-from hotdog_train.runs import column_name
+from hotdog_agents.judge.methods import exact_seconds
+from hotdog_env.support.errors import HotDogError, brief, suggestion
+from hotdog_env.support.progress import Progress
+from hotdog_train.runs.logs import column_name
 from hotdog_train.studies.folders import Game, RunFiles
 from hotdog_train.studies.results import Measure, RunScores
 from hotdog_train.studies.trials import exact_exploitability, learned_lower_bound, win_rates

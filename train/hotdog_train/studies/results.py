@@ -2,8 +2,8 @@
 
 import dataclasses
 
-from hotdog_env.support import printable
-from hotdog_train.algorithms import BEST_REPLIES
+from hotdog_env.support.text import printable
+from hotdog_train.algorithms.choosing import BEST_REPLIES
 
 
 @dataclasses.dataclass(frozen=True)

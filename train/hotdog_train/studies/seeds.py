@@ -12,27 +12,17 @@ from typing import Any
 
 import numpy as np
 
-from hotdog_agents.parallel import is_in_turn, start_workers
-from hotdog_agents.policies import trusting_code
-from hotdog_env.support import (
-    HotDogError,
-    Progress,
-    StrPath,
-    brief,
-    is_list,
-    require_extra,
-    silent,
-    switch,
-    whole_number,
-)
-from hotdog_train.runs import (
-    Callback,
-    Run,
-    name_algorithm,
-    stop_requests,
-    warn_of_unused,
-    with_settings_file,
-)
+from hotdog_agents.parallel.workers import is_in_turn, start_workers
+from hotdog_agents.policies.trust import trusting_code
+from hotdog_env.support.checks import is_list, switch, whole_number
+from hotdog_env.support.errors import HotDogError, brief
+from hotdog_env.support.extras import require_extra
+from hotdog_env.support.files import StrPath
+from hotdog_env.support.progress import Progress, silent
+from hotdog_train.runs.protocol import Callback
+from hotdog_train.runs.signals import stop_requests
+from hotdog_train.runs.train_settings import warn_of_unused, with_settings_file
+from hotdog_train.runs.training import Run, name_algorithm
 from hotdog_train.studies.jobs import Job, plan
 from hotdog_train.studies.mailbox import POLL_SECONDS, Mailbox
 

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 import numpy as np
 from scipy.special import ndtri, stdtrit
 
-from hotdog_env.support import Array
+from hotdog_env.support.arrays import Array
 from hotdog_train.studies.results import CurvePoint, Estimate, Measure, RunScores
 
 UPPER_QUANTILE = 0.975  # of a 95% interval

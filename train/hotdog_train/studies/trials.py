@@ -15,10 +15,15 @@ from pathlib import Path
 from typing import Any
 
 from hotdog_agents import Interval, bench, exploit
-from hotdog_agents.policies import file_hash, stored_class, trusted_class
-from hotdog_agents.solver import cache_folder
-from hotdog_env.game import as_dict
-from hotdog_env.support import HotDogError, Progress, versions, write_atomically
+from hotdog_agents.policies.loading import file_hash
+from hotdog_agents.policies.networks.agent_file import stored_class
+from hotdog_agents.policies.trust import trusted_class
+from hotdog_agents.solver.storage import cache_folder
+from hotdog_env.game.stored_rules import as_dict
+from hotdog_env.support.errors import HotDogError
+from hotdog_env.support.files import write_atomically
+from hotdog_env.support.progress import Progress
+from hotdog_env.support.provenance import versions
 from hotdog_train.studies.folders import Game
 
 

@@ -14,9 +14,11 @@ import numpy as np
 
 from hotdog_agents.judge.exact.race import RaceValues
 from hotdog_agents.judge.exact.strategies import Rounds
-from hotdog_agents.solver import GameSize, cache_folder, read_arrays, write_arrays
-from hotdog_env.game import as_dict
-from hotdog_env.support import HotDogError, versions
+from hotdog_agents.solver.model.size import GameSize
+from hotdog_agents.solver.storage import cache_folder, read_arrays, write_arrays
+from hotdog_env.game.stored_rules import as_dict
+from hotdog_env.support.errors import HotDogError
+from hotdog_env.support.provenance import versions
 
 FOLDER = "judging"
 FEWEST_SETS = 200_000  # a smaller game is sooner judged again

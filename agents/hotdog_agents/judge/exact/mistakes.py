@@ -21,12 +21,17 @@ from threadpoolctl import threadpool_limits
 
 from hotdog_agents.judge.exact.profile import Played, Profile
 from hotdog_agents.judge.exact.race import RaceValues
-from hotdog_agents.solver import OWN, solve_ring, solver_threads
+from hotdog_agents.solver.model.race import solve_ring
+from hotdog_agents.solver.model.sweeps import solver_threads
+from hotdog_agents.solver.model.transitions import OWN
 from hotdog_env import describe
-from hotdog_env.engine import NO_SEAT, compose_picks
-from hotdog_env.game import DRAW, STOP, TAKE_DIE_0, Action
-from hotdog_env.observation import Layout, observe_seats
-from hotdog_env.support import Array, Progress
+from hotdog_env.engine.compose import compose_picks
+from hotdog_env.engine.state import NO_SEAT
+from hotdog_env.game.actions import DRAW, STOP, TAKE_DIE_0, Action
+from hotdog_env.observation.layout import Layout
+from hotdog_env.observation.writer import observe_seats
+from hotdog_env.support.arrays import Array
+from hotdog_env.support.progress import Progress
 
 _VERBS = {
     Action.STOP: ("stops", "stopping"),

@@ -7,22 +7,21 @@ taken in two steps: over one's own coin for a whole row, and then over the rival
 
 import numpy as np
 
-from hotdog_agents.solver import (
+from hotdog_agents.solver.model.endings import Responder, Response
+from hotdog_agents.solver.model.transitions import (
     BUST_SIDE,
-    NO_SET,
     OWN,
     RIVAL,
-    OpenInformationSets,
-    Responder,
-    Response,
     Transitions,
     is_hand,
     is_legal,
     outranks,
 )
-from hotdog_env.engine import NO_SEAT, allocating, inlined, kernel
-from hotdog_env.game import DRAW, STOP
-from hotdog_env.support import Array
+from hotdog_agents.solver.open.information_sets import NO_SET, OpenInformationSets
+from hotdog_env.engine.jit import allocating, inlined, kernel
+from hotdog_env.engine.state import NO_SEAT
+from hotdog_env.game.actions import DRAW, STOP
+from hotdog_env.support.arrays import Array
 
 
 class OpenRounds:

@@ -15,11 +15,13 @@ import numpy as np
 
 from hotdog_agents.judge.exact.open_rounds import OpenRounds
 from hotdog_agents.judge.exact.strategies import Rounds, Strategy
-from hotdog_agents.solver import HiddenRounds, OpenInformationSets, Race
-from hotdog_env.engine import NO_SEAT
-from hotdog_env.game import Rules
-from hotdog_env.rollout import AnyPolicy
-from hotdog_env.support import Array
+from hotdog_agents.solver.hidden.rounds import HiddenRounds
+from hotdog_agents.solver.model.race import Race
+from hotdog_agents.solver.open.information_sets import OpenInformationSets
+from hotdog_env.engine.state import NO_SEAT
+from hotdog_env.game.rules import Rules
+from hotdog_env.rollout.policy import AnyPolicy
+from hotdog_env.support.arrays import Array
 
 
 @dataclasses.dataclass(frozen=True)

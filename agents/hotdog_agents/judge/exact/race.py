@@ -12,10 +12,12 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from hotdog_agents.judge.exact.profile import Played, Profile
-from hotdog_agents.policies import table_shape
-from hotdog_agents.solver import Responder, best_in_ring, solve_ring, solver_threads
-from hotdog_env.engine import NO_SEAT
-from hotdog_env.support import Array
+from hotdog_agents.policies.table import table_shape
+from hotdog_agents.solver.model.endings import Responder
+from hotdog_agents.solver.model.race import best_in_ring, solve_ring
+from hotdog_agents.solver.model.sweeps import solver_threads
+from hotdog_env.engine.state import NO_SEAT
+from hotdog_env.support.arrays import Array
 
 # Taken off the payoff of all going bust when moves are chosen. Where stalling and moving on are
 # worth the same, the response then moves on, and its games end.

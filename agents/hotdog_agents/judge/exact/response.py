@@ -5,9 +5,9 @@ import functools
 import numpy as np
 
 from hotdog_agents.judge.exact.race import RaceValues
-from hotdog_agents.policies import TablePolicy
-from hotdog_agents.solver import Positions
-from hotdog_env.support import Array
+from hotdog_agents.policies.table import TablePolicy
+from hotdog_agents.solver.model.positions import Positions
+from hotdog_env.support.arrays import Array
 
 NAME = "best response"
 MAX_REMEMBERED = 8192  # positions; `poker` has 5,832 at three players, of 48 kB each

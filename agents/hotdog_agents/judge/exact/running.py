@@ -6,10 +6,10 @@ import warnings
 from hotdog_agents.judge.exact.checkpoints import checkpoints
 from hotdog_agents.judge.exact.profile import Profile
 from hotdog_agents.judge.exact.race import RaceValues
-from hotdog_agents.policies import text_policies
-from hotdog_agents.solver import num_solver_threads
-from hotdog_env.game import Rules
-from hotdog_env.support import Progress
+from hotdog_agents.policies.mixture import text_policies
+from hotdog_agents.solver.model.sweeps import num_solver_threads
+from hotdog_env.game.rules import Rules
+from hotdog_env.support.progress import Progress
 
 SECONDS_TO_MEASURE = 2.0  # of work on positions, before their pace is believed
 # Games of this many times the mean length are common enough to bear on a figure.

@@ -11,20 +11,20 @@ import numpy as np
 
 from hotdog_agents.judge.asking import MAX_QUESTIONS, Asker
 from hotdog_agents.judge.exact.network import FactoredNetwork, can_be_factored
-from hotdog_agents.policies import Mixture
-from hotdog_agents.solver import OWN, ROOT, Race, information_sets_of
-from hotdog_env.engine import (
-    NO_SEAT,
-    compose_decision,
-    compose_picks,
-    compose_seat,
-    kernel,
-    new_tables,
-)
-from hotdog_env.game import DRAW, STOP, TAKE_DIE_0, Rules
-from hotdog_env.observation import Layout, observe_seats
-from hotdog_env.rollout import AnyPolicy, name_of
-from hotdog_env.support import Array
+from hotdog_agents.policies.mixture import Mixture
+from hotdog_agents.solver.hidden.information_sets import ROOT
+from hotdog_agents.solver.loading import information_sets_of
+from hotdog_agents.solver.model.race import Race
+from hotdog_agents.solver.model.transitions import OWN
+from hotdog_env.engine.compose import compose_decision, compose_picks, compose_seat, new_tables
+from hotdog_env.engine.jit import kernel
+from hotdog_env.engine.state import NO_SEAT
+from hotdog_env.game.actions import DRAW, STOP, TAKE_DIE_0
+from hotdog_env.game.rules import Rules
+from hotdog_env.observation.layout import Layout
+from hotdog_env.observation.writer import observe_seats
+from hotdog_env.rollout.policy import AnyPolicy, name_of
+from hotdog_env.support.arrays import Array
 
 # An agent is taken to stop, unasked, where it comes less often than this. With the presets' 143
 # hands, that moves a round's value by less than 2e-10 of its stakes for each rival.

@@ -7,14 +7,10 @@ toward the positions where the agent will go wrong later.
 
 import numpy as np
 
-from hotdog_agents.solver import (
-    RIVALS_ENDING,
-    OpenValueFunction,
-    ValueFunction,
-    for_player,
-    rollers_first,
-)
-from hotdog_env.support import Array
+from hotdog_agents.solver.model.endings import RIVALS_ENDING
+from hotdog_agents.solver.model.value_function import ValueFunction, for_player, rollers_first
+from hotdog_agents.solver.open.values import OpenValueFunction
+from hotdog_env.support.arrays import Array
 
 
 def solvers_numbers(value_function: ValueFunction, rounds: Array) -> Array:

@@ -28,7 +28,7 @@ from hotdog_agents.judge.sampled.oracle import Oracle
 from hotdog_agents.judge.sampled.proven import proven_passes
 from hotdog_agents.judge.sampled.sampled_race import RaceSampler, Repeat
 from hotdog_agents.judge.sampled.sampled_response import SampledResponse
-from hotdog_agents.solver import OpenValueFunction
+from hotdog_agents.solver.open.values import OpenValueFunction
 
 # With fewer, Student's interval is much wider; with more, each is smaller and more biased.
 REPEATS = 8

@@ -29,25 +29,22 @@ from hotdog_agents.judge.sampled.importance import round_payoffs, round_visits
 from hotdog_agents.judge.sampled.nodes import describe_rounds
 from hotdog_agents.judge.sampled.oracle import Oracle
 from hotdog_agents.judge.sampled.sampled_graph import SampledGraph
-from hotdog_agents.policies import load_agent
-from hotdog_agents.solver import (
-    BOTH_BUST,
-    OWN,
-    RIVAL,
-    GameSize,
-    HiddenRounds,
-    HiddenValueFunction,
-    OpenValueFunction,
-    ValueFunction,
-    by_places,
-    for_player,
-    load_value_function,
-    stakes_of,
-    warn_if_limit_bears,
-)
-from hotdog_env.game import PRESETS, Rules, RulesLike, label, without_round_limit
-from hotdog_env.rollout import AgentLike, has_memory, name_of
-from hotdog_env.support import Array, HotDogError, real_number, silent
+from hotdog_agents.policies.loading import load_agent
+from hotdog_agents.solver.hidden.rounds import HiddenRounds
+from hotdog_agents.solver.hidden.values import HiddenValueFunction
+from hotdog_agents.solver.loading import load_value_function
+from hotdog_agents.solver.model.endings import BOTH_BUST, by_places, stakes_of
+from hotdog_agents.solver.model.size import GameSize, warn_if_limit_bears
+from hotdog_agents.solver.model.transitions import OWN, RIVAL
+from hotdog_agents.solver.model.value_function import ValueFunction, for_player
+from hotdog_agents.solver.open.values import OpenValueFunction
+from hotdog_env.game.rules import PRESETS, Rules, RulesLike, without_round_limit
+from hotdog_env.game.stored_rules import label
+from hotdog_env.rollout.policy import AgentLike, has_memory, name_of
+from hotdog_env.support.arrays import Array
+from hotdog_env.support.checks import real_number
+from hotdog_env.support.errors import HotDogError
+from hotdog_env.support.progress import silent
 
 MAX_SAMPLED_ROUNDS = 10_000
 HIDDEN_ROUNDS_AT_ONCE = 25  # about as many as the exact judge asks about, so that memory is alike

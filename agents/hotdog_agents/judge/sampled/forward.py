@@ -8,10 +8,17 @@ children are merged through a hash table, and their weights add up. `nodes.py` h
 import numpy as np
 
 from hotdog_agents.judge.sampled.nodes import CUT, ENDED, NODE_DTYPE, OPEN
-from hotdog_agents.solver import NUM_MOVES, Transitions, is_hand, is_legal, outranks
-from hotdog_env.engine import Record, allocating, inlined, kernel
-from hotdog_env.game import DRAW, REFILL, STOP
-from hotdog_env.support import Array
+from hotdog_agents.solver.model.transitions import (
+    NUM_MOVES,
+    Transitions,
+    is_hand,
+    is_legal,
+    outranks,
+)
+from hotdog_env.engine.jit import allocating, inlined, kernel
+from hotdog_env.engine.state import Record
+from hotdog_env.game.actions import DRAW, REFILL, STOP
+from hotdog_env.support.arrays import Array
 
 # An agent's move is left unexplored when it weighs no more than this share of the cut-off. Most of
 # its children would be cut at once, and a network gives every legal move some small probability.

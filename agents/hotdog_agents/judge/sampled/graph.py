@@ -20,24 +20,27 @@ import numpy as np
 from hotdog_agents.judge.sampled.forward import classify, expand, mark_reached, responder_is_ahead
 from hotdog_agents.judge.sampled.nodes import CUT, ENDED, NODE_DTYPE, OPEN
 from hotdog_agents.judge.sampled.oracle import Oracle
-from hotdog_agents.solver import (
+from hotdog_agents.solver.model.endings import (
     ALONE,
     BEATEN,
     BOTH_BUST,
-    BUST_SIDE,
     FIRST,
-    MAX_BRANCHES,
     NUM_ENDINGS,
-    NUM_MOVES,
     SECOND,
     Bound,
+)
+from hotdog_agents.solver.model.transitions import (
+    BUST_SIDE,
+    MAX_BRANCHES,
+    NUM_MOVES,
     Transitions,
     is_hand,
     is_legal,
 )
-from hotdog_env.engine import Record, allocating, inlined, kernel
-from hotdog_env.game import DRAW, STOP
-from hotdog_env.support import Array
+from hotdog_env.engine.jit import allocating, inlined, kernel
+from hotdog_env.engine.state import Record
+from hotdog_env.game.actions import DRAW, STOP
+from hotdog_env.support.arrays import Array
 
 MAX_OPEN_NODES = 120_000  # in one ply; this keeps a pass within about a gigabyte
 VALUE, SLOPE = range(2)  # the columns of a ply's results

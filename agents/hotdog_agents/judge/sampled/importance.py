@@ -7,8 +7,8 @@ and the roll. They are only guesses, and no bound depends on them.
 
 import numpy as np
 
-from hotdog_agents.solver import VISITS_FLOOR, Race
-from hotdog_env.support import Array
+from hotdog_agents.solver.model.race import VISITS_FLOOR, Race
+from hotdog_env.support.arrays import Array
 
 STAKES_FLOOR = 0.01  # of the mean, added to every round's stakes, so that none is left out
 

@@ -19,8 +19,8 @@ two, there are 3 x (1 + 2) edges.
 
 import numpy as np
 
-from hotdog_agents.solver import Race
-from hotdog_env.support import Array
+from hotdog_agents.solver.model.race import Race
+from hotdog_env.support.arrays import Array
 
 ROUND_DTYPE = np.dtype(
     [

@@ -4,32 +4,18 @@ import numpy as np
 
 from hotdog_agents.judge.asking import MAX_QUESTIONS, Asker
 from hotdog_agents.judge.sampled.nodes import OPEN
-from hotdog_agents.solver import (
-    ALONE,
-    BEATEN,
-    BOTH_BUST,
-    FIRST,
-    NUM_ENDINGS,
-    NUM_MOVES,
-    SECOND,
-    GameSize,
-    Race,
-    Transitions,
-    is_legal,
-    sides_of,
-)
-from hotdog_env.engine import (
-    NO_SEAT,
-    compose_decision,
-    compose_picks,
-    compose_seat,
-    kernel,
-    new_tables,
-)
-from hotdog_env.game import STOP, TAKE_DIE_0
-from hotdog_env.observation import Layout
-from hotdog_env.rollout import Policy
-from hotdog_env.support import Array
+from hotdog_agents.solver.model.endings import ALONE, BEATEN, BOTH_BUST, FIRST, NUM_ENDINGS, SECOND
+from hotdog_agents.solver.model.race import Race
+from hotdog_agents.solver.model.sides import sides_of
+from hotdog_agents.solver.model.size import GameSize
+from hotdog_agents.solver.model.transitions import NUM_MOVES, Transitions, is_legal
+from hotdog_env.engine.compose import compose_decision, compose_picks, compose_seat, new_tables
+from hotdog_env.engine.jit import kernel
+from hotdog_env.engine.state import NO_SEAT
+from hotdog_env.game.actions import STOP, TAKE_DIE_0
+from hotdog_env.observation.layout import Layout
+from hotdog_env.rollout.policy import Policy
+from hotdog_env.support.arrays import Array
 
 AGENT_SEAT, RESPONDER_SEAT = range(2)
 

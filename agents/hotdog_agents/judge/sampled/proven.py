@@ -18,15 +18,17 @@ from collections.abc import Iterator
 import numpy as np
 from scipy.special import ndtr
 
-from hotdog_agents.arena import LineUp, mean_score
+from hotdog_agents.arena.lineup import LineUp
+from hotdog_agents.arena.statistics import mean_score
 from hotdog_agents.budget import Budget
 from hotdog_agents.judge.findings import GAME_VALUE, Findings
 from hotdog_agents.judge.sampled.importance import round_payoffs, round_weights
 from hotdog_agents.judge.sampled.oracle import Oracle
 from hotdog_agents.judge.sampled.proven_race import BestResponse, ResponseValues
-from hotdog_agents.policies import Optimal
-from hotdog_agents.solver import ValueFunction, stakes_of
-from hotdog_env.game import MAX_ROUNDS
+from hotdog_agents.policies.optimal import Optimal
+from hotdog_agents.solver.model.endings import stakes_of
+from hotdog_agents.solver.model.value_function import ValueFunction
+from hotdog_env.game.rules import MAX_ROUNDS
 
 # Cut-offs, as shares of the mean weight of a round.
 COARSE_CUTOFF = 0.03  # a pass of some seconds on a preset

@@ -16,23 +16,19 @@ from threadpoolctl import threadpool_limits
 from hotdog_agents.judge.sampled.graph import RoundGraph
 from hotdog_agents.judge.sampled.nodes import describe_rounds
 from hotdog_agents.judge.sampled.oracle import Oracle
-from hotdog_agents.policies import Optimal
-from hotdog_agents.solver import (
-    BOTH_BUST,
-    OWN,
-    RIVAL,
-    Bound,
-    Positions,
-    Spaces,
-    ValueFunction,
-    read_positions,
-    solver_threads,
-    values_of_picks,
-)
-from hotdog_env.game import STOP, TAKE_DIE_0
-from hotdog_env.observation import Layout, ObservationReader
-from hotdog_env.rollout import one_hot
-from hotdog_env.support import Array, Progress
+from hotdog_agents.policies.optimal import Optimal
+from hotdog_agents.solver.model.endings import BOTH_BUST, Bound
+from hotdog_agents.solver.model.positions import Positions, read_positions, values_of_picks
+from hotdog_agents.solver.model.race import Spaces
+from hotdog_agents.solver.model.sweeps import solver_threads
+from hotdog_agents.solver.model.transitions import OWN, RIVAL
+from hotdog_agents.solver.model.value_function import ValueFunction
+from hotdog_env.game.actions import STOP, TAKE_DIE_0
+from hotdog_env.observation.layout import Layout
+from hotdog_env.observation.reader import ObservationReader
+from hotdog_env.rollout.policy import one_hot
+from hotdog_env.support.arrays import Array
+from hotdog_env.support.progress import Progress
 
 MAX_JUDGE_THREADS = 2  # each holds the graph of a pair of spaces
 CONVERGED = 1e-12  # policy iteration stops at a change this small, which is rounding error

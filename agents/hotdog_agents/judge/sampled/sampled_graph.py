@@ -34,21 +34,13 @@ from hotdog_agents.judge.sampled.graph import SLOPE, VALUE, RoundResults, root_n
 from hotdog_agents.judge.sampled.importance import FLAT_STAKES
 from hotdog_agents.judge.sampled.nodes import CUT, ENDED, OPEN
 from hotdog_agents.judge.sampled.oracle import Oracle
-from hotdog_agents.solver import (
-    ALONE,
-    BEATEN,
-    BOTH_BUST,
-    BUST_SIDE,
-    FIRST,
-    NUM_ENDINGS,
-    NUM_MOVES,
-    SECOND,
-    OpenValueFunction,
-    Transitions,
-)
-from hotdog_env.engine import Record, allocating, inlined, kernel
-from hotdog_env.game import DRAW, STOP
-from hotdog_env.support import Array
+from hotdog_agents.solver.model.endings import ALONE, BEATEN, BOTH_BUST, FIRST, NUM_ENDINGS, SECOND
+from hotdog_agents.solver.model.transitions import BUST_SIDE, NUM_MOVES, Transitions
+from hotdog_agents.solver.open.values import OpenValueFunction
+from hotdog_env.engine.jit import allocating, inlined, kernel
+from hotdog_env.engine.state import Record
+from hotdog_env.game.actions import DRAW, STOP
+from hotdog_env.support.arrays import Array
 
 # The agent's rare moves are sampled too, at this share of the cut-off. It spares listing their
 # children, nearly all of which would be dropped.

@@ -34,8 +34,10 @@ from hotdog_agents.judge.sampled.oracle import Oracle
 from hotdog_agents.judge.sampled.proven_race import MAX_JUDGE_THREADS
 from hotdog_agents.judge.sampled.sampled_graph import SampledGraph
 from hotdog_agents.judge.sampled.sampled_response import SampledResponse, exceptions_in
-from hotdog_agents.solver import BOTH_BUST, OpenValueFunction, solver_threads, stakes_of
-from hotdog_env.support import Array
+from hotdog_agents.solver.model.endings import BOTH_BUST, stakes_of
+from hotdog_agents.solver.model.sweeps import solver_threads
+from hotdog_agents.solver.open.values import OpenValueFunction
+from hotdog_env.support.arrays import Array
 
 # The weight of a round, where the cut-off is 1. With less than the least, its chance of BOTH_BUST
 # is too noisy to find a fixed point with. The most, which counts the boost, keeps the graph of a

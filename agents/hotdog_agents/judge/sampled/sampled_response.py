@@ -10,10 +10,12 @@ from hotdog_agents.judge.sampled.advantages import SolversView, solvers_numbers
 from hotdog_agents.judge.sampled.nodes import NODE_DTYPE, describe_rounds
 from hotdog_agents.judge.sampled.oracle import Oracle
 from hotdog_agents.judge.sampled.sampled_graph import SampledGraph
-from hotdog_agents.solver import OWN, RIVAL, OpenValueFunction, Positions, values_of_picks
-from hotdog_env.game import STOP, TAKE_DIE_0
-from hotdog_env.rollout import one_hot
-from hotdog_env.support import Array
+from hotdog_agents.solver.model.positions import Positions, values_of_picks
+from hotdog_agents.solver.model.transitions import OWN, RIVAL
+from hotdog_agents.solver.open.values import OpenValueFunction
+from hotdog_env.game.actions import STOP, TAKE_DIE_0
+from hotdog_env.rollout.policy import one_hot
+from hotdog_env.support.arrays import Array
 
 # A node that weighs less has so few children in the sample that its best move is mostly noise.
 # The noise is mainly in what stopping is worth, so the weight is taken times the round's boost.

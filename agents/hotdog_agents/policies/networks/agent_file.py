@@ -22,17 +22,14 @@ from hotdog_agents.policies.networks.network import (
     Network,
     Normalisation,
 )
-from hotdog_env.game import NUM_ACTIONS, as_dict, check_players, from_dict
-from hotdog_env.observation import Layout
-from hotdog_env.support import (
-    Array,
-    HotDogError,
-    StrPath,
-    brief,
-    one_of,
-    read_bytes,
-    write_atomically,
-)
+from hotdog_env.game.actions import NUM_ACTIONS
+from hotdog_env.game.rules import check_players
+from hotdog_env.game.stored_rules import as_dict, from_dict
+from hotdog_env.observation.layout import Layout
+from hotdog_env.support.arrays import Array
+from hotdog_env.support.checks import one_of
+from hotdog_env.support.errors import HotDogError, brief
+from hotdog_env.support.files import StrPath, read_bytes, write_atomically
 
 FORMAT = "casino-hotdog-agent"
 # Version 2 adds `masking` and the tensors `input.*`, which a reader of version 1 would pass over

@@ -7,11 +7,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hotdog_env.engine import allocating, made_legal
-from hotdog_env.game import NUM_ACTIONS, Rules, label, without_round_limit
-from hotdog_env.observation import Layout, check_batch
-from hotdog_env.rollout import one_hot
-from hotdog_env.support import Array, HotDogError
+from hotdog_env.engine.jit import allocating
+from hotdog_env.engine.steps import made_legal
+from hotdog_env.game.actions import NUM_ACTIONS
+from hotdog_env.game.rules import Rules, without_round_limit
+from hotdog_env.game.stored_rules import label
+from hotdog_env.observation.layout import Layout
+from hotdog_env.observation.reader import check_batch
+from hotdog_env.rollout.policy import one_hot
+from hotdog_env.support.arrays import Array
+from hotdog_env.support.errors import HotDogError
 
 ACTIVATIONS = ("relu", "tanh")
 HEADS = ("softmax", "greedy")

@@ -6,9 +6,11 @@ from typing import Any, NamedTuple
 import gymnasium
 import numpy as np
 
-from hotdog_env.game import NUM_ACTIONS, Rules, label
-from hotdog_env.observation import FEATURES, VERSIONS, Layout
-from hotdog_env.support import HotDogError
+from hotdog_env.game.actions import NUM_ACTIONS
+from hotdog_env.game.rules import Rules
+from hotdog_env.game.stored_rules import label
+from hotdog_env.observation.layout import FEATURES, VERSIONS, Layout
+from hotdog_env.support.errors import HotDogError
 
 
 class ModelInputs(NamedTuple):

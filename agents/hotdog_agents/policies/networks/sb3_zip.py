@@ -18,10 +18,12 @@ from stable_baselines3.common.vec_env import VecNormalize
 
 from hotdog_agents.policies.networks.network import as_trained_on, with_masked_moves_replaced
 from hotdog_agents.policies.networks.sb3_inputs import ModelInputs, model_inputs, was_normalised
-from hotdog_env.game import NUM_ACTIONS, Rules
-from hotdog_env.observation import check_batch
-from hotdog_env.rollout import AnyPolicy, one_hot
-from hotdog_env.support import Array, HotDogError
+from hotdog_env.game.actions import NUM_ACTIONS
+from hotdog_env.game.rules import Rules
+from hotdog_env.observation.reader import check_batch
+from hotdog_env.rollout.policy import AnyPolicy, one_hot
+from hotdog_env.support.arrays import Array
+from hotdog_env.support.errors import HotDogError
 
 BLOCK_ROWS = 512  # torch always gets this many, so that rounding does not depend on the batch
 _VECTOR, _MASK = "observation", "action_mask"

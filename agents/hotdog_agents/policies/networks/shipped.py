@@ -8,9 +8,10 @@ named after the release that brought it, and serves the later ones until one bri
 import re
 from pathlib import Path
 
-from hotdog_agents.solver import SHIPPED
-from hotdog_env.game import PRESETS, Rules, label, without_round_limit
-from hotdog_env.support import HotDogError
+from hotdog_agents.solver.storage import SHIPPED
+from hotdog_env.game.rules import PRESETS, Rules, without_round_limit
+from hotdog_env.game.stored_rules import label
+from hotdog_env.support.errors import HotDogError
 
 RELEASES = ("0.1", "0.2", "0.3")  # the oldest first
 SHIPPED_NAME = re.compile(

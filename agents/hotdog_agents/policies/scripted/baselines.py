@@ -5,11 +5,24 @@ from typing import Any
 
 import numpy as np
 
-from hotdog_env.engine import NO_SEAT, Record, inlined, kernel, landing, new_tables
-from hotdog_env.game import DRAW, NUM_ACTIONS, REFILL, STOP, TAKE_DIE_0, TAKE_DIE_1, check_action
-from hotdog_env.observation import Layout, ObservationReader, read_race, read_score
-from hotdog_env.rollout import one_hot
-from hotdog_env.support import Array, HotDogError, brief
+from hotdog_env.engine.compose import new_tables
+from hotdog_env.engine.jit import inlined, kernel
+from hotdog_env.engine.rules import landing
+from hotdog_env.engine.state import NO_SEAT, Record
+from hotdog_env.game.actions import (
+    DRAW,
+    NUM_ACTIONS,
+    REFILL,
+    STOP,
+    TAKE_DIE_0,
+    TAKE_DIE_1,
+    check_action,
+)
+from hotdog_env.observation.layout import Layout
+from hotdog_env.observation.reader import ObservationReader, read_race, read_score
+from hotdog_env.rollout.policy import one_hot
+from hotdog_env.support.arrays import Array
+from hotdog_env.support.errors import HotDogError, brief
 
 
 class Random:

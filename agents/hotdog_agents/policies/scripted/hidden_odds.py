@@ -8,19 +8,11 @@ what first and second place are worth over going bust.
 
 import numpy as np
 
-from hotdog_env.engine import (
-    BUST,
-    DOUBLER,
-    POOP,
-    Record,
-    enough_to_refill,
-    inlined,
-    kernel,
-    score,
-    wins_tie,
-)
-from hotdog_env.game import DRAW, REFILL, STOP
-from hotdog_env.support import Array
+from hotdog_env.engine.jit import inlined, kernel
+from hotdog_env.engine.rules import enough_to_refill, score, wins_tie
+from hotdog_env.engine.state import BUST, DOUBLER, POOP, Record
+from hotdog_env.game.actions import DRAW, REFILL, STOP
+from hotdog_env.support.arrays import Array
 
 PLANNED_COINS = 6  # the most that a plan draws after the next
 

@@ -8,8 +8,8 @@ example, one who has stopped with a single coin more likely holds a 5 than a 1.
 
 import numpy as np
 
-from hotdog_env.game import Rules, full_bag
-from hotdog_env.support import Array
+from hotdog_env.game.rules import Rules, full_bag
+from hotdog_env.support.arrays import Array
 
 IMAGINED_RUNS = 2000
 IMAGINED_BAGFULS = 5  # with refill; a rival who has drawn more is taken to have drawn this many

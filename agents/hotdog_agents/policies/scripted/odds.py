@@ -14,24 +14,15 @@ import numpy as np
 
 from hotdog_agents.policies.scripted.hidden_odds import draw_or_stop_unseeing
 from hotdog_agents.policies.scripted.imagined_rivals import chances_to_reach
-from hotdog_env.engine import (
-    DOUBLER,
-    DRAWING,
-    NO_SEAT,
-    POOP,
-    Record,
-    enough_to_refill,
-    inlined,
-    kernel,
-    landing,
-    new_tables,
-    score,
-    wins_tie,
-)
-from hotdog_env.game import DRAW, REFILL, STOP, TAKE_DIE_0, TAKE_DIE_1
-from hotdog_env.observation import Layout, ObservationReader, read_players, read_race
-from hotdog_env.rollout import one_hot
-from hotdog_env.support import Array
+from hotdog_env.engine.compose import new_tables
+from hotdog_env.engine.jit import inlined, kernel
+from hotdog_env.engine.rules import enough_to_refill, landing, score, wins_tie
+from hotdog_env.engine.state import DOUBLER, DRAWING, NO_SEAT, POOP, Record
+from hotdog_env.game.actions import DRAW, REFILL, STOP, TAKE_DIE_0, TAKE_DIE_1
+from hotdog_env.observation.layout import Layout
+from hotdog_env.observation.reader import ObservationReader, read_players, read_race
+from hotdog_env.rollout.policy import one_hot
+from hotdog_env.support.arrays import Array
 
 KENNEL_BONUS = 12.0  # reaching the kennel counts as this many more spaces
 DOUBLER_HELP = 1.35  # how much faster a score grows while the doubler may yet come

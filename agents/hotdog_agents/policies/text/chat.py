@@ -13,9 +13,11 @@ from typing import Any
 from hotdog_agents.policies.text.policy import Messages, TextPolicy
 from hotdog_agents.policies.text.replies import Reply
 from hotdog_agents.policies.trust import IMPORT_PATH
-from hotdog_agents.solver import cache_folder
-from hotdog_env.game import Rules, RulesLike
-from hotdog_env.support import AgentUnavailableError, HotDogError, StrPath, require_extra
+from hotdog_agents.solver.storage import cache_folder
+from hotdog_env.game.rules import Rules, RulesLike
+from hotdog_env.support.errors import AgentUnavailableError, HotDogError
+from hotdog_env.support.extras import require_extra
+from hotdog_env.support.files import StrPath
 
 PREFIX = "chat:"
 MAX_CALLS = 5000  # enough for `poker-hand` at two players, even if every question is asked again

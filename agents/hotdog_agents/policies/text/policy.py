@@ -10,21 +10,18 @@ from concurrent.futures import ThreadPoolExecutor, as_completed
 import numpy as np
 
 from hotdog_agents.policies.text.replies import Reply, ReplyFile
-from hotdog_env.game import NUM_ACTIONS, TAKE_DIE_0, Rules, RulesLike
-from hotdog_env.observation import Layout, ObservationReader
-from hotdog_env.render import MOVE_WORDS, default_move, describe, moves_text, read_move, rules_text
-from hotdog_env.rollout import one_hot
-from hotdog_env.support import (
-    AgentUnavailableError,
-    Array,
-    HotDogError,
-    OutOfCallsError,
-    Progress,
-    StrPath,
-    brief,
-    silent,
-    whole_number,
-)
+from hotdog_env.game.actions import NUM_ACTIONS, TAKE_DIE_0
+from hotdog_env.game.rules import Rules, RulesLike
+from hotdog_env.observation.layout import Layout
+from hotdog_env.observation.reader import ObservationReader
+from hotdog_env.render.describing import describe
+from hotdog_env.render.prompts import MOVE_WORDS, default_move, moves_text, read_move, rules_text
+from hotdog_env.rollout.policy import one_hot
+from hotdog_env.support.arrays import Array
+from hotdog_env.support.checks import whole_number
+from hotdog_env.support.errors import AgentUnavailableError, HotDogError, OutOfCallsError, brief
+from hotdog_env.support.files import StrPath
+from hotdog_env.support.progress import Progress, silent
 
 Messages = list[dict[str, str]]
 

@@ -7,7 +7,8 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
-from hotdog_env.support import HotDogError, StrPath
+from hotdog_env.support.errors import HotDogError
+from hotdog_env.support.files import StrPath
 
 APPLICATION_ID = 0x484F5444  # "HOTD", by which SQLite files of this kind are known
 FORMAT_VERSION = 1

@@ -25,9 +25,9 @@ from hotdog_agents.solver.hidden.sequence_form import (
     value_of_drawing,
 )
 from hotdog_agents.solver.model.endings import ALONE, BEATEN, TINY, by_places, stakes_of
-from hotdog_env.engine import allocating, inlined, kernel
-from hotdog_env.game import DRAW, STOP
-from hotdog_env.support import Array
+from hotdog_env.engine.jit import allocating, inlined, kernel
+from hotdog_env.game.actions import DRAW, STOP
+from hotdog_env.support.arrays import Array
 
 ROLLER, OTHER = range(2)  # the seats of a two-player round
 TREMBLE = 1e-9  # far below any duality gap that is asked for

@@ -21,9 +21,11 @@ import numpy as np
 from hotdog_agents.solver.model.positions import Positions
 from hotdog_agents.solver.model.sides import sides_of
 from hotdog_agents.solver.model.transitions import BUST_SIDE, OWN
-from hotdog_env.engine import BUST, DRAWING, STOPPED, face_down_players, new_players
-from hotdog_env.game import DRAW, STOP, Rules
-from hotdog_env.support import Array
+from hotdog_env.engine.compose import face_down_players, new_players
+from hotdog_env.engine.state import BUST, DRAWING, STOPPED
+from hotdog_env.game.actions import DRAW, STOP
+from hotdog_env.game.rules import Rules
+from hotdog_env.support.arrays import Array
 
 ROOT = 0  # the information set before the first draw
 STILL_DRAWING = 0  # in place of an exit

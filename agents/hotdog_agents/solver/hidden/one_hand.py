@@ -15,9 +15,9 @@ from hotdog_agents.solver.hidden.cfr import ROLLER, new_learners, play_turns, wh
 from hotdog_agents.solver.hidden.information_sets import InformationSets, hidden_information_sets
 from hotdog_agents.solver.hidden.rounds import HiddenRounds
 from hotdog_agents.solver.model.race import best_in_ring, solve_ring
-from hotdog_env.engine import NO_SEAT
-from hotdog_env.game import Rules
-from hotdog_env.support import Array
+from hotdog_env.engine.state import NO_SEAT
+from hotdog_env.game.rules import Rules
+from hotdog_env.support.arrays import Array
 
 TURNS_BETWEEN_MEASURES = 20  # a measure costs about as much as three turns
 MAX_TURNS = 1_000_000

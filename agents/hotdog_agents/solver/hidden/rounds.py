@@ -17,8 +17,9 @@ from hotdog_agents.solver.hidden.sequence_form import (
     price_outcomes,
 )
 from hotdog_agents.solver.model.endings import Responder, Response
-from hotdog_env.engine import NO_SEAT, allocating
-from hotdog_env.support import Array
+from hotdog_env.engine.jit import allocating
+from hotdog_env.engine.state import NO_SEAT
+from hotdog_env.support.arrays import Array
 
 
 class HiddenRounds:

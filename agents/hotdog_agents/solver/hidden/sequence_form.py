@@ -19,8 +19,10 @@ Weights are kept as running sums over the levels: `at_most[last view, level]`. P
 import numpy as np
 
 from hotdog_agents.solver.hidden.information_sets import ROOT, Graph, Histories
-from hotdog_env.engine import NO_SEAT, inlined, kernel, wins_tie
-from hotdog_env.support import Array
+from hotdog_env.engine.jit import inlined, kernel
+from hotdog_env.engine.rules import wins_tie
+from hotdog_env.engine.state import NO_SEAT
+from hotdog_env.support.arrays import Array
 
 BUST_LEVEL = 0
 

@@ -19,7 +19,8 @@ from hotdog_agents.solver.model.endings import Bound, by_places
 from hotdog_agents.solver.model.race import Race, Spaces
 from hotdog_agents.solver.model.size import GameSize
 from hotdog_agents.solver.model.sweeps import ValueBounds, sweep
-from hotdog_env.support import Array, Progress
+from hotdog_env.support.arrays import Array
+from hotdog_env.support.progress import Progress
 
 # Duality gaps, as shares of what is at stake in a round. A game's stakes add up to about 2.
 TOLERANCES = (1e-5, 1e-6, 1e-7)  # of one sweep after another

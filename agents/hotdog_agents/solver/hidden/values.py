@@ -22,9 +22,11 @@ from hotdog_agents.solver.model.positions import Positions
 from hotdog_agents.solver.model.transitions import NUM_MOVES, OWN, RIVAL
 from hotdog_agents.solver.model.value_function import ValueFunction
 from hotdog_agents.solver.open.values import OpenValueFunction
-from hotdog_env.engine import DRAWING, NO_SEAT
-from hotdog_env.game import DRAW, STOP, Rules
-from hotdog_env.support import Array, HotDogError
+from hotdog_env.engine.state import DRAWING, NO_SEAT
+from hotdog_env.game.actions import DRAW, STOP
+from hotdog_env.game.rules import Rules
+from hotdog_env.support.arrays import Array
+from hotdog_env.support.errors import HotDogError
 
 PLAY_TOLERANCE = 1e-5  # the duality gap of a round that is played, as a share of its stakes
 SLIP_CHANCE = 1e-5  # the least that a rival is believed to give any legal move

@@ -28,9 +28,11 @@ from hotdog_agents.solver.model.endings import (
     SECOND,
     Responder,
 )
-from hotdog_env.engine import code_of, landing, pack_game
-from hotdog_env.game import MAX_VALUE, Rules
-from hotdog_env.support import Array, HotDogError
+from hotdog_env.engine.rules import landing
+from hotdog_env.engine.state import code_of, pack_game
+from hotdog_env.game.rules import MAX_VALUE, Rules
+from hotdog_env.support.arrays import Array
+from hotdog_env.support.errors import HotDogError
 
 Spaces = tuple[int, int]  # where the two dogs stand
 

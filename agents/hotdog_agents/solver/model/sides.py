@@ -14,25 +14,13 @@ import functools
 import numpy as np
 
 from hotdog_agents.solver.model.transitions import BUST_SIDE, NUM_MOVES, Transitions
-from hotdog_env.engine import (
-    DOUBLER,
-    DRAWING,
-    POOP,
-    allocating,
-    bag_size,
-    draw,
-    in_bag,
-    joined_players,
-    may_refill,
-    may_stop,
-    new_players,
-    pack_game,
-    refill,
-    resting_players,
-    score,
-)
-from hotdog_env.game import DRAW, REFILL, STOP, Rules
-from hotdog_env.support import Array
+from hotdog_env.engine.compose import joined_players, new_players, resting_players
+from hotdog_env.engine.jit import allocating
+from hotdog_env.engine.rules import bag_size, draw, in_bag, may_refill, may_stop, refill, score
+from hotdog_env.engine.state import DOUBLER, DRAWING, POOP, pack_game
+from hotdog_env.game.actions import DRAW, REFILL, STOP
+from hotdog_env.game.rules import Rules
+from hotdog_env.support.arrays import Array
 
 # Keys leave this many times the range of points between piles. So the key nearest to a missing one
 # is always of the same pile, if that pile has any.

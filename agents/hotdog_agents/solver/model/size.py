@@ -12,8 +12,9 @@ from collections import Counter
 import numpy as np
 from scipy.special import bdtr
 
-from hotdog_env.engine import code_of, enough_to_refill, landing, pack_game
-from hotdog_env.game import (
+from hotdog_env.engine.rules import enough_to_refill, landing
+from hotdog_env.engine.state import code_of, pack_game
+from hotdog_env.game.rules import (
     Rules,
     RulesLike,
     check_players,
@@ -21,7 +22,7 @@ from hotdog_env.game import (
     refuse_unhandled,
     without_round_limit,
 )
-from hotdog_env.support import HotDogError
+from hotdog_env.support.errors import HotDogError
 
 # The fields of `Rules` that the solver and the judge understand. They leave `max_rounds` out.
 HANDLED_RULES = (

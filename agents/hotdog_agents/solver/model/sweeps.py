@@ -27,7 +27,8 @@ import numpy as np
 
 from hotdog_agents.solver.model.endings import Bound, enforce_order
 from hotdog_agents.solver.model.race import Race, Spaces
-from hotdog_env.support import Array, Progress, cores
+from hotdog_env.support.arrays import Array
+from hotdog_env.support.progress import Progress, cores
 
 MAX_SOLVER_THREADS = 4  # each may hold the largest layers in memory
 ROUNDING_MARGIN = 1e-12  # by which each bound is widened, to cover floating-point error

@@ -18,8 +18,10 @@ lists what a draw can bring:
 
 from typing import NamedTuple
 
-from hotdog_env.engine import MAX_KINDS, inlined, wins_tie
-from hotdog_env.support import Array
+from hotdog_env.engine.jit import inlined
+from hotdog_env.engine.rules import wins_tie
+from hotdog_env.engine.state import MAX_KINDS
+from hotdog_env.support.arrays import Array
 
 OWN, RIVAL = range(2)  # the seats as one player counts them, and columns that go by player
 

@@ -20,9 +20,11 @@ from hotdog_agents.solver.model.positions import Positions, read_positions, valu
 from hotdog_agents.solver.model.race import Race
 from hotdog_agents.solver.model.sides import Sides
 from hotdog_agents.solver.model.transitions import NUM_MOVES, OWN
-from hotdog_env.game import NUM_ACTIONS, SCORE_CAP, STOP, TAKE_DIE_0, Rules
-from hotdog_env.observation import Layout, ObservationReader
-from hotdog_env.support import Array
+from hotdog_env.game.actions import NUM_ACTIONS, STOP, TAKE_DIE_0
+from hotdog_env.game.rules import SCORE_CAP, Rules
+from hotdog_env.observation.layout import Layout
+from hotdog_env.observation.reader import ObservationReader
+from hotdog_env.support.arrays import Array
 
 
 class ValueFunction(abc.ABC):

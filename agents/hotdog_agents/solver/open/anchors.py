@@ -33,7 +33,7 @@ from hotdog_agents.solver.model.endings import (
 from hotdog_agents.solver.open.induction import fill_bust_values, horizon_values, step_back
 from hotdog_agents.solver.open.layers import layer_sizes
 from hotdog_agents.solver.open.rounds import AffineBound, RoundSolver
-from hotdog_env.support import Array
+from hotdog_env.support.arrays import Array
 
 # These only choose among bounds that are all valid.
 DEEP_ENDINGS = np.array([0.18, 0.18, 0.29, 0.29, 0.06])  # rough shares, deep in a round

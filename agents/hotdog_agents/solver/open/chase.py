@@ -23,9 +23,9 @@ from hotdog_agents.solver.model.transitions import (
     outranks,
 )
 from hotdog_agents.solver.open.layers import Layers
-from hotdog_env.engine import allocating, inlined, kernel
-from hotdog_env.game import DRAW, STOP
-from hotdog_env.support import Array
+from hotdog_env.engine.jit import allocating, inlined, kernel
+from hotdog_env.game.actions import DRAW, STOP
+from hotdog_env.support.arrays import Array
 
 _SPARE_ROW = 1  # of a table of chases: a stopped side chases nothing, so its row is free
 

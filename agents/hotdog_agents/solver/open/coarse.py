@@ -28,9 +28,10 @@ from hotdog_agents.solver.model.size import GameSize
 from hotdog_agents.solver.model.transitions import BUST_SIDE, NUM_MOVES, Transitions, level_to_pass
 from hotdog_agents.solver.open.chase import value_of_chase_after_a_coin
 from hotdog_agents.solver.open.matrix_games import value_2x2
-from hotdog_env.engine import DOUBLER, allocating, inlined
-from hotdog_env.game import DRAW, REFILL
-from hotdog_env.support import Array
+from hotdog_env.engine.jit import allocating, inlined
+from hotdog_env.engine.state import DOUBLER
+from hotdog_env.game.actions import DRAW, REFILL
+from hotdog_env.support.arrays import Array
 
 # Leads are counted in steps, on a grid from -MAX_LEAD to MAX_LEAD.
 STEPS_IN_LARGEST_COIN = 5

@@ -19,9 +19,9 @@ from hotdog_agents.solver.model.transitions import NUM_MOVES, is_legal
 from hotdog_agents.solver.open.chase import chance_to_stop, value_if_both_stop, value_of_last_hand
 from hotdog_agents.solver.open.layers import Layers
 from hotdog_agents.solver.open.matrix_games import maximin, value_2x2
-from hotdog_env.engine import allocating, inlined, kernel
-from hotdog_env.game import DRAW, REFILL, STOP
-from hotdog_env.support import Array
+from hotdog_env.engine.jit import allocating, inlined, kernel
+from hotdog_env.game.actions import DRAW, REFILL, STOP
+from hotdog_env.support.arrays import Array
 
 _MOVES_WITHOUT_REFILL = 2
 

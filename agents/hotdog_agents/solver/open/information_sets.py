@@ -12,9 +12,10 @@ import numpy as np
 from hotdog_agents.solver.model.positions import Positions
 from hotdog_agents.solver.model.sides import sides_of
 from hotdog_agents.solver.model.transitions import BUST_SIDE, OWN, RIVAL, Transitions
-from hotdog_env.engine import allocating
-from hotdog_env.game import DRAW, STOP, Rules
-from hotdog_env.support import Array
+from hotdog_env.engine.jit import allocating
+from hotdog_env.game.actions import DRAW, STOP
+from hotdog_env.game.rules import Rules
+from hotdog_env.support.arrays import Array
 
 NO_SET = -1
 

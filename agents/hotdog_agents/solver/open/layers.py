@@ -14,8 +14,8 @@ from typing import NamedTuple
 import numpy as np
 
 from hotdog_agents.solver.model.transitions import BUST_SIDE, NUM_MOVES, Transitions
-from hotdog_env.game import STOP
-from hotdog_env.support import Array
+from hotdog_env.game.actions import STOP
+from hotdog_env.support.arrays import Array
 
 MAX_LAYER = 6000  # hands; the values of the pairs in two such layers take 0.6 GB
 

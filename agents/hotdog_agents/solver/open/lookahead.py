@@ -35,9 +35,9 @@ from hotdog_agents.solver.open.chase import (
 )
 from hotdog_agents.solver.open.coarse import CoarseModel, value_of_going_on
 from hotdog_agents.solver.open.matrix_games import maximin, value_2x2
-from hotdog_env.engine import allocating, inlined, kernel
-from hotdog_env.game import STOP
-from hotdog_env.support import Array
+from hotdog_env.engine.jit import allocating, inlined, kernel
+from hotdog_env.game.actions import STOP
+from hotdog_env.support.arrays import Array
 
 NOT_IN_HEAD = -1
 

@@ -9,8 +9,8 @@ There are at most 13 such candidates, so trying them all is far quicker than a g
 is scored by what it really guarantees, so an ill-conditioned one can only lose, never mislead.
 """
 
-from hotdog_env.engine import inlined, kernel
-from hotdog_env.support import Array
+from hotdog_env.engine.jit import inlined, kernel
+from hotdog_env.support.arrays import Array
 
 Strategy = tuple[float, float, float]  # the probability of each row
 Candidate = tuple[float, Strategy]  # what a strategy guarantees, and the strategy

@@ -15,7 +15,7 @@ from hotdog_agents.solver.model.size import GameSize
 from hotdog_agents.solver.open.anchors import deepest_stored_layer
 from hotdog_agents.solver.open.layers import layer_sizes
 from hotdog_agents.solver.open.rounds import RoundSolver
-from hotdog_env.support import Array
+from hotdog_env.support.arrays import Array
 
 NUM_BOUNDS = 2  # all work is done once for the lower bound and once for the upper
 

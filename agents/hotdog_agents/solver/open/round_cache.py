@@ -27,7 +27,7 @@ from hotdog_agents.solver.open.lookahead import (
     position_values,
 )
 from hotdog_agents.solver.open.rounds import RoundSolver
-from hotdog_env.support import Array
+from hotdog_env.support.arrays import Array
 
 MAX_ROWS_BYTES = 320 * 2**20  # all the rounds of any preset fit
 # With refill, the sides go up to as many points as keep the table of chases this small. Under the

@@ -25,8 +25,8 @@ from hotdog_agents.solver.model.size import GameSize
 from hotdog_agents.solver.open.chase import solve_chases
 from hotdog_agents.solver.open.induction import horizon_values, solve_to_start, step_back
 from hotdog_agents.solver.open.layers import unroll
-from hotdog_env.engine import kernel
-from hotdog_env.support import Array
+from hotdog_env.engine.jit import kernel
+from hotdog_env.support.arrays import Array
 
 _KEEP_NOTHING = np.empty(0, np.float32)
 

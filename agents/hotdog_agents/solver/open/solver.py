@@ -35,7 +35,8 @@ from hotdog_agents.solver.model.sweeps import ValueBounds, solver_threads, sweep
 from hotdog_agents.solver.open.anchors import Anchors
 from hotdog_agents.solver.open.planning import NUM_BOUNDS, Planner
 from hotdog_agents.solver.open.rounds import RoundSolver, Tail
-from hotdog_env.support import Array, Progress
+from hotdog_env.support.arrays import Array
+from hotdog_env.support.progress import Progress
 
 # The gap falls about as one over the square root of the work. Asking for twice what that implies
 # usually saves a further pass.

@@ -7,8 +7,9 @@ from hotdog_agents.solver.model.positions import Positions
 from hotdog_agents.solver.model.size import GameSize
 from hotdog_agents.solver.model.value_function import ValueFunction, for_player, rollers_first
 from hotdog_agents.solver.open.round_cache import RoundCache
-from hotdog_env.game import DRAW, Rules
-from hotdog_env.support import Array
+from hotdog_env.game.actions import DRAW
+from hotdog_env.game.rules import Rules
+from hotdog_env.support.arrays import Array
 
 # A matrix game is one draw deep. The luck correction then reads the position that follows as it is,
 # and a hand there must still have its moves, which makes two.

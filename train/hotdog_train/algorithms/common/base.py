@@ -9,10 +9,11 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from hotdog_agents.policies import Network
-from hotdog_env.game import NUM_ACTIONS
-from hotdog_env.observation import Layout
-from hotdog_env.support import Array, check_fits
+from hotdog_agents.policies.networks.network import Network
+from hotdog_env.game.actions import NUM_ACTIONS
+from hotdog_env.observation.layout import Layout
+from hotdog_env.support.arrays import Array
+from hotdog_env.support.memory import check_fits
 from hotdog_train.algorithms.common.networks import Perceptron, move_toward
 from hotdog_train.algorithms.common.opponents import OpponentPool
 from hotdog_train.algorithms.common.saving import flatten, unflatten

@@ -7,11 +7,14 @@ import numpy as np
 import torch
 
 from hotdog_agents import load_agent
-from hotdog_agents.policies import Network
-from hotdog_env.game import NUM_ACTIONS
-from hotdog_env.observation import Layout
-from hotdog_env.rollout import AgentLike, AnyPolicy, Runner, TableBatch, name_of
-from hotdog_env.support import Array, Progress
+from hotdog_agents.policies.networks.network import Network
+from hotdog_env.game.actions import NUM_ACTIONS
+from hotdog_env.observation.layout import Layout
+from hotdog_env.rollout.policy import AgentLike, AnyPolicy, name_of
+from hotdog_env.rollout.runner import Runner
+from hotdog_env.rollout.tables import TableBatch
+from hotdog_env.support.arrays import Array
+from hotdog_env.support.progress import Progress
 from hotdog_train.algorithms.common.base import POLICY_GAIN, descend
 from hotdog_train.algorithms.common.networks import Perceptron
 from hotdog_train.algorithms.common.soap import SOAP

@@ -10,7 +10,7 @@ import re
 import torch
 from torch import Tensor, nn
 
-from hotdog_env.support import Array
+from hotdog_env.support.arrays import Array
 from hotdog_train.algorithms.common.base import BuiltIn
 
 # For each of our networks: (a pattern in the names of its arrays, what version 1 had there).

@@ -5,9 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hotdog_env.observation import Layout
-from hotdog_env.rollout import EXTERNAL, Runner, StepListener, TableBatch
-from hotdog_env.support import Array
+from hotdog_env.observation.layout import Layout
+from hotdog_env.rollout.kernels import EXTERNAL
+from hotdog_env.rollout.runner import Runner, StepListener
+from hotdog_env.rollout.tables import TableBatch
+from hotdog_env.support.arrays import Array
 from hotdog_train.algorithms.common.opponents import OpponentPool
 from hotdog_train.algorithms.settings import LearnerSettings
 

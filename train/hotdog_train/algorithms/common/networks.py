@@ -8,9 +8,9 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from hotdog_agents.policies import Network
-from hotdog_env.observation import Layout
-from hotdog_env.support import Array
+from hotdog_agents.policies.networks.network import Network
+from hotdog_env.observation.layout import Layout
+from hotdog_env.support.arrays import Array
 from hotdog_train.algorithms.common.thermometer import Scale, Thermometer
 
 MASKED_LOGIT = -1e9  # added to an illegal action's; finite, so that 0 * log 0 is 0 and not NaN

@@ -5,10 +5,10 @@ from typing import Any
 import numpy as np
 
 from hotdog_agents import load_agent
-from hotdog_agents.policies import Network
-from hotdog_env.game import NUM_ACTIONS
-from hotdog_env.rollout import has_memory, name_of
-from hotdog_env.support import Array
+from hotdog_agents.policies.networks.network import Network
+from hotdog_env.game.actions import NUM_ACTIONS
+from hotdog_env.rollout.policy import has_memory, name_of
+from hotdog_env.support.arrays import Array
 from hotdog_train.algorithms.settings import LearnerSettings
 from hotdog_train.settings import SELF
 

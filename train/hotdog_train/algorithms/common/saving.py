@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import torch
 
-from hotdog_env.support import Array
+from hotdog_env.support.arrays import Array
 
 _OUTLINE = "outline"  # the nesting and the plain values, as the bytes of JSON
 

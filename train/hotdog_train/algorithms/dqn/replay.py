@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hotdog_env.game import NUM_ACTIONS
-from hotdog_env.support import Array
+from hotdog_env.game.actions import NUM_ACTIONS
+from hotdog_env.support.arrays import Array
 from hotdog_train.algorithms.common.games import Decisions, Outcome
 
 

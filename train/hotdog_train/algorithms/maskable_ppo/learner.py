@@ -7,7 +7,7 @@ from sb3_contrib import MaskablePPO
 from stable_baselines3.common.logger import Logger
 from torch import nn
 
-from hotdog_agents.policies import Network
+from hotdog_agents.policies.networks.network import Network
 from hotdog_env.sb3 import HotDogVecEnv
 from hotdog_train.algorithms.common.base import BuiltIn
 from hotdog_train.algorithms.common.networks import as_float32

@@ -11,7 +11,7 @@ import dataclasses
 import math
 from typing import Any
 
-from hotdog_env.support import HotDogError
+from hotdog_env.support.errors import HotDogError
 from hotdog_train.algorithms.settings import (
     ClippingSettings,
     NetworkSettings,

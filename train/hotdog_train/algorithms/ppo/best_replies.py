@@ -15,7 +15,7 @@ to punish it, and by then the softmax has often saturated. Three changes deal wi
 import torch
 from torch import Tensor
 
-from hotdog_env.game import DRAW, NUM_ACTIONS, REFILL
+from hotdog_env.game.actions import DRAW, NUM_ACTIONS, REFILL
 from hotdog_train.algorithms.common.networks import MASKED_LOGIT
 from hotdog_train.algorithms.ppo.learner import PPO, Choices, PolicyBatch, Softness
 from hotdog_train.algorithms.ppo.variates import variate_width

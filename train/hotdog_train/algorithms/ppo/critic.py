@@ -20,8 +20,9 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from hotdog_env.game import NUM_ACTIONS, refuse_unhandled
-from hotdog_env.observation import Layout
+from hotdog_env.game.actions import NUM_ACTIONS
+from hotdog_env.game.rules import refuse_unhandled
+from hotdog_env.observation.layout import Layout
 from hotdog_train.algorithms.common.networks import Perceptron, linear
 from hotdog_train.algorithms.common.thermometer import board_scales
 

@@ -22,7 +22,7 @@ from typing import NamedTuple
 import torch
 from torch import Tensor
 
-from hotdog_env.game import NUM_ACTIONS
+from hotdog_env.game.actions import NUM_ACTIONS
 from hotdog_train.algorithms.common.base import BuiltIn, descend
 from hotdog_train.algorithms.common.games import TrainingGames
 from hotdog_train.algorithms.ppo import PPOSettings

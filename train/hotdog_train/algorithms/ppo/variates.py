@@ -8,11 +8,13 @@ learns those weights.
 
 import numpy as np
 
-from hotdog_env.engine import POOP, in_bag, is_asked, is_deciding, kernel, seats
-from hotdog_env.game import NUM_ACTIONS, REFILL, STOP
-from hotdog_env.observation import Layout
-from hotdog_env.rollout import TableBatch
-from hotdog_env.support import Array
+from hotdog_env.engine.jit import kernel
+from hotdog_env.engine.rules import in_bag, is_asked, is_deciding, seats
+from hotdog_env.engine.state import POOP
+from hotdog_env.game.actions import NUM_ACTIONS, REFILL, STOP
+from hotdog_env.observation.layout import Layout
+from hotdog_env.rollout.tables import TableBatch
+from hotdog_env.support.arrays import Array
 
 
 def variate_width(layout: Layout) -> int:

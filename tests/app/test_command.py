@@ -11,7 +11,7 @@ from PIL import Image
 from hotdog_agents import read_records
 from hotdog_agents.policies.networks.agent_file import save_network
 from hotdog_app.commands.dispatch import _parser
-from hotdog_app.console.training_flags import typed_setting
+from hotdog_train.flags import typed_setting
 from support import HOTDOG, TINY_FILE, random_network
 
 ANY_KEYS = "x\nd\ns\n2\n" * 300

@@ -282,7 +282,7 @@ def test_wrong_settings_leave_no_folder(tmp_path, settings, cause):
 
 def test_ctrl_c_saves_the_run_and_says_how_to_go_on(hotdog, monkeypatch):
     monkeypatch.setattr(
-        "hotdog_app.console.progress_bar.ProgressBar.__call__",
+        "hotdog_agents.console.progress_bar.ProgressBar.__call__",
         lambda *_: signal.raise_signal(signal.SIGINT),
     )
     status, _, said = hotdog(

@@ -28,6 +28,6 @@ def run_script(main: Callable[..., None], **defaults: Any) -> None:
         SystemExit: Always, at the end: with 0, with 2 after bad input, or with 130 after Ctrl-C.
         HotDogError: One of `defaults` is no setting.
     """
-    from hotdog_app.console import training_flags
+    from hotdog_agents.console import training_flags
 
     training_flags.run_script(main, **defaults)

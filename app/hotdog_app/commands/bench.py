@@ -9,11 +9,11 @@ import contextlib
 from hotdog_agents import BenchResult, bench, win_chances
 from hotdog_agents.arena.schedule import DEFAULT_BATCH_SIZE, DEFAULT_GAMES
 from hotdog_agents.arena.tournament import RecordError
+from hotdog_agents.console.output import note
+from hotdog_agents.console.parsing import count
 from hotdog_agents.judge.methods import seat_agents
 from hotdog_agents.policies.mixture import text_policies
 from hotdog_app.commands import outputs, shared_flags
-from hotdog_app.console.output import note
-from hotdog_app.console.parsing import count
 from hotdog_app.reports.page import to_html
 from hotdog_app.reports.spreadsheet import to_csv
 from hotdog_app.reports.text import print_results

@@ -4,9 +4,9 @@ import argparse
 import contextlib
 from collections.abc import Iterator
 
+from hotdog_agents.console.output import note
+from hotdog_agents.console.parsing import count
 from hotdog_agents.policies.text.chat import MAX_CALLS, chat_options
-from hotdog_app.console.output import note
-from hotdog_app.console.parsing import count
 from hotdog_env.support.text import printable
 
 

@@ -9,9 +9,9 @@ import functools
 from collections.abc import Callable
 from pathlib import Path
 
+from hotdog_agents.console.output import note
+from hotdog_agents.console.parsing import count
 from hotdog_app.commands import outputs, shared_flags
-from hotdog_app.console.output import note
-from hotdog_app.console.parsing import count
 from hotdog_app.reports.comparison import print_comparison
 from hotdog_env.support.errors import HotDogError
 from hotdog_train.studies.comparing import MATCH_GAMES, RESPONSE_MINUTES, compare

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from importlib.metadata import version
 
+from hotdog_agents.console.parsing import Parser, add_trust_flag
 from hotdog_agents.policies.trust import no_class_named, trusting_code
 from hotdog_app.commands import bench, chat_flags, compare, exploit, play, replay, solve, train
-from hotdog_app.console.parsing import Parser, add_trust_flag
 
 COMMANDS = {
     "play": play,

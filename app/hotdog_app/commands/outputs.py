@@ -8,9 +8,9 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+from hotdog_agents.console.output import note
+from hotdog_agents.console.progress_bar import ProgressBar
 from hotdog_agents.outputs import check_output, write_output
-from hotdog_app.console.output import note
-from hotdog_app.console.progress_bar import ProgressBar
 from hotdog_env.support.checks import one_of
 from hotdog_env.support.errors import HotDogError
 from hotdog_train.runs.folder import check_not_of_a_run

@@ -4,6 +4,8 @@ import argparse
 import secrets
 import tempfile
 
+from hotdog_agents.console.output import note
+from hotdog_agents.console.parsing import count
 from hotdog_agents.outputs import check_output
 from hotdog_agents.policies.loading import load_policy, value_function_for
 from hotdog_agents.policies.networks.shipped import shipped_network
@@ -11,8 +13,6 @@ from hotdog_agents.solver.loading import load_value_function
 from hotdog_agents.solver.model.size import two_player_rules
 from hotdog_agents.solver.model.value_function import ValueFunction
 from hotdog_app.commands import outputs, shared_flags
-from hotdog_app.console.output import note
-from hotdog_app.console.parsing import count
 from hotdog_app.play.coach import Coach
 from hotdog_app.play.match import Match
 from hotdog_app.terminal.game import play_match

@@ -7,9 +7,9 @@ import argparse
 import dataclasses
 import itertools
 
+from hotdog_agents.console.output import note
+from hotdog_agents.console.parsing import count
 from hotdog_app.commands import outputs, shared_flags
-from hotdog_app.console.output import note
-from hotdog_app.console.parsing import count
 from hotdog_app.play.listing import no_such_game, summary
 from hotdog_app.terminal.replay import ShownGame, list_games, show_replay, step_through
 from hotdog_env.records.reading import Entry, read_entries

@@ -3,8 +3,8 @@
 import argparse
 from typing import Any
 
+from hotdog_agents.console.parsing import count
 from hotdog_agents.policies.loading import BUILT_IN
-from hotdog_app.console.parsing import count
 from hotdog_env.support.checks import real_number
 
 AGENT_HELP = (

@@ -2,11 +2,11 @@
 
 import argparse
 
+from hotdog_agents.console.output import note
 from hotdog_agents.solver.hidden.one_hand import Equilibrium
 from hotdog_agents.solver.loading import load_value_function
 from hotdog_agents.solver.solution import SOLVE_GAP, SOLVE_MINUTES, Solution, solve
 from hotdog_app.commands import outputs, shared_flags
-from hotdog_app.console.output import note
 from hotdog_app.reports.solution import draw_solution
 from hotdog_env.game.stored_rules import as_dict, label
 from hotdog_env.support.errors import HotDogError

@@ -7,19 +7,19 @@ from typing import Any
 from rich.table import Table as Grid
 
 from hotdog_agents import AgentResult, bench
+from hotdog_agents.console.exits import INTERRUPTED
+from hotdog_agents.console.output import note, plain_console
+from hotdog_agents.console.parsing import Parser, count
 from hotdog_agents.policies.loading import path_as_agent
 from hotdog_agents.policies.networks.agent_file import stored_class
 from hotdog_app.commands import outputs, shared_flags
-from hotdog_app.console.exits import INTERRUPTED
-from hotdog_app.console.output import note, plain_console
-from hotdog_app.console.parsing import Parser, count
-from hotdog_app.console.training_flags import add_training_flags, training_arguments, typed_setting
 from hotdog_app.reports.sheets import format_rate
 from hotdog_env.game.rules import PRESETS
 from hotdog_env.game.stored_rules import as_dict, label
 from hotdog_env.support.errors import HotDogError
 from hotdog_env.support.text import printable
 from hotdog_train import Run, train, train_seeds
+from hotdog_train.flags import add_training_flags, training_arguments, typed_setting
 
 BASELINES = ("random", "threshold:6", "threshold:10", "odds")
 GAMES = 6000  # against each baseline: about a point of error, and whole deals at 2 to 4 players

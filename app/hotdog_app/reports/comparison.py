@@ -1,6 +1,6 @@
 """A comparison of training methods in the terminal."""
 
-from hotdog_app.console.output import plain_console
+from hotdog_agents.console.output import plain_console
 from hotdog_app.reports.sheets import Sheet, format_rate
 from hotdog_app.reports.text import print_sheet
 from hotdog_env.game.stored_rules import label

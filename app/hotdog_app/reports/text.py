@@ -3,7 +3,7 @@
 from rich.table import Column, Table
 
 from hotdog_agents import BenchResult
-from hotdog_app.console.output import plain_console
+from hotdog_agents.console.output import plain_console
 from hotdog_app.reports import sheets
 
 _PADDING = 2  # characters between columns

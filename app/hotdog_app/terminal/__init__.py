@@ -1,4 +1,4 @@
 """Playing and replaying in a terminal.
 
-It may import `play`, `hotdog_app.console`, `hotdog_agents` and `hotdog_env`.
+It may import `play`, `hotdog_agents.console`, `hotdog_agents` and `hotdog_env`.
 """

@@ -7,9 +7,9 @@ import sys
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from hotdog_app.console.exits import run_guarded
-from hotdog_app.console.parsing import Parser, add_trust_flag, count
-from hotdog_app.console.progress_bar import ProgressBar
+from hotdog_agents.console.exits import run_guarded
+from hotdog_agents.console.parsing import Parser, add_trust_flag, count
+from hotdog_agents.console.progress_bar import ProgressBar
 from hotdog_train.algorithms.choosing import BEST_REPLIES, BUILT_IN
 from hotdog_train.fields import Setting
 from hotdog_train.runs.train_settings import (
@@ -28,7 +28,29 @@ _DEST = "setting:"  # before a setting's name among the parsed flags, where a us
 
 
 def run_script(main: Callable[..., None], **defaults: Any) -> None:
-    """Do what `hotdog_train.run_script` says."""
+    """Give a training script the flags of `hotdog train`, and run it.
+
+    The docstring of `main`'s module becomes the text of `--help`. Bad input gives one line, not a
+    traceback.
+
+    Example:
+        def main(**arguments):
+            run = train(**arguments)
+            print(run.agent)
+
+        if __name__ == "__main__":
+            run_script(main, algo="dqn", minutes=5)
+
+    Args:
+        main: Called with the keyword arguments for `train`: `out`, `resume`, a progress bar as
+            `progress`, and the settings that were given.
+        **defaults: This script's own defaults for the settings. A settings file
+            overrides them, and flags override both. A resumed run ignores them.
+
+    Raises:
+        SystemExit: Always, at the end: with 0, with 2 after bad input, or with 130 after Ctrl-C.
+        HotDogError: One of `defaults` is no setting.
+    """
     check_names(defaults.get("algo", "ppo"), defaults)
     name_algorithm(defaults.get("algo"))
     parser = Parser(description=sys.modules[main.__module__].__doc__)

@@ -8,7 +8,7 @@ from typing import Any
 
 from numba.core import event
 
-from hotdog_app.console.output import discard, note
+from hotdog_agents.console.output import discard, note
 from hotdog_env.support.errors import HotDogError
 
 BAD_INPUT = 2  # as argparse exits

@@ -6,7 +6,7 @@ import rich.progress
 from rich.table import Column
 
 from hotdog_agents.budget import in_words
-from hotdog_app.console.output import note, plain_console
+from hotdog_agents.console.output import note, plain_console
 from hotdog_env.support.text import printable
 
 SECONDS_BETWEEN_LINES = 5.0  # where there is no terminal to draw a bar on

@@ -38,6 +38,7 @@ def bench(
     exploitability: bool = False,
     runs: Sequence[AgentLike] = (),
     record: StrPath | None = None,
+    overwrite: bool = False,
     workers: int | None = None,
     ray: bool = False,
     batch_size: int = DEFAULT_BATCH_SIZE,
@@ -74,6 +75,7 @@ def bench(
         runs: Two or more training seeds of one method. Each meets every line-up of `agents`, and
             none meets another. The result then has their interquartile mean.
         record: A file to write every game to, as JSON Lines. `read_records` reads it.
+        overwrite: Let `record` replace any file, and not only an earlier record of `bench`.
         workers: The processes to play in; by default, just this one.
             With `ray`, a private Ray's cores.
         ray: Play on Ray: see `ray_cluster`.
@@ -89,7 +91,7 @@ def bench(
     Raises:
         HotDogError: An argument is out of range, an agent cannot be loaded or judged, an agent
             raises or returns no distribution over the legal actions, or `record` cannot be written
-            or would replace something that cannot be made again. If the record fails only once
+            or would replace a file of another kind. If the record fails only once
             the games are played, the error has their `result`.
     """
     entrants = [*_checked_list("runs", runs), *_checked_list("agents", agents)]
@@ -103,7 +105,7 @@ def bench(
     plan = Plan(*table, games, precision, batch_size, workers, ray, resume)
     seed = whole_number("seed", seed, 0)
     if record is not None:
-        check_output(record, inputs=inputs)
+        check_output(record, inputs, "bench-record", overwrite)
 
     # Solving and loading can be slow, so they come after the checks.
     value_function = value_function_for(entrants, rules, players, progress)
@@ -132,7 +134,7 @@ def bench(
     def finish(result: BenchResult) -> BenchResult:
         return _with_exploitability(result, contest, progress) if exploitability else result
 
-    return play_tournament(contest, plan, record, finish, progress)
+    return play_tournament(contest, plan, record, overwrite, finish, progress)
 
 
 def _checked_list(name: str, agents: object) -> list[AgentLike]:

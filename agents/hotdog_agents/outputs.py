@@ -1,113 +1,138 @@
 """The one guard for every file that a user asks to have written.
 
-An output may replace an earlier result. It may not replace an input of the same command, or a file
-whose contents cannot be made again: an agent, a learner's log, or games that a person played.
+An output replaces only an earlier output of the same kind. That is known by a mark which was
+written into the file, in a place that the file's own format has for remarks.
 """
 
-import contextlib
+import csv
+import io
 import json
+import mmap
 import os
-import re
-import zipfile
-from collections.abc import Iterator, Sequence
-from pathlib import Path
-from typing import BinaryIO, Literal
+import zlib
+from collections.abc import Sequence
+from typing import Literal
 
-from hotdog_agents.policies.loading import argument_of
-from hotdog_agents.policies.networks.agent_file import FORMAT as AGENT_FORMAT
-from hotdog_agents.policies.networks.agent_file import weights_format
-from hotdog_agents.policies.table import TABLE_FORMAT
-from hotdog_env.records.inspecting import holds_games_of
-from hotdog_env.render.text import YOU
+import safetensors
+
+from hotdog_env.records.format import FORMAT as RECORD_FORMAT
 from hotdog_env.support.errors import HotDogError
-from hotdog_env.support.files import StrPath, atomic_writer, check_writable, is_stream
+from hotdog_env.support.files import StrPath, check_writable, is_stream
 
-__all__ = ["check_output", "output_writer", "write_output"]
+Kind = Literal[
+    "bench-record",
+    "bench-table",
+    "bench-report",
+    "replay-animation",
+    "solve-plot",
+    "exploit-plot",
+    "best-response",
+    "compare-table",
+    "compare-curves-table",
+    "compare-plot",
+    "saved-agent",
+]
+MARK_KEY = "written_as"  # in a record's header, in an agent file's metadata, and as a CSV column
+_AGENT_KINDS = ("best-response", "saved-agent")
+_PNG_END = b"\0\0\0\0IEND\xaeB`\x82"
+_GIF_END = b";"
 
-# What is written. An agent may replace an agent, and more games are added to a person's.
-Kind = Literal["result", "agent", "more games"]
 
-_STEPS_HEADING = re.compile(
-    r"(^|[,;\t|])[ \"]*([\w/]+[_/ ])?(time)?steps?[ \"]*([,;\t|]|$)", re.I | re.M
-)
-_OWN_TABLE = "method,measure,"  # how the tables of `compare` begin, which have steps too
-_HEADINGS_BYTES = 4096
-_HAND_WRITTEN = {".py": "Python code", ".toml": "rules or settings"}
-_HEAD_BYTES = 2**20  # hold an agent file's header
-_PICKLE_STARTS = tuple(bytes([0x80, protocol]) for protocol in range(2, 6))
+def mark(kind: Kind) -> str:
+    """The text by which a file is known as an output of this kind."""
+    return f"casino-hotdog:{kind}"
 
 
-def check_output(path: StrPath, inputs: Sequence[object] = (), kind: Kind = "result") -> None:
-    """Refuse an output that cannot be written, or would destroy what cannot be made again.
+def check_output(
+    path: StrPath, inputs: Sequence[object], kind: Kind, overwrite: bool = False
+) -> None:
+    """Refuse an output that cannot be written, or would replace a file of another kind.
 
     Args:
-        path: Where it is to go. A link counts as its target. A stream holds nothing to destroy.
-        inputs: What else the command uses. Whatever names no file is passed over.
+        path: Where it is to go. A link counts as its target. A stream or an empty file holds
+            nothing to lose.
+        inputs: What else the command uses. These files are never replaced, and whatever names no
+            file is passed over.
         kind: What is to be written.
+        overwrite: Replace a file of any kind.
 
     Raises:
-        HotDogError: Saying what the file is.
+        HotDogError: Naming the cause.
     """
+    check_destination(path, inputs)
+    if overwrite or is_stream(path) or not os.path.isfile(path) or not os.path.getsize(path):
+        return
+    try:
+        is_earlier_output = _has_mark(path, kind)
+    except OSError as error:
+        raise HotDogError(f"will not write over {path}, which cannot be read: {error}") from None
+    if not is_earlier_output:
+        raise HotDogError(
+            f"will not write over {path}: it is not an earlier {kind.replace('-', ' ')}. Choose "
+            "another name, or pass --overwrite (overwrite=True in Python)"
+        )
+
+
+def check_destination(path: StrPath, inputs: Sequence[object]) -> None:
+    """Refuse a path that cannot be written to, or that is one of the command's `inputs`."""
     if not isinstance(path, str | os.PathLike):
         raise HotDogError(f"an output must be a path, not {type(path).__name__}")
     check_writable(path)
-    if is_stream(path):
+    if not os.path.isfile(path) or is_stream(path):
         return
-    target = Path(os.path.realpath(path))
-    if any(_is_same_file(target, other) for other in [*inputs, *map(argument_of, inputs)]):
+    names = [os.fspath(each) for each in inputs if isinstance(each, str | os.PathLike)]
+    names += [name.split(":", 2)[-1] for name in names]  # of package.module:name:PATH
+    if any(os.path.isfile(name) and os.path.samefile(name, path) for name in names):
         raise HotDogError(f"cannot write {path}: this command already uses that file")
-    try:
-        contents = _precious_contents(target, kind) if os.path.isfile(target) else None
-    except OSError as error:
-        raise HotDogError(f"will not write over {path}, which cannot be read: {error}") from None
-    if contents is not None:
-        raise HotDogError(f"will not write over {path}: it holds {contents}")
 
 
-@contextlib.contextmanager
-def output_writer(path: StrPath) -> Iterator[BinaryIO]:
-    """`atomic_writer` for a result. It checks again, as the file may have come during the work."""
-    with atomic_writer(path) as file:
-        yield file
-        check_output(path)
+def marked(contents: bytes | str, kind: Kind) -> bytes:
+    """A table, a report or a picture, with the mark of its kind at its end.
+
+    Args:
+        contents: CSV or HTML as text; or the bytes of a PNG, a GIF, a PDF or an SVG.
+        kind: What it is.
+    """
+    if kind.endswith("table"):
+        header, *rows = csv.reader(io.StringIO(str(contents), newline=""))
+        table = io.StringIO()
+        csv.writer(table).writerows([[*header, MARK_KEY], *([*row, mark(kind)] for row in rows)])
+        return table.getvalue().encode()
+    data = contents.encode() if isinstance(contents, str) else contents
+    endings = _endings(kind)
+    if data.startswith(b"\x89PNG"):
+        return data.removesuffix(_PNG_END) + endings["png"]
+    if data.startswith(b"GIF"):
+        return data.removesuffix(_GIF_END) + endings["gif"]
+    return data + endings["pdf" if data.startswith(b"%PDF") else "markup"]
 
 
-def write_output(path: StrPath, data: bytes | str) -> None:
-    """Write a whole result through `output_writer`. Text is written as UTF-8."""
-    with output_writer(path) as file:
-        file.write(data.encode() if isinstance(data, str) else data)
+def _endings(kind: Kind) -> dict[str, bytes]:
+    """By format, the last bytes of a marked file."""
+    text = mark(kind).encode()
+    comment = b"Comment\0" + text
+    chunk = b"tEXt" + comment
+    return {
+        "png": len(comment).to_bytes(4) + chunk + zlib.crc32(chunk).to_bytes(4) + _PNG_END,
+        "gif": b"!\xfe" + len(text).to_bytes(1) + text + b"\0" + _GIF_END,
+        "pdf": b"%" + text + b"\n",
+        "markup": b"<!-- " + text + b" -->\n",
+        "csv": b"," + text + b"\r\n",
+    }
 
 
-def _is_same_file(target: Path, other: object) -> bool:
-    if not isinstance(other, str | os.PathLike):
-        return False
-    try:
-        return os.path.samefile(target, other)
-    except (OSError, ValueError):  # there is no such file
-        return False
-
-
-def _precious_contents(path: Path, kind: Kind) -> str | None:
-    """What the file holds, in words, if an output of this kind must not replace that."""
-    with open(path, "rb") as file:
-        head = file.read(_HEAD_BYTES)
-    if not head:
-        return None
-    stored_format = weights_format(head)
-    if stored_format in (AGENT_FORMAT, TABLE_FORMAT):
-        return None if kind == "agent" else "an agent"
-    if stored_format is not None:
-        return "a network's weights"
-    if head.startswith(_PICKLE_STARTS) or (head.startswith(b"PK") and zipfile.is_zipfile(path)):
-        return "a zip or a pickle, such as a model or its statistics"
-    if kind != "more games" and holds_games_of(path, YOU):
-        return "games that a person played"
-    text = head[:_HEADINGS_BYTES].decode(json.detect_encoding(head), errors="replace")
-    is_log = _STEPS_HEADING.search(text.replace("\r", "\n")) and not text.startswith(
-        (_OWN_TABLE, "{", "<")
-    )
-    if is_log or "tfevents" in path.name:
-        return "a learner's log"
-    if path.suffix.lower() == ".json" and '"settings"' in text:
-        return "settings"
-    return _HAND_WRITTEN.get(path.suffix.lower())
+def _has_mark(path: StrPath, kind: Kind) -> bool:
+    if kind in _AGENT_KINDS:
+        try:
+            with safetensors.safe_open(path, "numpy") as agent:
+                return bool((agent.metadata() or {}).get(MARK_KEY) == mark(kind))
+        except safetensors.SafetensorError:
+            return False
+    with open(path, "rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as data:
+        if kind == "bench-record":
+            header_end = max(data.find(b"\n"), 0)
+            field = json.dumps({MARK_KEY: mark(kind)}).strip("{}").encode()
+            # Games that were added later, such as a person's, stand under a header of their own.
+            was_added_to = data.find(RECORD_FORMAT.encode(), header_end) >= 0
+            return data.find(field, 0, header_end) >= 0 and not was_added_to
+        return any(data[-len(ending) :] == ending for ending in _endings(kind).values())

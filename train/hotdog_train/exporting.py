@@ -55,7 +55,7 @@ def save_agent(
             file cannot be written, or would replace something that cannot be made again.
     """
     require_extra("train", "save_agent")
-    check_output(path, inputs=[rules], kind="agent")
+    check_output(path, [rules], "saved-agent")
     check_not_of_a_run(path)
     from torch import nn
 

@@ -10,13 +10,13 @@ from hotdog_agents.arena.identity import identify
 from hotdog_agents.arena.journal import Journal
 from hotdog_agents.arena.results import BenchResult, summarise
 from hotdog_agents.arena.schedule import Plan, Schedule
-from hotdog_agents.outputs import output_writer
+from hotdog_agents.outputs import MARK_KEY, check_output, mark
 from hotdog_agents.parallel.workers import Workers, is_in_turn, start_workers
 from hotdog_agents.policies.loading import file_hash, module_of, runs_stored_class
 from hotdog_agents.policies.mixture import text_policies
 from hotdog_env.records.writing import header_line
 from hotdog_env.support.errors import HotDogError, OutOfCallsError
-from hotdog_env.support.files import StrPath
+from hotdog_env.support.files import StrPath, atomic_writer
 from hotdog_env.support.progress import Progress
 
 
@@ -34,6 +34,7 @@ def play_tournament(
     contest: Contest,
     plan: Plan,
     record: StrPath | None,
+    overwrite: bool,
     finish: Callable[[BenchResult], BenchResult],
     progress: Progress,
 ) -> BenchResult:
@@ -43,6 +44,7 @@ def play_tournament(
         contest: Who plays what.
         plan: How much, and where.
         record: The file for the games.
+        overwrite: Whether it may replace a file of another kind.
         finish: Does any further work on the result. The journal is cleared only after it, so if it
             fails or is interrupted, the same request does not play the games again.
         progress: Told after each batch.
@@ -68,9 +70,10 @@ def play_tournament(
         result = summarise(contest, hashes, schedule.tallies, plan.runs)
         try:
             if record is not None:
-                with output_writer(record) as file:
+                with atomic_writer(record) as file:
                     file.write(_record_header(result).encode())
                     journal.copy_games(schedule.jobs, file)
+                    check_output(record, (), "bench-record", overwrite)  # for a file come meanwhile
         except HotDogError as error:
             failure = RecordError(str(error))
             failure.result = finish(result)
@@ -103,4 +106,4 @@ def _start_workers(contest: Contest, plan: Plan) -> contextlib.AbstractContextMa
 def _record_header(result: BenchResult) -> str:
     agents = [{"name": agent.name, "sha256": agent.sha256} for agent in result.agents]
     details = {"seed": result.seed, "agents": agents, "versions": result.versions}
-    return header_line(result.rules, result.num_players, details)
+    return header_line(result.rules, result.num_players, details | {MARK_KEY: mark("bench-record")})

@@ -17,6 +17,9 @@ class Parser(argparse.ArgumentParser):
 
     before_parsing: Callable[[Sequence[str]], None] | None = None
 
+    def __init__(self, **options: Any) -> None:
+        super().__init__(**options, allow_abbrev=False)
+
     def parse_known_args(self, args: Any = None, namespace: Any = None) -> Any:
         """As argparse's."""
         if self.before_parsing is not None:

@@ -8,7 +8,6 @@ from numpy.typing import ArrayLike
 from hotdog_agents.outputs import check_output
 from hotdog_agents.policies.networks.agent_file import save_network
 from hotdog_agents.policies.networks.network import ACTIVATIONS, Network
-from hotdog_agents.trainer import check_not_a_runs_agent
 from hotdog_env.game.actions import NUM_ACTIONS
 from hotdog_env.game.rules import Rules, RulesLike
 from hotdog_env.game.stored_rules import label
@@ -27,33 +26,35 @@ def save_agent(
     *,
     activation: str = "relu",
     greedy: bool = False,
+    overwrite: bool = False,
 ) -> None:
     """Write a network that was trained on the JAX game as an agent file, which plays without JAX.
 
     Args:
         layers: Each layer's weights (inputs, outputs) and biases (outputs,), from the observation
             to five logits. Those are the `kernel` and `bias` of a Flax `Dense`.
-        path: The file to write, by custom with the ending `.safetensors`. It may replace an agent
-            file, but not a training run's.
+        path: The file to write, by custom with the ending `.safetensors`.
         rules: Those that it was trained on: a preset's name, a rules file, or a `Rules`.
         num_players: The number of seats that it was trained for.
         activation: Between the layers: `"relu"` or `"tanh"`.
         greedy: Its outputs are values, of which it takes the best legal one.
+        overwrite: Replace any file, and not only one that `save_agent` wrote.
 
     Raises:
         HotDogError: The layers do not lead from this game's observations to five outputs, or are
-            not finite; or the file cannot be written, or holds something that is no agent.
+            not finite; or the file cannot be written, or is of another kind.
     """
     one_of("activation", activation, ACTIVATIONS)
-    check_output(path, inputs=[rules], kind="agent")
-    check_not_a_runs_agent(path)
+    check_output(path, [rules], "saved-agent", overwrite)
     arrays = _checked_layers(layers)
     layouts = [Layout(Rules.load(rules), num_players, features, "v1") for features in FEATURES]
     inputs = len(arrays[0][0])
     for layout in layouts:
         if layout.width == inputs:
             save_network(
-                Network(arrays, layout, activation, "greedy" if greedy else "softmax"), path
+                Network(arrays, layout, activation, "greedy" if greedy else "softmax"),
+                path,
+                "saved-agent",
             )
             return
     raise HotDogError(

@@ -4,7 +4,6 @@ As many agents as players make one line-up; more make a round robin.
 """
 
 import argparse
-import contextlib
 
 from hotdog_agents import BenchResult, bench, win_chances
 from hotdog_agents.arena.schedule import DEFAULT_BATCH_SIZE, DEFAULT_GAMES
@@ -65,9 +64,6 @@ def add_flags(parser: argparse.ArgumentParser) -> None:
         action="store_true",
         help="play no games, and compute each seat's chance to win; for rules without refill",
     )
-    shared_flags.keep_abbreviations(
-        parser, "--e", "--ex", dest="exploitability", action="store_true"
-    )
     parser.add_argument(
         "--runs",
         nargs="+",
@@ -96,6 +92,7 @@ def add_flags(parser: argparse.ArgumentParser) -> None:
         "--csv", metavar="FILE", help="write the results as CSV, a row for each agent"
     )
     parser.add_argument("--html", metavar="FILE", help="write a self-contained report with plots")
+    outputs.add_overwrite(parser)
     shared_flags.add_other_rules(parser)
     shared_flags.add_json(parser)
 
@@ -105,18 +102,23 @@ def run(flags: argparse.Namespace) -> None:
     if flags.exact:
         _print_exact_chances(flags)
         return
-    written = [path for path in (flags.record, flags.csv, flags.html) if path is not None]
-    outputs.check_files(written, read=[*flags.agents, *flags.runs, flags.rules])
+    files = outputs.OutputFiles(
+        [(flags.record, "bench-record"), (flags.csv, "bench-table"), (flags.html, "bench-report")],
+        read=[*flags.agents, *flags.runs, flags.rules],
+        overwrite=flags.overwrite,
+    )
     try:
         result = _play(flags)
     except KeyboardInterrupt:
         note("Finished line-ups are kept: the same command goes on from them.")
         raise
     except RecordError as error:
-        with contextlib.suppress(BrokenPipeError):
-            _report(flags, error.result)
+        try:
+            _report(flags, files, error.result)
+        except (HotDogError, OSError) as other:  # this must not hide the record's failure
+            raise HotDogError(f"{error}; {other}") from None
         raise
-    _report(flags, result)
+    _report(flags, files, result)
 
 
 def _print_exact_chances(flags: argparse.Namespace) -> None:
@@ -147,9 +149,8 @@ def _print_exact_chances(flags: argparse.Namespace) -> None:
         print(f"  those are the figures for these replies: {each}")
 
 
-def _report(flags: argparse.Namespace, result: BenchResult) -> None:
-    files = {flags.csv: lambda: to_csv(result), flags.html: lambda: to_html(result)}
-    with outputs.files_afterwards(files):
+def _report(flags: argparse.Namespace, files: outputs.OutputFiles, result: BenchResult) -> None:
+    with files.afterwards({flags.csv: lambda: to_csv(result), flags.html: lambda: to_html(result)}):
         if flags.json:
             print(result.to_json())
         else:
@@ -170,6 +171,7 @@ def _play(flags: argparse.Namespace) -> BenchResult:
             exploitability=flags.exploitability,
             runs=flags.runs,
             record=flags.record,
+            overwrite=flags.overwrite,
             workers=flags.workers,
             ray=flags.ray,
             batch_size=flags.batch_size,

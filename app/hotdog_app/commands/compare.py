@@ -11,6 +11,7 @@ from pathlib import Path
 
 from hotdog_agents.console.output import note
 from hotdog_agents.console.parsing import count
+from hotdog_agents.outputs import Kind
 from hotdog_app.commands import outputs, shared_flags
 from hotdog_app.reports.comparison import print_comparison
 from hotdog_env.support.errors import HotDogError
@@ -42,7 +43,6 @@ def add_flags(parser: argparse.ArgumentParser) -> None:
         f"{AGAINST_ODDS}; or a column of the logs (default: the most telling that gives every run "
         "a curve)",
     )
-    shared_flags.keep_abbreviations(parser, "--m", dest="metric")
     parser.add_argument(
         "--columns",
         nargs="+",
@@ -86,6 +86,7 @@ def add_flags(parser: argparse.ArgumentParser) -> None:
         default="interval",
         help="around the curves: the mean's 95%% interval (the default), or the runs' range",
     )
+    outputs.add_overwrite(parser)
     shared_flags.add_json(parser)
 
 
@@ -95,8 +96,9 @@ def run(flags: argparse.Namespace) -> None:
     for path, _ in figures:
         if _format_of(path) not in FIGURE_FORMATS:
             raise HotDogError(f"cannot draw {path}: a figure's name ends in .pdf, .svg or .png")
-    tables = [path for path in (flags.csv, flags.curves_csv) if path is not None]
-    outputs.check_files([*tables, *(path for path, _ in figures)], read=_logs(flags.methods))
+    written: list[tuple[str | None, Kind]] = [(path, "compare-plot") for path, _ in figures]
+    written += [(flags.csv, "compare-table"), (flags.curves_csv, "compare-curves-table")]
+    output_files = outputs.OutputFiles(written, _logs(flags.methods), flags.overwrite)
     try:
         comparison = _compare(flags)
     except KeyboardInterrupt:
@@ -109,7 +111,7 @@ def run(flags: argparse.Namespace) -> None:
     }
     for path, kind in figures:
         files[path] = functools.partial(_draw, comparison, kind, flags.band, _format_of(path))
-    with outputs.files_afterwards(files):
+    with output_files.afterwards(files):
         if flags.json:
             print(comparison.to_json())
         else:

@@ -1,5 +1,6 @@
 """Where the commands' output goes: standard output for results alone, and files that are safe."""
 
+import argparse
 import contextlib
 import json
 import os
@@ -10,10 +11,10 @@ from typing import Any
 
 from hotdog_agents.console.output import note
 from hotdog_agents.console.progress_bar import ProgressBar
-from hotdog_agents.outputs import check_output, write_output
+from hotdog_agents.outputs import Kind, check_output, marked
 from hotdog_env.support.checks import one_of
 from hotdog_env.support.errors import HotDogError
-from hotdog_train.runs.folder import check_not_of_a_run
+from hotdog_env.support.files import write_atomically
 
 PLOT_ENDINGS = (".png", ".svg", ".pdf")
 _AT_THE_LIMIT = "That is as close as the method gets under these rules, however long it is given."
@@ -45,48 +46,68 @@ def plot_format(path: str | None) -> str:
     return one_of("the ending of --plot", Path(path).suffix.lower(), PLOT_ENDINGS)[1:]
 
 
-def check_files(written: Sequence[str], read: Sequence[str]) -> None:
-    """Refuse, before any work, a file that cannot be written or that would replace another.
+def add_overwrite(parser: argparse.ArgumentParser) -> None:
+    """Add `--overwrite`."""
+    parser.add_argument(
+        "--overwrite",
+        action="store_true",
+        help="let an output replace any file, and not only an earlier output of the same kind",
+    )
+
+
+class OutputFiles:
+    """The files that a command is to write. They are checked at once, before any work.
 
     Args:
-        written: The files that the command is to write.
-        read: Its inputs, as they were named: agents, rules and records.
+        written: Each one's path and kind. A path of None is a file that was not asked for.
+        read: The command's inputs, as they were named: agents, rules and records.
+        overwrite: `--overwrite`.
 
     Raises:
-        HotDogError: `check_output` refuses one, or it is a run's own, or is to be written twice.
+        HotDogError: `check_output` refuses one, or it is to be written twice.
     """
-    targets = set()
-    for path in written:
-        check_not_of_a_run(path)
-        check_output(path, inputs=read)
-        target = os.path.normcase(os.path.realpath(path))
-        if target in targets:
-            raise HotDogError(f"cannot write {path}: this command already uses that file")
-        targets.add(target)
 
-
-@contextlib.contextmanager
-def files_afterwards(makers: Mapping[str | None, Callable[[], bytes | str]]) -> Iterator[None]:
-    """Write files after a `with` block that prints the result. No failure costs another output.
-
-    Args:
-        makers: By path, what makes each file's contents. None is a file that was not asked for.
-
-    Raises:
-        HotDogError: Naming each file that could not be written.
-    """
-    try:
-        yield
-        sys.stdout.flush()
-    finally:
-        failures = []
-        for path, make in makers.items():
+    def __init__(
+        self, written: Sequence[tuple[str | None, Kind]], read: Sequence[str], overwrite: bool
+    ) -> None:
+        self._kinds: dict[str, Kind] = {}
+        self._overwrite = overwrite
+        targets = set()
+        for path, kind in written:
             if path is None:
                 continue
-            try:
-                write_output(path, make())
-                note(f"Wrote {path}")
-            except HotDogError as error:
-                failures.append(str(error))
-        if failures:
-            raise HotDogError("; ".join(failures))
+            check_output(path, read, kind, overwrite)
+            target = os.path.normcase(os.path.realpath(path))
+            if target in targets:
+                raise HotDogError(f"cannot write {path}: this command already uses that file")
+            targets.add(target)
+            self._kinds[path] = kind
+
+    @contextlib.contextmanager
+    def afterwards(self, makers: Mapping[str | None, Callable[[], bytes | str]]) -> Iterator[None]:
+        """Write files after a `with` block that prints the result. No failure costs another output.
+
+        Args:
+            makers: By path, what makes each file's contents.
+
+        Raises:
+            HotDogError: Naming each file that could not be written.
+        """
+        try:
+            yield
+            sys.stdout.flush()
+        finally:
+            failures = []
+            for path, make in makers.items():
+                if path is None:
+                    continue
+                kind = self._kinds[path]
+                try:
+                    contents = marked(make(), kind)
+                    check_output(path, (), kind, self._overwrite)  # a file may have come meanwhile
+                    write_atomically(path, contents)
+                    note(f"Wrote {path}")
+                except HotDogError as error:
+                    failures.append(str(error))
+            if failures:
+                raise HotDogError("; ".join(failures))

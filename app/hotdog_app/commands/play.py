@@ -6,7 +6,7 @@ import tempfile
 
 from hotdog_agents.console.output import note
 from hotdog_agents.console.parsing import count
-from hotdog_agents.outputs import check_output
+from hotdog_agents.outputs import check_destination
 from hotdog_agents.policies.loading import load_policy, value_function_for
 from hotdog_agents.policies.networks.shipped import shipped_network
 from hotdog_agents.solver.loading import load_value_function
@@ -22,7 +22,6 @@ from hotdog_env.support.checks import whole_number
 from hotdog_env.support.errors import HotDogError
 from hotdog_env.support.extras import require_extra
 from hotdog_env.support.files import append_lines
-from hotdog_train.runs.folder import check_not_of_a_run
 
 DEFAULT_PORT = 8244
 MAX_PORT = 65535
@@ -110,8 +109,7 @@ def _in_browser(flags: argparse.Namespace, rules: Rules, rivals: list[str]) -> N
 def _in_terminal(flags: argparse.Namespace, rules: Rules, rivals: list[str]) -> None:
     players = len(rivals) + 1
     if flags.record is not None:
-        check_not_of_a_run(flags.record)
-        check_output(flags.record, inputs=[*rivals, flags.rules], kind="more games")
+        check_destination(flags.record, inputs=[*rivals, flags.rules])
         check_appendable(flags.record)
     coach = None
     value_function: ValueFunction | None

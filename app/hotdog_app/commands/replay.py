@@ -36,6 +36,7 @@ def add_flags(parser: argparse.ArgumentParser) -> None:
         "--step", action="store_true", help="go back and forth, and from game to game, by keys"
     )
     ways.add_argument("--gif", metavar="FILE", help="write an animation instead")
+    outputs.add_overwrite(parser)
     shared_flags.add_pause(parser)
     shared_flags.add_json(parser)
 
@@ -69,14 +70,14 @@ def run(flags: argparse.Namespace) -> None:
 
 def _show_game(entry: Entry, flags: argparse.Namespace) -> None:
     """As a GIF, as JSON, as both, or else in the terminal."""
+    files = outputs.OutputFiles([(flags.gif, "replay-animation")], [flags.file], flags.overwrite)
     shown = ShownGame.of(entry)
     if flags.gif is not None:
         require_extra("render", "--gif")
-        outputs.check_files(written=[flags.gif], read=[flags.file])
         steps = len(shown.tables)
         if steps > MAX_GIF_FRAMES:
             raise HotDogError(f"the game has {steps} steps; a GIF holds {MAX_GIF_FRAMES}")
-    with outputs.files_afterwards({flags.gif: lambda: gif(shown.tables, shown.rules, shown.names)}):
+    with files.afterwards({flags.gif: lambda: gif(shown.tables, shown.rules, shown.names)}):
         if flags.json:
             game = entry.game()
             events = [

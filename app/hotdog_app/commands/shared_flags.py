@@ -1,7 +1,6 @@
 """The flags that mean the same in several commands."""
 
 import argparse
-from typing import Any
 
 from hotdog_agents.console.parsing import count
 from hotdog_agents.policies.loading import BUILT_IN
@@ -78,14 +77,3 @@ def add_pause(parser: argparse.ArgumentParser) -> None:
             f"(default: {DEFAULT_PAUSE})"
         ),
     )
-
-
-def keep_abbreviations(parser: argparse.ArgumentParser, *short: str, **argument: Any) -> None:
-    """Let a flag go on being shortened as it was released, though a newer one begins alike.
-
-    Args:
-        parser: The command's.
-        short: The abbreviations.
-        argument: The flag's `dest`, and its `type` or `action`.
-    """
-    parser.add_argument(*short, default=argparse.SUPPRESS, help=argparse.SUPPRESS, **argument)

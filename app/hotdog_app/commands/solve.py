@@ -25,6 +25,7 @@ def add_flags(parser: argparse.ArgumentParser) -> None:
         metavar="FILE",
         help="draw the chances, and when to stop, as PNG, SVG or PDF (default: solution.png)",
     )
+    outputs.add_overwrite(parser)
     shared_flags.add_json(parser)
 
 
@@ -32,12 +33,9 @@ def run(flags: argparse.Namespace) -> None:
     """Solve the game, print the roller's chance, and draw the plot if one is asked for."""
     spaces = _spaces(flags.at)
     players = shared_flags.players(flags)
-    if flags.plot is not None:
-        outputs.check_files(written=[flags.plot], read=[flags.rules])
-        if players > 2:
-            raise HotDogError(
-                "this plot is for two players: try hotdog exploit optimal --plot FILE"
-            )
+    files = outputs.OutputFiles([(flags.plot, "solve-plot")], [flags.rules], flags.overwrite)
+    if flags.plot is not None and players > 2:
+        raise HotDogError("this plot is for two players: try hotdog exploit optimal --plot FILE")
     plot_format = outputs.plot_format(flags.plot)
     with outputs.working() as progress:
         solution = solve(
@@ -56,7 +54,7 @@ def run(flags: argparse.Namespace) -> None:
     def plot() -> bytes:
         return draw_solution(solution, load_value_function(solution.rules), plot_format)
 
-    with outputs.files_afterwards({flags.plot: plot}):
+    with files.afterwards({flags.plot: plot}):
         if flags.json:
             _print_json(solution)
         else:

@@ -15,6 +15,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import safetensors.numpy
 
+from hotdog_agents.outputs import MARK_KEY, Kind, mark
 from hotdog_agents.policies.networks.network import (
     ACTIVATIONS,
     HEADS,
@@ -60,12 +61,14 @@ class AlgorithmState(NamedTuple):
     state: dict[str, Array]
 
 
-def save_agent_file(agent: Network | AlgorithmState, path: StrPath) -> None:
+def save_agent_file(
+    agent: Network | AlgorithmState, path: StrPath, kind: Kind | None = None
+) -> None:
     """As `save_network`, for either kind of agent."""
     if isinstance(agent, Network):
-        save_network(agent, path)
+        save_network(agent, path, kind)
         return
-    metadata = _common_metadata(agent.layout, agent.state) | {
+    metadata = _common_metadata(agent.layout, agent.state, kind) | {
         "format_version": "3",
         "algorithm": agent.algorithm,
         "settings": json.dumps(agent.settings),
@@ -78,12 +81,13 @@ def save_agent_file(agent: Network | AlgorithmState, path: StrPath) -> None:
     write_atomically(path, data)
 
 
-def save_network(network: Network, path: StrPath) -> None:
+def save_network(network: Network, path: StrPath, kind: Kind | None = None) -> None:
     """Write an agent file, atomically. Equal networks give equal bytes.
 
     Args:
         network: What to store.
         path: Where. A file that is there is replaced.
+        kind: If it is an output that a user asked for, the kind to mark it as.
 
     Raises:
         HotDogError: The file cannot be written.
@@ -93,7 +97,7 @@ def save_network(network: Network, path: StrPath) -> None:
         for part, values in network.normalisation._asdict().items():
             tensors[f"input.{part}"] = np.ascontiguousarray(values, np.float64)
     layout = network.layout
-    metadata = _common_metadata(layout, tensors)
+    metadata = _common_metadata(layout, tensors, kind)
     metadata |= {"format_version": "1", "activation": network.activation, "head": network.head}
     if network.masking != "exclude" or network.normalisation is not None or layout.version != "v0":
         metadata |= {"format_version": "2", "masking": network.masking}
@@ -173,8 +177,11 @@ def checksum(tensors: Mapping[str, Array]) -> str:
     return digest.hexdigest()
 
 
-def _common_metadata(layout: Layout, tensors: Mapping[str, Array]) -> dict[str, str]:
+def _common_metadata(
+    layout: Layout, tensors: Mapping[str, Array], kind: Kind | None
+) -> dict[str, str]:
     return {
+        **({MARK_KEY: mark(kind)} if kind else {}),
         "format": FORMAT,
         "rules": json.dumps(as_dict(layout.rules)),
         "num_players": str(layout.num_players),

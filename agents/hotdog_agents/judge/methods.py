@@ -5,7 +5,7 @@ import os
 from collections.abc import Sequence
 
 from hotdog_agents.budget import in_words
-from hotdog_agents.policies.loading import load_agent, value_function_for
+from hotdog_agents.policies.loading import load_agent
 from hotdog_agents.policies.mixture import Mixture
 from hotdog_agents.solver.model.size import GameSize, two_player_rules
 from hotdog_env.game.rules import (
@@ -78,13 +78,12 @@ def seat_agents(
             )
     else:
         named = [agents] * check_players(MIN_PLAYERS if num_players is None else num_players)
-    value_function_for(named, game, len(named), progress)  # so that solving for `optimal` is seen
 
     loaded: dict[object, AnyPolicy] = {}
     keys = [agent if isinstance(agent, str | os.PathLike) else id(agent) for agent in named]
     for key, agent in zip(keys, named, strict=True):
         if key not in loaded:
-            loaded[key] = load_agent(agent, game, len(named), **loading)
+            loaded[key] = load_agent(agent, game, len(named), progress=progress, **loading)
     return Seating(game, [loaded[key] for key in keys], [name_of(agent) for agent in named])
 
 

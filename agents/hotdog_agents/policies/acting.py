@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from hotdog_agents.policies.loading import load_agent
+from hotdog_agents.policies.loading import game_of, load_agent
 from hotdog_env.game.actions import NUM_ACTIONS, Action
-from hotdog_env.game.rules import Rules, RulesLike, check_players
+from hotdog_env.game.rules import RulesLike
 from hotdog_env.rollout.asking import distribution_fault
 from hotdog_env.rollout.policy import AgentLike, has_memory, name_of
 from hotdog_env.support.arrays import Array
@@ -20,8 +20,8 @@ def act(
     rng: np.random.Generator | int | None = None,
     *,
     mask: Any = None,
-    rules: RulesLike = "standard",
-    num_players: int = 2,
+    rules: RulesLike | None = None,
+    num_players: int | None = None,
 ) -> Action:
     """Choose an agent's action for one observation.
 
@@ -36,8 +36,9 @@ def act(
             With `flat=True` it is the vector, and `mask` is needed.
         rng: For an agent that mixes: a NumPy generator, or a seed. None is unseeded.
         mask: The five flags of the legal actions, such as `info["action_mask"]`.
-        rules: What to load a name or a path for.
-        num_players: Likewise.
+        rules: The game that the observation is from. By default it is the one that a policy was
+            made for, or else `standard`.
+        num_players: Likewise, or else 2.
 
     Returns:
         A legal action. A seat that has only one gets it, and the agent is not asked.
@@ -47,7 +48,7 @@ def act(
             or the agent has memory, cannot be loaded, or gives no distribution over the legal
             actions.
     """
-    policy = load_agent(agent, Rules.load(rules), check_players(num_players))
+    policy = load_agent(agent, *game_of([agent], rules, num_players))
     if has_memory(policy):
         raise HotDogError(
             f"the agent {name_of(agent)} has memory, so one observation is not enough for it: "

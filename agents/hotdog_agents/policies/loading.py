@@ -1,37 +1,43 @@
-"""From an agent's name to a policy, and to the file that the name stands for."""
+"""The door: from whatever a user names to a policy that is known to fit the game.
 
+Nothing further in sees a name or a path, and nothing else decides whose code may run.
+"""
+
+import dataclasses
 import hashlib
 import os
 import re
 import sys
-import warnings
 from collections.abc import Sequence
 from pathlib import Path
 from types import ModuleType
 from typing import Any
 
 from hotdog_agents.policies.networks.agent_file import read_agent_file, stored_class
-from hotdog_agents.policies.networks.network import Network, check_trained_for
+from hotdog_agents.policies.networks.network import Network
 from hotdog_agents.policies.networks.shipped import SHIPPED_NAME, file_of_shipped
 from hotdog_agents.policies.optimal import OneHandOptimal, Optimal
 from hotdog_agents.policies.scripted.baselines import Random, Threshold
 from hotdog_agents.policies.scripted.odds import Odds
 from hotdog_agents.policies.table import is_table_file, load_table
 from hotdog_agents.policies.text.chat import is_chat_name, load_chat
-from hotdog_agents.policies.trust import IMPORT_PATH, import_object, trusted_class, trusting_code
+from hotdog_agents.policies.trust import IMPORT_PATH, import_object, trusted_class
 from hotdog_agents.solver.loading import load_one_hand, load_value_function
 from hotdog_agents.solver.model.size import is_one_hand, two_player_rules
 from hotdog_agents.solver.model.value_function import ValueFunction
 from hotdog_agents.trainer import responses
-from hotdog_env.game.rules import SCORE_CAP, Rules, RulesLike, check_players
+from hotdog_env.game.rules import SCORE_CAP, Rules, RulesLike, check_players, without_round_limit
+from hotdog_env.game.stored_rules import label
 from hotdog_env.observation.layout import Layout
-from hotdog_env.rollout.policy import AgentLike, AnyPolicy, is_policy
+from hotdog_env.rollout.policy import AgentLike, AnyPolicy, is_policy, name_of
+from hotdog_env.support.checks import switch
 from hotdog_env.support.errors import HotDogError, brief, suggestion
 from hotdog_env.support.extras import require_extra
 from hotdog_env.support.files import StrPath
 from hotdog_env.support.progress import Progress, silent
 
 BUILT_IN = ("random", "threshold:N", "odds", "optimal", "trained", "chat:MODEL")
+BUILT_IN_PREFIX = "built-in:"  # says that a name is no path, where it could be either
 RUN_AGENT = "agent.safetensors"  # the latest agent in a run folder
 
 
@@ -42,11 +48,9 @@ def load_agent(
     *,
     allow_other_rules: bool = False,
     trust_code: bool = False,
+    progress: Progress = silent,
 ) -> Any:
-    """Load the policy that a name or a path stands for.
-
-    A Stable-Baselines3 `.zip` and its statistics hold pickles, and `package.module:name` imports a
-    module. Both run code, so load only what you trust.
+    """Load the policy that a name or a path stands for, and check that it fits the game.
 
     Args:
         agent: One of these.
@@ -62,13 +66,16 @@ def load_agent(
             - `"package.module:name"`: a policy, or a factory that is called as
               `name(rules=, num_players=)`. The current folder is searched too.
               `"package.module:name:text"` calls `name(text, rules=, num_players=)`.
-            - A policy, which is returned as it is.
+            - A policy. One that was made for another game is refused.
+
+            If a run folder has a built-in agent's name, write `"./odds"` or `"built-in:odds"`.
         rules: A preset's name, the path of a rules file, or a `Rules`.
         num_players: 2 to 4.
         allow_other_rules: Let a network try rules that it was not trained on, if their
             observations have the same layout.
-        trust_code: Let the run folder or agent file of a user's own algorithm import and run the
-            class that it names. `"package.module:Class:PATH"` allows just that class.
+        trust_code: Let a file run the code that it names or holds, such as the class of a user's
+            own algorithm. `"package.module:Class:PATH"` allows just that class.
+        progress: Called as `progress(what, done, total)` while a game is solved for `optimal`.
 
     Returns:
         An object whose `probabilities(observations, masks)` maps float32 (n, features) and
@@ -78,11 +85,88 @@ def load_agent(
         HotDogError: The agent is unknown or damaged, does not fit the rules or the number of
             players, or needs an extra that is not installed.
     """
-    rules = Rules.load(rules)
-    players = check_players(num_players)
-    value_function = value_function_for([agent], rules, players)
-    with trusting_code(trust_code):
-        return load_policy(agent, rules, players, value_function, allow_other_rules)
+    game = Layout(Rules.load(rules), check_players(num_players))
+    trust_code = switch("trust_code", trust_code)
+    if is_policy(agent):
+        return _fitted(agent, name_of(agent), game, allow_other_rules)
+    if not isinstance(agent, str | os.PathLike):
+        raise HotDogError(
+            f"{brief(agent)} is not an agent: give a name, a path, or an object with a method "
+            "probabilities(observations, masks). FunctionPolicy wraps a plain function"
+        )
+    name = str(agent)
+    if built_in := _built_in_name(agent):
+        if os.path.isfile(os.path.join(name, RUN_AGENT)):
+            raise HotDogError(
+                f"{name} is both a built-in agent and a run folder here: write "
+                f"{path_as_agent(name)} for the folder, or {BUILT_IN_PREFIX}{name} for the other"
+            )
+        return _built_in(built_in, game, progress)
+    if os.path.exists(agent):
+        return _from_file(_file_in(agent), name, game, allow_other_rules, trust_code)
+    if import_path := IMPORT_PATH.fullmatch(name):
+        return _from_import_path(import_path, game, allow_other_rules)
+    raise HotDogError(
+        f"unknown agent {name!r}{suggestion(name, BUILT_IN)}: there is no such file or folder, and "
+        f"the other agents are {', '.join(BUILT_IN)} and package.module:name"
+    )
+
+
+def game_of(
+    agents: Sequence[object], rules: RulesLike | None, num_players: int | None
+) -> tuple[Rules, int]:
+    """The rules and the number of players: as given, or as the policies were made, or the default.
+
+    If the policies disagree, `load_agent` goes on to refuse one of them.
+    """
+    layouts = (getattr(agent, "layout", None) for agent in agents)
+    known = next((each for each in layouts if isinstance(each, Layout)), Layout(Rules(), 2))
+    return (
+        known.rules if rules is None else Rules.load(rules),
+        known.num_players if num_players is None else check_players(num_players),
+    )
+
+
+def _fitted(policy: Any, name: str, game: Layout, allow_other_rules: bool) -> AnyPolicy:
+    """Check a policy that knows its game, which it says by having a `Layout` as its `layout`."""
+    made_for = getattr(policy, "layout", None)
+    if isinstance(made_for, Layout):
+        may_try = getattr(policy, "may_try_other_rules", False)
+        _check_game(made_for, name, game, may_try, allow_other_rules)
+        if type(policy) is Network and not _same_game(made_for.rules, game.rules):
+            # From here on it is an agent of this game, wherever it is seated next.
+            layout = dataclasses.replace(made_for, rules=game.rules)
+            policy = dataclasses.replace(policy, layout=layout)
+    fitted: AnyPolicy = policy
+    return fitted
+
+
+def _check_game(made_for: Layout, name: str, game: Layout, may_try: bool, allowed: bool) -> None:
+    """Refuse another game, unless the agent `may_try` other rules and the user has `allowed` it."""
+    made, made_on = ("trained", "trained on") if may_try else ("made", "made for")
+    if made_for.num_players != game.num_players:
+        raise HotDogError(
+            f"the agent {name} was {made} for {made_for.num_players} players, "
+            f"not {game.num_players}"
+        )
+    if _same_game(made_for.rules, game.rules):
+        return
+    origin = f"the agent {name} was {made_on} the rules {label(made_for.rules)}"
+    if not may_try:
+        raise HotDogError(f"{origin}, not {label(game.rules)}: make it for these")
+    if dataclasses.replace(made_for, rules=game.rules).slices != made_for.slices:
+        raise HotDogError(
+            f"{origin}, whose observation layout does not fit the rules {label(game.rules)}"
+        )
+    if not allowed:
+        raise HotDogError(
+            f"{origin}, not {label(game.rules)}; to let it try them, pass --allow-other-rules "
+            "(allow_other_rules=True in Python)"
+        )
+
+
+def _same_game(rules: Rules, others: Rules) -> bool:
+    return without_round_limit(rules) == without_round_limit(others)
 
 
 def value_function_for(
@@ -116,48 +200,9 @@ def load_policy(
     players: int,
     value_function: ValueFunction | None,
     allow_other_rules: bool = False,
-) -> AnyPolicy:
-    """Do what `load_agent` does, for a caller that holds the value function. This never solves.
-
-    Args:
-        agent: As for `load_agent`.
-        rules: The rules that it will play.
-        players: The number of seats.
-        value_function: What `optimal` plays by, as from `value_function_for`. No other agent
-            needs it.
-        allow_other_rules: As for `load_agent`.
-
-    Returns:
-        The policy.
-
-    Raises:
-        HotDogError: As for `load_agent`.
-    """
-    if is_policy(agent):
-        return agent  # type: ignore[return-value]
-    if not isinstance(agent, str | os.PathLike):
-        raise HotDogError(
-            f"{brief(agent)} is not an agent: give a name, a path, or an object with a method "
-            "probabilities(observations, masks). FunctionPolicy wraps a plain function"
-        )
-    name = str(agent)
-    if is_chat_name(agent):
-        return load_chat(name, rules, players)
-    if _built_in_name(agent) and os.path.isfile(os.path.join(name, RUN_AGENT)):
-        advice = f"for the run folder of that name, write {path_as_agent(name)}"
-        warnings.warn(f"{name} is the built-in agent: {advice}", stacklevel=1)
-    if path := _weights_file(agent, rules, players):
-        # Naming a preset's network is asking for it to try these rules.
-        is_shipped = _built_in_name(agent) is not None
-        return _from_weights(path, name, rules, players, allow_other_rules or is_shipped)
-    if built_in := _built_in_name(agent):
-        return _from_built_in_name(built_in, rules, players, value_function)
-    if import_path := IMPORT_PATH.fullmatch(name):
-        return _from_import_path(import_path, rules, players, allow_other_rules)
-    raise HotDogError(
-        f"unknown agent {name!r}{suggestion(name, BUILT_IN)}: there is no such file or folder, and "
-        f"the other agents are {', '.join(BUILT_IN)} and package.module:name"
-    )
+) -> Any:
+    """`load_agent`."""
+    return load_agent(agent, rules, players, allow_other_rules=allow_other_rules)
 
 
 def module_of(agent: AgentLike) -> ModuleType | None:
@@ -207,71 +252,74 @@ def file_hash(agent: AgentLike, rules: Rules, players: int) -> str | None:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
-def _built_in_name(agent: AgentLike) -> str | None:
-    """The agent's name in lower case, if it is a built-in one. These come before any file."""
+def _built_in_name(agent: object) -> str | None:
+    """The agent's name in its usual spelling, if it is a built-in one."""
     if not isinstance(agent, str):
         return None
-    name = agent.strip().lower()
+    given = agent.strip().removeprefix(BUILT_IN_PREFIX)
+    if is_chat_name(given):
+        return given  # a model's name keeps its letter case
+    name = given.lower()
     takes_more = name.partition(":")[0] == "threshold" or SHIPPED_NAME.fullmatch(name)
-    return name if name in BUILT_IN or takes_more or is_chat_name(agent) else None
+    return name if name in BUILT_IN or takes_more else None
 
 
 def _weights_file(agent: AgentLike, rules: Rules, players: int) -> Path | None:
     """The agent file or zip that the name stands for, if it stands for one."""
-    if not isinstance(agent, str | os.PathLike):
-        return None
-    built_in = _built_in_name(agent)
-    if built_in and (shipped := SHIPPED_NAME.fullmatch(built_in)):
-        return file_of_shipped(shipped, rules, players)
-    if built_in is not None or not os.path.exists(agent):
-        return None
-    path = Path(agent)
-    if not path.is_dir():
-        return path
-    if not (path / RUN_AGENT).exists():
+    if built_in := _built_in_name(agent):
+        shipped = SHIPPED_NAME.fullmatch(built_in)
+        return file_of_shipped(shipped, rules, players) if shipped else None
+    is_there = isinstance(agent, str | os.PathLike) and os.path.exists(agent)
+    return _file_in(agent) if is_there else None  # type: ignore[arg-type]
+
+
+def _file_in(path: StrPath) -> Path:
+    """The file itself, or the agent of a run folder."""
+    if not os.path.isdir(path):
+        return Path(path)
+    if not Path(path, RUN_AGENT).exists():
         raise HotDogError(f"the folder {path} holds no {RUN_AGENT}: it is not a run with an agent")
-    return path / RUN_AGENT
+    return Path(path, RUN_AGENT)
 
 
-def _from_weights(
-    path: Path, name: str, rules: Rules, players: int, allow_other_rules: bool
+def _from_file(
+    path: Path, name: str, game: Layout, allow_other_rules: bool, trust_code: bool, algo: Any = None
 ) -> AnyPolicy:
+    """`algo` is the class that the user has named for it, if any."""
     if path.suffix.lower() == ".zip":
         require_extra("train", "a Stable-Baselines3 .zip")
         from hotdog_agents.policies.networks.sb3_zip import load_zip  # it imports torch
 
-        return load_zip(path, rules, players, allow_other_rules)
+        return load_zip(path, game.rules, game.num_players, allow_other_rules)
     if is_table_file(path):
-        return load_table(path, name, rules, players)
-    return _from_agent_file(path, name, rules, players, allow_other_rules)
-
-
-def _from_agent_file(
-    path: Path, name: str, rules: Rules, players: int, allow_other_rules: bool, algo: Any = None
-) -> AnyPolicy:
-    """`algo` is the class that the user has named for it, if any."""
+        return load_table(path, name, game.rules, game.num_players)
     stored = read_agent_file(path, name)
-    check_trained_for(stored.layout, name, rules, players, allow_other_rules)
     if isinstance(stored, Network):
-        return stored
-    algo = algo or trusted_class(stored.algorithm, name)
+        return _fitted(stored, name, game, allow_other_rules)
+    _check_game(stored.layout, name, game, may_try=True, allowed=allow_other_rules)
+    algo = algo or trusted_class(stored.algorithm, name, trust_code)
     policy: AnyPolicy = responses(f"the agent {name}").rebuild_agent(stored, algo)
     return policy
 
 
-def _from_built_in_name(
-    name: str, rules: Rules, players: int, value_function: ValueFunction | None
-) -> AnyPolicy:
+def _built_in(name: str, game: Layout, progress: Progress) -> AnyPolicy:
+    rules, players = game.rules, game.num_players
+    if is_chat_name(name):
+        return load_chat(name, rules, players)
+    if shipped := SHIPPED_NAME.fullmatch(name):
+        path = file_of_shipped(shipped, rules, players)
+        # Naming a preset's network is asking for it to try these rules.
+        return _from_file(path, name, game, allow_other_rules=True, trust_code=False)
     if name == "random":
         return Random()
     if name == "odds":
-        return Odds(Layout(rules, players))
+        return Odds(game)
     if name == "optimal" and is_one_hand(rules, players):
-        return OneHandOptimal(rules, load_one_hand(rules, players))
+        return OneHandOptimal(rules, load_one_hand(rules, players, progress))
     if name == "optimal":
-        assert value_function is not None, "value_function_for gives one for optimal"
-        return Optimal(value_function)
-    return Threshold(_target_score(name), Layout(rules, players))
+        solvable = two_player_rules(rules, players, "the agent optimal")
+        return Optimal(load_value_function(solvable, progress))
+    return Threshold(_target_score(name), game)
 
 
 def _target_score(name: str) -> int:
@@ -285,23 +333,24 @@ def _target_score(name: str) -> int:
 
 
 def _from_import_path(
-    import_path: re.Match[str], rules: Rules, players: int, allow_other_rules: bool
+    import_path: re.Match[str], game: Layout, allow_other_rules: bool
 ) -> AnyPolicy:
     name = import_path.string
     arguments = [import_path["argument"]] if import_path["argument"] else []
     found = import_object(name[: import_path.end("attribute")], "the agent")
     if isinstance(found, type) and hasattr(found, "iterate"):  # it is an `Algorithm`
-        path = _weights_file(Path(*arguments), rules, players) if arguments else None
-        if path is None:
+        if not arguments or not os.path.exists(*arguments):
             raise HotDogError(
                 f"{name} names an algorithm, so it must end in :PATH, of a run or its agent"
             )
-        return _from_agent_file(path, name, rules, players, allow_other_rules, found)
+        return _from_file(
+            _file_in(*arguments), name, game, allow_other_rules, trust_code=False, algo=found
+        )
     if arguments and is_policy(found):
         raise HotDogError(f"the agent {name} is a policy already, so it cannot take an argument")
     if not is_policy(found) and callable(found):
         try:
-            found = found(*arguments, rules=rules, num_players=players)
+            found = found(*arguments, rules=game.rules, num_players=game.num_players)
         except Exception as error:
             raise HotDogError(
                 f"the agent {name}, called as a factory with rules= and num_players=, raised "
@@ -312,8 +361,7 @@ def _from_import_path(
         raise HotDogError(
             f"the agent {name} gave {brief(found)}, which has no probabilities(observations, masks)"
         )
-    policy: AnyPolicy = found
-    return policy
+    return _fitted(found, name, game, allow_other_rules)
 
 
 def names_a_file(agent: str) -> bool:

@@ -11,6 +11,7 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
+from hotdog_agents.policies.identity import digest, identity_of
 from hotdog_agents.policies.loading import load_agent
 from hotdog_agents.policies.text.policy import TextPolicy
 from hotdog_env.game.actions import DRAW, REFILL
@@ -70,6 +71,11 @@ class Mixture:
         self._reader = ObservationReader(self.layout, self.name)
         # By [table, seat, action, member]: the members' weights, should the seat take that action.
         self._after = np.zeros((0, MAX_PLAYERS, REFILL + 1, len(agents)))
+
+    def identity(self) -> str | None:
+        """A hash of the weights and the members, if each of them has an identity."""
+        members = [identity_of(member) for member in self.members]
+        return None if None in members else digest(self.weights, members)
 
     def probabilities_at(
         self, observations: Array, masks: Array, *, tables: Array, seats: Array, starts: Array

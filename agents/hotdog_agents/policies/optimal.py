@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from hotdog_agents.policies.identity import digest
 from hotdog_agents.solver.loading import information_sets_of
 from hotdog_agents.solver.model.positions import read_positions
 from hotdog_agents.solver.model.race import Race
@@ -21,7 +22,12 @@ class Optimal:
     thread_safe = True
 
     def __init__(self, value_function: ValueFunction) -> None:
+        self.layout = value_function.reader.layout
         self._value_function = value_function
+
+    def identity(self) -> str:
+        """A hash of the values that it plays by."""
+        return digest(self.name, self._value_function.values)
 
     def probabilities(self, observations: Array, masks: Array) -> Array:
         """How often perfect play takes each action.
@@ -51,7 +57,8 @@ class OneHandOptimal:
         self._rules = rules
         self._strategies = strategies
         self._race = Race(rules)
-        self._reader = ObservationReader(Layout(rules, len(strategies)), self.name)
+        self.layout = Layout(rules, len(strategies))
+        self._reader = ObservationReader(self.layout, self.name)
 
     def probabilities(self, observations: Array, masks: Array) -> Array:
         """As `Optimal.probabilities`."""

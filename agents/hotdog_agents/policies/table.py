@@ -9,6 +9,7 @@ import json
 import numpy as np
 import safetensors.numpy
 
+from hotdog_agents.policies.identity import digest
 from hotdog_agents.policies.networks.agent_file import checksum, weights_format
 from hotdog_agents.solver.loading import information_sets_of
 from hotdog_agents.solver.model.positions import Positions, read_positions
@@ -52,7 +53,12 @@ class TablePolicy:
         self.decisions = decisions
         self.name = name
         self._race = Race(rules)
-        self._reader = ObservationReader(Layout(rules, num_players), name)
+        self.layout = Layout(rules, num_players)
+        self._reader = ObservationReader(self.layout, name)
+
+    def identity(self) -> str | None:
+        """A hash of its table."""
+        return digest(self.decisions) if self.decisions.size else None
 
     def probabilities(self, observations: Array, masks: Array) -> Array:
         """(n, features), (n, 5) -> (n, 5): all on one legal action in each row."""

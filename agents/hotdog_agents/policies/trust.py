@@ -15,7 +15,6 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from hotdog_env.support.checks import switch
 from hotdog_env.support.errors import HotDogError, brief
 
 # package.module:name or package.module:name:argument. People also write mine.py:name.
@@ -24,17 +23,12 @@ IMPORT_PATH = re.compile(
 )
 
 _named_classes: dict[str, type] = {}
-_trusting_blocks: list[None] = []  # an entry for each that is open, in any thread
 
 
 @contextlib.contextmanager
 def trusting_code(trust_code: bool) -> Iterator[None]:
-    """If `trust_code`, let every agent file that is loaded in this `with` block run its class."""
-    with contextlib.ExitStack() as stack:
-        if switch("trust_code", trust_code):
-            _trusting_blocks.append(None)
-            stack.callback(_trusting_blocks.pop)
-        yield
+    """Does nothing."""
+    yield
 
 
 @contextlib.contextmanager
@@ -54,7 +48,7 @@ def trust_class(name: str, kind: Any) -> None:
     _named_classes[name] = kind
 
 
-def trusted_class(name: str, path: object) -> Any:
+def trusted_class(name: str, path: object, trust_code: bool = False) -> Any:
     """The class of this name, which the file or folder at `path` asks for.
 
     Raises:
@@ -62,7 +56,7 @@ def trusted_class(name: str, path: object) -> Any:
     """
     if name in _named_classes:
         return _named_classes[name]
-    if not _trusting_blocks:
+    if not trust_code:
         raise HotDogError(
             f"to load {path} would run the code of the class {brief(name)}, which it names. If you "
             "trust it, pass --trust-code (trust_code=True in Python), or name the class yourself: "

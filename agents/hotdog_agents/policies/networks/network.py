@@ -7,16 +7,14 @@ from typing import NamedTuple
 
 import numpy as np
 
+from hotdog_agents.policies.identity import digest
 from hotdog_env.engine.jit import allocating
 from hotdog_env.engine.steps import made_legal
 from hotdog_env.game.actions import NUM_ACTIONS
-from hotdog_env.game.rules import Rules, without_round_limit
-from hotdog_env.game.stored_rules import label
 from hotdog_env.observation.layout import Layout
 from hotdog_env.observation.reader import check_batch
 from hotdog_env.rollout.policy import one_hot
 from hotdog_env.support.arrays import Array
-from hotdog_env.support.errors import HotDogError
 
 ACTIVATIONS = ("relu", "tanh")
 HEADS = ("softmax", "greedy")
@@ -150,6 +148,13 @@ class Network:
     masking: str = "exclude"
     normalisation: Normalisation | None = None
     thread_safe = True
+    may_try_other_rules = True
+
+    def identity(self) -> str:
+        """A hash of its weights, and of all else that decides its answers."""
+        weights = [array for layer in self.layers for array in layer]
+        settings = self.activation, self.head, self.masking, self.layout.features
+        return digest(*weights, *settings, *(self.normalisation or ()))
 
     def probabilities(self, observations: Array, masks: Array) -> Array:
         """Choose among the legal actions.
@@ -195,36 +200,3 @@ class Network:
                 inputs = self.normalisation.apply(inputs)
             outputs[chunk] = forward(self.layers, inputs, self.activation)
         return outputs
-
-
-def check_trained_for(
-    trained: Layout, name: str, rules: Rules, players: int, allow_other_rules: bool
-) -> None:
-    """Refuse a game other than the one that an agent was trained on.
-
-    Args:
-        trained: The agent's layout.
-        name: The agent's.
-        rules: The rules that it is asked to play. Their limit on rounds does not matter.
-        players: The number of seats.
-        allow_other_rules: Accept any rules whose observations have the same layout.
-
-    Raises:
-        HotDogError: It does not fit.
-    """
-    if players != trained.num_players:
-        raise HotDogError(
-            f"the agent {name} was trained for {trained.num_players} players, not {players}"
-        )
-    if dataclasses.replace(trained, rules=rules).slices != trained.slices:
-        raise HotDogError(
-            f"the agent {name} was trained on the rules {label(trained.rules)}, whose "
-            f"observation layout does not fit the rules {label(rules)}"
-        )
-    same_rules = without_round_limit(rules) == without_round_limit(trained.rules)
-    if not (same_rules or allow_other_rules):
-        raise HotDogError(
-            f"the agent {name} was trained on the rules {label(trained.rules)}, not "
-            f"{label(rules)}; to let it try them, pass --allow-other-rules "
-            "(allow_other_rules=True in Python)"
-        )

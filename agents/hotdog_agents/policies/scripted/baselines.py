@@ -31,6 +31,10 @@ class Random:
     name = "random"
     thread_safe = True
 
+    def identity(self) -> str:
+        """Its name says all that it does."""
+        return self.name
+
     def probabilities(self, observations: Array, masks: Array) -> Array:
         """As `Policy.probabilities`."""
         legal = np.asarray(masks, np.float64)
@@ -90,12 +94,17 @@ class Threshold:
     def __init__(self, target: int, layout: Layout) -> None:
         self.name = f"threshold:{target}"
         self._target = target
+        self.layout = layout
         self._reader = ObservationReader(layout, self.name)
+
+    def identity(self) -> str:
+        """Its name says all that it does."""
+        return self.name
 
     def probabilities(self, observations: Array, masks: Array) -> Array:
         """As `Policy.probabilities`."""
         observations, masks = self._reader.check(observations, masks)
-        layout = self._reader.layout
+        layout = self.layout
         actions = np.empty(len(masks), np.int64)
         _threshold_actions(
             layout.games, layout.packed, observations, masks, self._target, new_tables(1), actions

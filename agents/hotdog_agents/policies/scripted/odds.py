@@ -231,14 +231,19 @@ class Odds:
     thread_safe = True
 
     def __init__(self, layout: Layout) -> None:
+        self.layout = layout
         self._reader = ObservationReader(layout, self.name)
         self._mean_coin = float(np.mean(layout.rules.coins))
         self._reach = chances_to_reach(layout.rules) if layout.rules.hidden else np.zeros((0, 0, 0))
 
+    def identity(self) -> str:
+        """Its name says all that it does."""
+        return self.name
+
     def probabilities(self, observations: Array, masks: Array) -> Array:
         """As `Policy.probabilities`."""
         observations, masks = self._reader.check(observations, masks)
-        layout = self._reader.layout
+        layout = self.layout
         outlooks = np.empty(layout.num_players, _OUTLOOK_DTYPE)
         actions = np.empty(len(masks), np.int64)
         _decide(

@@ -15,7 +15,7 @@ from typing import Any
 import numba
 import numpy as np
 
-from hotdog_env import Action, BatchEnv, Rules, hotdog_v0
+from hotdog_env import Action, BatchEnv, Rules, hotdog_v1
 from hotdog_env.game.rules import RulesLike
 from hotdog_env.support.arrays import Array
 from timing import Work, describe_machine, fresh_process, one_core, rates, verdict
@@ -198,9 +198,9 @@ def aec() -> None:
     zoo = ("tictactoe_v3", "leduc_holdem_v4", "rps_v2")
     peers = {name: aec_games(pettingzoo.make("aec", f"classic/{name}")) for name in zoo}
     peers |= {f"OpenSpiel {name}": open_spiel_games(name) for name in ("pig", "goofspiel")}
-    found = show_rates({"hotdog_v0.env()": aec_games(hotdog_v0.env())} | peers)
+    found = show_rates({"hotdog_v1.env()": aec_games(hotdog_v1.env())} | peers)
     fastest = max(found[name] for name in peers)
-    verdict("hotdog_v0.env(), over the fastest peer", found["hotdog_v0.env()"] / fastest, 5)
+    verdict("hotdog_v1.env(), over the fastest peer", found["hotdog_v1.env()"] / fastest, 5)
 
 
 def batch() -> None:

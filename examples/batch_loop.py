@@ -6,7 +6,7 @@ from hotdog_agents import load_agent
 from hotdog_env import BatchEnv
 
 agents = [load_agent("odds"), load_agent("threshold:6")]
-batch = BatchEnv(num_tables=4096, num_players=2, version="v1")
+batch = BatchEnv(num_tables=4096, num_players=2)
 step = batch.reset(seed=1)
 actions = np.zeros((4096, 2), np.int64)
 games = wins = 0

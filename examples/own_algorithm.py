@@ -31,7 +31,7 @@ class Reinforce:
         self.steps = 0
         self.settings = settings
         self.games = BatchEnv(
-            settings.tables, num_players=settings.num_players, rules=settings.rules, version="v1"
+            settings.tables, num_players=settings.num_players, rules=settings.rules
         )
         features = self.games.reset(seed=0).observations.shape[-1]
         self.policy = nn.Sequential(nn.Linear(features, 64), nn.ReLU(), nn.Linear(64, 5))

@@ -5,7 +5,7 @@
     hotdog_v1.env(), hotdog_v1.parallel_env()      PettingZoo
     BatchEnv(num_tables=4096)                      many tables at once, as arrays
     gymnasium.make("hotdog_env:HotDog-v1")         one seat against opponents; also `make_vec`
-    TextEnv()                                      PettingZoo in words, for language models
+    TextEnv(), "hotdog_env:HotDogText-v1"          those two in words, for language models
     hotdog_env.jax, .jaxmarl                       pure JAX functions, and JaxMARL
     hotdog_env.sb3, .tianshou, .openspiel          other libraries
 
@@ -15,14 +15,14 @@ Whatever `__all__` and the docs do not name is private, and may change.
 import gymnasium
 import pettingzoo
 
-from hotdog_env import hotdog_v0, hotdog_v1
 from hotdog_env.adapters.batch import BatchEnv, BatchStep
 from hotdog_env.adapters.text import TextEnv
 from hotdog_env.game.actions import Action
 from hotdog_env.game.rules import Rules
 from hotdog_env.game.views import Event, Player, Table
-from hotdog_env.observation.layout import observation_fields
+from hotdog_env.observation.layout import check_version, observation_fields
 from hotdog_env.render.describing import describe
+from hotdog_env.render.prompts import read_move
 from hotdog_env.rollout.policy import MemoryPolicy, Policy
 from hotdog_env.support.errors import HotDogError
 
@@ -39,24 +39,27 @@ __all__ = [
     "Table",
     "TextEnv",
     "describe",
-    "hotdog_v0",
     "hotdog_v1",
     "observation_fields",
+    "read_move",
 ]
 
-_GYMNASIUM_IDS: dict[str, dict[str, object]] = {
-    "HotDog-v0": {"version": "v0"},
-    "HotDog-v1": {"version": "v1"},
-    "HotDogFlat-v1": {"version": "v1", "flat": True},  # for programs that take nothing but an id
-}
-for _id, _arguments in _GYMNASIUM_IDS.items():
+# The flat form is for programs that take nothing but an id.
+for _id, _arguments in (("HotDog-v1", {}), ("HotDogFlat-v1", {"flat": True})):
     gymnasium.register(
         _id,
         entry_point="hotdog_env.adapters.gym:HotDogEnv",
         vector_entry_point="hotdog_env.adapters.gym_vector:HotDogVectorEnv",
         kwargs=_arguments,
     )
-for _name in ("hotdog_v0", "hotdog_v1"):
-    if hasattr(pettingzoo, "register"):  # older releases have no registry
-        pettingzoo.register("aec", _name, f"hotdog_env.{_name}:env")
-        pettingzoo.register("parallel", _name, f"hotdog_env.{_name}:parallel_env")
+gymnasium.register("HotDogText-v1", entry_point="hotdog_env.adapters.text:OneSeatTextEnv")
+
+if hasattr(pettingzoo, "register"):  # older releases have no registry
+    pettingzoo.register("aec", "hotdog_v1", "hotdog_env.hotdog_v1:env")
+    pettingzoo.register("parallel", "hotdog_v1", "hotdog_env.hotdog_v1:parallel_env")
+
+
+def __getattr__(name: str) -> object:
+    if name == "hotdog_v0":
+        check_version("v0")
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

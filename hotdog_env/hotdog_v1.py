@@ -53,17 +53,12 @@ Observation space:
 Rewards:
     When a dog reaches the kennel, +1 to its seat and -1 / (n - 1) to each other. Otherwise 0, also
     when the game is truncated after `max_rounds`. `shaping` adds a reward for gaining ground.
-
-Versions:
-    v1: `score` saturates at 8, and its space says so. All else is as in v0.
-    v0: `score` is exact, so with refill its upper bound is 524,288. That upsets wrappers that
-        scale by bounds.
 """
 
-from hotdog_env.adapters.aec import HotDogAECV1
-from hotdog_env.adapters.parallel import HotDogParallelV1
+from hotdog_env.adapters.aec import HotDogAEC
+from hotdog_env.adapters.parallel import HotDogParallel
 
 __all__ = ["env", "parallel_env", "raw_env"]
 
-env = raw_env = HotDogAECV1
-parallel_env = HotDogParallelV1
+env = raw_env = HotDogAEC
+parallel_env = HotDogParallel

@@ -6,7 +6,6 @@ So the work can be stopped between any two reports, and what the last pass found
 
 import math
 import time
-import warnings
 
 from hotdog_env.support.checks import real_number
 from hotdog_env.support.progress import Progress
@@ -19,10 +18,6 @@ USUAL_GROWTH = 6  # from pass to pass, while there is plenty of time
 # With time for less than this many times the last pass, the next is the last, and takes it all.
 FINAL_PASS_BELOW = 30
 
-SECONDS_TO_MEASURE = 1.0  # of a stage, before its pace is believed
-TOLERATED_OVERRUN = 1.2  # a forecast is no better than this, so a smaller overrun is not told of
-TELL_AGAIN_AT = 2  # times the last forecast that was told
-
 
 class OutOfTimeError(Exception):
     """Abandons the work in hand. It never reaches a user."""
@@ -32,53 +27,25 @@ class Budget:
     """A limit on time. Called as a `Progress`, it passes the report on, and raises if it is spent.
 
     Attributes:
-        seconds: The limit. With 0, there is none on the first pass, and no time for more.
+        seconds: The limit. With 0, there is time for the first pass alone.
         progress: Where the reports go.
         ran_out: Whether any work was left undone for want of time.
+        has_result: Until this is set, the work is never abandoned: it would have nothing to show.
     """
 
     def __init__(self, minutes: float, progress: Progress) -> None:
         self.seconds = 60 * real_number("minutes", minutes, 0, MAX_MINUTES)
         self.progress = progress
         self.ran_out = False
+        self.has_result = False
         self._began = time.monotonic()
-        self._tell_past = TOLERATED_OVERRUN * self.seconds
-        self._stage: str | None = None
-        self._measured_since = 0.0
-        self._done_by_then = 0.0
 
     def __call__(self, what: str, done: float, total: float) -> None:
         """Take a report from work that may be abandoned."""
         self.progress(what, done, total)
-        if self.seconds and not self.seconds_left():
+        if self.has_result and not self.seconds_left() and self.seconds:
             self.ran_out = True
             raise OutOfTimeError
-
-    def warn_if_late(self, what: str, done: float, total: float) -> None:
-        """Take a report from work that must be finished, and warn if it will pass the limit.
-
-        The forecast is the end of this stage at its pace so far. Later stages are not known, and
-        the spaces that come first are the quickest, so it is a least time.
-        """
-        self.progress(what, done, total)
-        now = time.monotonic()
-        if done == 0:  # the first step may include compiling, so the pace is measured after it
-            self._stage = None
-        elif what != self._stage:
-            self._stage = what
-            self._measured_since = now
-            self._done_by_then = done
-        elif now - self._measured_since >= SECONDS_TO_MEASURE and self._done_by_then < done < total:
-            pace = (now - self._measured_since) / (done - self._done_by_then)
-            forecast = now - self._began + pace * (total - done)
-            if forecast > self._tell_past:
-                self._tell_past = TELL_AGAIN_AT * forecast
-                warnings.warn(
-                    f"this will take about {in_words(forecast)} at the least, where the limit is "
-                    f"{in_words(self.seconds)}: a pass over the track must be finished to give "
-                    "bounds",
-                    stacklevel=2,
-                )
 
     def seconds_spent(self) -> float:
         """Since the budget was made."""

@@ -11,11 +11,11 @@ import mmap
 import os
 import zlib
 from collections.abc import Sequence
-from typing import Literal
+from typing import Any, Literal
 
 import safetensors
 
-from hotdog_env.records.format import FORMAT as RECORD_FORMAT
+from hotdog_env.records.game_record import FORMAT as RECORD_FORMAT
 from hotdog_env.support.errors import HotDogError
 from hotdog_env.support.files import StrPath, check_writable, is_stream
 
@@ -136,3 +136,15 @@ def _has_mark(path: StrPath, kind: Kind) -> bool:
             was_added_to = data.find(RECORD_FORMAT.encode(), header_end) >= 0
             return data.find(field, 0, header_end) >= 0 and not was_added_to
         return any(data[-len(ending) :] == ending for ending in _endings(kind).values())
+
+
+class OutputError(HotDogError):
+    """The work is done, but one of its files could not be written.
+
+    Attributes:
+        result: What the call would have returned.
+    """
+
+    def __init__(self, message: str, result: Any = None) -> None:
+        super().__init__(message)
+        self.result = result

@@ -23,7 +23,7 @@ PATIENCE = 3600  # seconds; on a busy machine, RLlib would drop a batch after a 
 batch = min(2000, args.steps)
 config = (
     PPOConfig()
-    .environment(HotDogMultiAgentEnv, env_config={"shaping": 0.05, "version": "v1"})
+    .environment(HotDogMultiAgentEnv, env_config={"shaping": 0.05})
     .env_runners(
         num_env_runners=args.runners, num_envs_per_env_runner=16, sample_timeout_s=PATIENCE
     )

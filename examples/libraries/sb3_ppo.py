@@ -11,7 +11,7 @@ parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("--steps", type=int, default=500_000)
 args = parser.parse_args()
 
-envs = HotDogVecEnv(256, opponents=["threshold:6"], shaping=0.05, flat=True, version="v1")
+envs = HotDogVecEnv(256, opponents=["threshold:6"], shaping=0.05, flat=True)
 model = PPO(
     "MlpPolicy",
     envs,

@@ -22,11 +22,9 @@ args = parser.parse_args()
 torch.manual_seed(0)
 np.random.seed(0)
 
-envs = DummyVectorEnv(
-    [lambda: tianshou_env(opponents=["threshold:6"], shaping=0.05, version="v1")] * 16
-)
+envs = DummyVectorEnv([lambda: tianshou_env(opponents=["threshold:6"], shaping=0.05)] * 16)
 envs.seed(0)
-observation_space = tianshou_env(version="v1").observation_space["obs"]
+observation_space = tianshou_env().observation_space["obs"]
 action_space = envs.action_space[0]
 
 net = Net(state_shape=observation_space.shape, action_shape=action_space.n, hidden_sizes=[128, 128])

@@ -27,7 +27,7 @@ torch.manual_seed(args.seed)
 NUM_ACTIONS = 5
 MASKED_LOGIT = -1e9  # finite, so that the entropy is not NaN
 
-env = BatchEnv(args.tables, num_players=2, version="v1")
+env = BatchEnv(args.tables, num_players=2)
 step = env.reset(seed=args.seed)
 tables, seats, features = step.observations.shape
 

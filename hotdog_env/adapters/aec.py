@@ -172,10 +172,3 @@ class HotDogAEC(PettingZooBase[None], AECEnv):  # type: ignore[misc]
         self.agent_selection = self.possible_agents[self._asked[0]]
         if self.render_mode == "human":
             self.render()
-
-
-class HotDogAECV1(HotDogAEC):
-    """The AEC environment, with the observations of version 1."""
-
-    version = "v1"
-    metadata: ClassVar[dict[str, Any]] = {**HotDogAEC.metadata, "name": "hotdog_v1"}

@@ -12,6 +12,7 @@ from hotdog_env.adapters.one_seat import OneSeatForm, OneSeatTables, row_of
 from hotdog_env.game.actions import NUM_ACTIONS, check_action
 from hotdog_env.game.rules import RulesLike
 from hotdog_env.game.views import Table
+from hotdog_env.observation.layout import VERSION
 from hotdog_env.render.renderer import RENDER_FPS, RENDER_MODES, Renderer
 from hotdog_env.rollout.policy import AgentLike
 from hotdog_env.support.errors import OutOfOrderError
@@ -36,7 +37,8 @@ class HotDogEnv(OneSeatForm, gymnasium.Env[Any, Any]):
         shaping: float = 0.0,
         on_illegal: str = "replace",
         flat: bool = False,
-        version: str = "v0",
+        version: str = VERSION,
+        num_players: int | None = None,
     ) -> None:
         """Make the environment. Call `reset` to start a game.
 
@@ -50,13 +52,24 @@ class HotDogEnv(OneSeatForm, gymnasium.Env[Any, Any]):
             shaping: An extra reward for each space of lead gained, taken back when the game is won.
             on_illegal: `"replace"` plays a legal action for a masked one; `"raise"` refuses it.
             flat: Whether an observation is the vector alone, without the mask.
-            version: `"v1"`, whose `score` has a bound that suits wrappers, or `"v0"`.
+            version: Of the environment. There is only `"v1"`.
+            num_players: 2 to 4, to seat the default opponent, or a single one, in all other seats.
 
         Raises:
             HotDogError: If an argument is not valid, or an opponent cannot be loaded.
         """
         tables = OneSeatTables(
-            1, opponents, rules, seat, features, shaping, on_illegal, flat, version, single=True
+            1,
+            opponents,
+            rules,
+            seat,
+            features,
+            shaping,
+            on_illegal,
+            flat,
+            version,
+            num_players,
+            single=True,
         )
         self._sit_at(tables)
         self.observation_space = self._core.observation_space

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from hotdog_env.adapters.one_seat import OneSeatForm, OneSeatTables, row_of
 from hotdog_env.game.actions import NUM_ACTIONS
 from hotdog_env.game.rules import RulesLike
+from hotdog_env.observation.layout import VERSION
 from hotdog_env.render.renderer import RENDER_FPS, Renderer
 from hotdog_env.rollout.policy import AgentLike
 from hotdog_env.support.arrays import Array
@@ -40,8 +41,9 @@ class HotDogVectorEnv(OneSeatForm, VectorEnv[Any, Any, Any]):
         on_illegal: str = "replace",
         flat: bool = False,
         autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
-        version: str = "v0",
+        version: str = VERSION,
         max_episode_steps: int | None = None,
+        num_players: int | None = None,
     ) -> None:
         """Make the tables. Call `reset` to start their games.
 
@@ -57,7 +59,8 @@ class HotDogVectorEnv(OneSeatForm, VectorEnv[Any, Any, Any]):
             on_illegal: `"replace"` plays a legal action for a masked one; `"raise"` refuses it.
             flat: Whether an observation is the vector alone, without the mask.
             autoreset_mode: `NEXT_STEP` or `SAME_STEP`, as Gymnasium defines them.
-            version: `"v1"`, whose `score` has a bound that suits wrappers, or `"v0"`.
+            version: Of the environment. There is only `"v1"`.
+            num_players: 2 to 4, to seat the default opponent, or a single one, in all other seats.
             max_episode_steps: If given, truncate a game after this many of the learner's
                 decisions, as Gymnasium's `TimeLimit` does.
 
@@ -70,7 +73,16 @@ class HotDogVectorEnv(OneSeatForm, VectorEnv[Any, Any, Any]):
         if render_mode is not None:
             one_of("a vector environment's render_mode", render_mode, self.metadata["render_modes"])
         tables = OneSeatTables(
-            num_envs, opponents, rules, seat, features, shaping, on_illegal, flat, version
+            num_envs,
+            opponents,
+            rules,
+            seat,
+            features,
+            shaping,
+            on_illegal,
+            flat,
+            version,
+            num_players,
         )
         self._sit_at(tables)
         self.num_envs = len(self._core.rows)

@@ -10,15 +10,13 @@ from hotdog_env.adapters.arguments import NOT_RESET, check_seat, raises_on_illeg
 from hotdog_env.adapters.opponents import Opponents, check_opponents
 from hotdog_env.engine.narrator import events_of
 from hotdog_env.game.actions import check_actions, illegal_action
-from hotdog_env.game.hiding import seen_by
 from hotdog_env.game.rules import Rules, RulesLike
-from hotdog_env.game.views import Table
-from hotdog_env.observation.layout import Layout
+from hotdog_env.game.views import Table, seen_by
+from hotdog_env.observation.layout import Layout, check_version
 from hotdog_env.observation.writer import observe_seats, observe_states
 from hotdog_env.records.writing import append_game
 from hotdog_env.rollout.policy import AgentLike, name_of
-from hotdog_env.rollout.recorder import Recorder
-from hotdog_env.rollout.runner import Runner
+from hotdog_env.rollout.runner import Recorder, Runner
 from hotdog_env.rollout.tables import TableBatch
 from hotdog_env.support.arrays import Array
 from hotdog_env.support.errors import HotDogError, OutOfOrderError
@@ -59,11 +57,13 @@ class OneSeatTables:
         on_illegal: str,
         flat: bool,
         version: str,
+        num_players: int | None,
         single: bool = False,
     ) -> None:
         """The arguments are `HotDogEnv`'s. A `single` table keeps its events and its game."""
-        opponents = check_opponents(opponents)
-        self.layout = Layout(Rules.load(rules), len(opponents) + 1, features, version)
+        check_version(version)
+        opponents = check_opponents(opponents, num_players)
+        self.layout = Layout(Rules.load(rules), len(opponents) + 1, features)
         self.observation_space = self.layout.observation_space(flat)
         self._flat = bool(flat)
         self._strict = raises_on_illegal(on_illegal)

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hotdog_env.game.rules import MAX_PLAYERS
+from hotdog_env.game.rules import MAX_PLAYERS, check_players
 from hotdog_env.observation.layout import Layout
 from hotdog_env.rollout.kernels import EXTERNAL
 from hotdog_env.rollout.policy import AgentLike, AnyPolicy, find_policy, name_of
@@ -74,10 +74,10 @@ class Opponents:
         self._seatings = np.stack(rotations, axis=1)  # by table, and by the learner's seat
 
 
-def check_opponents(opponents: object) -> list[AgentLike]:
-    """The argument `opponents` as a list of 1 to 3 agents. None is the default."""
+def check_opponents(opponents: object, num_players: int | None = None) -> list[AgentLike]:
+    """The argument `opponents` as a list of 1 to 3 agents, which fill a table of `num_players`."""
     if opponents is None:
-        return list(DEFAULT_OPPONENTS)
+        opponents = DEFAULT_OPPONENTS
     if not isinstance(opponents, list | tuple):
         raise HotDogError(f'opponents must be a list, such as ["odds"], not {brief(opponents)}')
     if not 1 <= len(opponents) < MAX_PLAYERS:
@@ -85,4 +85,9 @@ def check_opponents(opponents: object) -> list[AgentLike]:
             f"the game is for 2 to 4 players, so there must be 1 to 3 opponents, "
             f"not {len(opponents)}"
         )
-    return list(opponents)
+    if num_players is None:
+        return list(opponents)
+    rivals = check_players(num_players) - 1
+    if len(opponents) not in (1, rivals):
+        raise HotDogError(f"num_players={num_players} does not fit the {len(opponents)} opponents")
+    return list(opponents) * (rivals // len(opponents))

@@ -74,10 +74,3 @@ class HotDogParallel(PettingZooBase[tuple[Observations, Infos]], ParallelEnv):  
             {agent: self._observation(seat) for agent, seat in self._seats.items()},
             {agent: self._info(seat, replaced[seat]) for agent, seat in self._seats.items()},
         )
-
-
-class HotDogParallelV1(HotDogParallel):
-    """The Parallel environment, with the observations of version 1."""
-
-    version = "v1"
-    metadata: ClassVar[dict[str, Any]] = {**HotDogParallel.metadata, "name": "hotdog_v1"}

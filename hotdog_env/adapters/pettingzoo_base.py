@@ -1,7 +1,7 @@
 """What the AEC and Parallel environments share: arguments, spaces, views and snapshots."""
 
 from collections.abc import Mapping
-from typing import Any, ClassVar, Generic, TypeVar
+from typing import Any, Generic, TypeVar
 
 import gymnasium
 import numpy as np
@@ -10,9 +10,8 @@ from numpy.typing import NDArray
 from hotdog_env.adapters.arguments import raises_on_illegal
 from hotdog_env.adapters.single_table import SingleTable, Snapshot
 from hotdog_env.game.actions import NUM_ACTIONS
-from hotdog_env.game.hiding import seen_by
 from hotdog_env.game.rules import Rules, RulesLike
-from hotdog_env.game.views import Table
+from hotdog_env.game.views import Table, seen_by
 from hotdog_env.observation.layout import Layout
 from hotdog_env.render.renderer import RENDER_FPS, RENDER_MODES, Renderer
 from hotdog_env.support.checks import whole_number
@@ -21,13 +20,12 @@ from hotdog_env.support.files import StrPath
 
 Observation = dict[str, NDArray[Any]] | NDArray[np.float32]
 Shown = TypeVar("Shown")  # what `reset` returns
-METADATA = {"name": "hotdog_v0", "render_modes": RENDER_MODES, "render_fps": RENDER_FPS}
+METADATA = {"name": "hotdog_v1", "render_modes": RENDER_MODES, "render_fps": RENDER_FPS}
 
 
 class PettingZooBase(Generic[Shown]):
     """The part of a PettingZoo environment that does not depend on how its seats take turns."""
 
-    version: ClassVar[str] = "v0"  # of the observations
     agents: list[str]
 
     def __init__(
@@ -56,7 +54,7 @@ class PettingZooBase(Generic[Shown]):
         Raises:
             HotDogError: If an argument is not valid.
         """
-        layout = Layout(Rules.load(rules), num_players, features, self.version)
+        layout = Layout(Rules.load(rules), num_players, features)
         self._game = SingleTable(layout, shaping)
         self._strict = raises_on_illegal(on_illegal)
         self._flat = bool(flat)

@@ -1,27 +1,34 @@
-"""The PettingZoo AEC environment in words, for training language models."""
+"""The environments in words, for training language models: all the seats, or one."""
 
 import string
 from typing import Any, ClassVar
 
 import gymnasium
 
-from hotdog_env.adapters.aec import HotDogAECV1
+from hotdog_env.adapters.aec import HotDogAEC
+from hotdog_env.adapters.gym import HotDogEnv
 from hotdog_env.game.rules import RulesLike
-from hotdog_env.render.describing import describe
-from hotdog_env.render.prompts import default_move, moves_text, read_move, rules_text
+from hotdog_env.render.prompts import (
+    default_move,
+    prompt,
+    question_text,
+    read_move,
+    rules_text,
+)
 from hotdog_env.render.text import YOU, sentence
+from hotdog_env.support.arrays import Array
 from hotdog_env.support.errors import HotDogError, brief
 
 MAX_CHARACTERS = 1_000_000  # of an observation; a few hundred are usual
 MAX_SAMPLED_CHARACTERS = 10_000  # of the action space. A longer reply is read all the same.
 
 
-class TextEnv(HotDogAECV1):
+class TextEnv(HotDogAEC):
     """The AEC environment, with strings for observations and actions.
 
-    A seat's text tells all that has happened in its view since it last acted, then the position as
-    `describe` gives it, and then the legal moves. An action is a reply, read as `TextPolicy` reads
-    one. One that names no legal move counts as the default move, and `info["replaced"]` is then 1.
+    A seat's text is the question that `TextPolicy` asks. An action is a reply, which `read_move`
+    reads. An unreadable one counts as the default move, and `info["replaced"]` is then 1.
+    `info["events"]` tells what has happened in the seat's view since it last acted.
 
     Args:
         num_players: 2 to 4.
@@ -33,7 +40,7 @@ class TextEnv(HotDogAECV1):
         instructions: The rules in force and how to answer, for a system message.
     """
 
-    metadata: ClassVar[dict[str, Any]] = {**HotDogAECV1.metadata, "name": "hotdog_text_v1"}
+    metadata: ClassVar[dict[str, Any]] = {**HotDogAEC.metadata, "name": "hotdog_text_v1"}
 
     def __init__(
         self,
@@ -80,12 +87,70 @@ class TextEnv(HotDogAECV1):
             news += [sentence(event, names) for event in self.table(seat).events]
 
     def _observation(self, seat: int) -> Any:
-        position = describe(self._game.observations[seat], self.rules, self.num_players)
-        moves = [] if self._over else [moves_text(self._game.masks[seat])]
-        return "\n".join([*self._news[seat], position, *moves])
+        mask = self._game.masks[seat] * (not self._over)
+        return question_text(self._game.observations[seat], mask, self.rules, self.num_players)
 
     def _info(self, seat: int, replaced: bool) -> dict[str, Any]:
-        return {"replaced": int(self._unreadable[seat])}
+        return {"replaced": int(self._unreadable[seat]), "events": "\n".join(self._news[seat])}
+
+
+class OneSeatTextEnv(gymnasium.Env[str, str]):
+    """`HotDogText-v1`: one seat in words, against any opponents.
+
+    An observation is the question that `TextPolicy` asks, and `info["prompt"]` has it as chat
+    messages. An action is a reply, which `read_move` reads. An unreadable one counts as the default
+    move, and `info["replaced"]` is then 1.
+
+    Args:
+        **arguments: `opponents`, `rules`, `num_players`, `seat`, `shaping` and `render_mode`, as
+            `HotDog-v1` takes them.
+
+    Attributes:
+        instructions: The rules in force and how to answer, for a system message.
+    """
+
+    metadata = HotDogEnv.metadata
+
+    def __init__(self, **arguments: Any) -> None:
+        self._env = HotDogEnv(**arguments, flat=True)
+        self._game = self._env.rules, self._env.num_players
+        self.render_mode = self._env.render_mode
+        self.instructions = rules_text(*self._game)
+        self.observation_space = _text_space(MAX_CHARACTERS)
+        self.action_space = _text_space(MAX_SAMPLED_CHARACTERS)
+
+    def reset(
+        self, *, seed: int | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[str, dict[str, Any]]:
+        """Start a game. `seed` and `options` are those of `HotDog-v1`."""
+        observation, info = self._env.reset(seed=seed, options=options)
+        super().reset(seed=seed)
+        return self._in_words(observation, info, is_over=False)
+
+    def step(self, action: str) -> tuple[str, float, bool, bool, dict[str, Any]]:
+        """Play the move that a reply declares, and on until the next decision or the end."""
+        mask = self._env.action_masks()
+        move = read_move(action, mask)
+        observation, reward, terminated, truncated, info = self._env.step(
+            default_move(mask) if move is None else move
+        )
+        info["replaced"] = int(move is None)
+        text, info = self._in_words(observation, info, terminated or truncated)
+        return text, reward, terminated, truncated, info
+
+    def render(self) -> Any:
+        """The learner's view, in the `render_mode`."""
+        return self._env.render()
+
+    def close(self) -> None:
+        """Close the window, if there is one."""
+        self._env.close()
+
+    def _in_words(
+        self, observation: Array, info: dict[str, Any], is_over: bool
+    ) -> tuple[str, dict[str, Any]]:
+        text = question_text(observation, info["action_mask"] * (not is_over), *self._game)
+        return text, info | {"prompt": prompt(self.instructions, text)}
 
 
 def _text_space(longest: int) -> gymnasium.Space[Any]:

@@ -7,12 +7,35 @@ and the same first coins. The hash is SplitMix64's (Steele, Lea and Flood, 2014)
 
 import hashlib
 import secrets
+from collections.abc import Sequence
 
 import numpy as np
 
 from hotdog_env.engine.jit import allocating, inlined, int64, kernel
-from hotdog_env.engine.rules import bag_size, begin, open_fists, roll, seats
-from hotdog_env.engine.state import DRAWING, NO_SEAT, OPENING, PICKING, ROLLING, Record
+from hotdog_env.engine.rules import (
+    bag_size,
+    begin,
+    clear_round,
+    draw,
+    in_bag,
+    may_stop,
+    open_fists,
+    refill,
+    roll,
+    seats,
+)
+from hotdog_env.engine.state import (
+    BUST,
+    DOUBLER,
+    DRAWING,
+    NO_SEAT,
+    OPENING,
+    PICKING,
+    POOP,
+    ROLLING,
+    STOPPED,
+    Record,
+)
 from hotdog_env.support.arrays import Array
 from hotdog_env.support.checks import whole_number
 
@@ -159,3 +182,40 @@ def seed_tables(tables: Array, seeds: Array, numbers: Array, first_episode: int)
     for row in range(len(tables)):
         tables[row].stream = _hash(_hash(seeds[row], 0), numbers[row])
         tables[row].episode = first_episode - 1
+
+
+def redeal(
+    game: Record, player: Record, refilled_after: Sequence[int], random: np.random.Generator
+) -> None:
+    """Give the player other coins, each deal as likely as it is given only what is public.
+
+    That is how many they drew and when they refilled, that none but a last was the poop, and that
+    they had a number if they stopped. It infers nothing from how they tend to play.
+
+    Args:
+        game: The packed game.
+        player: Is changed in place.
+        refilled_after: How many coins they had on the table at each refill of this round.
+        random: Decides the coins.
+    """
+    status = player["status"]
+    face_down = int(player["on_table"]) - int(status == BUST)
+    while True:
+        clear_round(player)
+        for count in refilled_after:
+            _draw_safely(game, player, count, random)
+            refill(player)
+        _draw_safely(game, player, face_down, random)
+        if status != STOPPED or may_stop(player):
+            break
+    if status == BUST:
+        draw(game, player, POOP)
+    player["status"] = status
+
+
+def _draw_safely(game: Record, player: Record, count: int, random: np.random.Generator) -> None:
+    """Draw this many coins, none of them the poop."""
+    kinds = np.arange(DOUBLER, game["kinds"])
+    bag = kinds.repeat([in_bag(game, player, kind) for kind in kinds])
+    for kind in random.permutation(bag)[:count]:
+        draw(game, player, kind)

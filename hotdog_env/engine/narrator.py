@@ -10,13 +10,22 @@ from typing import Any
 
 import numpy as np
 
-from hotdog_env.engine.chance import COIN, DIE, OPENED, begin_next_episode, random_face
+from hotdog_env.engine.chance import (
+    COIN,
+    DIE,
+    OPENED,
+    Log,
+    begin_next_episode,
+    play_chance_logged,
+    random_face,
+)
+from hotdog_env.engine.jit import allocating, int64
 from hotdog_env.engine.referee import Referee
+from hotdog_env.engine.rules import answer, is_asked, seats
 from hotdog_env.engine.state import (
     coin_of,
     face_of,
 )
-from hotdog_env.engine.transcript import ACTION, ANSWERED, transcribe
 from hotdog_env.game.actions import REFILL, STOP, TAKE_DIE_0
 from hotdog_env.game.rules import Coin, Face
 from hotdog_env.game.start import FirstRound
@@ -178,3 +187,31 @@ def retell(narrator: Narrator, actions: Any) -> list[Table]:
 def events_of(frames: Sequence[Table]) -> tuple[Event, ...]:
     """All the events of these frames, in order."""
     return tuple(event for frame in frames for event in frame.events)
+
+
+# Beside chance's entries: for each step, ACTION for each seat that is asked with its action, and
+# then ANSWERED.
+ACTION, ANSWERED = range(OPENED + 1, OPENED + 3)
+
+
+@allocating
+def transcribe(games: Array, tables: Array, actions: Array) -> Log:
+    """Play on at a table, first any chance that it waits for, and log all that happens.
+
+    Args:
+        games: The packed game.
+        tables: (1,) the table, which is left as the steps leave it.
+        actions: (steps, seats) uint8: legal actions.
+    """
+    game = games[0]
+    table = tables[0]
+    log = [(ACTION, 0, 0) for _ in range(0)]  # empty, and typed for the compiler
+    play_chance_logged(game, table, log)
+    for step in range(len(actions)):
+        for seat in seats(game):
+            if is_asked(table, seat):
+                log.append((ACTION, seat, int64(actions[step, seat])))
+        log.append((ANSWERED, 0, 0))
+        answer(game, table, actions[step])
+        play_chance_logged(game, table, log)
+    return log

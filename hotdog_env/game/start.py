@@ -7,7 +7,7 @@ import numpy as np
 
 from hotdog_env.game.rules import Rules
 from hotdog_env.support.checks import is_list, whole_number
-from hotdog_env.support.errors import HotDogError, brief
+from hotdog_env.support.errors import HotDogError, brief, suggestion
 
 
 class FirstRound(NamedTuple):
@@ -30,11 +30,16 @@ class Start(NamedTuple):
 
 
 def check_start(options: object, rules: Rules, num_players: int) -> Start:
-    """Read the keys `first_roller` and `positions`. Others are ignored, and None means neither."""
+    """Read the keys `first_roller` and `positions`. A key like none of ours is left to wrappers."""
     if options is None:
         options = {}
     if not isinstance(options, Mapping):
         raise HotDogError(f"options must be a dict, not {brief(options)}")
+    known = Start._fields + FirstRound._fields
+    for key in options.keys() - {*known, "options"}:  # PettingZoo's own tests pass that one
+        if near_miss := suggestion(str(key), known):
+            raise HotDogError(f"there is no option {brief(key)}{near_miss}")
+
     first_roller = options.get("first_roller")
     if first_roller is not None:
         first_roller = whole_number("first_roller", first_roller, 0, num_players - 1)

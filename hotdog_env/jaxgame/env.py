@@ -10,9 +10,8 @@ from hotdog_env.jaxgame import steps
 from hotdog_env.jaxgame.arrays import on_mesh_of
 from hotdog_env.jaxgame.chance import chance_of
 from hotdog_env.jaxgame.observing import seen_by, world_state
-from hotdog_env.jaxgame.packing import unpack
 from hotdog_env.jaxgame.rules import legal_actions
-from hotdog_env.jaxgame.state import Game, State
+from hotdog_env.jaxgame.state import Game, State, unpack
 from hotdog_env.jaxgame.vectors import matrix
 from hotdog_env.observation.layout import Layout
 from hotdog_env.support.errors import HotDogError
@@ -52,7 +51,7 @@ class HotDog:
         Raises:
             HotDogError: If an argument is not valid.
         """
-        self._layout = Layout(Rules.load(rules), num_players, features, "v1")
+        self._layout = Layout(Rules.load(rules), num_players, features)
         self.rules = self._layout.rules
         self.num_players = self._layout.num_players
         self.observation_size = self._layout.width

@@ -102,7 +102,7 @@ def _coins(game: Game, layout: Layout, table: Table, seat: int) -> Fields:
     in_round = table.phase == DECIDING
     # With open coins, those of a seat that is done no longer matter.
     matter = in_round if game.rules.hidden else rules.is_deciding(table, seat)
-    highest = highest_score(game.rules, layout.version)
+    highest = highest_score(game.rules)
     score = jnp.minimum(rules.score(player), highest)
     return {
         "score": [Ratio(only_if(in_round, score), score_scale(game.rules), 0, highest)],

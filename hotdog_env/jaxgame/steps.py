@@ -11,8 +11,7 @@ from hotdog_env.game.actions import DRAW, REFILL, STOP, TAKE_DIE_0
 from hotdog_env.jaxgame import rules
 from hotdog_env.jaxgame.arrays import once, select
 from hotdog_env.jaxgame.chance import Chance
-from hotdog_env.jaxgame.packing import pack, unpack
-from hotdog_env.jaxgame.state import Game, State, Table
+from hotdog_env.jaxgame.state import Game, State, Table, pack, unpack
 
 
 def payoff(game: Game, table: Table, seat: int) -> Array:

@@ -9,9 +9,9 @@ from typing import NamedTuple
 from hotdog_env.game.rules import SCORE_CAP, Rules, full_bag
 
 LEAD_CAP = 4.0  # `score_lead` counts quarters of the score scale, up to this many
-# Where `score` saturates in version 1, in units of the score scale: 256 points under the presets,
-# which a round reaches about once in a million. Version 0 goes on to `SCORE_CAP`.
-V1_SCORE_CAP = 8
+# Where `score` saturates, in units of the score scale: 256 points under the presets, which a round
+# reaches about once in a million.
+SCORE_BOUND = 8
 DRAWS_CAP = 8  # bagfuls, at which `draws` saturates with refill; rarer still than that score
 
 
@@ -34,10 +34,10 @@ def pip_scale(rules: Rules) -> int:
     return max((face for die in rules.dice for face in die if isinstance(face, int)), default=1)
 
 
-def highest_score(rules: Rules, version: str) -> int:
+def highest_score(rules: Rules) -> int:
     """The highest score that an observation shows. Any above it is shown as this."""
     reachable = SCORE_CAP if rules.refill else 2 * sum(rules.coins)
-    return reachable if version == "v0" else min(reachable, V1_SCORE_CAP * score_scale(rules))
+    return min(reachable, SCORE_BOUND * score_scale(rules))
 
 
 def most_draws(rules: Rules) -> int:
@@ -45,7 +45,7 @@ def most_draws(rules: Rules) -> int:
     return len(full_bag(rules)) * (DRAWS_CAP if rules.refill else 1)
 
 
-def basic_fields(rules: Rules, num_players: int, hands: int, version: str) -> list[Field]:
+def basic_fields(rules: Rules, num_players: int, hands: int) -> list[Field]:
     """All that bears on the rest of the game. The coins of the first `hands` seats are shown."""
     fields = [
         Field("picking", 1),
@@ -55,7 +55,7 @@ def basic_fields(rules: Rules, num_players: int, hands: int, version: str) -> li
         Field("position", num_players),
         Field("drawing", num_players),
         Field("stopped", num_players),
-        Field("score", hands, high=highest_score(rules, version) / score_scale(rules)),
+        Field("score", hands, high=highest_score(rules) / score_scale(rules)),
         Field("doubled", hands),
         Field("doubler_on_table", hands),
         Field("first", num_players),
@@ -84,5 +84,5 @@ def derived_fields(num_players: int, hands: int) -> list[Field]:
     return [field for field in fields if field.size]
 
 
-_EVERY_FIELD = basic_fields(Rules(hidden=True), 2, 2, "v0") + derived_fields(2, 2)
+_EVERY_FIELD = basic_fields(Rules(hidden=True), 2, 2) + derived_fields(2, 2)
 FIELD_NAMES = tuple(field.name for field in _EVERY_FIELD)

@@ -23,9 +23,10 @@ from hotdog_env.observation.fields import (
 from hotdog_env.observation.sheet import MAX_ENTRIES, sources
 from hotdog_env.support.arrays import Array
 from hotdog_env.support.checks import one_of
+from hotdog_env.support.errors import HotDogError, brief
 
 FEATURES = ("full", "basic")
-VERSIONS = ("v0", "v1")
+VERSION = "v1"
 
 LAYOUT_DTYPE = np.dtype(
     [
@@ -53,20 +54,17 @@ class Layout:
         rules: The game.
         num_players: 2 to 4.
         features: `"basic"`, or `"full"`, which goes on from it with the derived fields.
-        version: `"v0"`, or `"v1"`, in which `score` saturates at 8.
         face_up: Whether hidden coins are shown all the same, as they are to a central critic.
     """
 
     rules: Rules
     num_players: int
     features: str = "full"
-    version: str = "v0"
     face_up: bool = False
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "num_players", check_players(self.num_players))
         one_of("features", self.features, FEATURES)
-        one_of("version", self.version, VERSIONS)
 
     def with_features(self, features: str) -> "Layout":
         """The same game's layout, with or without the derived fields."""
@@ -85,7 +83,7 @@ class Layout:
     @functools.cached_property
     def fields(self) -> list[Field]:
         """The fields, in order."""
-        fields = basic_fields(self.rules, self.num_players, self.hands, self.version)
+        fields = basic_fields(self.rules, self.num_players, self.hands)
         if self.features == "full":
             fields += derived_fields(self.num_players, self.hands)
         return fields
@@ -123,7 +121,7 @@ class Layout:
         layout["hidden"] = self.rules.hidden
         layout["most_draws"] = most_draws(self.rules)
         layout["coin_values"] = coin_values
-        layout["highest_score"] = highest_score(self.rules, self.version)
+        layout["highest_score"] = highest_score(self.rules)
         layout["derived"] = self.features == "full"
         layout["per_point"] = 1 / score_scale(self.rules)
         layout["most_pips"] = pip_scale(self.rules)
@@ -144,6 +142,15 @@ class Layout:
             return self.vector_space()
         mask = gymnasium.spaces.Box(0, 1, (NUM_ACTIONS,), np.int8)
         return gymnasium.spaces.Dict({"observation": self.vector_space(), "action_mask": mask})
+
+
+def check_version(version: object) -> None:
+    """Refuse any version of the environment but the present one."""
+    if version != VERSION:
+        raise HotDogError(
+            f"there is no version {brief(version)} of this environment: use {VERSION}, as in "
+            "hotdog_v1 and HotDog-v1. It plays the games of v0, and caps the field score at 8"
+        )
 
 
 def observation_fields(

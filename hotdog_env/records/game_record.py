@@ -10,16 +10,26 @@ import numpy as np
 
 from hotdog_env.engine.narrator import Narrator
 from hotdog_env.engine.referee import Referee
+from hotdog_env.engine.state import TRUNCATED, WON
 from hotdog_env.game.actions import NUM_ACTIONS, STOP, TAKE_DIE_0
 from hotdog_env.game.rules import Rules
 from hotdog_env.game.start import check_start, tidied
 from hotdog_env.game.views import Table
 from hotdog_env.observation.layout import Layout
 from hotdog_env.observation.writer import observe_table
-from hotdog_env.records.format import ENDINGS, ending_of
 from hotdog_env.support.arrays import Array
 from hotdog_env.support.checks import one_of, whole_number
 from hotdog_env.support.errors import HotDogError
+
+FORMAT = "casino-hotdog-record"
+FORMAT_VERSION = 1
+ENDINGS = ("won", "truncated", "unfinished")
+
+
+def ending_of(phase: int) -> str:
+    """A game's `ending`, from the phase that its table is left in."""
+    return {WON: "won", TRUNCATED: "truncated"}.get(phase, "unfinished")
+
 
 # Is given the referee, and each seat's action, just before they are played.
 OnDecision = Callable[[Referee, list[int]], None]

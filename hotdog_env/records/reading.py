@@ -13,8 +13,7 @@ from typing import Any, NamedTuple
 
 from hotdog_env.game.rules import Rules, check_players
 from hotdog_env.game.stored_rules import NewerFormatError, from_dict
-from hotdog_env.records.format import FORMAT, FORMAT_VERSION
-from hotdog_env.records.game_record import GameRecord, blaming
+from hotdog_env.records.game_record import FORMAT, FORMAT_VERSION, GameRecord, blaming
 from hotdog_env.support.checks import whole_number
 from hotdog_env.support.errors import HotDogError, brief
 from hotdog_env.support.files import StrPath

@@ -1,22 +1,23 @@
 """Writing down games that the engine played."""
 
 import json
+import os
 from collections.abc import Mapping, Sequence
 from typing import Any
 
 from hotdog_env.engine.chance import COIN, DIE
-from hotdog_env.engine.narrator import Narrator
+from hotdog_env.engine.narrator import ACTION, Narrator, transcribe
 from hotdog_env.engine.state import WON, coin_of, face_of
-from hotdog_env.engine.transcript import ACTION, transcribe
 from hotdog_env.game.actions import ACTION_WORDS, DRAW, TAKE_DIE_0
 from hotdog_env.game.rules import Rules
 from hotdog_env.game.start import FirstRound
 from hotdog_env.game.stored_rules import as_dict
-from hotdog_env.records.format import FORMAT, FORMAT_VERSION, ending_of
-from hotdog_env.records.inspecting import check_appendable
+from hotdog_env.records.game_record import FORMAT, FORMAT_VERSION, ending_of
+from hotdog_env.records.reading import read_entries
 from hotdog_env.support.arrays import Array
-from hotdog_env.support.files import StrPath, append_lines
-from hotdog_env.support.provenance import versions
+from hotdog_env.support.errors import HotDogError
+from hotdog_env.support.extras import versions
+from hotdog_env.support.files import StrPath, append_lines, is_stream
 
 _COMPACT_JSON = json.JSONEncoder(separators=(",", ":"), check_circular=False)
 
@@ -107,3 +108,12 @@ def without_last_draws(line: str) -> str:
 
 def _compact(game: dict[str, Any]) -> str:
     return _COMPACT_JSON.encode(game) + "\n"
+
+
+def check_appendable(path: StrPath) -> None:
+    """Refuse a file that holds something other than a record. A damaged record takes more games."""
+    if os.path.isfile(path) and os.path.getsize(path) > 0 and not is_stream(path):
+        try:
+            next(read_entries(path), None)
+        except HotDogError as error:
+            raise HotDogError(f"will not write over a file that is no record: {error}") from None

@@ -146,8 +146,8 @@ def _listed(game: Record, counts: Array) -> str:
 
 
 def _capped_scores(full: Layout, table: Record, vector: Array, names: list[str]) -> list[str]:
-    """Where version 1 has cut a score short, the leads tell more than the scores do."""
-    cap = highest_score(full.rules, "v1")
+    """Where the vector has cut a score short, the leads tell more than the scores do."""
+    cap = highest_score(full.rules)
     if not full.rules.refill or all(score(player) != cap for player in table["players"]):
         return []
     scale = score_scale(full.rules)

@@ -8,7 +8,7 @@ from hotdog_env.engine.jit import inlined, kernel
 from hotdog_env.engine.rules import allows, legal_actions
 from hotdog_env.engine.viewing import view_table
 from hotdog_env.game.actions import NUM_ACTIONS
-from hotdog_env.game.hiding import seen_by
+from hotdog_env.game.views import seen_by
 from hotdog_env.observation.layout import Layout
 from hotdog_env.observation.writer import observe_seats
 from hotdog_env.render.text import one_line

@@ -1,6 +1,8 @@
-"""The optional dependencies, and what to say when one is missing."""
+"""What is installed: the optional dependencies, and the versions that a stored result names."""
 
 import importlib.util
+import platform
+from importlib.metadata import version
 
 from hotdog_env.support.errors import MissingExtraError
 
@@ -13,6 +15,7 @@ _MODULES_OF_EXTRA = {
     "rllib": ("ray", "torch", "tree"),
     "jax": ("jax", "jaxmarl"),
     "llm": ("openai",),
+    "hf": ("torch", "transformers"),
     "minari": ("minari", "h5py", "PIL"),
 }
 
@@ -33,3 +36,9 @@ def require_extra(extra: str, purpose: str, only: str | None = None) -> None:
         raise MissingExtraError(
             f'{purpose} needs the [{extra}] extra: in the checkout, run pip install ".[{extra}]"'
         )
+
+
+def versions(*more: str) -> dict[str, str]:
+    """The versions of Python, this project, NumPy, Numba and `more` distributions."""
+    packages = ("casino-hotdog", "numpy", "numba", *more)
+    return {"python": platform.python_version(), **{name: version(name) for name in packages}}

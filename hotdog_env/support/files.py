@@ -1,6 +1,5 @@
 """Reading files as people save them, and writing files so that nothing is lost."""
 
-import codecs
 import contextlib
 import json
 import os
@@ -102,7 +101,7 @@ def write_atomically(path: StrPath, data: bytes | str) -> None:
 
 
 def append_lines(path: StrPath, lines: str) -> None:
-    """Add to a file of JSON Lines in its own encoding: all lines, or none. Writers take turns.
+    """Add to a file of JSON Lines: all lines, or none. Writers take turns, if files can be locked.
 
     Args:
         path: A file, which is made if it is missing, or a stream.
@@ -119,9 +118,18 @@ def append_lines(path: StrPath, lines: str) -> None:
     with _naming_failures(path):
         Path(os.path.realpath(path)).parent.mkdir(parents=True, exist_ok=True)
         with open(path, "a+b", buffering=0) as file:
-            filelock.lock_descriptor(file.fileno())  # until it is closed
+            with contextlib.suppress(
+                OSError, NotImplementedError
+            ):  # one write is whole all the same
+                filelock.lock_descriptor(file.fileno())  # until it is closed
+            file.seek(0)
+            if not json.detect_encoding(file.read(4)).startswith("utf-8"):
+                raise HotDogError(
+                    f"cannot add to {path}: it is not in UTF-8. Save it so, or name another file"
+                )
             size = file.seek(0, os.SEEK_END)
-            unwritten = _continuation(file, size, lines)
+            file.seek(max(size - 1, 0))
+            unwritten = (b"" if file.read(1) in (b"", b"\n") else b"\n") + lines.encode()
             try:
                 while unwritten:
                     unwritten = unwritten[file.write(unwritten) :]
@@ -196,16 +204,3 @@ def _replacing_writer(path: StrPath) -> Iterator[BinaryIO]:
     finally:
         with contextlib.suppress(OSError):
             draft.unlink()
-
-
-def _continuation(file: BinaryIO, size: int, lines: str) -> bytes:
-    """The bytes that go on from the end of a text with these lines, on a line of their own."""
-    file.seek(0)
-    head = file.read(len(codecs.BOM_UTF32))
-    encoding = json.detect_encoding(head).removesuffix("-sig")
-    if encoding in ("utf-16", "utf-32"):  # these would write another byte-order mark
-        encoding += "-le" if head.startswith(codecs.BOM_UTF16_LE) else "-be"
-    line_end = "\n".encode(encoding)
-    file.seek(max(size - len(line_end), 0))
-    is_open = file.read() not in (b"", line_end)
-    return (line_end if is_open else b"") + lines.encode(encoding)

@@ -1,26 +1,33 @@
 """Large allocations: refusing those that cannot fit, and reusing those that are done with."""
 
+import contextlib
 import math
 import weakref
 from collections import deque
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from hotdog_env.support.cgroups import headrooms
 from hotdog_env.support.errors import HotDogError
 
 _ALWAYS_FITS = 64 * 2**20  # bytes; below this, asking the system would only slow the start
 _WORTH_POOLING = 2**19  # bytes; for less, the bookkeeping would cost more than it saves
 _CACHE_LINE = 64  # bytes
+# Where a container sees its limit, under either version of control groups.
+_GROUP_LIMITS = ("/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes")
 
 
 def available_bytes() -> int:
     """The memory that this process can still take."""
     import psutil
 
-    return min([int(psutil.virtual_memory().available), *headrooms()])
+    free = [psutil.virtual_memory().available]
+    for limit in _GROUP_LIMITS:
+        with contextlib.suppress(OSError, ValueError):  # there is none
+            free.append(int(Path(limit).read_text()) - psutil.Process().memory_info().rss)
+    return max(int(min(free)), 0)
 
 
 def check_fits(needed: int, what: str) -> None:

@@ -8,11 +8,10 @@ import pytest
 
 from hotdog_agents import bench, interquartile_mean, load_agent
 from hotdog_agents.arena import statistics
-from hotdog_agents.arena.contest import Contest
-from hotdog_agents.arena.lineup import LineUp
+from hotdog_agents.arena.lineup import Contest, LineUp
 from hotdog_agents.arena.tally import Tally, exact
-from hotdog_agents.solver.loading import load_value_function
 from hotdog_agents.solver.model.value_function import ValueFunction
+from hotdog_agents.solver.solution import load_value_function
 from hotdog_env import HotDogError, Rules, observation_fields
 from support import LINE_UPS, TINY, TINY_REFILL, random_network, standard_error, tolerance
 

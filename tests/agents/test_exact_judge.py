@@ -12,9 +12,9 @@ from PIL import Image
 
 from hotdog_agents import FunctionPolicy, Mixture, bench, exploit, load_agent, solve, win_chances
 from hotdog_agents.judge import exploitability
-from hotdog_agents.judge.exact import checkpoints, running
-from hotdog_agents.solver.loading import information_sets_of
+from hotdog_agents.solver.exact.profile import information_sets_of
 from hotdog_agents.solver.model.size import GameSize
+from hotdog_agents.solver.storage import checkpoints
 from hotdog_env import Action, HotDogError, Rules, observation_fields
 from hotdog_env.observation.fields import score_scale
 from hotdog_env.observation.layout import Layout

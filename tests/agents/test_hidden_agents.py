@@ -11,7 +11,7 @@ from hotdog_agents import bench, estimate_exploitability, explain, exploit, load
 from hotdog_agents.policies.optimal import Optimal
 from hotdog_agents.solver import solution
 from hotdog_agents.solver.charts import most_bluffed_round
-from hotdog_agents.solver.loading import load_value_function
+from hotdog_agents.solver.solution import load_value_function
 from hotdog_env import Action, BatchEnv, HotDogError, Rules
 from reference.plain_line_up import line_up_chances
 from scenarios import fists, start

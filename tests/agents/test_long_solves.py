@@ -9,7 +9,6 @@ import numpy as np
 import pytest
 
 from hotdog_agents import budget, exploit, solve
-from hotdog_agents.solver import loading
 from support import TINY, TINY_HIDDEN, TINY_REFILL
 
 EACH_KIND = pytest.mark.parametrize("rules", [TINY, TINY_REFILL, TINY_HIDDEN])

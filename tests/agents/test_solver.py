@@ -11,7 +11,6 @@ from scipy.optimize import linprog
 from hotdog_agents import bench, explain, exploit, load_agent, solve
 from hotdog_agents.solver import solution
 from hotdog_agents.solver.explanation import explain_position
-from hotdog_agents.solver.loading import load_value_function
 from hotdog_agents.solver.model.endings import Bound
 from hotdog_agents.solver.model.size import GameSize
 from hotdog_agents.solver.open import round_cache
@@ -19,6 +18,7 @@ from hotdog_agents.solver.open.anchors import Anchors
 from hotdog_agents.solver.open.matrix_games import maximin, value_2x2
 from hotdog_agents.solver.open.rounds import RoundSolver
 from hotdog_agents.solver.open.values import OpenValueFunction
+from hotdog_agents.solver.solution import load_value_function
 from hotdog_env import Action, BatchEnv, HotDogError, Rules
 from scenarios import alone, fists, start
 from support import PRESETS, TINY, TINY_REFILL, assert_sound, legal, positions, standard_error

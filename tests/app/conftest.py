@@ -5,7 +5,7 @@ import functools
 
 import pytest
 
-from hotdog_agents.solver.loading import load_value_function
+from hotdog_agents.solver.solution import load_value_function
 
 _running = contextlib.ExitStack()
 _solved_once = functools.cache(load_value_function)

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from hotdog_agents import load_agent, solve
-from hotdog_agents.solver.loading import load_value_function
+from hotdog_agents.solver.solution import load_value_function
 from hotdog_app.play.coach import Coach, Turn
 from hotdog_app.play.decisions import best_actions, decimals_for
 from hotdog_app.play.match import Match

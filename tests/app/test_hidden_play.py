@@ -9,7 +9,7 @@ from collections import defaultdict
 
 import pytest
 
-from hotdog_agents.solver.loading import load_value_function
+from hotdog_agents.solver.solution import load_value_function
 from hotdog_app.play.coach import Coach
 from hotdog_app.play.match import Match
 from hotdog_app.play.outlook import replayed_tables

@@ -9,7 +9,7 @@ from playwright.sync_api import expect
 
 from browsing import game_of, needs_browser, settled, start
 from hotdog_agents.policies.networks.agent_file import save_network
-from hotdog_agents.solver.loading import load_value_function
+from hotdog_agents.solver.solution import load_value_function
 from hotdog_app.web import solving
 from hotdog_app.web.lobby import Lobby
 from hotdog_env import HotDogError, Rules

@@ -10,8 +10,8 @@ from hotdog_agents import load_agent
 from hotdog_agents.policies.networks.agent_file import save_network
 from hotdog_app.play.match import Match
 from hotdog_app.web import games, records
+from hotdog_app.web.guards import Refusal
 from hotdog_app.web.lobby import Lobby
-from hotdog_app.web.refusal import Refusal
 from hotdog_env import Rules
 from serving import serving
 from support import SAMPLES, random_network

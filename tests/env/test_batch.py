@@ -13,7 +13,6 @@ from hotdog_env import BatchEnv, HotDogError, Rules, observation_fields
 from hotdog_env.adapters import single_table
 from hotdog_env.engine import fingerprint
 from hotdog_env.engine.state import WON
-from hotdog_env.observation.layout import VERSIONS
 from hotdog_env.observation.writer import observe_seats, observe_table
 from support import LINE_UPS, any_rules, legal, tolerance
 

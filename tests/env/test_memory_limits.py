@@ -3,7 +3,6 @@
 import pytest
 
 from hotdog_env import BatchEnv, HotDogError
-from hotdog_env.support import cgroups
 from hotdog_env.support.memory import available_bytes
 
 MIB = 2**20

@@ -5,8 +5,8 @@ import pytest
 
 from hotdog_agents import bench, read_records
 from hotdog_env import HotDogError, Rules, hotdog_v0
-from hotdog_env.records.inspecting import check_appendable
 from hotdog_env.records.reading import read_entries
+from hotdog_env.records.writing import check_appendable
 from support import SAMPLES
 
 

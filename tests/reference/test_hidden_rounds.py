@@ -3,8 +3,8 @@
 import numpy as np
 import pytest
 
+from hotdog_agents.solver.exact.profile import information_sets_of
 from hotdog_agents.solver.hidden.solver import RegretMethod
-from hotdog_agents.solver.loading import information_sets_of
 from hotdog_agents.solver.model.endings import BOTH_BUST, Bound
 from hotdog_agents.solver.model.race import Race
 from hotdog_env import Rules

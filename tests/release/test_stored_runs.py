@@ -1,4 +1,4 @@
-"""The run folders of earlier releases must resume in this one. Add samples here; never remake them."""
+"""Earlier releases' run folders must resume in this one. Add samples here; never remake them."""
 
 import csv
 import json
@@ -10,7 +10,6 @@ import pytest
 from hotdog_agents import load_agent
 from hotdog_env import BatchEnv
 from hotdog_train import train
-from hotdog_train.algorithms.common.first_release import load_first_release
 from hotdog_train.runs.agents import make_algorithm
 from hotdog_train.runs.checkpoints import read_checkpoint
 from hotdog_train.runs.folder import RunFolder

@@ -16,8 +16,7 @@ from hotdog_agents.policies.networks.agent_file import save_network
 from hotdog_env import HotDogError
 from hotdog_train import compare, train
 from hotdog_train.studies import trials
-from hotdog_train.studies.results import Measure
-from hotdog_train.studies.statistics import chance_of_beating, mean_of_matches
+from hotdog_train.studies.results import Measure, chance_of_beating, mean_of_matches
 from support import (
     ROOT,
     SAMPLES,

@@ -8,6 +8,7 @@ from hotdog_agents.outputs import check_output
 from hotdog_agents.policies.networks.agent_file import save_network
 from hotdog_agents.policies.networks.network import Network, Normalisation
 from hotdog_agents.policies.networks.sb3_inputs import model_inputs, was_normalised
+from hotdog_agents.policies.table import TablePolicy, save_table
 from hotdog_env.game.actions import NUM_ACTIONS
 from hotdog_env.game.rules import Rules, RulesLike, check_players
 from hotdog_env.support.arrays import Array
@@ -15,7 +16,6 @@ from hotdog_env.support.errors import HotDogError, brief
 from hotdog_env.support.extras import require_extra
 from hotdog_env.support.files import StrPath
 from hotdog_train.modules import layer_of, network_of_module
-from hotdog_train.runs.folder import check_not_of_a_run
 
 Layer = tuple[Array, Array]  # weights (inputs, outputs) and biases (outputs,)
 
@@ -32,6 +32,7 @@ def save_agent(
     num_players: int = 2,
     *,
     greedy: bool = False,
+    overwrite: bool = False,
 ) -> None:
     """Write a network as an agent file, which plays without torch or pickles.
 
@@ -42,28 +43,33 @@ def save_agent(
         model: A torch module from observations to five logits, made of linear layers with ReLU
             or Tanh between them. Or a Stable-Baselines3 model,
             such as a PPO, MaskablePPO, A2C, DQN, QRDQN or ARS. It must have an `MlpPolicy` with
-            ReLU or Tanh, and have been trained with `flat=True`.
-        path: The file to write, by custom with the ending `.safetensors`. It may replace an agent
-            file, but not a training run's.
+            ReLU or Tanh, and have been trained with `flat=True`. Or a table of moves, as from
+            `TabularGame.agent`, which knows its own game.
+        path: The file to write, by custom with the ending `.safetensors`. It replaces only a file
+            that `save_agent` has written.
         rules: Those that it was trained on: a preset's name, a rules file, or a `Rules`.
         num_players: The number of seats that it was trained for.
         greedy: A torch module's outputs are values, of which it takes the best legal one.
+        overwrite: Let it replace any file.
 
     Raises:
         HotDogError: The extra `[train]` is not installed; the model is of another kind, has memory,
             or has lost its statistics; its inputs do not fit the rules and the players; or the
-            file cannot be written, or would replace something that cannot be made again.
+            file cannot be written, or would replace one of another kind.
     """
+    check_output(path, [rules], "saved-agent", overwrite)
+    if isinstance(model, TablePolicy) and model.table.size:
+        save_table(model, path, "saved-agent")
+        return
     require_extra("train", "save_agent")
-    check_output(path, [rules], "saved-agent")
-    check_not_of_a_run(path)
     from torch import nn
 
     game = Rules.load(rules), check_players(num_players)
     if isinstance(model, nn.Module):
-        save_network(network_of_module(model, *game, greedy=bool(greedy)), path)
+        network = network_of_module(model, *game, greedy=bool(greedy))
     else:
-        save_network(_network_of(model, *game), path)
+        network = _network_of(model, *game)
+    save_network(network, path, "saved-agent")
 
 
 def _network_of(model: Any, rules: Rules, players: int) -> Network:

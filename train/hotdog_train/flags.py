@@ -1,15 +1,14 @@
 """The training settings as command-line flags, for `hotdog train` and for training scripts."""
 
 import argparse
-import functools
 import itertools
 import sys
 from collections.abc import Callable, Sequence
 from typing import Any
 
 from hotdog_agents.console.exits import run_guarded
+from hotdog_agents.console.output import ProgressBar
 from hotdog_agents.console.parsing import Parser, add_trust_flag, count
-from hotdog_agents.console.progress_bar import ProgressBar
 from hotdog_train.algorithms.choosing import BEST_REPLIES, BUILT_IN
 from hotdog_train.fields import Setting
 from hotdog_train.runs.train_settings import (
@@ -82,7 +81,6 @@ def add_training_flags(parser: Parser, **defaults: Any) -> None:
     )
     for name, each in RUN_SETTINGS.items():
         _add_flag(parser, each, _with_default(each, defaults.get(name, each.default)))
-    _add_released_abbreviations(parser)
 
     group = parser.add_argument_group("the algorithms' own settings", conflict_handler="resolve")
     group.description = "--algo NAME --help gives one algorithm's, with their defaults."
@@ -170,14 +168,3 @@ def _add_flag(parser: Any, setting: Setting, help_text: str) -> None:
         options |= {"nargs": "+", "action": "extend"}
     shown = help_text if help_text is argparse.SUPPRESS else help_text.replace("%", "%%")
     parser.add_argument(flag, dest=_DEST + setting.name, help=shown, **options)
-
-
-def _add_released_abbreviations(parser: argparse.ArgumentParser) -> None:
-    """argparse takes any unique start of a flag. Later flags would have made these ambiguous."""
-    add = functools.partial(parser.add_argument, help=argparse.SUPPRESS, default=argparse.SUPPRESS)
-    add("--re", dest="resume", action="store_true")
-    add("--op", dest=f"{_DEST}opponents", nargs="+")
-    add("--se", "--see", dest=f"{_DEST}seed", type=count)
-    add("--ma", dest=f"{_DEST}magnet", type=float)
-    add("--f", "--fi", dest=f"{_DEST}final_entropy", type=float)
-    add("--n", "--no", "--no-", dest=f"{_DEST}judge", action="store_false")

@@ -23,7 +23,8 @@ TOLERANCE = 1e-3  # relative to the outputs' size: far above rounding, far below
 class TorchPolicy:
     """Lets a torch module play wherever an agent is asked for, as in `bench([policy, "odds"])`.
 
-    The mask is applied here, so the module need not know of it.
+    The mask is applied here, so the module need not know of it. A module is asked in evaluation
+    mode, as BatchNorm and Dropout need, and is left as it was found.
 
     Args:
         scores: A module or function that maps a tensor of full observations, (n, features), to
@@ -57,11 +58,19 @@ class TorchPolicy:
         import torch
 
         inputs = torch.tensor(observations)
+        training = []
         if isinstance(self._scores, torch.nn.Module):
             tensors = [*self._scores.parameters(), *self._scores.buffers()]
             inputs = inputs.to(next(filter(torch.is_floating_point, tensors), inputs))
-        with torch.no_grad():
-            scores = self._scores(inputs).cpu().double()
+            training = [module for module in self._scores.modules() if module.training]
+        try:
+            for module in training:
+                module.training = False
+            with torch.no_grad():
+                scores = self._scores(inputs).cpu().double()
+        finally:
+            for module in training:
+                module.training = True
         scores = scores.masked_fill(torch.tensor(masks) == 0, -torch.inf)
         chosen = torch.eye(NUM_ACTIONS)[scores.argmax(dim=1)] if self._greedy else scores.softmax(1)
         probabilities: Array = chosen.numpy()

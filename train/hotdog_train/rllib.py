@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from hotdog_env import hotdog_v0, hotdog_v1
+from hotdog_env import hotdog_v1
 from hotdog_env.game.actions import NUM_ACTIONS
-from hotdog_env.support.checks import one_of
+from hotdog_env.observation.layout import VERSION, check_version
 from hotdog_env.support.extras import require_extra
 
 require_extra("rllib", "hotdog_train.rllib")
@@ -21,15 +21,12 @@ __all__ = ["HotDogMultiAgentEnv", "MaskedModule"]
 DEFAULT_HIDDEN = (128, 128)
 MASKED_LOGIT = -1e9  # finite, so that the entropy is not NaN
 
-_MODULES = {"v0": hotdog_v0, "v1": hotdog_v1}
-
 
 class HotDogMultiAgentEnv(ParallelPettingZooEnv):  # type: ignore[misc]
     """The Parallel environment, as RLlib's `MultiAgentEnv`.
 
     Args:
-        config: RLlib's `env_config`: the keyword arguments of `hotdog_v1.parallel_env`, and
-            `version`, which is `"v0"` unless it says `"v1"`.
+        config: RLlib's `env_config`: the keyword arguments of `hotdog_v1.parallel_env`.
 
     Raises:
         HotDogError: One of them is out of range.
@@ -37,8 +34,8 @@ class HotDogMultiAgentEnv(ParallelPettingZooEnv):  # type: ignore[misc]
 
     def __init__(self, config: dict[str, Any] | None = None) -> None:
         arguments = dict(config or {})
-        version = one_of("version", arguments.pop("version", "v0"), _MODULES)
-        super().__init__(_MODULES[version].parallel_env(**arguments))
+        check_version(arguments.pop("version", VERSION))
+        super().__init__(hotdog_v1.parallel_env(**arguments))
         self.possible_agents = self.par_env.possible_agents.copy()  # RLlib's order is a set's
         self.agents = self.possible_agents.copy()
 

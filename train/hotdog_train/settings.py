@@ -4,10 +4,10 @@ import dataclasses
 import os
 from typing import Any
 
-from hotdog_agents.policies.loading import path_as_agent
+from hotdog_agents.policies.loading import load_agent, path_as_agent
 from hotdog_env.game.rules import Rules, check_players
 from hotdog_env.game.start import check_start
-from hotdog_env.rollout.policy import AgentLike, is_policy
+from hotdog_env.rollout.policy import AgentLike, AnyPolicy, is_policy
 from hotdog_env.support.errors import HotDogError, brief
 from hotdog_train.fields import declared_by, setting
 
@@ -41,7 +41,7 @@ def spelt_plainly(name: str, algo: Any) -> Any:
 
 @dataclasses.dataclass(frozen=True)
 class RunSettings:
-    """`TrainSettings` describes them."""
+    """The settings that every run has. Each is declared with its line of `--help`."""
 
     # fmt: off
     rules: Rules = setting("standard", "a preset or a rules file",
@@ -77,6 +77,7 @@ class RunSettings:
     keep_every: int | None = setting(None,
         "keep an agent file in agents/ after every so many steps", low=1, high=MAX_STEPS)
     # fmt: on
+    trust_code: bool = dataclasses.field(default=False, compare=False)
 
     def __post_init__(self) -> None:
         for name, declared in RUN_SETTINGS.items():
@@ -88,6 +89,12 @@ class RunSettings:
             raise HotDogError("give steps or minutes, not both")
         if self.steps is None and self.minutes is None:
             object.__setattr__(self, "minutes", DEFAULT_MINUTES)
+
+    def load_agent(self, agent: AgentLike, allow_other_rules: bool = False) -> AnyPolicy:
+        """Load one of the run's `opponents`, or its `init`, for its game."""
+        options = {"allow_other_rules": allow_other_rules, "trust_code": self.trust_code}
+        policy: AnyPolicy = load_agent(agent, self.rules, self.num_players, **options)  # type: ignore[arg-type]
+        return policy
 
     def start_options(self) -> dict[str, Any]:
         """Say how training games begin.
@@ -111,4 +118,7 @@ class RunSettings:
         return min(spent, 1.0)
 
 
-RUN_SETTINGS = declared_by(RunSettings)
+RUN_KEYWORDS = tuple(field.name for field in dataclasses.fields(RunSettings))
+RUN_SETTINGS = {
+    name: each for name, each in declared_by(RunSettings).items() if name != "trust_code"
+}

@@ -9,13 +9,14 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import IO
 
-from hotdog_agents.arena.contest import Contest, Job, JobResult
+from hotdog_agents.arena.lineup import Contest, Job, JobResult
 from hotdog_agents.arena.tally import Tally
+from hotdog_agents.policies.identity import may_resume, work_key
 from hotdog_agents.solver.storage import cache_folder
 from hotdog_env.game.stored_rules import as_dict
 from hotdog_env.support.errors import HotDogError
+from hotdog_env.support.extras import versions
 from hotdog_env.support.files import atomic_writer, write_atomically
-from hotdog_env.support.provenance import versions
 
 _README = "Line-ups of unfinished runs of hotdog bench. Safe to delete.\n"
 _NAME_DIGITS = 32  # of an entry's hash, in hexadecimal
@@ -33,20 +34,20 @@ class Journal:
 
     Args:
         contest: What the jobs are part of.
-        identities: Of each agent, as from `identify`. Line-ups with a None are not kept.
+        resume: That of `bench`.
     """
 
-    def __init__(self, contest: Contest, identities: Sequence[str | None]) -> None:
-        self._identities = identities
+    def __init__(self, contest: Contest, resume: bool | None) -> None:
+        self._keys = list(map(work_key, contest.policies, contest.names))
+        self._may_resume = [may_resume([policy], resume) for policy in contest.policies]
+        self._names = contest.names
         self._conditions = {
             "rules": as_dict(contest.rules),
             "players": contest.players,
             "seed": contest.seed,
             "fixed_seats": contest.fixed_seats,
-            "remove_luck": contest.remove_luck,
-            "value_network": contest.value_network and contest.value_network.digest,
+            "luck": contest.luck and contest.luck.digest,
             "record": contest.record,
-            "allow_other_rules": contest.allow_other_rules,
             "versions": versions(),
         }
         self._folder = cache_folder() / "bench"
@@ -66,11 +67,11 @@ class Journal:
 
     def recall(self, job: Job) -> Tally | None:
         """The job's tally from an earlier run, or None if its entry is missing or damaged."""
-        path = self._entry(job)
-        if path is None:
+        if not all(self._may_resume[member] for member in job.members):
+            self.forget([job])  # or a later run that resumes could take it for this one's
             return None
         damage = (OSError, ValueError, KeyError, TypeError, AttributeError)
-        with contextlib.suppress(*damage), open(path, "rb") as entry:
+        with contextlib.suppress(*damage), open(self._entry(job), "rb") as entry:
             stored = json.loads(entry.readline())
             tally = Tally.from_json(stored["tally"])
             start = self._spool.seek(0, os.SEEK_END)
@@ -111,7 +112,7 @@ class Journal:
 
     def forget(self, jobs: Sequence[Job]) -> None:
         """Delete these jobs' entries."""
-        for path in filter(None, map(self._entry, jobs)):
+        for path in map(self._entry, jobs):
             with contextlib.suppress(OSError):
                 path.unlink()
 
@@ -127,18 +128,13 @@ class Journal:
         return len(games)
 
     def _write_entry(self, job: Job, tally: Tally) -> None:
-        path = self._entry(job)
-        if path is None:
-            return
         first_line = json.dumps({"record_bytes": len(self._spans[job]), "tally": tally.to_json()})
-        with contextlib.suppress(HotDogError), atomic_writer(path) as entry:
+        with contextlib.suppress(HotDogError), atomic_writer(self._entry(job)) as entry:
             entry.write(f"{first_line}\n".encode())
             self.copy_games([job], entry)
 
-    def _entry(self, job: Job) -> Path | None:
-        identities = [self._identities[member] for member in job.members]
-        if None in identities:
-            return None
+    def _entry(self, job: Job) -> Path:
+        identities = [(self._names[member], self._keys[member]) for member in job.members]
         key = json.dumps([self._conditions, identities, job.episode, repr(job.deals)])
         return self._folder / f"{hashlib.sha256(key.encode()).hexdigest()[:_NAME_DIGITS]}.jsonl"
 

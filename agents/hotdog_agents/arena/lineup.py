@@ -1,7 +1,9 @@
-"""Playing a batch of deals between as many agents as there are seats."""
+"""Playing a batch of deals between as many agents as there are seats: the job of one worker."""
 
+import dataclasses
 import itertools
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
@@ -25,18 +27,25 @@ from hotdog_env.game.actions import REFILL, STOP
 from hotdog_env.game.rules import Rules
 from hotdog_env.observation.layout import Layout
 from hotdog_env.rollout.policy import AnyPolicy
-from hotdog_env.rollout.recorder import Recorder
-from hotdog_env.rollout.runner import Runner, StepListener
+from hotdog_env.rollout.runner import Recorder, Runner, StepListener
 from hotdog_env.rollout.tables import TableBatch
 from hotdog_env.support.arrays import Array
 
 LuckCounter = Luck | ResampledLuck
 
 
-def seat_orders(num_players: int, fixed_seats: bool) -> Array:
-    """int8 (orders, seats): which agent sits where. With `fixed_seats`, just the order given."""
-    orders = list(itertools.permutations(range(num_players)))
-    return np.array(orders[:1] if fixed_seats else orders, np.int8)
+def seat_orders(policies: Sequence[object], fixed_seats: bool) -> Array:
+    """int8 (variants, orders, seats): which agent sits where. With `fixed_seats`, the order given.
+
+    Orders that only swap the copies of one policy would give the same game. So a deal is played in
+    one *variant* of each, and the variants take turns from deal to deal, which is fair to the
+    copies.
+    """
+    places = range(len(policies))
+    alike: dict[tuple[int, ...], list[Sequence[int]]] = {}
+    for order in [places] if fixed_seats else itertools.permutations(places):
+        alike.setdefault(tuple(id(policies[place]) for place in order), []).append(order)
+    return np.array(list(alike.values()), np.int8).swapaxes(0, 1)
 
 
 @kernel
@@ -95,7 +104,8 @@ class LineUp:
         self._layout = Layout(rules, len(names))
         self._policies = policies
         self._names = names
-        self._orders = seat_orders(len(names), fixed_seats) if orders is None else orders
+        self._variants = seat_orders(policies, fixed_seats) if orders is None else orders[None]
+        self._num_orders = self._variants.shape[1]
         self._value_function = luck
         self._record = record
 
@@ -113,10 +123,10 @@ class LineUp:
         Raises:
             HotDogError: An agent fails, or the games would not fit in memory.
         """
-        tables = TableBatch(len(deals) * len(self._orders), self._layout, count_name="batch_size")
-        deal_of_game = np.repeat(np.asarray(deals), len(self._orders))
+        tables = TableBatch(len(deals) * self._num_orders, self._layout, count_name="batch_size")
+        deal_of_game = np.repeat(np.asarray(deals), self._num_orders)
         tables.seed_deals(seed, deal_of_game, episode)
-        seating = np.tile(self._orders, (len(deals), 1))
+        seating = self._variants[np.asarray(deals) % len(self._variants)].reshape(tables.count, -1)
         runner = Runner(
             tables, self._policies, self._names, keep_probabilities=self._value_function is not None
         )
@@ -155,7 +165,7 @@ class LineUp:
 
     def _by_deal(self, by_game: Array) -> Array:
         """(games, agents) summed to (deals, agents)."""
-        sums: Array = by_game.reshape(-1, len(self._orders), len(self._names)).sum(axis=1)
+        sums: Array = by_game.reshape(-1, self._num_orders, len(self._names)).sum(axis=1)
         return sums
 
     def _luck_free_sums(self, won: Array, seat_of_agent: Array, luck: LuckCounter | None) -> Array:
@@ -167,3 +177,54 @@ class LineUp:
         in_units = np.rint(np.stack([scores, scores**2]) * UNIT).astype(np.int64)
         sums: Array = in_units.sum(axis=1)
         return sums
+
+
+class Job(NamedTuple):
+    """Some deals of one line-up.
+
+    Attributes:
+        members: The line-up, as indices into the contest's agents.
+        episode: The line-up's own episode number, so that its deals are independent of others'.
+        deals: Which deals.
+    """
+
+    members: tuple[int, ...]
+    episode: int
+    deals: range
+
+
+JobResult = tuple[Tally, str]  # the games' tally, and their lines of the record if one is kept
+PlayJobs = Callable[[Iterable[Job]], Iterator[JobResult]]  # the results come in the jobs' order
+
+
+@dataclasses.dataclass
+class Contest:
+    """All that decides a job's result. The fields are `bench`'s arguments, checked, except:
+
+    Attributes:
+        policies: The runs and then the other agents, loaded.
+        names: What results call each.
+        record: Whether the games are written down.
+        luck: The values by which to take the luck out, if that is to be done.
+    """
+
+    policies: Sequence[AnyPolicy]
+    names: Sequence[str]
+    rules: Rules
+    players: int
+    seed: int
+    fixed_seats: bool
+    record: bool
+    luck: ValueFunction | ValueNetwork | None
+
+    def play(self, job: Job) -> JobResult:
+        """Play a job in this process."""
+        line_up = LineUp(
+            self.rules,
+            [self.policies[member] for member in job.members],
+            [self.names[member] for member in job.members],
+            fixed_seats=self.fixed_seats,
+            luck=self.luck,
+            record=self.record,
+        )
+        return line_up.play(self.seed, job.episode, job.deals)

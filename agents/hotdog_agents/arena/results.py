@@ -1,6 +1,5 @@
 """What `bench` returns, and how it follows from the line-ups' tallies."""
 
-import copy
 import dataclasses
 import json
 from collections.abc import Sequence
@@ -9,13 +8,13 @@ from typing import Any
 import numpy as np
 
 from hotdog_agents.arena import statistics
-from hotdog_agents.arena.contest import Contest
+from hotdog_agents.arena.lineup import Contest
 from hotdog_agents.arena.statistics import Interval
 from hotdog_agents.arena.tally import DECISIONS, REFILLS, STOP_SCORES, STOPS, Tallies
 from hotdog_agents.policies.text.policy import TextPolicy, Usage
 from hotdog_env.game.rules import Rules
 from hotdog_env.game.stored_rules import as_dict
-from hotdog_env.support.provenance import versions
+from hotdog_env.support.extras import versions
 
 FORMAT = "casino-hotdog-results"
 FORMAT_VERSION = 1
@@ -152,14 +151,14 @@ def summarise(
         The result, without exploitabilities.
     """
     names = list(contest.names)
-    luck_free = contest.remove_luck
+    luck_free = contest.luck is not None
     agents = [
         _agent_result(tallies, agent, luck_free, names[agent], hashes[agent], rating)
         for agent, rating in enumerate(statistics.ratings(len(names), tallies))
     ]
     for index, policy in enumerate(contest.policies):
         if isinstance(policy, TextPolicy):
-            agents[index] = dataclasses.replace(agents[index], usage=copy.copy(policy.usage))
+            agents[index] = dataclasses.replace(agents[index], usage=policy.checked_usage())
     everyone = range(len(names))
     head_to_head = [
         [_win_rate_beside(tallies, own, other, luck_free) for other in everyone] for own in everyone
@@ -173,7 +172,7 @@ def summarise(
         num_players=contest.players,
         seed=contest.seed,
         fixed_seats=contest.fixed_seats,
-        remove_luck=contest.remove_luck,
+        remove_luck=luck_free,
         games=sum(tally.games for tally in tallies.values()),
         truncated=sum(tally.truncated for tally in tallies.values()),
         agents=agents,

@@ -7,12 +7,12 @@ import warnings
 from collections.abc import Iterator
 
 from hotdog_agents.arena import statistics
-from hotdog_agents.arena.contest import Job, JobResult, PlayJobs
 from hotdog_agents.arena.journal import Journal
-from hotdog_agents.arena.lineup import seat_orders
+from hotdog_agents.arena.lineup import Contest, Job, JobResult, PlayJobs, seat_orders
 from hotdog_agents.arena.tally import Tallies
+from hotdog_agents.policies.mixture import text_policies
 from hotdog_env.support.checks import real_number, whole_number
-from hotdog_env.support.errors import HotDogError
+from hotdog_env.support.errors import HotDogError, OutOfCallsError
 from hotdog_env.support.progress import Progress, silent
 
 DEFAULT_GAMES = 10_000  # gives a win rate to within about one point
@@ -23,7 +23,7 @@ MAX_BATCH_SIZE = 2**18
 MAX_WORKERS = 256
 MAX_AGENTS = 64
 MAX_LINE_UPS = 5000
-PILOT_DEALS = 500  # toward a precision, these give the first estimate of the variance
+FIRST_DEALS = 500  # toward a precision, these give the first estimate of the variance
 FEWEST_DEALS_A_STEP = 4
 STEP_SHARE = 0.1  # of the deals so far: the most that is lost when the calls run out
 OVERSHOOT = 1.03  # aim a little past the deals that seem needed, to spare a last small step
@@ -32,41 +32,29 @@ MAX_GROWTH = 8  # of the deals in one step, as an estimate from few deals may be
 
 @dataclasses.dataclass
 class Plan:
-    """How much is played, and where. The fields are `bench`'s arguments, except:
+    """How much is played. The fields are `bench`'s arguments, except:
 
     Attributes:
-        runs: How many training runs there are. If any, each line-up has exactly one.
-        agents: How many other agents there are.
-        line_ups: Each one's members, as indices into the runs followed by the agents.
-        games_per_deal: The number of seat orders.
+        line_ups: Each one's members, as indices into the contest's agents.
 
     Raises:
-        HotDogError: An argument is out of range, or the agents are too few or too many.
+        HotDogError: An argument is out of range.
     """
 
-    runs: int
-    agents: int
-    players: int
-    fixed_seats: bool
+    line_ups: list[tuple[int, ...]]
     games: int
     precision: float | None
     batch_size: int
-    workers: int | None
-    ray: bool
-    resume: bool
 
     def __post_init__(self) -> None:
-        self.line_ups = _round_robin(self.runs, self.agents, self.players)
-        self.games_per_deal = len(seat_orders(self.players, self.fixed_seats))
         self.games = whole_number("games", self.games, 1, MAX_GAMES)
         self.batch_size = whole_number("batch_size", self.batch_size, 1, MAX_BATCH_SIZE)
         if self.precision is not None:
             self.precision = real_number("precision", self.precision, MIN_PRECISION, 0.5)
-        if self.workers is not None:
-            self.workers = whole_number("workers", self.workers, 1, MAX_WORKERS)
 
 
-def _round_robin(runs: int, agents: int, players: int) -> list[tuple[int, ...]]:
+def round_robin(runs: int, agents: int, players: int) -> list[tuple[int, ...]]:
+    """Every line-up of so many runs and then other agents. If there are runs, each has one."""
     open_seats = players - 1 if runs else players
     if agents < open_seats or runs == 1:
         beside = ", and two or more runs" if runs else ""
@@ -90,10 +78,10 @@ class Schedule:
 
     Args:
         plan: What to play.
+        contest: Who plays.
         play_jobs: Plays the batches.
         journal: Keeps each finished job.
         progress: Told after each batch.
-        in_steps: Play a few deals of every line-up at a time, as an agent may run out of calls.
 
     Attributes:
         deals: How many each line-up has played.
@@ -102,34 +90,45 @@ class Schedule:
     """
 
     def __init__(
-        self, plan: Plan, play_jobs: PlayJobs, journal: Journal, progress: Progress, in_steps: bool
+        self,
+        plan: Plan,
+        contest: Contest,
+        play_jobs: PlayJobs,
+        journal: Journal,
+        progress: Progress,
     ) -> None:
         self._plan = plan
         self._play_jobs = play_jobs
         self._journal = journal
-        self._batch_deals = max(plan.batch_size // plan.games_per_deal, 1)
+        self._luck_free = contest.luck is not None
+        line_ups = ([contest.policies[member] for member in members] for members in plan.line_ups)
+        self._games_per_deal = max(
+            seat_orders(each, contest.fixed_seats).shape[1] for each in line_ups
+        )
+        self._batch_deals = max(plan.batch_size // self._games_per_deal, 1)
         self._progress = progress
-        self._in_steps = in_steps
+        # A language model may run out of calls, so then all line-ups go on a few deals at a time.
+        self._in_steps = any(each.max_calls is not None for each in text_policies(contest.policies))
         self.deals = 0
         self.tallies: Tallies = {}
         self.jobs: list[Job] = []
 
-    def play(self, luck_free: bool) -> None:
+    def play(self) -> None:
         """Play the plan's games, or until every win rate's interval is within its precision.
 
         Only the variance steers that, never who is ahead, so stopping biases no rate.
-
-        Args:
-            luck_free: Go by the win rates with the luck taken out.
         """
         precision = self._plan.precision
-        if precision is None:
-            self._play_to_deals(math.ceil(self._plan.games / self._plan.games_per_deal))
-            return
-        self._play_to_deals(PILOT_DEALS)
-        while (margin := self._widest_margin(luck_free)) > precision:
-            growth = OVERSHOOT * (margin / precision) ** 2  # margins fall with the square root
-            self._play_to_deals(math.ceil(self.deals * min(growth, MAX_GROWTH)))
+        planned_deals = math.ceil(self._plan.games / self._games_per_deal)
+        try:
+            self._play_to_deals(planned_deals if precision is None else FIRST_DEALS)
+            while precision is not None and (margin := self._widest_margin()) > precision:
+                growth = OVERSHOOT * (margin / precision) ** 2  # margins fall with the square root
+                self._play_to_deals(math.ceil(self.deals * min(growth, MAX_GROWTH)))
+        except OutOfCallsError as error:
+            if not self.deals:
+                raise
+            warnings.warn(f"these are the games so far: {error}", stacklevel=1)
 
     def _play_to_deals(self, deals: int) -> None:
         """Bring every line-up to this many deals."""
@@ -146,12 +145,7 @@ class Schedule:
         jobs = [
             Job(members, episode, new_deals) for episode, members in enumerate(self._plan.line_ups)
         ]
-        recalled = {
-            job: tally for job in jobs if self._plan.resume and (tally := self._journal.recall(job))
-        }
-        if recalled:
-            message = f"going on from {len(recalled)} line-ups of an unfinished run"
-            warnings.warn(message, stacklevel=1)
+        recalled = {job: tally for job in jobs if (tally := self._journal.recall(job))}
         batch_starts = range(0, len(new_deals), self._batch_deals)
         # One stream for all the jobs, so that workers go straight on from a line-up to the next.
         results = self._play_jobs(
@@ -167,7 +161,7 @@ class Schedule:
                 progress("Playing", jobs_done + batches_done / batches, len(jobs))
                 yield result
 
-        progress("Playing", 0, len(jobs))
+        progress("Going on from an unfinished run" if recalled else "Playing", 0, len(jobs))
         tallies = dict(self.tallies)
         for jobs_done, job in enumerate(jobs):
             tally = recalled.get(job) or self._journal.keep(job, next_jobs_results(jobs_done))
@@ -177,8 +171,8 @@ class Schedule:
         self.jobs += jobs
         self.deals = deals
 
-    def _widest_margin(self, luck_free: bool) -> float:
+    def _widest_margin(self) -> float:
         agents = {agent for members in self.tallies for agent in members}
-        scores = (statistics.scores_of(self.tallies, agent, luck_free) for agent in agents)
+        scores = (statistics.scores_of(self.tallies, agent, self._luck_free) for agent in agents)
         rates = map(statistics.win_rate, scores)
         return max(max(rate.high - rate.value, rate.value - rate.low) for rate in rates)

@@ -182,21 +182,22 @@ def _likelihood_terms(log_strengths: Array, tallies: Tallies) -> tuple[Array, Ar
     gradient_covariance = np.zeros((num_agents, num_agents))
     for members, tally in tallies.items():
         seated = list(members)
-        block = np.ix_(members, members)
+        to_agents = np.eye(num_agents)[:, seated]  # from places; one agent may hold several
         identity = np.eye(len(members))
         chances = softmax(log_strengths[seated])
         counted_wins = tally.wins.astype(float)
         wins = counted_wins + PRIOR_WINS
 
-        gradient[seated] += wins - wins.sum() * chances
-        information[block] += wins.sum() * (np.diag(chances) - np.outer(chances, chances))
+        gradient += to_agents @ (wins - wins.sum() * chances)
+        curvature = wins.sum() * (np.diag(chances) - np.outer(chances, chances))
+        information += to_agents @ curvature @ to_agents.T
 
         # The gradient is `to_gradient @ wins`, so its covariance follows from that of the wins.
-        to_gradient = identity - chances[:, None]
+        to_gradient = to_agents @ (identity - chances[:, None])
         wins_covariance = tally.products.astype(float)
         wins_covariance -= np.outer(counted_wins, counted_wins) / tally.deals
         wins_covariance += PRIOR_WINS * tally.games_per_deal * identity
-        gradient_covariance[block] += to_gradient @ wins_covariance @ to_gradient.T
+        gradient_covariance += to_gradient @ wins_covariance @ to_gradient.T
     return gradient, information, gradient_covariance
 
 

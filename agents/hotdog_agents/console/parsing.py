@@ -58,9 +58,9 @@ def count(text: str) -> int:
 
 
 def add_trust_flag(parser: argparse.ArgumentParser) -> None:
-    """Add `--trust-code`, for `hotdog_agents.policies.trusting_code`."""
+    """Add `--trust-code`."""
     parser.add_argument(
         "--trust-code",
         action="store_true",
-        help="let the run folder of a user's own algorithm import and run the class that it names",
+        help="let a run folder, an agent file or a zip run the code that it names or holds",
     )

@@ -7,12 +7,12 @@ import numpy as np
 from hotdog_agents.datasets.choosing import Match
 from hotdog_agents.datasets.episodes import Episode
 from hotdog_agents.policies.loading import load_agent
-from hotdog_agents.solver.loading import load_value_function
 from hotdog_agents.solver.model.positions import Positions
 from hotdog_agents.solver.model.size import two_player_rules
 from hotdog_agents.solver.model.transitions import NUM_MOVES
 from hotdog_agents.solver.model.value_function import ValueFunction
 from hotdog_agents.solver.open.values import OpenValueFunction
+from hotdog_agents.solver.solution import load_value_function
 from hotdog_env.game.actions import NUM_ACTIONS, TAKE_DIE_0
 from hotdog_env.rollout.asking import distribution_fault
 from hotdog_env.rollout.policy import has_memory

@@ -5,7 +5,6 @@ import jax.numpy as jnp
 from jax import Array
 from jax.typing import ArrayLike
 
-from hotdog_agents.policies.loading import load_policy
 from hotdog_agents.policies.networks.network import Network
 from hotdog_env.game.actions import NUM_ACTIONS
 from hotdog_env.game.rules import Rules, RulesLike, check_players
@@ -129,7 +128,11 @@ def load_agent(
     """
     rules, players = Rules.load(rules), check_players(num_players)
     needs_solving = name_of(agent).strip().lower() == "optimal"
-    policy = None if needs_solving else load_policy(agent, rules, players, None, allow_other_rules)
+    policy = (
+        None
+        if needs_solving
+        else load_agent(agent, rules, players, allow_other_rules=allow_other_rules)
+    )
     if not isinstance(policy, Network):
         raise HotDogError(
             f"the agent {name_of(agent)} is no network, so it cannot play inside jit: use trained, "

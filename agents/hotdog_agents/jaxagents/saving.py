@@ -47,7 +47,7 @@ def save_agent(
     one_of("activation", activation, ACTIVATIONS)
     check_output(path, [rules], "saved-agent", overwrite)
     arrays = _checked_layers(layers)
-    layouts = [Layout(Rules.load(rules), num_players, features, "v1") for features in FEATURES]
+    layouts = [Layout(Rules.load(rules), num_players, features) for features in FEATURES]
     inputs = len(arrays[0][0])
     for layout in layouts:
         if layout.width == inputs:

@@ -8,9 +8,9 @@ import dataclasses
 import warnings
 from collections.abc import Iterator
 
-from hotdog_agents.budget import OutOfTimeError
+from hotdog_agents.budget import Budget, OutOfTimeError
 from hotdog_env.rollout.policy import AnyPolicy
-from hotdog_env.support.errors import OutOfCallsError
+from hotdog_env.support.errors import HotDogError, OutOfCallsError
 
 GAME_VALUE = 0.5  # what perfect play wins against itself, at two players
 CONFIDENCE = 0.999  # of bounds that come from samples
@@ -60,12 +60,15 @@ class Findings:
         return max(self.lower, 0), self.standard_error < USELESS_ERROR, self.gain
 
 
-def last_findings(method: Iterator[Findings], trivial: Findings) -> tuple[Findings, bool]:
-    """Run a method until it ends, or is stopped.
+def last_findings(
+    method: Iterator[Findings], trivial: Findings, budget: Budget
+) -> tuple[Findings, bool]:
+    """Run a method until it ends, or is stopped. Time does not stop it before its first findings.
 
     Args:
         method: Yields its findings.
         trivial: What is known without it.
+        budget: The one that the method reports to.
 
     Returns:
         The last findings, narrowed by the trivial ones; and whether Ctrl-C stopped the method.
@@ -73,16 +76,16 @@ def last_findings(method: Iterator[Findings], trivial: Findings) -> tuple[Findin
     Raises:
         KeyboardInterrupt: If that came before any findings.
         OutOfCallsError: Likewise, if an agent's calls ran out.
+        HotDogError: If the bounds cross, so that one of them is wrong.
     """
     findings = trivial
+    interrupted = False
     try:
         for found in method:
             findings = trivial.narrowed_by(found)
+            budget.has_result = True
     except OutOfTimeError:
-        if findings is trivial:
-            warnings.warn(
-                "the time ran out before the first bounds: give more minutes", stacklevel=3
-            )
+        pass
     except OutOfCallsError as error:
         if findings is trivial:
             raise
@@ -90,16 +93,12 @@ def last_findings(method: Iterator[Findings], trivial: Findings) -> tuple[Findin
     except KeyboardInterrupt:
         if findings is trivial:
             raise
-        return findings, True
-    return findings, False
+        interrupted = True
 
-
-def warn_if_crossed(findings: Findings) -> None:
-    """Tell the user if the judge contradicts itself. The bounds already allow for their noise."""
     if findings.lower > findings.upper + ROUNDING:
-        warnings.warn(
+        raise HotDogError(
             f"the bounds cross: the lower is {findings.lower:.6g} and the upper "
             f"{findings.upper:.6g}, so one of them is wrong. Try another seed, and check that the "
-            "agent always gives the same probabilities for the same observation",
-            stacklevel=4,
+            "agent always gives the same probabilities for the same observation"
         )
+    return findings, interrupted

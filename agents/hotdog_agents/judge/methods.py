@@ -1,22 +1,19 @@
 """Who is to be judged, and by which method. What cannot be done is refused before any work."""
 
 import dataclasses
-import os
+import math
 from collections.abc import Sequence
 
 from hotdog_agents.budget import in_words
-from hotdog_agents.policies.loading import load_agent
+from hotdog_agents.policies.loading import game_of, load_agents
 from hotdog_agents.policies.mixture import Mixture
-from hotdog_agents.solver.model.size import GameSize, two_player_rules
+from hotdog_agents.solver.model.size import MAX_BYTES, GameSize, check_round_limit, two_player_rules
 from hotdog_env.game.rules import (
     MAX_PLAYERS,
     MIN_PLAYERS,
     Rules,
     RulesLike,
-    check_players,
-    without_round_limit,
 )
-from hotdog_env.game.stored_rules import label
 from hotdog_env.rollout.policy import AgentLike, AnyPolicy, has_memory, name_of
 from hotdog_env.support.errors import HotDogError
 from hotdog_env.support.progress import Progress
@@ -27,13 +24,9 @@ METHODS = ("auto", "exact", "sampled", "proven", "learned")
 MAX_SETS = 20 * 10**9  # of one seat, in the whole game
 MAX_SETS_AT_A_POSITION = 25 * 10**6  # of all seats; a thread holds about 40 bytes for each
 MAX_POSITIONS = 200_000
-SECONDS_PER_SET = 3e-7  # for a network of the shipped size, on two cores
+ALWAYS_AFFORDABLE = 30  # seconds, which `auto` spends on the method exact however few it is given
 
 _INSTEAD = "hotdog exploit --method learned gives a lower bound for any agent, at any table"
-
-
-class TooLargeError(HotDogError):
-    """The exact method is made for such rules, but these are past its limits."""
 
 
 @dataclasses.dataclass(frozen=True)
@@ -57,17 +50,17 @@ class Seating:
 
 def seat_agents(
     agents: AgentLike | Sequence[AgentLike],
-    rules: RulesLike,
+    rules: RulesLike | None,
     num_players: int | None,
     progress: Progress,
-    **loading: bool,
+    allow_other_rules: bool = False,
+    trust_code: bool = False,
 ) -> Seating:
-    """Load one agent for all the seats, or a list of one for each. `loading` is for `load_agent`.
+    """Load one agent for all the seats, or a list of one for each.
 
     Raises:
         HotDogError: If an agent cannot be loaded, or a list has the wrong length.
     """
-    game = Rules.load(rules)
     if isinstance(agents, list | tuple):
         named = list(agents)
         fits = MIN_PLAYERS <= len(named) <= MAX_PLAYERS and num_players in (None, len(named))
@@ -76,51 +69,61 @@ def seat_agents(
             raise HotDogError(
                 f"a profile has one agent for each of the {seats} seats, and this has {len(named)}"
             )
+        game = game_of(named, rules, len(named), allow_other_rules)
     else:
-        named = [agents] * check_players(MIN_PLAYERS if num_players is None else num_players)
+        game = game_of([agents], rules, num_players, allow_other_rules)
+        named = [agents] * game[1]
 
-    loaded: dict[object, AnyPolicy] = {}
-    keys = [agent if isinstance(agent, str | os.PathLike) else id(agent) for agent in named]
-    for key, agent in zip(keys, named, strict=True):
-        if key not in loaded:
-            loaded[key] = load_agent(agent, game, len(named), progress=progress, **loading)
-    return Seating(game, [loaded[key] for key in keys], [name_of(agent) for agent in named])
+    policies = load_agents(named, *game, progress, allow_other_rules, trust_code)
+    return Seating(game[0], policies, [name_of(agent) for agent in named])
 
 
-def choose_method(method: str, seating: Seating) -> str:
+def choose_method(method: str, seating: Seating, seconds: float = math.inf) -> str:
     """Any of `METHODS` but `auto`, which takes the strongest that applies.
 
-    Without refill, `proven` is `exact`.
+    The choice goes by the game's size and not by the clock, so it is the same on every machine.
+
+    Args:
+        method: What was asked for. Without refill, `proven` is `exact`.
+        seating: Who is to be judged.
+        seconds: With more than two players, `auto` takes `exact` only if it is forecast to fit.
 
     Raises:
-        TooLargeError: If the rules are too large for `exact`, even under `auto`.
         HotDogError: If the method that was asked for does not apply.
     """
     if method == "learned":
         return method
-    rules = seating.rules
-    finite = GameSize.of(rules).finite
+    rules, players = seating.rules, seating.num_players
+    size = GameSize.of(rules)
     try:
         for agent, name in zip(seating.agents, seating.names, strict=True):
-            check_judgeable(agent, name, rules, seating.num_players)
-        if not seating.symmetric and (not finite or method == "sampled"):
+            check_judgeable(agent, name, rules, players)
+        if not seating.symmetric and (not size.finite or method == "sampled"):
             raise HotDogError(
                 f"a profile is judged exactly, without refill, or not at all. {_INSTEAD}"
             )
-    except HotDogError as error:
-        if method == "auto" and not isinstance(error, TooLargeError):
+    except HotDogError:
+        if method == "auto":
             return "learned"
         raise
-    if method == "exact" and not finite:
+
+    if method == "exact" and not size.finite:
         raise HotDogError(
             "the method exact needs rules without refill, since a round with refill has no last "
             "draw. The methods sampled and proven give bounds"
         )
     if method == "sampled" and rules.hidden:
         raise HotDogError("the method sampled needs open coins. Under these rules, exact applies")
-    if method == "sampled" or (method == "auto" and not finite):
-        return "sampled"
-    return "exact" if finite else "proven"
+    if method == "sampled" or not size.finite:
+        check_round_limit(rules, players)
+        return "sampled" if method == "auto" else method
+    if (
+        method == "auto"
+        and players > 2
+        and size.judging_seconds(players) > max(seconds, ALWAYS_AFFORDABLE)
+    ):
+        return "learned"
+    return "exact"
 
 
 def check_judgeable(policy: AnyPolicy, name: str, rules: Rules, players: int) -> None:
@@ -138,16 +141,8 @@ def check_judgeable(policy: AnyPolicy, name: str, rules: Rules, players: int) ->
     try:
         _check_game(rules, players)
     except HotDogError as error:
-        raise type(error)(f"{error}. {_INSTEAD}") from None
+        raise HotDogError(f"{error}. {_INSTEAD}") from None
     if isinstance(policy, Mixture) and rules.hidden:
-        if (without_round_limit(policy.layout.rules), policy.layout.num_players) != (
-            without_round_limit(rules),
-            players,
-        ):
-            raise HotDogError(
-                f"the {name} was made for {policy.layout.num_players} players under the rules "
-                f"{label(policy.layout.rules)}, not {players} under {label(rules)}"
-            )
         for member in policy.members:
             check_judgeable(member, name_of(member), rules, players)
     elif has_memory(policy):
@@ -165,7 +160,7 @@ def exact_seconds(rules: Rules, players: int) -> float | None:
         _check_game(rules, players)
     except HotDogError:
         return None
-    return SECONDS_PER_SET * size.information_sets(players) if size.finite else None
+    return size.judging_seconds(players) if size.finite else None
 
 
 def _check_game(rules: Rules, players: int) -> None:
@@ -182,11 +177,13 @@ def _check_game(rules: Rules, players: int) -> None:
         num_sets > MAX_SETS
         or positions > MAX_POSITIONS
         or players * num_sets > MAX_SETS_AT_A_POSITION * positions
+        or size.round_bytes(players) > MAX_BYTES
     ):
-        raise TooLargeError(
+        raise HotDogError(
             f"these rules are too large to judge exactly at {players} players: {num_sets:,} "
             f"information sets at {positions:,} positions of the dogs would take about "
-            f"{in_words(SECONDS_PER_SET * num_sets)}. The limits are {MAX_SETS:,} sets, "
-            f"{MAX_SETS_AT_A_POSITION // players:,} at one position, and "
-            f"{MAX_POSITIONS:,} positions"
+            f"{in_words(size.judging_seconds(players))}, and listing those of one round "
+            f"{size.round_bytes(players) / 2**30:,.1f} GiB. The limits are {MAX_SETS:,} sets, "
+            f"{MAX_SETS_AT_A_POSITION // players:,} at one position, {MAX_POSITIONS:,} positions "
+            "and 4 GiB"
         )

@@ -16,6 +16,7 @@ import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import BrokenExecutor, Future, ThreadPoolExecutor
+from multiprocessing.managers import SyncManager
 from types import ModuleType
 from typing import Any
 
@@ -24,7 +25,7 @@ from threadpoolctl import threadpool_limits
 
 from hotdog_agents.parallel.cluster import ray_cluster
 from hotdog_env.support.errors import HotDogError
-from hotdog_env.support.provenance import versions
+from hotdog_env.support.extras import versions
 
 JOBS_PER_WORKER = 2  # one under way and one waiting, so that no worker stands idle
 MAX_RETRIES = 5  # on Ray, of a job whose worker has died
@@ -100,6 +101,24 @@ def start_workers(
     if ray:
         return _on_ray(task, _pickled(work, modules), count, cores, gpus)
     return _in_processes(task, _pickled(work, modules), count or 1)
+
+
+@contextlib.contextmanager
+def shared_queues(ray: bool) -> Iterator[Callable[[], Any]]:
+    """Yield a maker of queues that jobs may take with them, within a block of `start_workers`."""
+    if ray:
+        from ray.util.queue import Queue
+
+        yield functools.partial(Queue, actor_options={"num_cpus": 0})
+        return
+
+    import loky.backend
+
+    lifeline, held_end = multiprocessing.Pipe(duplex=False)
+    manager = SyncManager(ctx=loky.backend.get_context())
+    manager.start(_prepare, (lifeline,))
+    with lifeline, held_end, manager:
+        yield manager.Queue
 
 
 @contextlib.contextmanager

@@ -5,8 +5,11 @@ does cannot be known from outside, so an agent that runs any has no identity.
 """
 
 import hashlib
+from collections.abc import Iterable
 
 import numpy as np
+
+from hotdog_env.support.checks import switch
 
 
 def identity_of(policy: object) -> str | None:
@@ -29,3 +32,13 @@ def digest(*parts: object) -> str:
         else:
             hashed.update(repr(part).encode())
     return hashed.hexdigest()
+
+
+def work_key(policy: object, name: str) -> str:
+    """What work on an agent is kept under: its identity or, if it has none, its name."""
+    return identity_of(policy) or f"code called {name}"
+
+
+def may_resume(policies: Iterable[object], resume: bool | None) -> bool:
+    """Whether kept work may be used. Unless the user has said, it takes agents with an identity."""
+    return all(map(identity_of, policies)) if resume is None else switch("resume", resume)

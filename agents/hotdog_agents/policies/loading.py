@@ -3,30 +3,41 @@
 Nothing further in sees a name or a path, and nothing else decides whose code may run.
 """
 
+import contextlib
 import dataclasses
 import hashlib
 import os
 import re
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-from hotdog_agents.policies.networks.agent_file import read_agent_file, stored_class
+from hotdog_agents.policies.networks.agent_file import (
+    metadata_of,
+    read_agent_file,
+    stored_game,
+)
 from hotdog_agents.policies.networks.network import Network
 from hotdog_agents.policies.networks.shipped import SHIPPED_NAME, file_of_shipped
-from hotdog_agents.policies.optimal import OneHandOptimal, Optimal
+from hotdog_agents.policies.optimal import Optimal
 from hotdog_agents.policies.scripted.baselines import Random, Threshold
 from hotdog_agents.policies.scripted.odds import Odds
-from hotdog_agents.policies.table import is_table_file, load_table
-from hotdog_agents.policies.text.chat import is_chat_name, load_chat
+from hotdog_agents.policies.table import TABLE_FORMAT, TablePolicy, load_table
+from hotdog_agents.policies.text.chat import CHAT_PREFIX, chat_agent
+from hotdog_agents.policies.text.policy import TextPolicy
 from hotdog_agents.policies.trust import IMPORT_PATH, import_object, trusted_class
-from hotdog_agents.solver.loading import load_one_hand, load_value_function
-from hotdog_agents.solver.model.size import is_one_hand, two_player_rules
-from hotdog_agents.solver.model.value_function import ValueFunction
+from hotdog_agents.solver.solution import load_equilibrium, load_value_function
 from hotdog_agents.trainer import responses
-from hotdog_env.game.rules import SCORE_CAP, Rules, RulesLike, check_players, without_round_limit
+from hotdog_env.game.rules import (
+    MIN_PLAYERS,
+    SCORE_CAP,
+    Rules,
+    RulesLike,
+    check_players,
+    without_round_limit,
+)
 from hotdog_env.game.stored_rules import label
 from hotdog_env.observation.layout import Layout
 from hotdog_env.rollout.policy import AgentLike, AnyPolicy, is_policy, name_of
@@ -36,9 +47,13 @@ from hotdog_env.support.extras import require_extra
 from hotdog_env.support.files import StrPath
 from hotdog_env.support.progress import Progress, silent
 
-BUILT_IN = ("random", "threshold:N", "odds", "optimal", "trained", "chat:MODEL")
+BUILT_IN = ("random", "threshold:N", "odds", "optimal", "trained", "chat:MODEL", "hf:MODEL")
+LOCAL_PREFIX = "hf:"
 BUILT_IN_PREFIX = "built-in:"  # says that a name is no path, where it could be either
 RUN_AGENT = "agent.safetensors"  # the latest agent in a run folder
+
+# For each `chat_options` block that is open: its options, and the models that were loaded in it.
+_chat_blocks: list[tuple[dict[str, Any], dict[object, TextPolicy]]] = []
 
 
 def load_agent(
@@ -58,10 +73,12 @@ def load_agent(
             - `"random"`: uniform over the legal actions.
             - `"threshold:N"`: draws until its score is N or more.
             - `"odds"`: weighs the dice, the rivals' scores and the chance of poop.
-            - `"optimal"`: the solver, for two players or `poker-hand`. New rules are solved first.
+            - `"optimal"`: the solver, for two players or small games with hidden coins. New rules
+              are solved first.
             - `"trained"`: a shipped network, for the presets. `"trained:young"` is that preset's,
               under any rules that it fits, and `"trained@0.2"` is that of release 0.2.
             - `"chat:MODEL"`: a language model at `OPENAI_BASE_URL`. `chat_agent` has its options.
+            - `"hf:MODEL"`: a Hugging Face model that runs here, by its name or folder.
             - The path of an agent file, a run folder or a Stable-Baselines3 `.zip`.
             - `"package.module:name"`: a policy, or a factory that is called as
               `name(rules=, num_players=)`. The current folder is searched too.
@@ -112,19 +129,68 @@ def load_agent(
     )
 
 
-def game_of(
-    agents: Sequence[object], rules: RulesLike | None, num_players: int | None
-) -> tuple[Rules, int]:
-    """The rules and the number of players: as given, or as the policies were made, or the default.
+def load_agents(
+    agents: Sequence[AgentLike],
+    rules: Rules,
+    num_players: int,
+    progress: Progress,
+    allow_other_rules: bool,
+    trust_code: bool,
+) -> list[AnyPolicy]:
+    """`load_agent` for each. One that is listed several times is loaded once."""
+    keys = [agent if isinstance(agent, str | os.PathLike) else id(agent) for agent in agents]
+    options = {"allow_other_rules": allow_other_rules, "trust_code": trust_code}
+    loaded = {
+        key: load_agent(agent, rules, num_players, progress=progress, **options)
+        for key, agent in dict(zip(keys, agents, strict=True)).items()
+    }
+    return [loaded[key] for key in keys]
 
-    If the policies disagree, `load_agent` goes on to refuse one of them.
+
+def game_of(
+    agents: Sequence[object],
+    rules: RulesLike | None,
+    num_players: int | None,
+    allow_other_rules: bool = False,
+) -> tuple[Rules, int]:
+    """The rules and the number of players: as given, or as the agents were made, or the default.
+
+    Args:
+        agents: Policies and files may know their game. Loading none, this passes over the others.
+        rules: If None, the agents' own, or else `standard`.
+        num_players: If None, the agents' own, or else 2.
+        allow_other_rules: The agents are to try other rules, so their own are not taken.
+
+    Raises:
+        HotDogError: Something is left to the agents, and they disagree.
     """
-    layouts = (getattr(agent, "layout", None) for agent in agents)
-    known = next((each for each in layouts if isinstance(each, Layout)), Layout(Rules(), 2))
-    return (
-        known.rules if rules is None else Rules.load(rules),
-        known.num_players if num_players is None else check_players(num_players),
-    )
+    known = {name_of(agent): game for agent in agents if (game := _own_game(agent))}  # type: ignore[arg-type]
+
+    def agreed(what: str, flag: str, described: Callable[[Layout], object]) -> Layout:
+        if len({described(game) for game in known.values()}) > 1:
+            listed = "; ".join(f"{name}: {described(game)}" for name, game in known.items())
+            raise HotDogError(f"the agents disagree on {what} ({listed}): choose with {flag}")
+        return next(iter(known.values()), Layout(Rules(), MIN_PLAYERS))
+
+    if rules is None and not allow_other_rules:
+        rules = agreed(
+            "the rules", "--rules", lambda game: label(without_round_limit(game.rules))
+        ).rules
+    if num_players is None:
+        num_players = agreed(
+            "the number of players", "--players", lambda game: game.num_players
+        ).num_players
+    return Rules() if rules is None else Rules.load(rules), check_players(num_players)
+
+
+def _own_game(agent: object) -> Layout | None:
+    if not isinstance(agent, str | os.PathLike):
+        layout = getattr(agent, "layout", None)
+        return layout if isinstance(layout, Layout) else None
+    if _built_in_name(agent):
+        return None
+    path = Path(argument_of(agent) or agent) if not os.path.exists(agent) else Path(agent)
+    return stored_game(path / RUN_AGENT if os.path.isdir(path) else path)
 
 
 def _fitted(policy: Any, name: str, game: Layout, allow_other_rules: bool) -> AnyPolicy:
@@ -169,52 +235,10 @@ def _same_game(rules: Rules, others: Rules) -> bool:
     return without_round_limit(rules) == without_round_limit(others)
 
 
-def value_function_for(
-    agents: Sequence[AgentLike], rules: Rules, players: int, progress: Progress = silent
-) -> ValueFunction | None:
-    """Load the one value function that all the `optimal` among these agents are to share.
-
-    Args:
-        agents: The agents that are about to be loaded.
-        rules: The rules that they will play.
-        players: The number of seats.
-        progress: Told about the solving, if these rules are not solved yet.
-
-    Returns:
-        The value function, or None if no agent needs one.
-
-    Raises:
-        HotDogError: There are more than two players, or the rules are too large to solve.
-    """
-    if not any(_built_in_name(agent) == "optimal" for agent in agents):
-        return None
-    if is_one_hand(rules, players):
-        load_one_hand(rules, players, progress)  # it is cached for `load_policy`
-        return None
-    return load_value_function(two_player_rules(rules, players, "the agent optimal"), progress)
-
-
-def load_policy(
-    agent: AgentLike,
-    rules: Rules,
-    players: int,
-    value_function: ValueFunction | None,
-    allow_other_rules: bool = False,
-) -> Any:
-    """`load_agent`."""
-    return load_agent(agent, rules, players, allow_other_rules=allow_other_rules)
-
-
 def module_of(agent: AgentLike) -> ModuleType | None:
     """The module that a loaded `package.module:name` came from; None for any other agent."""
     import_path = _import_path(agent)
     return sys.modules.get(import_path["module"]) if import_path else None
-
-
-def runs_stored_class(agent: AgentLike, rules: Rules, players: int) -> bool:
-    """Whether it is a file or folder that only the code of its algorithm can play."""
-    path = _weights_file(agent, rules, players)
-    return path is not None and stored_class(path) is not None
 
 
 def argument_of(agent: object) -> str | None:
@@ -257,7 +281,7 @@ def _built_in_name(agent: object) -> str | None:
     if not isinstance(agent, str):
         return None
     given = agent.strip().removeprefix(BUILT_IN_PREFIX)
-    if is_chat_name(given):
+    if _is_model(given):
         return given  # a model's name keeps its letter case
     name = given.lower()
     takes_more = name.partition(":")[0] == "threshold" or SHIPPED_NAME.fullmatch(name)
@@ -290,22 +314,26 @@ def _from_file(
         require_extra("train", "a Stable-Baselines3 .zip")
         from hotdog_agents.policies.networks.sb3_zip import load_zip  # it imports torch
 
-        return load_zip(path, game.rules, game.num_players, allow_other_rules)
-    if is_table_file(path):
-        return load_table(path, name, game.rules, game.num_players)
+        return load_zip(path, game, allow_other_rules, trust_code)
+    if metadata_of(path).get("format") == TABLE_FORMAT:
+        _check_game(stored_game(path) or game, name, game, may_try=False, allowed=False)
+        return load_table(path, name, game)
     stored = read_agent_file(path, name)
     if isinstance(stored, Network):
         return _fitted(stored, name, game, allow_other_rules)
     _check_game(stored.layout, name, game, may_try=True, allowed=allow_other_rules)
     algo = algo or trusted_class(stored.algorithm, name, trust_code)
     policy: AnyPolicy = responses(f"the agent {name}").rebuild_agent(stored, algo)
+    with contextlib.suppress(AttributeError):  # so that it is checked wherever it is seated next
+        if getattr(policy, "layout", None) is None:
+            policy.layout = game  # type: ignore[union-attr]
     return policy
 
 
 def _built_in(name: str, game: Layout, progress: Progress) -> AnyPolicy:
     rules, players = game.rules, game.num_players
-    if is_chat_name(name):
-        return load_chat(name, rules, players)
+    if _is_model(name):
+        return _language_model(name, game)
     if shipped := SHIPPED_NAME.fullmatch(name):
         path = file_of_shipped(shipped, rules, players)
         # Naming a preset's network is asking for it to try these rules.
@@ -314,12 +342,41 @@ def _built_in(name: str, game: Layout, progress: Progress) -> AnyPolicy:
         return Random()
     if name == "odds":
         return Odds(game)
-    if name == "optimal" and is_one_hand(rules, players):
-        return OneHandOptimal(rules, load_one_hand(rules, players, progress))
+    if name == "optimal" and players > 2:
+        return TablePolicy(rules, players, load_equilibrium(rules, players, progress).table, name)
     if name == "optimal":
-        solvable = two_player_rules(rules, players, "the agent optimal")
-        return Optimal(load_value_function(solvable, progress))
+        return Optimal(load_value_function(rules, progress))
     return Threshold(_target_score(name), game)
+
+
+def _is_model(name: str | None) -> bool:
+    return name is not None and name.lower().startswith((CHAT_PREFIX, LOCAL_PREFIX))
+
+
+def _language_model(name: str, game: Layout) -> TextPolicy:
+    options, loaded = _chat_blocks[-1] if _chat_blocks else ({}, {})
+    kind, _, model = (part.strip() for part in name.partition(":"))
+    key = kind.lower(), model, game
+    if key not in loaded and f"{kind.lower()}:" == CHAT_PREFIX:
+        loaded[key] = chat_agent(model, game.rules, game.num_players, **options)
+    elif key not in loaded:
+        require_extra("hf", f"the agent {name}")
+        from hotdog_agents.policies.text.local import LocalModel
+
+        loaded[key] = TextPolicy(
+            LocalModel(model), game.rules, game.num_players, batched=True, name=name
+        )
+    return loaded[key]
+
+
+@contextlib.contextmanager
+def chat_options(**options: Any) -> Iterator[Iterable[TextPolicy]]:
+    """Give each `chat:MODEL` in this `with` block these options. Yields the loaded models."""
+    _chat_blocks.append((options, {}))
+    try:
+        yield _chat_blocks[-1][1].values()
+    finally:
+        _chat_blocks.pop()
 
 
 def _target_score(name: str) -> int:
@@ -374,3 +431,9 @@ def path_as_agent(path: StrPath) -> str:
     text = os.fspath(path)
     is_plain = names_a_file(text) and not text.startswith("-") and text.strip().lower() != "self"
     return text if is_plain else os.path.join(os.curdir, text)
+
+
+def runs_code(agent: object) -> bool:
+    """Whether a name stands for code to import, or for a model to fetch or to pay for."""
+    is_import = _import_path(agent) is not None and not os.path.exists(str(agent))
+    return is_import or _is_model(_built_in_name(agent))

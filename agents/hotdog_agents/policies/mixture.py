@@ -13,7 +13,7 @@ import numpy as np
 
 from hotdog_agents.policies.identity import digest, identity_of
 from hotdog_agents.policies.loading import load_agent
-from hotdog_agents.policies.text.policy import TextPolicy
+from hotdog_agents.policies.text.policy import TextPolicy, Usage
 from hotdog_env.game.actions import DRAW, REFILL
 from hotdog_env.game.rules import MAX_PLAYERS, Rules, RulesLike, check_players
 from hotdog_env.observation.layout import Layout
@@ -147,3 +147,12 @@ def text_policies(agents: Iterable[object]) -> list[TextPolicy]:
         elif isinstance(agent, TextPolicy):
             found.append(agent)
     return list(dict.fromkeys(found))
+
+
+def checked_usage(agents: Iterable[object]) -> tuple[Usage, ...]:
+    """What each language model among these agents has been asked, as it stands now.
+
+    Raises:
+        HotDogError: Too many of one's replies were unreadable for a figure to be its own.
+    """
+    return tuple(policy.checked_usage() for policy in text_policies(agents))

@@ -1,150 +1,163 @@
-"""An agent that looks its moves up: one bit for each information set of a game without refill.
+"""An agent that looks its moves up, in a game without refill. docs/formats.md describes its file.
 
-That is how an exact best response is played and stored. docs/formats.md describes the file.
+Exact best responses, equilibria at three or four players and the agents of a `TabularGame` are
+such.
 """
 
-import contextlib
 import json
+import math
 
 import numpy as np
 import safetensors.numpy
 
+from hotdog_agents.outputs import MARK_KEY, Kind, mark
 from hotdog_agents.policies.identity import digest
-from hotdog_agents.policies.networks.agent_file import checksum, weights_format
-from hotdog_agents.solver.loading import information_sets_of
-from hotdog_agents.solver.model.positions import Positions, read_positions
-from hotdog_agents.solver.model.race import Race
-from hotdog_agents.solver.model.size import GameSize
+from hotdog_agents.policies.networks.agent_file import checksum, metadata_of
+from hotdog_agents.solver.exact.profile import information_sets_of, table_shape
+from hotdog_agents.solver.model.positions import read_positions
+from hotdog_agents.solver.model.race import race_of
+from hotdog_agents.solver.model.size import MAX_BYTES, GameSize
 from hotdog_agents.solver.model.transitions import OWN
-from hotdog_env.game.actions import DRAW, STOP, TAKE_DIE_0
-from hotdog_env.game.rules import Rules, check_players, without_round_limit
-from hotdog_env.game.stored_rules import as_dict, from_dict, label
+from hotdog_env.game.actions import DRAW, STOP, TAKE_DIE_0, TAKE_DIE_1
+from hotdog_env.game.rules import Rules
+from hotdog_env.game.stored_rules import as_dict
 from hotdog_env.observation.layout import Layout
 from hotdog_env.observation.reader import ObservationReader
-from hotdog_env.rollout.policy import one_hot
 from hotdog_env.support.arrays import Array
 from hotdog_env.support.errors import HotDogError, brief
 from hotdog_env.support.files import StrPath, write_atomically
 
 TABLE_FORMAT = "casino-hotdog-table"
-FORMAT_VERSION = "1"
-MAX_TABLE_SETS = 250_000_000  # information sets: a file of about 31 MB
-HEADER_BYTES = 2**12  # hold any rules
+PURE_VERSION, MIXED_VERSION = "1", "2"
+_TENSORS = {PURE_VERSION: "decisions", MIXED_VERSION: "chances"}
+MAX_TABLE_SETS = 250_000_000  # information sets of a pure strategy: a file of about 31 MB
 
 
 class TablePolicy:
-    """A pure strategy for a whole game.
+    """A strategy for a whole game, both as a policy and as the solver's `Strategy`.
 
     Attributes:
-        rules: The game, without its limit on rounds.
-        num_players: The number of seats.
-        decisions: (kennel, ..., kennel, seats, rolls, bytes) uint8, by each dog's space, the roller
-            and the roll. Seats are counted from the agent's own. The bits say whether it stops in
-            each information set, and then whether it takes die 1 with each seat in second place,
-            where its own seat stands for nobody.
+        layout: The game.
+        table: The chance of stopping, or of taking die 1, in the shape of `table_shape`. A pure
+            strategy's is uint8, and has eight decisions in each entry, the first in the highest
+            bit.
         name: What results call it.
     """
 
     thread_safe = True
 
-    def __init__(self, rules: Rules, num_players: int, decisions: Array, name: str) -> None:
-        self.rules = rules
-        self.num_players = num_players
-        self.decisions = decisions
-        self.name = name
-        self._race = Race(rules)
+    def __init__(self, rules: Rules, num_players: int, table: Array, name: str) -> None:
         self.layout = Layout(rules, num_players)
+        self.table = table
+        self.name = name
         self._reader = ObservationReader(self.layout, name)
 
     def identity(self) -> str | None:
         """A hash of its table."""
-        return digest(self.decisions) if self.decisions.size else None
+        return digest(self.table) if self.table.size else None
+
+    def at(self, spaces: Array) -> Array:
+        """(rounds, decisions) float64, at the position with these (seats,) spaces."""
+        decisions = table_shape(self.layout.rules, self.layout.num_players)[-1]
+        entries = self._entries_at(tuple(spaces))
+        if entries.dtype == np.uint8:
+            entries = np.unpackbits(entries, axis=-1, count=decisions)
+        return entries.reshape(-1, decisions).astype(np.float64)
 
     def probabilities(self, observations: Array, masks: Array) -> Array:
-        """(n, features), (n, 5) -> (n, 5): all on one legal action in each row."""
+        """(n, features), (n, 5) -> (n, 5): a distribution over each row's legal actions."""
         observations, masks = self._reader.check(observations, masks)
-        sets = information_sets_of(self.rules, self.num_players)
-        max_score = int(sets.sides.scores[-1])
-        positions = read_positions(self._reader, self._race, sets.sides, observations, max_score)
-        picks = positions.first == OWN
-        index = np.where(picks, len(sets) + np.maximum(positions.second, OWN), sets.find(positions))
-        byte, place = np.divmod(index, 8)
-        bits = self._bytes(positions, byte) >> (7 - place) & 1
+        rounds, decisions = find_decisions(self._reader, observations)
+        if self.table.dtype == np.uint8:
+            byte, place = np.divmod(decisions, 8)
+            chances = self._entries(rounds, byte) >> (7 - place) & 1
+        else:
+            chances = self._entries(rounds, decisions)
+        return as_probabilities(chances.astype(np.float64), masks)
 
-        actions = np.full(len(masks), STOP)  # which is how a seat that is not asked passes
-        actions[(positions.sides[:, OWN] >= sets.sides.first_hand) & (bits == 0)] = DRAW
-        actions[picks] = TAKE_DIE_0 + bits[picks]
-        return one_hot(actions)
+    def _entries_at(self, spaces: tuple[int, ...]) -> Array:
+        entries: Array = self.table[spaces]
+        return entries
 
-    def _bytes(self, positions: Positions, byte: Array) -> Array:
-        """(n,): this byte of the decisions in each position's round."""
-        found: Array = self.decisions[*positions.spaces.T, positions.roller, positions.roll, byte]
-        return found
+    def _entries(self, rounds: Array, columns: Array) -> Array:
+        entries: Array = self.table[*rounds.T, columns]
+        return entries
 
 
-def table_shape(rules: Rules, num_players: int) -> tuple[int, ...]:
-    """That of `TablePolicy.decisions`."""
-    bits = len(information_sets_of(rules, num_players)) + num_players
-    rolls = GameSize.of(rules).rolls
-    return *(rules.kennel,) * num_players, num_players, rolls, (bits + 7) // 8
+def find_decisions(reader: ObservationReader, observations: Array) -> tuple[Array, Array]:
+    """Where n checked observations lie in a strategy's table.
+
+    Returns:
+        (n, seats + 2) each one's round: the spaces, the roller and the roll. And (n,) its decision
+        there, which is `ROOT` for a seat that is not asked.
+    """
+    rules = reader.layout.rules
+    sets = information_sets_of(rules, reader.layout.num_players)
+    max_score = int(sets.sides.scores[-1])
+    positions = read_positions(reader, race_of(rules), sets.sides, observations, max_score)
+    if_picking = len(sets) + np.maximum(positions.second, OWN)
+    decisions = np.where(positions.first == OWN, if_picking, sets.find(positions))
+    return np.column_stack([positions.spaces, positions.roller, positions.roll]), decisions
 
 
-def save_table(policy: TablePolicy, path: StrPath) -> None:
-    """Write the policy to a file, atomically."""
-    tensors = {"decisions": policy.decisions}
+def as_probabilities(chances: Array, masks: Array) -> Array:
+    """(n, 5) probabilities, from a table's (n,) entries. A seat that is not asked passes."""
+    draws, picks = masks[:, DRAW] != 0, masks[:, TAKE_DIE_0] != 0
+    probabilities = np.zeros(masks.shape)
+    probabilities[:, STOP] = np.where(draws, chances, ~picks)
+    probabilities[:, DRAW] = draws * (1 - chances)
+    probabilities[:, TAKE_DIE_0] = picks * (1 - chances)
+    probabilities[:, TAKE_DIE_1] = picks * chances
+    return probabilities
+
+
+def save_table(policy: TablePolicy, path: StrPath, kind: Kind) -> None:
+    """Write the policy to a file that is marked as this kind of output, atomically."""
+    version = PURE_VERSION if policy.table.dtype == np.uint8 else MIXED_VERSION
+    tensors = {_TENSORS[version]: policy.table}
     metadata = {
         "format": TABLE_FORMAT,
-        "format_version": FORMAT_VERSION,
-        "rules": json.dumps(as_dict(policy.rules)),
-        "num_players": str(policy.num_players),
+        "format_version": version,
+        "rules": json.dumps(as_dict(policy.layout.rules)),
+        "num_players": str(policy.layout.num_players),
         "checksum": checksum(tensors),
+        MARK_KEY: mark(kind),
     }
     write_atomically(path, safetensors.numpy.save(tensors, metadata))
 
 
-def is_table_file(path: StrPath) -> bool:
-    """Whether the file begins as those of `save_table` do."""
-    with contextlib.suppress(OSError), open(path, "rb") as file:
-        return weights_format(file.read(HEADER_BYTES)) == TABLE_FORMAT
-    return False
-
-
-def load_table(path: StrPath, name: str, rules: Rules, num_players: int) -> TablePolicy:
-    """Read what `save_table` wrote, for the game that it is about to play.
+def load_table(path: StrPath, name: str, game: Layout) -> TablePolicy:
+    """Read what `save_table` wrote for this game.
 
     Raises:
-        HotDogError: If the file is damaged, is of a later format, or is for another game.
+        HotDogError: If the file is damaged, or is of a later format.
     """
-    rules = without_round_limit(rules)
+    metadata = metadata_of(path)
+    version = metadata.get("format_version")
+    if version not in _TENSORS:
+        raise HotDogError(
+            f"{name} has the table format version {brief(version)}, and this release reads up to "
+            f"version {MIXED_VERSION}: upgrade casino-hotdog"
+        )
     try:
-        with safetensors.safe_open(path, "numpy") as file:
-            metadata = file.metadata()
-            _check_fits(metadata, name, rules, num_players)
-            decisions = file.get_tensor("decisions")
-        whole = metadata["checksum"] == checksum({"decisions": decisions})
-    except HotDogError:
-        raise
+        tensors = safetensors.numpy.load_file(path)
+        table = tensors[_TENSORS[version]]
     except (safetensors.SafetensorError, KeyError, TypeError, ValueError) as error:
         raise HotDogError(f"the agent file {path} is damaged: {error}") from None
-    if (
-        not whole
-        or decisions.dtype != np.uint8
-        or decisions.shape != table_shape(rules, num_players)
-    ):
-        raise HotDogError(f"the agent file {path} is damaged: its table is not the one written")
-    return TablePolicy(rules, num_players, decisions, name)
 
-
-def _check_fits(metadata: dict[str, str], name: str, rules: Rules, num_players: int) -> None:
-    if metadata["format_version"] != FORMAT_VERSION:
-        raise HotDogError(
-            f"{name} has the table format version {brief(metadata['format_version'])}, and this "
-            f"release reads version {FORMAT_VERSION}: upgrade casino-hotdog"
-        )
-    own_rules = from_dict(json.loads(metadata["rules"]))
-    own_players = check_players(int(metadata["num_players"]))
-    if (own_rules, own_players) != (rules, num_players):
-        raise HotDogError(
-            f"the agent {name} is a table of moves for {own_players} players under the rules "
-            f"{label(own_rules)}, and cannot play {num_players} under {label(rules)}"
-        )
+    size = GameSize.of(game.rules)
+    is_sound = metadata.get("checksum") == checksum(tensors) and size.finite
+    # Listing the information sets of a huge game would take long, so its size is checked first.
+    if is_sound and size.round_bytes(game.num_players) <= MAX_BYTES:
+        *rounds, decisions = table_shape(game.rules, game.num_players)
+        if version == PURE_VERSION:
+            is_sound = table.dtype == np.uint8 and table.shape == (
+                *rounds,
+                math.ceil(decisions / 8),
+            )
+        else:
+            is_sound = table.dtype.kind == "f" and table.shape == (*rounds, decisions)
+            is_sound = is_sound and table.min() >= 0 and table.max() <= 1
+        if is_sound:
+            return TablePolicy(game.rules, game.num_players, table, name)
+    raise HotDogError(f"the agent file {path} is damaged: its table is not the one written")

@@ -26,12 +26,6 @@ _named_classes: dict[str, type] = {}
 
 
 @contextlib.contextmanager
-def trusting_code(trust_code: bool) -> Iterator[None]:
-    """Does nothing."""
-    yield
-
-
-@contextlib.contextmanager
 def no_class_named() -> Iterator[None]:
     """Set the named classes aside for a `with` block: a command trusts only its own arguments."""
     earlier = dict(_named_classes)

@@ -4,13 +4,13 @@ import dataclasses
 
 import numpy as np
 
-from hotdog_agents.solver.loading import load_value_function
 from hotdog_agents.solver.model.positions import Positions
-from hotdog_agents.solver.model.size import two_player_rules
+from hotdog_agents.solver.model.size import check_round_limit, two_player_rules
 from hotdog_agents.solver.model.transitions import NUM_MOVES, OWN
 from hotdog_agents.solver.model.value_function import ValueFunction
+from hotdog_agents.solver.solution import load_value_function
 from hotdog_env.game.actions import NUM_ACTIONS, STOP, TAKE_DIE_0, Action
-from hotdog_env.game.rules import RulesLike
+from hotdog_env.game.rules import Rules, RulesLike
 from hotdog_env.rollout.policy import one_hot
 from hotdog_env.support.arrays import Array
 from hotdog_env.support.errors import HotDogError
@@ -28,14 +28,18 @@ class Explanation:
     Attributes:
         value: The observer's chance to win.
         chances: The same after each legal action, against the rival's equilibrium strategy.
-        mix: How often perfect play takes each legal action.
+        mix: How often perfect play takes each legal action. An agent that always plays by this
+            cannot be beaten. One that takes the best of `chances` never bluffs at random, and can.
         exact: Whether these are exact, as they are with open coins when no refill can happen.
+        advice: What to do just this once. It is `mix`, unless the rival has made a move that
+            perfect play never makes; then it is the best reply to that slip.
     """
 
     value: float
     chances: dict[Action, float]
     mix: dict[Action, float]
     exact: bool
+    advice: dict[Action, float]
 
 
 def explain(observation: object, rules: RulesLike = "standard") -> Explanation:
@@ -44,8 +48,8 @@ def explain(observation: object, rules: RulesLike = "standard") -> Explanation:
     Rules that are not a preset are solved at the first call, which can take a minute.
 
     With hidden coins the observer believes that the rival has played perfectly so far, and takes a
-    move that perfect play never makes for a slip that any hand might make; `mix` is then its best
-    reply. Each seat knows other things, so the two seats' values need not add up to 1.
+    move that perfect play never makes for a slip that any hand might make; `advice` is then its
+    best reply. Each seat knows other things, so the two seats' values need not add up to 1.
 
     Args:
         observation: One seat's observation, with full or basic features: the vector, or the
@@ -60,6 +64,7 @@ def explain(observation: object, rules: RulesLike = "standard") -> Explanation:
             finished game, or if the rules cannot be loaded or solved.
     """
     game = two_player_rules(rules, 2, "explaining")
+    check_round_limit(Rules.load(rules), 2)
     return explain_position(load_value_function(game), observation)
 
 
@@ -69,15 +74,16 @@ def explain_position(value_function: ValueFunction, observation: object) -> Expl
     observations, _ = value_function.reader.check([vector], np.zeros((1, NUM_ACTIONS)))
     position = value_function.read(observations)
     chances = _action_values(value_function, position)
-    mix = value_function.policy(position)[0]
+    mix = advice = value_function.policy(position)[0]
     if value_function.rules.hidden and np.nanmax(chances) - np.nansum(chances * mix) > ODD_ADVICE:
-        mix = one_hot(np.nanargmax(chances, keepdims=True))[0]
+        advice = one_hot(np.nanargmax(chances, keepdims=True))[0]
     legal = [action for action in Action if not np.isnan(chances[action])]
     return Explanation(
-        value=float(np.nansum(chances * mix)),
+        value=float(np.nansum(chances * advice)),
         chances={action: float(chances[action]) for action in legal},
         mix={action: float(mix[action]) for action in legal},
         exact=value_function.exact,
+        advice={action: float(advice[action]) for action in legal},
     )
 
 

@@ -1,32 +1,39 @@
-"""`solve`: the chance of winning under perfect play, computed once and then cached."""
+"""`solve`, and what `optimal` plays by: from storage, or else by solving the game."""
 
+import contextlib
 import dataclasses
+import threading
 from typing import Literal, overload
 
 import numpy as np
 from numpy.typing import NDArray
 
 from hotdog_agents.budget import Budget
-from hotdog_agents.solver.hidden.one_hand import Equilibrium, find_equilibrium, measured
-from hotdog_agents.solver.hidden.solver import HiddenSolver
-from hotdog_agents.solver.model.race import Spaces
-from hotdog_agents.solver.model.size import (
-    GameSize,
-    is_one_hand,
-    two_player_rules,
-    warn_if_limit_bears,
+from hotdog_agents.solver.exact.equilibrium import (
+    Equilibrium,
+    find_equilibrium,
+    read_equilibrium,
+    write_equilibrium,
 )
+from hotdog_agents.solver.hidden.solver import HiddenSolver
+from hotdog_agents.solver.hidden.values import HiddenValueFunction
+from hotdog_agents.solver.model.race import Spaces
+from hotdog_agents.solver.model.size import GameSize, check_round_limit
 from hotdog_agents.solver.model.sweeps import ValueBounds
+from hotdog_agents.solver.model.value_function import ValueFunction
 from hotdog_agents.solver.open.solver import GameSolver
+from hotdog_agents.solver.open.values import OpenValueFunction
 from hotdog_agents.solver.storage import (
+    SHIPPED,
     cache_bounds,
-    cache_strategies,
+    cache_folder,
     cache_unfinished,
-    read_strategies,
+    read_bounds,
     read_unfinished,
     tightest_stored_bounds,
 )
 from hotdog_env.game.rules import Rules, RulesLike, check_players, without_round_limit
+from hotdog_env.support.arrays import Array
 from hotdog_env.support.checks import real_number, whole_number
 from hotdog_env.support.errors import HotDogError, brief
 from hotdog_env.support.progress import Progress, silent
@@ -34,6 +41,13 @@ from hotdog_env.support.progress import Progress, silent
 SOLVE_GAP = 0.01
 HIDDEN_GAP = 1e-4  # with hidden coins, a wider gap would save little time
 SOLVE_MINUTES = 1.0
+
+
+MAX_REMEMBERED = 8  # value functions: enough for the presets and two sets of custom rules
+# The value functions last asked for, the most recent last. Each has rounds solved that would
+# otherwise be solved again. This only saves time: nothing depends on what is in it.
+_remembered: dict[Rules, ValueFunction] = {}
+_remembered_lock = threading.Lock()
 
 
 @dataclasses.dataclass(frozen=True, eq=False)
@@ -100,7 +114,7 @@ def solve(
     cache: bool = True,
     progress: Progress = silent,
 ) -> Solution | Equilibrium:
-    """Solve a two-player game, or one hand of hidden coins at any table, without a limit on rounds.
+    """Solve a two-player game, or a small one with hidden coins at any table.
 
     With open coins and no refill the result is exact. With refill, or with hidden coins, it is a
     pair of proven bounds, which are narrowed from those that are stored. The presets are shipped
@@ -114,12 +128,13 @@ def solve(
 
     Args:
         rules: A `Rules`, a preset's name, or the path of a rules file.
-        num_players: 2; or 3 or 4 if coins are hidden and the kennel is space 1, as in `poker-hand`.
+        num_players: 2; or 3 or 4 if coins are hidden and there is no refill.
         at: The roller's space and the other's, each from 0 to one short of the kennel.
         gap: Stop once the bounds at `at` are this close. From 0 to 1. With hidden coins it is taken
-            to be 0.0001 at the most. With more than two players, it is the exploitability to reach.
-        minutes: Also stop after about this long. The first bounds are always finished: if they
-            need longer, a warning says within seconds how long.
+            to be 0.0001 at the most. With more than two players, it is what deviating at any
+            one position of the dogs may gain.
+        minutes: Also stop after about this long. The first pass over the track is always
+            finished.
         cache: Whether to read the shipped and cached solutions, and to cache a new one.
         progress: Called as `progress(what, done, total)` while the work goes on.
 
@@ -129,24 +144,26 @@ def solve(
 
     Raises:
         HotDogError: If the players are too many, an argument is out of range, the rules cannot be
-            loaded or have both hidden coins and refill, or solving them would take more than an
-            hour or 4 GiB.
+            loaded or have both hidden coins and refill, if games can reach `max_rounds`; or if
+            solving them would take more than an hour or 4 GiB.
     """
     given = Rules.load(rules)
     players = check_players(num_players)
-    one_hand = is_one_hand(given, players)
-    purpose = "solving a race, unlike one hand of hidden coins such as poker-hand,"
-    game = without_round_limit(given) if one_hand else two_player_rules(given, players, purpose)
+    game = without_round_limit(given)
     spaces = _checked_spaces(at, game)
     gap = real_number("gap", gap, 0, 1)
     budget = Budget(minutes, progress)
     size = GameSize.of(game)
     size.check_solvable(players)
-    warn_if_limit_bears(given, players)
-    if one_hand:
-        return solve_one_hand(game, players, min(gap, HIDDEN_GAP), budget, cache)
+    check_round_limit(given, players)
+    if players > 2:
+        if spaces != (0, 0):
+            raise HotDogError("at is for two players: a larger table is solved from the start")
+        return equilibrium_of(
+            game, players, gap if game.kennel > 1 else min(gap, HIDDEN_GAP), budget, cache
+        )
 
-    bounds = find_bounds(size, spaces, gap, budget, cache, budget.warn_if_late)
+    bounds = find_bounds(size, spaces, gap, budget, cache)
     lower = float(bounds.lower[spaces])
     upper = float(bounds.upper[spaces])
     return Solution(
@@ -162,25 +179,26 @@ def solve(
     )
 
 
-def solve_one_hand(
+def equilibrium_of(
     rules: Rules, players: int, gap: float, budget: Budget, cache: bool
 ) -> Equilibrium:
-    """The cached strategy if it is within the gap, or else the better of that and a new one."""
-    stored = read_strategies(rules, players) if cache else None
-    known = measured(rules, *stored) if stored else None
+    """The best stored strategy if it is within the gap, or the better of that and a new one."""
+    folders = (SHIPPED, cache_folder()) if cache else ()
+    stored = filter(None, (read_equilibrium(folder, rules, players) for folder in folders))
+    known = min(stored, key=lambda each: each.exploitability, default=None)
     if known and known.exploitability <= gap:
         return known
-    found = find_equilibrium(rules, players, gap, budget)
+
+    found = find_equilibrium(rules, players, min(gap, HIDDEN_GAP), budget, cache)
     if known and known.exploitability <= found.exploitability:
         return dataclasses.replace(known, out_of_time=found.out_of_time)
     if cache:
-        cache_strategies(rules, found.strategies, found.iterations)
+        with contextlib.suppress(HotDogError):  # without a cache, the next call solves again
+            write_equilibrium(cache_folder(), found)
     return found
 
 
-def find_bounds(
-    size: GameSize, at: Spaces, gap: float, budget: Budget, cache: bool, progress: Progress
-) -> ValueBounds:
+def find_bounds(size: GameSize, at: Spaces, gap: float, budget: Budget, cache: bool) -> ValueBounds:
     """The work of `solve`, for arguments that are checked."""
     rules = size.rules
     if rules.hidden:
@@ -189,7 +207,7 @@ def find_bounds(
     if bounds is not None and bounds.gap(at) <= gap:
         return bounds
 
-    solver = HiddenSolver(size, progress) if rules.hidden else GameSolver(size, progress)
+    solver = (HiddenSolver if rules.hidden else GameSolver)(size, budget.progress)
     if bounds is None:
         bounds = (read_unfinished(rules) if cache else None) or ValueBounds.trivial(rules.kennel)
         try:
@@ -211,3 +229,50 @@ def _checked_spaces(at: object, rules: Rules) -> Spaces:
         raise HotDogError(f"at must be two spaces, the roller's and the other's, not {brief(at)}")
     roller, other = (whole_number("each space of at", space, 0, rules.kennel - 1) for space in at)
     return roller, other
+
+
+def load_value_function(
+    rules: Rules, progress: Progress = silent, minutes: float = SOLVE_MINUTES
+) -> ValueFunction:
+    """The value function of a two-player game, from stored values, or else by solving it.
+
+    Args:
+        rules: The game. Its limit on rounds is ignored.
+        progress: Told how solving goes, if there is any to do.
+        minutes: How long solving may go on narrowing its bounds.
+
+    Raises:
+        HotDogError: If the rules are too large to solve, or have hidden coins and refill.
+    """
+    rules = without_round_limit(rules)
+    found = _remembered.get(rules)
+    if found is None:
+        GameSize.of(rules).check_solvable()
+        kind = HiddenValueFunction if rules.hidden else OpenValueFunction
+        found = kind(rules, _values_to_play_by(rules, progress, minutes))
+    with _remembered_lock:
+        found = _remembered.pop(rules, found)  # another thread may have been quicker
+        _remembered[rules] = found
+        if len(_remembered) > MAX_REMEMBERED:
+            oldest = next(iter(_remembered))
+            del _remembered[oldest]
+    return found
+
+
+def load_equilibrium(rules: Rules, num_players: int, progress: Progress = silent) -> Equilibrium:
+    """That of three or four players: as shipped, to play alike everywhere; or as solved."""
+    rules = without_round_limit(rules)
+    GameSize.of(rules).check_solvable(num_players)
+    shipped = read_equilibrium(SHIPPED, rules, num_players)
+    return shipped or equilibrium_of(
+        rules, num_players, 1, Budget(SOLVE_MINUTES, progress), cache=True
+    )
+
+
+def _values_to_play_by(rules: Rules, progress: Progress, minutes: float) -> Array:
+    """The shipped values where there are any, so that a preset plays alike on every machine."""
+    bounds = read_bounds(SHIPPED, rules) or tightest_stored_bounds(rules)
+    if bounds is None:
+        budget = Budget(minutes, progress)
+        bounds = find_bounds(GameSize.of(rules), (0, 0), SOLVE_GAP, budget, cache=True)
+    return bounds.middle()

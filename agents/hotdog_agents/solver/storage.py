@@ -1,8 +1,8 @@
 """Solutions on disk: those that the package ships, and those in the user's cache folder.
 
-A solution is a small safetensors file with a checksum. It holds the two tables of bounds, or one
-hand's strategies. Its name is a hash of the rules. A file that is missing or damaged counts as no
-file, and the game is solved anew.
+A solution is a small safetensors file with a checksum. It holds the two tables of bounds, or an
+equilibrium's strategy. Its name is a hash of the rules. A file that is missing or damaged counts as
+no file, and the game is solved anew.
 
 A first sweep that was interrupted has no bounds yet for the start of the race. It is kept in a
 sub-folder of the cache, so that nothing takes it for a solution.
@@ -12,7 +12,8 @@ import contextlib
 import hashlib
 import json
 import os
-from collections.abc import Mapping
+import time
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 import numpy as np
@@ -24,11 +25,14 @@ from hotdog_env.game.rules import Rules
 from hotdog_env.game.stored_rules import as_dict
 from hotdog_env.support.arrays import Array
 from hotdog_env.support.errors import HotDogError
+from hotdog_env.support.extras import versions
 from hotdog_env.support.files import write_atomically
+from hotdog_env.support.progress import Progress
 
 SOLUTION_FORMAT = 1
 SHIPPED = Path(__file__).parent.parent / "data"
 UNFINISHED = "unfinished"
+SAVE_EVERY_SECONDS = 30  # for a process that is killed
 
 
 def cache_folder() -> Path:
@@ -59,16 +63,75 @@ def read_arrays(path: Path, key: bytes) -> dict[str, Array] | None:
     return arrays if np.array_equal(checksum, _checksum(key, arrays)) else None
 
 
+@contextlib.contextmanager
+def checkpoints(
+    work: object, arrays: Mapping[str, Array], progress: Progress, resume: bool = True
+) -> Iterator[Progress]:
+    """Keep a long pass's arrays in the cache folder, until the `with` block has finished.
+
+    Args:
+        work: All that decides the result, as JSON can hold it. With None, nothing is kept.
+        arrays: What the pass fills in. The first says which parts of the others are done.
+        progress: Where the pass's reports are to go.
+        resume: Whether to load what an earlier run has left. Otherwise that is deleted.
+
+    Yields:
+        The `Progress` for the pass, which also saves the arrays now and then.
+    """
+    if work is None:
+        yield progress
+        return
+
+    key = json.dumps([versions(), work, [array.shape for array in arrays.values()]]).encode()
+    path = cache_folder() / UNFINISHED / f"{hashlib.sha256(key).hexdigest()[:32]}.safetensors"
+    if resume and (stored := read_arrays(path, key)):
+        for name, array in arrays.items():
+            array[...] = stored[name]
+    else:
+        with contextlib.suppress(OSError):
+            path.unlink()
+    last_saved = time.monotonic()
+
+    def save() -> None:
+        nonlocal last_saved
+        # They are copied in order, since threads may be finishing positions meanwhile.
+        copies = {name: array.copy() for name, array in arrays.items()}
+        with contextlib.suppress(HotDogError):  # a cache that cannot be written is no obstacle
+            write_arrays(path, key, copies)
+        last_saved = time.monotonic()
+
+    def report(what: str, done: float, total: float) -> None:
+        progress(what, done, total)
+        if time.monotonic() - last_saved >= SAVE_EVERY_SECONDS:
+            save()
+
+    try:
+        yield report
+    except BaseException:
+        save()
+        raise
+    with contextlib.suppress(OSError):
+        path.unlink()
+
+
+def solution_file(folder: Path, rules: Rules, num_players: int = 2) -> tuple[Path, bytes]:
+    """The path and the key under which a game's solution is stored."""
+    key = json.dumps([SOLUTION_FORMAT, as_dict(rules)], sort_keys=True).encode()
+    kind = "solution" if num_players == 2 else f"equilibrium-{num_players}"
+    name = f"{kind}-v{SOLUTION_FORMAT}-{hashlib.sha256(key).hexdigest()[:16]}.safetensors"
+    return folder / name, key
+
+
 def write_bounds(folder: Path, rules: Rules, bounds: ValueBounds) -> None:
     """`write_arrays` for the bounds of these rules."""
-    write_arrays(folder / _file_name(rules), _key(rules), bounds._asdict())
+    write_arrays(*solution_file(folder, rules), bounds._asdict())
 
 
 def cache_bounds(rules: Rules, bounds: ValueBounds) -> None:
     """Store the bounds in the cache folder if possible. If not, the next call solves again."""
     with contextlib.suppress(HotDogError, OSError):
         write_bounds(cache_folder(), rules, bounds)
-        (cache_folder() / UNFINISHED / _file_name(rules)).unlink(missing_ok=True)
+        solution_file(cache_folder() / UNFINISHED, rules)[0].unlink(missing_ok=True)
 
 
 def cache_unfinished(rules: Rules, bounds: ValueBounds) -> None:
@@ -84,25 +147,12 @@ def read_unfinished(rules: Rules) -> ValueBounds | None:
 
 def read_bounds(folder: Path, rules: Rules) -> ValueBounds | None:
     """The bounds for these rules in a folder, or None if they are missing or damaged."""
-    stored = read_arrays(folder / _file_name(rules), _key(rules))
+    stored = read_arrays(*solution_file(folder, rules))
     if stored is None or stored.keys() != set(ValueBounds._fields):
         return None
     bounds = ValueBounds(stored["lower"].copy(), stored["upper"].copy())
     sound = all(each.dtype == np.float64 and each.shape == (rules.kennel,) * 2 for each in bounds)
     return bounds if sound else None
-
-
-def cache_strategies(rules: Rules, strategies: Array, iterations: int) -> None:
-    """Store one hand's (seats, information sets) strategies in the cache folder, if possible."""
-    arrays = {"strategies": strategies, "iterations": np.array([iterations])}
-    with contextlib.suppress(HotDogError):
-        write_arrays(_strategies_file(rules, len(strategies)), _key(rules), arrays)
-
-
-def read_strategies(rules: Rules, num_players: int) -> tuple[Array, int] | None:
-    """What `cache_strategies` stored, if anything."""
-    stored = read_arrays(_strategies_file(rules, num_players), _key(rules))
-    return (stored["strategies"], int(stored["iterations"][0])) if stored else None
 
 
 def tightest_stored_bounds(rules: Rules) -> ValueBounds | None:
@@ -114,19 +164,6 @@ def tightest_stored_bounds(rules: Rules) -> ValueBounds | None:
     lower = np.maximum(cached.lower, shipped.lower)
     upper = np.minimum(cached.upper, shipped.upper)
     return ValueBounds(lower, upper)
-
-
-def _key(rules: Rules) -> bytes:
-    return json.dumps([SOLUTION_FORMAT, as_dict(rules)], sort_keys=True).encode()
-
-
-def _file_name(rules: Rules) -> str:
-    digest = hashlib.sha256(_key(rules)).hexdigest()
-    return f"solution-v{SOLUTION_FORMAT}-{digest[:16]}.safetensors"
-
-
-def _strategies_file(rules: Rules, num_players: int) -> Path:
-    return cache_folder() / f"{num_players}-players-{_file_name(rules)}"
 
 
 def _checksum(key: bytes, arrays: Mapping[str, Array]) -> Array:

@@ -7,15 +7,14 @@ import argparse
 
 from hotdog_agents import BenchResult, bench, win_chances
 from hotdog_agents.arena.schedule import DEFAULT_BATCH_SIZE, DEFAULT_GAMES
-from hotdog_agents.arena.tournament import RecordError
 from hotdog_agents.console.output import note
 from hotdog_agents.console.parsing import count
 from hotdog_agents.judge.methods import seat_agents
-from hotdog_agents.policies.mixture import text_policies
+from hotdog_agents.outputs import OutputError
+from hotdog_agents.policies.mixture import checked_usage
 from hotdog_app.commands import outputs, shared_flags
 from hotdog_app.reports.page import to_html
-from hotdog_app.reports.spreadsheet import to_csv
-from hotdog_app.reports.text import print_results
+from hotdog_app.reports.text import print_results, to_csv
 from hotdog_env.game.stored_rules import as_dict, label
 from hotdog_env.support.errors import HotDogError
 from hotdog_env.support.text import printable
@@ -27,6 +26,7 @@ _OF_PLAYED_GAMES = (
     "remove_luck",
     "exploitability",
     "runs",
+    "against",
     "workers",
     "ray",
     "record",
@@ -41,6 +41,7 @@ def add_flags(parser: argparse.ArgumentParser) -> None:
     shared_flags.add_game(
         parser, seed_help="of the dice, the coins and the agents' mixing (default: 0)"
     )
+    parser.add_argument("--against", metavar="AGENT", help="play each AGENT at a table of this one")
     parser.add_argument(
         "--games",
         type=count,
@@ -84,9 +85,7 @@ def add_flags(parser: argparse.ArgumentParser) -> None:
         metavar="N",
         help="games played at once",
     )
-    parser.add_argument(
-        "--fresh", action="store_true", help="ignore the line-ups kept from an unfinished run"
-    )
+    shared_flags.add_resume(parser)
     parser.add_argument("--record", metavar="FILE", help="write every game as JSON Lines")
     parser.add_argument(
         "--csv", metavar="FILE", help="write the results as CSV, a row for each agent"
@@ -104,15 +103,15 @@ def run(flags: argparse.Namespace) -> None:
         return
     files = outputs.OutputFiles(
         [(flags.record, "bench-record"), (flags.csv, "bench-table"), (flags.html, "bench-report")],
-        read=[*flags.agents, *flags.runs, flags.rules],
+        read=[*flags.agents, *flags.runs, flags.against, flags.rules],
         overwrite=flags.overwrite,
     )
     try:
         result = _play(flags)
     except KeyboardInterrupt:
-        note("Finished line-ups are kept: the same command goes on from them.")
+        note("Finished line-ups are kept: the same command, with --resume, goes on from them.")
         raise
-    except RecordError as error:
+    except OutputError as error:
         try:
             _report(flags, files, error.result)
         except (HotDogError, OSError) as other:  # this must not hide the record's failure
@@ -127,12 +126,19 @@ def _print_exact_chances(flags: argparse.Namespace) -> None:
             raise HotDogError(
                 f"--exact plays no games, so --{name.replace('_', '-')} does not apply"
             )
+    rules, players = shared_flags.game(flags, flags.agents, len(flags.agents))
     with outputs.working() as progress:
-        other_rules = {"allow_other_rules": flags.allow_other_rules}
-        seating = seat_agents(flags.agents, flags.rules, flags.players, progress, **other_rules)
-        rules = seating.rules
-        chances = win_chances(seating.agents, rules, resume=not flags.fresh, progress=progress)
-    usage = [policy.usage for policy in text_policies(seating.agents)]
+        seating = seat_agents(
+            flags.agents, rules, players, progress, flags.allow_other_rules, flags.trust_code
+        )
+        chances = win_chances(
+            seating.agents,
+            rules,
+            allow_other_rules=flags.allow_other_rules,
+            resume=flags.resume,
+            progress=progress,
+        )
+    usage = checked_usage(seating.agents)
     if flags.json:
         game = {"rules": as_dict(rules), "num_players": len(chances)}
         figures = {
@@ -158,11 +164,12 @@ def _report(flags: argparse.Namespace, files: outputs.OutputFiles, result: Bench
 
 
 def _play(flags: argparse.Namespace) -> BenchResult:
+    game = shared_flags.game(flags, [*flags.runs, *flags.agents, flags.against])
     with outputs.working() as progress:
         return bench(
             flags.agents,
-            flags.rules,
-            shared_flags.players(flags),
+            *game,
+            against=flags.against,
             games=flags.games,
             precision=flags.precision,
             seed=flags.seed or 0,
@@ -175,7 +182,8 @@ def _play(flags: argparse.Namespace) -> BenchResult:
             workers=flags.workers,
             ray=flags.ray,
             batch_size=flags.batch_size,
-            resume=not flags.fresh,
+            resume=flags.resume,
+            trust_code=flags.trust_code,
             allow_other_rules=flags.allow_other_rules,
             progress=progress,
         )

@@ -60,7 +60,7 @@ def add_flags(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--lower-is-better",
         action=argparse.BooleanOptionalAction,
-        help="the metric's direction (default: lower for exploitability and for a loss)",
+        help="the metric's direction (it is known for the usual names, such as nash_conv)",
     )
     parser.add_argument(
         "--games",
@@ -86,6 +86,7 @@ def add_flags(parser: argparse.ArgumentParser) -> None:
         default="interval",
         help="around the curves: the mean's 95%% interval (the default), or the runs' range",
     )
+    shared_flags.add_resume(parser)
     outputs.add_overwrite(parser)
     shared_flags.add_json(parser)
 
@@ -135,6 +136,8 @@ def _compare(flags: argparse.Namespace) -> Comparison:
             games=flags.games,
             columns=dict(pair.split("=", 1) for pair in flags.columns),
             response_minutes=flags.response_minutes,
+            trust_code=flags.trust_code,
+            resume=flags.resume,
             progress=progress,
         )
 

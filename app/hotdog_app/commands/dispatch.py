@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from importlib.metadata import version
 
 from hotdog_agents.console.parsing import Parser, add_trust_flag
-from hotdog_agents.policies.trust import no_class_named, trusting_code
-from hotdog_app.commands import bench, chat_flags, compare, exploit, play, replay, solve, train
+from hotdog_agents.policies.trust import no_class_named
+from hotdog_app.commands import bench, compare, exploit, play, replay, shared_flags, solve, train
 
 COMMANDS = {
     "play": play,
@@ -36,11 +36,7 @@ def run(argv: Sequence[str] | None) -> int | None:
     if not hasattr(flags, "run"):
         parser.print_help()
         return None
-    with (
-        no_class_named(),
-        trusting_code(getattr(flags, "trust_code", False)),
-        chat_flags.applied(flags),
-    ):
+    with no_class_named(), shared_flags.models(flags):
         status: int | None = flags.run(flags)
     return status
 
@@ -56,6 +52,6 @@ def _parser() -> Parser:
         module.add_flags(subparser)
         if name in LOADING_AGENTS:
             add_trust_flag(subparser)
-            chat_flags.add_flags(subparser)
+            shared_flags.add_models(subparser)
         subparser.set_defaults(run=module.run)
     return parser

@@ -9,8 +9,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from hotdog_agents.console.output import note
-from hotdog_agents.console.progress_bar import ProgressBar
+from hotdog_agents.console.output import ProgressBar, note
 from hotdog_agents.outputs import Kind, check_output, marked
 from hotdog_env.support.checks import one_of
 from hotdog_env.support.errors import HotDogError

@@ -7,17 +7,16 @@ import tempfile
 from hotdog_agents.console.output import note
 from hotdog_agents.console.parsing import count
 from hotdog_agents.outputs import check_destination
-from hotdog_agents.policies.loading import load_policy, value_function_for
+from hotdog_agents.policies.loading import load_agents
 from hotdog_agents.policies.networks.shipped import shipped_network
-from hotdog_agents.solver.loading import load_value_function
 from hotdog_agents.solver.model.size import two_player_rules
-from hotdog_agents.solver.model.value_function import ValueFunction
+from hotdog_agents.solver.solution import load_value_function
 from hotdog_app.commands import outputs, shared_flags
 from hotdog_app.play.coach import Coach
 from hotdog_app.play.match import Match
 from hotdog_app.terminal.game import play_match
-from hotdog_env.game.rules import Rules, check_players
-from hotdog_env.records.inspecting import check_appendable
+from hotdog_env.game.rules import Rules
+from hotdog_env.records.writing import check_appendable
 from hotdog_env.support.checks import whole_number
 from hotdog_env.support.errors import HotDogError
 from hotdog_env.support.extras import require_extra
@@ -58,14 +57,16 @@ def add_flags(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--no-browser", action="store_true", help="for --web: only print the address"
     )
+    shared_flags.add_resume(parser)
     shared_flags.add_pause(parser)
     shared_flags.add_other_rules(parser)
 
 
 def run(flags: argparse.Namespace) -> None:
     """Play one game in the terminal, or serve the page until Ctrl-C."""
-    rules = Rules.load(flags.rules)
-    rivals = _rivals(flags, rules)
+    named: list[str] = flags.against or []
+    rules, players = shared_flags.game(flags, named, len(named) + 1 if named[1:] else None)
+    rivals = _rivals(named, rules, players)
     if flags.web:
         _in_browser(flags, rules, rivals)
     elif flags.port is not None or flags.no_browser:
@@ -74,13 +75,8 @@ def run(flags: argparse.Namespace) -> None:
         _in_terminal(flags, rules, rivals)
 
 
-def _rivals(flags: argparse.Namespace, rules: Rules) -> list[str]:
-    """An agent for each rival's seat. With `--players`, a single one takes them all."""
-    named: list[str] = flags.against or []
-    if flags.players is None and named:
-        check_players(len(named) + 1)
-        return named
-    players = check_players(shared_flags.players(flags))
+def _rivals(named: list[str], rules: Rules, players: int) -> list[str]:
+    """An agent for each rival's seat. A single one takes them all."""
     if not named:
         named = ["trained" if shipped_network(rules, players) else "odds"]
     if len(named) == 1:
@@ -100,7 +96,7 @@ def _in_browser(flags: argparse.Namespace, rules: Rules, rivals: list[str]) -> N
     from hotdog_app.web.server import listen, serve
 
     with listen(port) as listener:
-        lobby = Lobby(rules, rivals, flags.allow_other_rules)
+        lobby = Lobby(rules, rivals, flags.allow_other_rules, flags.trust_code)
         if flags.pause != shared_flags.DEFAULT_PAUSE:
             note("--pause is for the terminal: the page has a list of paces.")
         serve(lobby, listener, seed, open_browser=not flags.no_browser)
@@ -112,18 +108,14 @@ def _in_terminal(flags: argparse.Namespace, rules: Rules, rivals: list[str]) -> 
         check_destination(flags.record, inputs=[*rivals, flags.rules])
         check_appendable(flags.record)
     coach = None
-    value_function: ValueFunction | None
     with outputs.working() as progress:
         if flags.hints:
-            solvable = two_player_rules(rules, players, "--hints")
-            value_function = load_value_function(solvable, progress)
-            coach = Coach(value_function)
-        else:
-            value_function = value_function_for(rivals, rules, players, progress)
-        policies = [
-            load_policy(name, rules, players, value_function, flags.allow_other_rules)
-            for name in rivals
-        ]
+            coach = Coach(
+                load_value_function(two_player_rules(rules, players, "--hints"), progress)
+            )
+        policies = load_agents(
+            rivals, rules, players, progress, flags.allow_other_rules, flags.trust_code
+        )
     if not flags.against and "odds" in rivals:
         note("No trained agent is shipped for these rules, so you play against odds.")
     seed = secrets.randbelow(RANDOM_SEEDS) if flags.seed is None else flags.seed

@@ -1,11 +1,17 @@
-"""Compute the chance of winning under perfect play: for two players, or one hand of any."""
+"""Compute the chance of winning under perfect play: for two players, or more with hidden coins."""
 
 import argparse
 
 from hotdog_agents.console.output import note
-from hotdog_agents.solver.hidden.one_hand import Equilibrium
-from hotdog_agents.solver.loading import load_value_function
-from hotdog_agents.solver.solution import SOLVE_GAP, SOLVE_MINUTES, Solution, solve
+from hotdog_agents.policies.loading import game_of
+from hotdog_agents.solver.exact.equilibrium import Equilibrium
+from hotdog_agents.solver.solution import (
+    SOLVE_GAP,
+    SOLVE_MINUTES,
+    Solution,
+    load_value_function,
+    solve,
+)
 from hotdog_app.commands import outputs, shared_flags
 from hotdog_app.reports.solution import draw_solution
 from hotdog_env.game.stored_rules import as_dict, label
@@ -32,14 +38,14 @@ def add_flags(parser: argparse.ArgumentParser) -> None:
 def run(flags: argparse.Namespace) -> None:
     """Solve the game, print the roller's chance, and draw the plot if one is asked for."""
     spaces = _spaces(flags.at)
-    players = shared_flags.players(flags)
+    rules, players = game_of((), flags.rules, flags.players)
     files = outputs.OutputFiles([(flags.plot, "solve-plot")], [flags.rules], flags.overwrite)
     if flags.plot is not None and players > 2:
         raise HotDogError("this plot is for two players: try hotdog exploit optimal --plot FILE")
     plot_format = outputs.plot_format(flags.plot)
     with outputs.working() as progress:
         solution = solve(
-            flags.rules,
+            rules,
             players,
             at=spaces,
             gap=flags.gap,
@@ -81,10 +87,12 @@ def _print_equilibrium(found: Equilibrium, as_json: bool) -> None:
         chances = ", ".join(f"{chance:.4f}" for chance in found.win_chances)
         print(f"Rules {label(found.rules)}, at {found.num_players} players.")
         print(
-            f"After {found.iterations} iterations of CFR+ the exploitability, NashConv / "
+            f"After up to {found.iterations} iterations of CFR+ the exploitability, NashConv / "
             f"{found.num_players}, is {found.exploitability:.2e} (exact)."
         )
-        print(f"Clockwise from the roller, the seats win {chances}. The agent optimal plays so.")
+        print(
+            f"Clockwise from the first roller, the seats win {chances}. The agent optimal plays so."
+        )
     if found.out_of_time:
         note("The time ran out before --gap was reached. More --minutes may get nearer.")
 

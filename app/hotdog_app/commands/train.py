@@ -10,15 +10,15 @@ from hotdog_agents import AgentResult, bench
 from hotdog_agents.console.exits import INTERRUPTED
 from hotdog_agents.console.output import note, plain_console
 from hotdog_agents.console.parsing import Parser, count
-from hotdog_agents.policies.loading import path_as_agent
+from hotdog_agents.policies.loading import path_as_agent, runs_code
 from hotdog_agents.policies.networks.agent_file import stored_class
 from hotdog_app.commands import outputs, shared_flags
 from hotdog_app.reports.sheets import format_rate
-from hotdog_env.game.rules import PRESETS
-from hotdog_env.game.stored_rules import as_dict, label
+from hotdog_env.game.stored_rules import as_dict
 from hotdog_env.support.errors import HotDogError
 from hotdog_env.support.text import printable
 from hotdog_train import Run, train, train_seeds
+from hotdog_train.algorithms.choosing import BUILT_IN
 from hotdog_train.flags import add_training_flags, training_arguments, typed_setting
 
 BASELINES = ("random", "threshold:6", "threshold:10", "odds")
@@ -55,11 +55,11 @@ def run(flags: argparse.Namespace) -> int:
         raise HotDogError("--workers and --ray need --seeds. One run takes more cores by --threads")
     with outputs.working() as progress:
         trained = train(**training_arguments(flags), progress=progress)
-    scores = {} if trained.interrupted else {name: _score(trained, name) for name in BASELINES}
+    scores = {} if trained.interrupted else _scores(trained)
     if flags.json:
         outputs.print_json(_as_json(trained, scores))
     elif not trained.interrupted:
-        _print_words(trained, scores, typed_setting(flags, "rules"))
+        _print_words(trained, scores)
     if trained.interrupted:
         command = ["hotdog", "train", "--out", path_as_agent(trained.folder), "--resume"]
         note(f"Stopped and saved. Go on with: {_typed(command, trained)}")
@@ -93,11 +93,11 @@ def _run_seeds(flags: argparse.Namespace) -> int:
     return 0
 
 
-def _score(trained: Run, baseline: str) -> AgentResult:
-    """How the agent does with this baseline in every other seat."""
-    players = trained.settings.num_players
-    line_up = [str(trained.agent), *[baseline] * (players - 1)]
-    return bench(line_up, trained.settings.rules, players, games=GAMES).agents[0]
+def _scores(trained: Run) -> dict[str, AgentResult]:
+    """By baseline, how the agent does with that in every other seat."""
+    game = trained.settings.rules, trained.settings.num_players
+    agent = trained.settings.load_agent(trained.agent)
+    return {name: bench([agent], *game, against=name, games=GAMES).agents[0] for name in BASELINES}
 
 
 def _as_json(trained: Run, scores: dict[str, AgentResult]) -> dict[str, Any]:
@@ -117,26 +117,24 @@ def _as_json(trained: Run, scores: dict[str, AgentResult]) -> dict[str, Any]:
     }
 
 
-def _print_words(trained: Run, scores: dict[str, AgentResult], rules_flag: str | None) -> None:
+def _print_words(trained: Run, scores: dict[str, AgentResult]) -> None:
     grid = Grid("against", "wins (95% interval)", box=None)
     for name, own in scores.items():
         grid.add_row(name, format_rate(own.win_rate, own.low, own.high))
     print(f"Trained {_summary(trained)}.\n")
     plain_console().print(grid)
-    print(f"\nPlay against it: {_play_command(trained, rules_flag)}")
-
-
-def _play_command(trained: Run, rules_flag: str | None) -> str:
-    rules = label(trained.settings.rules)
-    if rules not in PRESETS:
-        rules = rules_flag or "RULES.toml"  # a resumed run does not know its rules' file
-    rivals = [path_as_agent(trained.folder)] * (trained.settings.num_players - 1)
-    return _typed(["hotdog", "play", "--rules", rules, "--against", *rivals], trained)
+    command = ["hotdog", "play", "--against", path_as_agent(trained.folder)]
+    print(f"\nPlay against it: {_typed(command, trained)}")
 
 
 def _typed(command: list[str], trained: Run) -> str:
     """A command that loads this run, as the person is to type it."""
-    trust = [] if stored_class(trained.agent) is None else ["--trust-code"]
+    needs_trust = stored_class(trained.agent) is not None
+    if "--resume" in command:
+        needs_trust = trained.settings.algo not in BUILT_IN or any(
+            map(runs_code, trained.settings.opponents)
+        )
+    trust = ["--trust-code"] if needs_trust else []
     return printable(shlex.join([*command, *trust]))
 
 

@@ -18,11 +18,10 @@ from hotdog_env.render.text import YOU
 from hotdog_env.rollout.asking import BadAgentError
 from hotdog_env.rollout.kernels import EXTERNAL
 from hotdog_env.rollout.policy import AnyPolicy
-from hotdog_env.rollout.recorder import Recorder
-from hotdog_env.rollout.runner import Runner
+from hotdog_env.rollout.runner import Recorder, Runner
 from hotdog_env.rollout.tables import TableBatch
 from hotdog_env.support.arrays import Array
-from hotdog_env.support.provenance import versions
+from hotdog_env.support.extras import versions
 
 _versions = functools.cache(versions)  # reading them takes longer than writing a game down
 _table_numbers = itertools.count()  # so that an agent with memory can tell matches apart

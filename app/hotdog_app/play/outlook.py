@@ -9,8 +9,8 @@ from hotdog_agents import GameRecord
 from hotdog_env import HotDogError, Player, Rules, Table
 from hotdog_env.engine.rules import enough_to_refill, landing
 from hotdog_env.engine.state import code_of, pack_game
-from hotdog_env.game.hiding import seen_by
 from hotdog_env.game.rules import full_bag
+from hotdog_env.game.views import seen_by
 from hotdog_env.render.text import YOU
 
 _pack = functools.lru_cache(maxsize=16)(pack_game)

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from hotdog_agents.judge.exact.mistakes import Stopping
+from hotdog_agents.judge.mistakes import Stopping
 from hotdog_env.support.arrays import Array
 
 UNREACHED_COLOUR = "#d9d9d9"

@@ -110,7 +110,7 @@ def _hint_words(hint: Explanation, action: Action) -> str:
     decimals = decimals_for(hint.chances.values())
     words = (
         f"wins {about}{percentage(hint.chances[action], decimals)}%; "
-        f"perfect play: {percentage(hint.mix[action])}% of the time"
+        f"perfect play: {percentage(hint.advice[action])}% of the time"
     )
     is_marked = len(hint.chances) > 1 and action in best_actions(hint)
     return f"{words}  <- best" if is_marked else words

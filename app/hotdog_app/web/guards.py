@@ -9,7 +9,25 @@ from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from hotdog_app.web.refusal import Refusal
+from hotdog_env import HotDogError
+
+
+class Refusal(HotDogError):
+    """A request that is turned down.
+
+    Args:
+        message: The cause, in English.
+        code: The kind of cause, which the page translates.
+        status: Of the HTTP response.
+    """
+
+    def __init__(
+        self, message: str, code: str = "bad_request", status: int = HTTPStatus.BAD_REQUEST
+    ) -> None:
+        super().__init__(message)
+        self.code = code
+        self.status = int(status)
+
 
 MAX_JSON_BYTES = 4096
 MAX_QUERY_DIGITS = 8

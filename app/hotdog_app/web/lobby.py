@@ -11,8 +11,8 @@ from hotdog_agents.policies.loading import load_agent
 from hotdog_agents.policies.optimal import Optimal
 from hotdog_agents.solver.model.size import GameSize, two_player_rules
 from hotdog_app.play.names import short_names
+from hotdog_app.web.guards import Refusal
 from hotdog_app.web.offers import described, make_offer
-from hotdog_app.web.refusal import Refusal
 from hotdog_app.web.solving import Solver
 from hotdog_env.game.rules import MAX_PLAYERS, MIN_PLAYERS, PRESETS, Rules
 from hotdog_env.game.stored_rules import label
@@ -58,16 +58,21 @@ class Lobby:
     """
 
     def __init__(
-        self, rules: Rules, rivals: Sequence[str], allow_other_rules: bool = False
+        self,
+        rules: Rules,
+        rivals: Sequence[str],
+        allow_other_rules: bool = False,
+        trust_code: bool = False,
     ) -> None:
+        loading = {"allow_other_rules": allow_other_rules, "trust_code": trust_code}
         rivals = [_as_offered(name) for name in rivals]
-        named = _load_rivals(rivals, rules, allow_other_rules)
+        named = _load_rivals(rivals, rules, loading)
         start_key = label(rules) if label(rules) in PRESETS else "custom"
         self._rules = {name: Rules.load(name) for name in PRESETS} | {start_key: rules}
         self._locks = {name: threading.Lock() for name in rivals if name not in ALWAYS_OFFERED}
         self.names = [*self._locks, *ALWAYS_OFFERED]
         self._offers = {
-            (key, players): make_offer(self.names, each, players, allow_other_rules)
+            (key, players): make_offer(self.names, each, players, loading)
             for key, each in self._rules.items()
             for players in PLAYER_COUNTS
         }
@@ -159,7 +164,7 @@ def _as_offered(name: str) -> str:
     return plain if plain in ALWAYS_OFFERED else name
 
 
-def _load_rivals(rivals: list[str], rules: Rules, allow_other_rules: bool) -> dict[str, AnyPolicy]:
+def _load_rivals(rivals: list[str], rules: Rules, loading: dict[str, Any]) -> dict[str, AnyPolicy]:
     """Refuse on the command line a first set-up that cannot be played.
 
     `optimal` for two players is only checked, as the page can start while it is being solved. For
@@ -169,7 +174,4 @@ def _load_rivals(rivals: list[str], rules: Rules, allow_other_rules: bool) -> di
     if "optimal" in rivals and players == 2:
         GameSize.of(two_player_rules(rules, players, "the agent optimal")).check_solvable()
         rivals = []
-    return {
-        name: load_agent(name, rules, players, allow_other_rules=allow_other_rules)
-        for name in rivals
-    }
+    return {name: load_agent(name, rules, players, **loading) for name in rivals}

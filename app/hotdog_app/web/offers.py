@@ -41,7 +41,7 @@ class Offer(NamedTuple):
     hashes: dict[str, str | None]
 
 
-def make_offer(names: Sequence[str], rules: Rules, players: int, allow_other_rules: bool) -> Offer:
+def make_offer(names: Sequence[str], rules: Rules, players: int, loading: dict[str, Any]) -> Offer:
     """Load each of these agents for a game, or note why it cannot play. This never solves."""
     offer = Offer({}, {}, {})
     for name in names:
@@ -55,7 +55,7 @@ def make_offer(names: Sequence[str], rules: Rules, players: int, allow_other_rul
         else:
             try:
                 with warnings.catch_warnings(action="ignore"):
-                    policy = load_agent(name, rules, players, allow_other_rules=allow_other_rules)
+                    policy = load_agent(name, rules, players, **loading)
                 offer.policies[name] = policy
             except HotDogError as error:
                 offer.obstacles[name] = Obstacle("misfit", str(error))

@@ -12,7 +12,7 @@ from hotdog_app.play.listing import open_nearest, summary
 from hotdog_app.play.names import seat_names
 from hotdog_app.play.replay import Replay
 from hotdog_app.web.games import ID_BYTES, Game, check_length
-from hotdog_app.web.refusal import Refusal
+from hotdog_app.web.guards import Refusal
 from hotdog_env import HotDogError
 from hotdog_env.game.stored_rules import NewerFormatError
 from hotdog_env.records.reading import Entry, NotARecordError, entries_in

@@ -21,6 +21,7 @@ from hotdog_app.web.advice import advice
 from hotdog_app.web.games import Game, GameStore
 from hotdog_app.web.guards import (
     OwnPageOnly,
+    Refusal,
     error_reply,
     json_reply,
     query_number,
@@ -29,7 +30,6 @@ from hotdog_app.web.guards import (
 )
 from hotdog_app.web.lobby import Lobby
 from hotdog_app.web.records import MAX_UPLOAD_BYTES, Record, RecordStore
-from hotdog_app.web.refusal import Refusal
 from hotdog_env.support.errors import HotDogError
 
 STATIC = Path(__file__).parent / "static"

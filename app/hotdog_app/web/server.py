@@ -11,8 +11,8 @@ import webbrowser
 
 import uvicorn
 
-from hotdog_agents.policies.loading import load_policy
-from hotdog_agents.solver.loading import load_value_function
+from hotdog_agents.policies.loading import load_agent
+from hotdog_agents.solver.solution import load_value_function
 from hotdog_app.play.coach import Coach
 from hotdog_app.play.match import Match
 from hotdog_app.web.games import Game
@@ -75,7 +75,7 @@ def _warm_up() -> None:
     rules = Rules()
     value_function = load_value_function(rules)
     for names in (["optimal", "trained"], ["odds", "threshold:6"]):
-        policies = [load_policy(name, rules, len(names), value_function) for name in names]
+        policies = [load_agent(name, rules) for name in names]
         game = Game(Match(rules, names, policies, seed=0, person=False))
         game.move(turn=0, action=None, skip=True)
         Coach(value_function).explain(game.positions[0].observations[0])

@@ -2,8 +2,7 @@
 
 In each folder `__init__` says what the algorithm is and declares its settings, and `learner` has
 its code. Start with `ppo`; `mmd`, `dqn`, `nfsp` and `maskable_ppo` are the baselines. `settings`
-and `common` hold what several share, `going_on` the defaults that spare a strong start, and
-`choosing` finds an algorithm by its name.
+and `common` hold what several share, and `choosing` finds an algorithm by its name.
 
 Only `common` and the learners import torch. Nothing here knows of run folders.
 """

@@ -2,6 +2,7 @@
 
 import dataclasses
 import importlib
+from collections.abc import Mapping
 from typing import Any
 
 from hotdog_agents.policies.trust import find_class
@@ -47,3 +48,8 @@ def settings_class(algo: str | type) -> type | None:
     if settings is not None and not dataclasses.is_dataclass(settings):
         raise HotDogError(f"the Settings of the algorithm {algo} must be a @dataclasses.dataclass")
     return settings
+
+
+def algorithm_name(algo: str, settings: Mapping[str, Any]) -> str:
+    """What results call an algorithm with these settings: PPO's variant has a name of its own."""
+    return BEST_REPLIES if algo == "ppo" and settings.get("best_replies") else algo

@@ -5,16 +5,14 @@
     training    PPO without a run folder: a response, an imitation, a value network
 
 `hotdog_agents.trainer` imports this when it is first needed. Importing it imports torch.
-So it also passes on the two functions of `runs` that that package needs.
+So it also passes on the one function of `runs` that that package needs.
 """
 
 from hotdog_train.responses.learned import learned_findings
 from hotdog_train.responses.training import imitate, learn_values
 from hotdog_train.runs.agents import rebuild_agent
-from hotdog_train.runs.folder import check_not_of_a_run
 
 __all__ = [
-    "check_not_of_a_run",
     "imitate",
     "learn_values",
     "learned_findings",

@@ -81,6 +81,7 @@ def learned_findings(seating: Seating, seed: int, budget: Budget) -> Iterator[Fi
             table = dataclasses.replace(table, progress=share)
             for found in _seat_findings(table, own_rates[seat], confidence, share):
                 by_seat[seat] = found
+                share.has_result = True
                 yield _mean_findings(by_seat, own_rates)
 
 

@@ -122,8 +122,8 @@ def _settings(start: AnyPolicy, rules: Rules, num_players: int, **more: Any) -> 
     settings = TrainSettings(
         rules=rules, num_players=num_players, init=start, threads=threads, **more
     )
-    widths: dict[str, Any] = {"hidden": widths_of(start, settings) or settings.hidden}
-    return dataclasses.replace(settings, **widths)
+    widths = widths_of(start, settings) or settings.hidden
+    return dataclasses.replace(settings, own={**settings.own, "hidden": widths})
 
 
 def _begin(

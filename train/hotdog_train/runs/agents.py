@@ -15,11 +15,11 @@ from hotdog_env.observation.layout import Layout
 from hotdog_env.rollout.policy import AnyPolicy, has_memory, is_policy
 from hotdog_env.support.arrays import Array
 from hotdog_env.support.errors import HotDogError, brief
-from hotdog_train.algorithms.choosing import BEST_REPLIES, learner_class
+from hotdog_train.algorithms.choosing import BUILT_IN, learner_class
 from hotdog_train.modules import TorchPolicy, network_of_module
 from hotdog_train.runs.borrowing import borrowed_torch
 from hotdog_train.runs.protocol import Algorithm
-from hotdog_train.runs.train_settings import TrainSettings, from_keywords, stored_form
+from hotdog_train.runs.train_settings import TrainSettings, stored_form
 
 _MEMBERS = ("steps", "begin", "iterate", "agent", "state", "load")
 
@@ -33,7 +33,7 @@ class Snapshot(NamedTuple):
 
 def make_algorithm(settings: TrainSettings) -> Algorithm:
     """Make the learner that the settings name. Raises `HotDogError` if it is no `Algorithm`."""
-    kind = learner_class(BEST_REPLIES if settings.best_replies else settings.algo)
+    kind = learner_class(settings.algorithm if settings.algo in BUILT_IN else settings.algo)
     algorithm: Algorithm = kind(settings)
     needed = _MEMBERS if settings.init is None else (*_MEMBERS, "start_from")
     if missing := [member for member in needed if not hasattr(algorithm, member)]:
@@ -83,7 +83,7 @@ def rebuild_agent(stored: AlgorithmState, algo: Any, device: str = "cpu") -> Any
     import torch
 
     changes = {"rules": stored.layout.rules, "algo": algo, "device": device, "init": None}
-    settings = from_keywords(stored.settings | changes)
+    settings = TrainSettings(**stored.settings | changes)
     with borrowed_torch(settings):
         try:
             algorithm = make_algorithm(settings)

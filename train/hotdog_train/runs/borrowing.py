@@ -1,7 +1,9 @@
-"""What a run borrows from its process, and gives back: torch's threads, and the generators."""
+"""What a run borrows from its process and gives back: torch's threads, generators and signals."""
 
 import contextlib
 import random
+import signal
+import threading
 from collections.abc import Iterator
 
 import numpy as np
@@ -59,3 +61,17 @@ def seed_generators(settings: RunSettings, *more: int) -> int:
     np.random.seed(for_numpy)
     random.seed(for_python)
     return int(spare)
+
+
+@contextlib.contextmanager
+def stop_requests() -> Iterator[threading.Event]:
+    """An event that Ctrl-C and SIGTERM set, so that a run can save first. Main thread only."""
+    requested = threading.Event()
+    is_main = threading.current_thread() is threading.main_thread()
+    numbers = (signal.SIGINT, signal.SIGTERM) if is_main else ()
+    handlers = [signal.signal(number, lambda *_: requested.set()) for number in numbers]
+    try:
+        yield requested
+    finally:
+        for number, handler in zip(numbers, handlers, strict=True):
+            signal.signal(number, handler)

@@ -14,6 +14,7 @@ from hotdog_env.support.arrays import Array
 from hotdog_env.support.errors import HotDogError
 from hotdog_env.support.files import write_atomically
 from hotdog_train.runs.metrics import Row
+from hotdog_train.runs.old_formats import upgraded_checkpoint
 
 KEPT = 2  # so that one that is damaged has another to fall back on
 _STATE = "algorithm/"  # before the names of the algorithm's own arrays
@@ -26,7 +27,6 @@ class Checkpoint(NamedTuple):
     seconds: float
     rows: list[Row]
     state: dict[str, Array]  # the algorithm's
-    format_version: int = 2
 
 
 def write_checkpoint(run: Path, checkpoint: Checkpoint) -> None:
@@ -61,10 +61,10 @@ def read_checkpoint(run: Path) -> Checkpoint | None:
 
 
 def _from_tensors(tensors: dict[str, Array]) -> Checkpoint:
-    if "progress" not in tensors:
-        rows = json.loads(tensors.pop("metrics").tobytes())
-        return Checkpoint(int(tensors["steps"][0]), rows[-1]["seconds"], rows, tensors, 1)
-    progress = json.loads(tensors.pop("progress").tobytes())
+    is_old = "progress" not in tensors
+    progress = (
+        upgraded_checkpoint(tensors) if is_old else json.loads(tensors.pop("progress").tobytes())
+    )
     state = {name.removeprefix(_STATE): array for name, array in tensors.items()}
     return Checkpoint(progress["steps"], progress["seconds"], progress["rows"], state)
 

@@ -6,11 +6,14 @@ import time
 from hotdog_agents import estimate_exploitability, exploit, load_agent
 from hotdog_agents.arena.lineup import LineUp
 from hotdog_agents.judge.methods import exact_seconds
-from hotdog_agents.solver.model.size import GameSize
+from hotdog_agents.solver.exact.equilibrium import read_equilibrium
+from hotdog_agents.solver.model.size import GameSize, has_value_function, limit_bears
+from hotdog_agents.solver.storage import SHIPPED, cache_folder
 from hotdog_env.game.rules import PRESETS, without_round_limit
 from hotdog_env.game.stored_rules import label
 from hotdog_env.rollout.policy import AnyPolicy, has_memory, name_of
 from hotdog_env.support.errors import HotDogError
+from hotdog_env.support.progress import Progress
 from hotdog_train.runs.metrics import LOWER_ONLY, Row
 from hotdog_train.runs.train_settings import TrainSettings
 from hotdog_train.settings import SELF
@@ -22,7 +25,9 @@ JUDGING_SHARE = 0.05  # of the run's time, unless `eval_every` asks for every po
 JUDGED_FROM_MINUTES = 1
 JUDGED_FROM_STEPS = 5_000_000
 SMALL_GAME = 5e7  # pairs of hands, times rounds
-QUICK_SECONDS = 10  # for the exact judge, at three or four players
+QUICK_SECONDS = 15  # for the exact judge, at three or four players
+GUARDING_ROUNDS = 300  # of the quick estimate, where there is no exact figure
+GUARDING_SECONDS = 120  # for it to tell whether a run has improved on its start
 
 
 class Evaluator:
@@ -32,12 +37,13 @@ class Evaluator:
         rival: The name of the agent that the win rate is against: the first fixed opponent, or
             else `odds`.
         judges: Whether exploitability is tracked.
+        guards_start: Whether it is self-play from `init`, and can be kept from ending worse.
         is_exact: Whether that is exact. At two players the first measurement shows it.
     """
 
     def __init__(self, settings: TrainSettings, learner_has_memory: bool) -> None:
         game = settings.rules, settings.num_players
-        fixed = (load_agent(agent, *game) for agent in settings.opponents if agent != SELF)
+        fixed = (settings.load_agent(agent) for agent in settings.opponents if agent != SELF)
         # An agent with memory is busy remembering the games of the training.
         memoryless = (policy for policy in fixed if not has_memory(policy))
         self._rival = next(memoryless, None) or load_agent("odds", *game)
@@ -48,6 +54,11 @@ class Evaluator:
         is_worth_it = not learner_has_memory and _is_worth_judging(settings)
         self.judges = is_worth_it if settings.judge is None else settings.judge
         self.is_exact = settings.num_players > 2
+        goes_on = settings.init is not None and SELF in settings.opponents
+        can_tell = (exact_seconds(*game) or math.inf) <= GUARDING_SECONDS or has_value_function(
+            *game
+        )
+        self.guards_start = goes_on and can_tell and not (learner_has_memory or limit_bears(*game))
         if self.judges and self.is_exact and exact_seconds(*game) is None:
             raise HotDogError(
                 "judge needs two players, or else hidden coins, no refill and a game that is small "
@@ -88,6 +99,19 @@ class Evaluator:
         row = {"exploitability": float(estimate), "exploitability_error": estimate.standard_error}
         return row | {LOWER_ONLY: 1.0} if estimate.lower_only else row
 
+    def verdict(self, agent: AnyPolicy, progress: Progress) -> float:
+        """The exploitability by which a start is guarded: exact, or else the quick estimate."""
+        game = self._settings.rules, self._settings.num_players
+        if (exact_seconds(*game) or math.inf) <= GUARDING_SECONDS:
+            return exploit(agent, *game, method="exact", progress=progress).exploitability
+        return float(estimate_exploitability(agent, game[0], rounds=GUARDING_ROUNDS))
+
+    def baseline(self) -> float | None:
+        """The exploitability of `optimal` at three or four players, if its solution is stored."""
+        game = without_round_limit(self._settings.rules), self._settings.num_players
+        stored = (read_equilibrium(folder, *game) for folder in (SHIPPED, cache_folder()))
+        return next((each.exploitability for each in stored if each), None) if self.judges else None
+
     def strength(self, row: Row) -> float:
         """How good a row's agent is, for choosing the best."""
         return -row.get("exploitability", math.inf) if self.judges else row["win_rate"]
@@ -116,7 +140,7 @@ def _is_worth_judging(settings: TrainSettings) -> bool:
         size = GameSize.of(settings.rules)
         is_preset = label(without_round_limit(settings.rules)) in PRESETS
         is_quick = is_preset or (size.finite and size.pairs * size.rounds < SMALL_GAME)
-    if not is_quick:
+    if not is_quick or limit_bears(settings.rules, settings.num_players):
         return False
     is_long = (settings.minutes or 0) >= JUDGED_FROM_MINUTES or (
         settings.steps or 0

@@ -9,16 +9,16 @@ from pathlib import Path
 from typing import Any
 
 import filelock
+import numpy as np
 
-from hotdog_agents.policies.loading import RUN_AGENT, argument_of, names_a_file
-from hotdog_agents.policies.networks.agent_file import stored_class
-from hotdog_agents.policies.networks.shipped import as_of_release
+from hotdog_agents.policies.loading import RUN_AGENT, argument_of, names_a_file, runs_code
 from hotdog_agents.policies.trust import trusted_class
 from hotdog_env.game.stored_rules import from_dict
-from hotdog_env.support.errors import HotDogError
+from hotdog_env.support.errors import HotDogError, brief
+from hotdog_env.support.extras import versions
 from hotdog_env.support.files import StrPath, check_writable, read_bytes, write_atomically
-from hotdog_env.support.provenance import versions
-from hotdog_train.algorithms.ppo import FOR_BEST_REPLIES
+from hotdog_train.algorithms.choosing import BUILT_IN
+from hotdog_train.runs.old_formats import upgraded_settings
 from hotdog_train.runs.train_settings import TrainSettings, stored_form
 from hotdog_train.settings import SELF
 
@@ -26,13 +26,6 @@ FORMAT_VERSION = 3
 MAX_SETTINGS_BYTES = 2**20
 SETTINGS = "settings.json"
 LOCK = ".lock"
-_OWN_FILES = (RUN_AGENT, SETTINGS, LOCK, "best.safetensors", "metrics.csv", "curve.png")
-_OWN_FOLDERS = ("agents", "checkpoints", "tensorboard")
-_WRITTEN_BY = {1: "0.1", 2: "0.2"}  # the release that wrote each earlier version
-# The settings that earlier runs may lack, as those runs behaved.
-_UNLESS_STORED = {"best_replies": False, "move_marks": False, "trembles": 0, "regret_push": 0}
-# The settings that version 1 did not have, as its runs behaved.
-_AS_IN_VERSION_1 = {"optimiser": "adam", "remove_luck": False, "input_marks": False}
 
 
 class RunFolder:
@@ -42,6 +35,7 @@ class RunFolder:
         path: The folder.
         agent: The latest agent's file.
         best: That of the agent that measured best.
+        start: That of the network that a run with `init` began with, if it is to be guarded.
         metrics: The log.
         curve: Its picture.
     """
@@ -50,6 +44,7 @@ class RunFolder:
         self.path = Path(path)
         self.agent = self.path / RUN_AGENT
         self.best = self.path / "best.safetensors"
+        self.start = self.path / "start.safetensors"
         self.metrics = self.path / "metrics.csv"
         self.curve = self.path / "curve.png"
 
@@ -114,32 +109,49 @@ class RunFolder:
         }
         write_atomically(self.path / SETTINGS, json.dumps(stored, indent=2) + "\n")
 
-    def read_settings(self) -> dict[str, Any]:
-        """The stored settings, as keyword arguments, with their agents found from any folder."""
+    def read_settings(self, given: Mapping[str, Any]) -> dict[str, Any]:
+        """The stored settings, as keywords of `train`, with their agents found from any folder.
+
+        Args:
+            given: The user's own keywords. They say what code may run.
+
+        Raises:
+            HotDogError: The file is damaged, or names code that the user has not named or trusted.
+        """
         stored = self.read()
+        trust_code = bool(given.get("trust_code"))
         try:
-            settings = {**stored["settings"], "rules": from_dict(stored["settings"]["rules"])}
-            with_best_replies = FOR_BEST_REPLIES if settings.get("best_replies") else {}
-            settings = _UNLESS_STORED | with_best_replies | settings
-            if stored["format_version"] == 1:
-                settings |= _AS_IN_VERSION_1
-            if release := _WRITTEN_BY.get(stored["format_version"]):
-                settings |= with_networks_of(release, settings)
-            homes = self._homes(stored.get("began_in"))
+            settings = upgraded_settings(stored)
+            settings["rules"] = from_dict(settings["rules"])
+            # Version 1 did not say where its relative paths start, and runs get moved.
+            began_in = [Path(stored["began_in"])] if stored.get("began_in") else []
+            homes = [*began_in, Path.cwd(), *self.path.resolve().parents]
             settings["opponents"] = [_found_again(name, homes) for name in settings["opponents"]]
             if settings.get("init") is not None:
                 settings["init"] = _found_again(settings["init"], homes)
-            _found_again(settings["algo"], homes)  # for its module's sake
         except (ValueError, KeyError, TypeError, AttributeError) as error:
             raise HotDogError(f"{self.path / SETTINGS} is damaged: {error}") from None
-        if stored_class(self.agent) is not None:
-            settings["algo"] = trusted_class(settings["algo"], self.path)
-        return settings
 
-    def _homes(self, began_in: str | None) -> list[Path]:
-        """Where the run's relative paths may start. Version 1 did not say, and runs get moved."""
-        folders = [Path.cwd(), *self.path.resolve().parents]
-        return folders if began_in is None else [Path(began_in), *folders]
+        if trust_code and str(homes[0]) not in sys.path:
+            sys.path.append(str(homes[0]))  # where its modules are
+        if not trust_code:
+            self._check_named(stored["settings"], given)
+        if settings["algo"] not in BUILT_IN:
+            settings["algo"] = trusted_class(settings["algo"], self.path, trust_code)
+        return settings | {"trust_code": trust_code}
+
+    def _check_named(self, settings: Mapping[str, Any], given: Mapping[str, Any]) -> None:
+        """Refuse stored agents that would run code, unless the user has given them too."""
+        starts_anew = not any(self.path.glob("checkpoints/*"))  # only then is `init` loaded
+        for setting in ("opponents", "init") if starts_anew else ("opponents",):
+            named = np.ravel(np.array(given.get(setting), object)).tolist()
+            for agent in np.ravel(settings.get(setting) or []).tolist():
+                if runs_code(agent) and agent not in named:
+                    raise HotDogError(
+                        f"to resume {self.path} would run {brief(agent)}, which it names. If you "
+                        f"trust it, pass --trust-code (trust_code=True in Python), or give "
+                        f"--{setting} again"
+                    )
 
     def read(self) -> dict[str, Any]:
         """Its `settings.json` as it stands. Raises `HotDogError` if that is missing or damaged."""
@@ -161,35 +173,11 @@ class RunFolder:
         return stored
 
 
-def check_not_of_a_run(path: StrPath) -> None:
-    """Refuse as an output a file that a run has, or will write. A link counts as its target too."""
-    named = Path(path)
-    for file in (Path(os.path.realpath(path)), Path(os.path.realpath(named.parent), named.name)):
-        is_own_file = file.name.lower() in _OWN_FILES and RunFolder(file.parent).is_ours()
-        in_own_folder = file.parent.name.lower() in _OWN_FOLDERS
-        if is_own_file or (in_own_folder and RunFolder(file.parent.parent).is_ours()):
-            raise HotDogError(
-                f"will not write over {path}: it is one of a training run's own files"
-            )
-
-
-def with_networks_of(release: str, settings: Mapping[str, Any]) -> dict[str, Any]:
-    """The settings `opponents` and `init`, with each shipped network as that release had it."""
-
-    def pinned(agent: object) -> object:
-        return as_of_release(agent, release) if isinstance(agent, str) else agent
-
-    return {
-        "opponents": [pinned(agent) for agent in settings["opponents"]],
-        "init": pinned(settings.get("init")),
-    }
-
-
 def _found_again(name: str, homes: list[Path]) -> str:
     """A name that means here what it meant where the run began.
 
-    A relative path becomes absolute, unless it still leads to the same file. For `module:name`, the
-    module's folder is put where Python will search it, and its argument is treated as a path.
+    A relative path becomes absolute, unless it still leads to the same file. The argument of
+    `module:name:argument` is treated as a path.
     """
     if name == SELF or not names_a_file(name):
         return name
@@ -197,8 +185,6 @@ def _found_again(name: str, homes: list[Path]) -> str:
         if (home / name).exists():
             same = os.path.exists(name) and os.path.samefile(name, home / name)
             return name if same else str(home / name)
-    if ":" in name and str(homes[0]) not in sys.path:
-        sys.path.append(str(homes[0]))
     if (argument := argument_of(name)) and os.path.exists(homes[0] / argument):
         return name.removesuffix(argument) + _found_again(argument, homes[:1])
     return name

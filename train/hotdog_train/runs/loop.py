@@ -1,5 +1,6 @@
 """The loop of a training run: learn, measure, save, and stop safely."""
 
+import logging
 import math
 import shutil
 import threading
@@ -9,23 +10,25 @@ from typing import NamedTuple
 import numpy as np
 
 from hotdog_agents.policies.loading import path_as_agent
-from hotdog_agents.policies.networks.agent_file import save_agent_file
+from hotdog_agents.policies.networks.agent_file import (
+    AlgorithmState,
+    read_agent_file,
+    save_agent_file,
+)
 from hotdog_agents.policies.networks.network import Network
 from hotdog_env.rollout.policy import has_memory
 from hotdog_env.support.errors import HotDogError
 from hotdog_env.support.progress import Progress
-from hotdog_train.algorithms.common.cloning import load_teacher, starting_network
-from hotdog_train.algorithms.common.first_release import load_first_release
-from hotdog_train.runs.agents import Snapshot, make_algorithm, snapshot, state_of
-from hotdog_train.runs.borrowing import borrowed_torch, seed_generators
+from hotdog_train.algorithms.common.cloning import starting_network
+from hotdog_train.runs.agents import Snapshot, make_algorithm, rebuild_agent, snapshot, state_of
+from hotdog_train.runs.borrowing import borrowed_torch, seed_generators, stop_requests
 from hotdog_train.runs.checkpoints import Checkpoint, read_checkpoint, write_checkpoint
 from hotdog_train.runs.evaluator import Evaluator
 from hotdog_train.runs.folder import RunFolder
-from hotdog_train.runs.logs import last_logged_step
-from hotdog_train.runs.metrics import Averages, Row, check_figures
+from hotdog_train.runs.metrics import Averages, Row, check_figures, last_logged_step
+from hotdog_train.runs.old_formats import load_state
 from hotdog_train.runs.protocol import Callback
 from hotdog_train.runs.publisher import Publisher
-from hotdog_train.runs.signals import stop_requests
 from hotdog_train.runs.train_settings import TrainSettings
 
 # Without `eval_every`, the shares of the budget at which to measure: closer at first.
@@ -113,7 +116,7 @@ class _Run:
     def initialise(self, progress: Progress) -> None:
         """Give the algorithm the agent that it is to start from, if any."""
         if self._settings.init is not None:
-            teacher = load_teacher(self._settings.init, self._settings)
+            teacher = self._settings.load_agent(self._settings.init, allow_other_rules=True)
             network = starting_network(teacher, self._settings, progress)
             self._algorithm.start_from(network)  # type: ignore[attr-defined]
 
@@ -121,16 +124,15 @@ class _Run:
         """Write a new run's settings and first checkpoint."""
         self._folder.write_settings(self._settings, self.evaluator.description())
         self._publisher = Publisher(self._folder, self.evaluator, first_step=0)
+        if self.evaluator.guards_start:
+            save_agent_file(self.agent().stored, self._folder.start)
         self._save(stop, measure=True)
 
     def go_on_from(self, checkpoint: Checkpoint) -> None:
         """Load a checkpoint, and bring the folder's other files back to it."""
         algorithm = self._algorithm
         try:
-            if checkpoint.format_version == 1:
-                load_first_release(algorithm, checkpoint.state)  # type: ignore[arg-type]
-            else:
-                algorithm.load(checkpoint.state)
+            load_state(algorithm, checkpoint.state)
         except (RuntimeError, KeyError, ValueError) as error:
             where = self._folder.path
             raise HotDogError(f"the checkpoints in {where} do not fit its settings") from error
@@ -169,8 +171,30 @@ class _Run:
         if self._seconds > saved_at:
             self._save(stop, measure=self._settings.eval_every is None)
         progress(self.evaluator.summary(self._rows), self._done(), 1)
-        self._publisher.finish(self.agent().stored, self._rows)
+        self._publisher.finish(self._agent_to_hand_over(progress), self._rows)
         return Ending(algorithm.steps, round(self._seconds, 3), self._rows, self._done() >= 1)
+
+    def _agent_to_hand_over(self, progress: Progress) -> Network | AlgorithmState:
+        """The latest, unless the run's start is guarded and is less exploitable."""
+        latest, folder = self.agent(), self._folder
+        if not folder.start.exists():
+            return latest.stored
+
+        start = read_agent_file(folder.start, "the start")
+        policy = start if isinstance(start, Network) else rebuild_agent(start, self._settings.algo)
+        before, after = (self.evaluator.verdict(each, progress) for each in (policy, latest.policy))
+        if after <= before:
+            return latest.stored
+        kept = folder.kept_agent(self._algorithm.steps)
+        save_agent_file(latest.stored, kept)
+        logging.getLogger("hotdog_train").warning(
+            "Training took the exploitability from %.4f to %.4f, so the run's agent is still the "
+            "one that it began with. The latest is %s",
+            before,
+            after,
+            kept,
+        )
+        return start
 
     def _done(self) -> float:
         return self._settings.done(self._algorithm.steps, self._seconds)

@@ -1,15 +1,18 @@
 """A run's metrics: gathering them, and writing them as CSV."""
 
+import contextlib
 import numbers
+import re
 from collections import defaultdict
 from collections.abc import Mapping
 from pathlib import Path
 
 from hotdog_env.support.errors import HotDogError, brief
-from hotdog_env.support.files import write_atomically
+from hotdog_env.support.files import read_text, write_atomically
 from hotdog_env.support.text import csv_text
 
 Row = dict[str, float]
+MAX_METRICS_BYTES = 2**30
 LOWER_ONLY = "exploitability_lower_only"  # 1 where the true figure may be far above the estimate
 # What the run itself logs, and then what the built-in algorithms do. Any others follow.
 _OWN_COLUMNS = (
@@ -83,3 +86,11 @@ def write_csv(path: Path, rows: list[Row]) -> None:
     """Write all the rows. A figure that was not measured is an empty cell."""
     columns = dict.fromkeys([*COLUMNS, *(name for row in rows for name in row)])
     write_atomically(path, csv_text(columns, rows, line_end="\n"))
+
+
+def last_logged_step(path: Path) -> int:
+    """How far a file of `write_csv` goes, or 0 if it cannot be read."""
+    with contextlib.suppress(HotDogError, IndexError, TypeError):
+        last_line = read_text(path, MAX_METRICS_BYTES, "the metrics").splitlines()[-1]
+        return int(re.match(r"\d+", last_line)[0])  # type: ignore[index]
+    return 0

@@ -11,32 +11,30 @@ from hotdog_env.game.stored_rules import as_dict
 from hotdog_env.rollout.policy import name_of
 from hotdog_env.support.errors import HotDogError, suggestion
 from hotdog_env.support.files import StrPath, read_toml
-from hotdog_train.algorithms.choosing import BEST_REPLIES, BUILT_IN, learner_class, settings_class
+from hotdog_train.algorithms.choosing import (
+    BEST_REPLIES,
+    BUILT_IN,
+    algorithm_name,
+    learner_class,
+    settings_class,
+)
 from hotdog_train.algorithms.settings import LearnerSettings, for_the_rules, for_the_start
 from hotdog_train.fields import Setting, declared_by
-from hotdog_train.settings import RUN_SETTINGS, RunSettings, spelt_plainly
+from hotdog_train.settings import RUN_KEYWORDS, RUN_SETTINGS, RunSettings, spelt_plainly
 
-# The fields that `TrainSettings` was released with, in their order. It keeps them all.
-RELEASED = """rules num_players algo opponents steps minutes seed hidden tables rollout batch_size
-    epochs learning_rate averaging shaping pool_share pool_size entropy final_entropy magnet
-    gae_lambda critic_lambda clip_range exploration buffer_size judge device threads init positions
-    first_roller eval_every keep_every optimiser remove_luck kl_penalty anticipation input_marks
-    best_replies move_marks trembles regret_push""".split()  # noqa: SIM905
 # The other arguments and flags of training, which no setting may be called.
-_TAKEN = [
+_TAKEN = (
     "out",
     "resume",
     "config",
     "progress",
     "callback",
     "trust_code",
-    "seeds",
-    "workers",
-    "ray",
     "json",
     "help",
     "players",
-]
+)
+_TAKEN_BY_STUDIES = ("seeds", "workers", "ray", "suite")
 
 
 def own_settings(algo: Any) -> dict[str, Setting]:
@@ -45,7 +43,11 @@ def own_settings(algo: Any) -> dict[str, Setting]:
     if kind is None:
         return BUILT_IN_SETTINGS
     declared = declared_by(kind).items()
-    return {name: each for name, each in declared if each != RUN_SETTINGS.get(name)}
+    return {
+        name: each
+        for name, each in declared
+        if name not in RUN_KEYWORDS or not issubclass(kind, RunSettings)
+    }
 
 
 # Of all the built-in algorithms, each as the first that has it declares it.
@@ -53,15 +55,9 @@ BUILT_IN_SETTINGS: dict[str, Setting] = {}
 for _algo in BUILT_IN:
     BUILT_IN_SETTINGS = own_settings(_algo) | BUILT_IN_SETTINGS
 
-_Released: Any = dataclasses.make_dataclass(
-    "_Released",
-    [(name, Any, dataclasses.field(default=None, metadata={"tuned": True})) for name in RELEASED],
-    frozen=True,
-)
 
-
-@dataclasses.dataclass(frozen=True)
-class TrainSettings(RunSettings, _Released):  # type: ignore[misc]
+@dataclasses.dataclass(frozen=True, init=False)
+class TrainSettings(RunSettings):
     """The settings of a training run. `train` takes them as keywords, and the command as flags.
 
     Those below are the run's. The algorithm's own, such as `hidden` and `learning_rate`, are
@@ -89,69 +85,79 @@ class TrainSettings(RunSettings, _Released):  # type: ignore[misc]
         first_roller: Who rolls first in each training game, the learner being 0.
         eval_every: Measure after every so many steps. None does so at 22 points of the budget.
         keep_every: Keep an agent file in the folder `agents` after every so many steps.
-        own: By name, the settings that only a user's algorithm declares.
+        own: By name, the settings that the algorithm declares.
+        trust_code: Whether the files of `opponents` and `init` may run code. It is not stored.
 
     Raises:
         HotDogError: A setting is unknown or out of range, or both `steps` and `minutes` are given.
     """
 
-    own: Mapping[str, Any] = dataclasses.field(default_factory=dict, hash=False)
+    own: Mapping[str, Any] = dataclasses.field(hash=False)
 
-    def __post_init__(self) -> None:
-        super().__post_init__()
-        given = merged({name: getattr(self, name) for name in BUILT_IN_SETTINGS}, self.own)
+    def __init__(self, **keywords: Any) -> None:
+        keywords = merged({}, keywords)
+        of_the_run = {name: keywords.pop(name) for name in RUN_KEYWORDS if name in keywords}
+        super().__init__(**of_the_run)
         if self.algo == BEST_REPLIES:
             object.__setattr__(self, "algo", "ppo")
-            given["best_replies"] = True
-        values = _algorithms_values(self, given)
-        for name, value in values.items():
-            object.__setattr__(self, name, value)
-        own = {name: value for name, value in values.items() if name not in RELEASED}
-        object.__setattr__(self, "own", own)
+            keywords["best_replies"] = True
+        object.__setattr__(self, "own", _algorithms_values(self, keywords))
+
+    def __getattr__(self, name: str) -> Any:
+        """One of the algorithm's own settings; or the default of one that only others have."""
+        if name in vars(self).get("own", ()):
+            return self.own[name]
+        if name in BUILT_IN_SETTINGS:
+            return BUILT_IN_SETTINGS[name].default
+        raise AttributeError(f"there is no setting {name!r}")
 
     @property
     def algorithm(self) -> str:
         """What runs: `algo`, with a variant by its own name, and a class by its path."""
-        if self.best_replies:
-            return BEST_REPLIES
         if self.algo in BUILT_IN:
-            return str(self.algo)
+            return algorithm_name(str(self.algo), self.own)
         kind = learner_class(self.algo)
         return class_name(kind) if isinstance(kind, type) else str(self.algo)
 
 
 def _algorithms_values(run: RunSettings, given: Mapping[str, Any]) -> dict[str, Any]:
-    """A value for each of the algorithm's settings, and for each released one that it lacks."""
+    """A value for each of the algorithm's settings. Those of other algorithms are dropped."""
     check_names(run.algo, given)
-    own = own_settings(run.algo)
-    declared = BUILT_IN_SETTINGS | own
-    given = {name: declared[name].checked(value) for name, value in given.items()}
-    values = {name: each.default for name, each in BUILT_IN_SETTINGS.items()}
-    values |= for_the_rules(run) | for_the_start(run)
     kind = settings_class(run.algo)
+    own = own_settings(run.algo)
+    if run.init is not None:  # the network that it starts from has widths
+        own = {"hidden": BUILT_IN_SETTINGS["hidden"]} | own
+    declared = BUILT_IN_SETTINGS | own
+    checked = {name: declared[name].checked(value) for name, value in given.items()}
+    given = {name: value for name, value in checked.items() if name in own}
+
+    values = {name: each.default for name, each in own.items()}
     if kind is None:
-        return values | given | {"input_marks": False, "best_replies": False}
-    values |= {name: each.default for name, each in own.items()}
+        return values | for_the_rules(run) | for_the_start(run) | given
     if issubclass(kind, LearnerSettings):
-        values |= kind.tuned(run, given) | given
-    else:  # a user's class may check its values, or work some out
-        values |= given
-        made = kind(**{name: values[name] for name in own})
-        values |= {name: getattr(made, name) for name in own}
-    return values | {name: False for name in ("input_marks", "best_replies") if name not in own}
+        tuned = values | kind.tuned(run, given) | given
+        return {name: tuned[name] for name in own}
+    # A user's class may check its values, or work some out.
+    values |= given
+    names = [field.name for field in dataclasses.fields(kind)]
+    made = kind(**{name: values[name] for name in names})
+    return values | {name: getattr(made, name) for name in names}
 
 
 def check_names(algo: Any, names: Iterable[str]) -> None:
     """Refuse a name that is no setting, and an algorithm that declares one that is taken."""
     own = own_settings(algo)
     for name in own:
-        if (
-            name in _TAKEN
-            or name in RUN_SETTINGS
-            or name in ("own", *dir(RunSettings), "algorithm")
+        if name in (
+            *_TAKEN,
+            *_TAKEN_BY_STUDIES,
+            *RUN_KEYWORDS,
+            *dir(RunSettings),
+            "own",
+            "algorithm",
         ):
             raise HotDogError(f"an algorithm's setting cannot be called {name}: that name is taken")
-    known = [*RELEASED, *own]
+    known = [*RUN_KEYWORDS, *BUILT_IN_SETTINGS, *own]
     for name in names:
         if name not in known:
             raise HotDogError(f"unknown setting {name!r}{suggestion(name, known)}")
@@ -159,23 +165,17 @@ def check_names(algo: Any, names: Iterable[str]) -> None:
 
 def warn_of_unused(settings: TrainSettings, given: Iterable[str]) -> None:
     """Warn of the given settings that are only other algorithms'."""
-    used = {*RUN_SETTINGS, *own_settings(settings.algo)}
+    used = {*RUN_KEYWORDS, *settings.own}
     if unused := [name for name in given if name not in used]:
         verb = "does" if len(unused) == 1 else "do"
         message = f"{', '.join(unused)} {verb} not apply to the algorithm {settings.algorithm}"
         warnings.warn(f"{message}, and will have no effect", stacklevel=3)
 
 
-def from_keywords(keywords: Mapping[str, Any]) -> TrainSettings:
-    """The settings that these keywords of `train` stand for."""
-    own = {name: value for name, value in keywords.items() if name not in RELEASED}
-    return TrainSettings(**{name: keywords[name] for name in keywords.keys() - own}, own=own)
-
-
 def stored_form(settings: TrainSettings) -> dict[str, Any]:
     """The keywords as JSON holds them. An agent or a class is there by name."""
     return {
-        **{name: getattr(settings, name) for name in RELEASED},
+        **{name: getattr(settings, name) for name in RUN_SETTINGS},
         **settings.own,
         "rules": as_dict(settings.rules),
         "algo": settings.algo if settings.algo in BUILT_IN else settings.algorithm,
@@ -219,7 +219,7 @@ def with_settings_file(
     algo = given.get("algo", algo)
     if written and algo is not None:
         try:
-            from_keywords(written | {"algo": algo})
+            TrainSettings(**written | {"algo": algo})
         except HotDogError as error:
             raise HotDogError(f"settings file {path}: {error}") from None
     return given

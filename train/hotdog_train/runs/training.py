@@ -8,20 +8,21 @@ from pathlib import Path
 from typing import Any
 
 from hotdog_agents.policies.networks.network import Network
-from hotdog_agents.policies.networks.shipped import RELEASES
-from hotdog_agents.policies.trust import class_name, trust_class, trusting_code
+from hotdog_agents.policies.trust import class_name, trust_class
 from hotdog_env.game.stored_rules import label
+from hotdog_env.rollout.policy import name_of
+from hotdog_env.support.checks import switch
 from hotdog_env.support.errors import HotDogError, brief
 from hotdog_env.support.extras import require_extra
 from hotdog_env.support.files import StrPath
 from hotdog_env.support.progress import Progress, silent
-from hotdog_train.algorithms.choosing import BUILT_IN, learner_class
-from hotdog_train.algorithms.going_on import for_going_on
-from hotdog_train.runs.folder import RunFolder, with_networks_of
+from hotdog_train.algorithms.choosing import BEST_REPLIES, BUILT_IN, learner_class
+from hotdog_train.algorithms.settings import for_going_on
+from hotdog_train.runs.folder import RunFolder
+from hotdog_train.runs.old_formats import as_the_run_meant
 from hotdog_train.runs.protocol import Callback
 from hotdog_train.runs.train_settings import (
     TrainSettings,
-    from_keywords,
     merged,
     stored_form,
     warn_of_unused,
@@ -39,7 +40,8 @@ class Run:
 
     Attributes:
         folder: The run folder. It is an agent too, wherever one is asked for.
-        agent: The latest agent file, in that folder.
+        agent: The latest agent file, in that folder. If self-play from `init` has only made it more
+            exploitable, it is the network that the run began with.
         settings: Those that it ran with.
         steps: The learner's decisions, over the whole run and all its resumes.
         seconds: The time spent training, likewise.
@@ -86,7 +88,8 @@ def train(
         callback: Called as `callback(steps, metrics, agent)` after each measurement, once it is
             saved. `metrics` is the new row, and `agent` a policy that is the callback's to keep.
             Returning `False` stops the run. What it raises is passed on.
-        trust_code: As for `load_agent`: for the opponents, `init`, and a run to resume.
+        trust_code: Let the files of `opponents` and `init` run the code that they name, and a
+            run to resume import the algorithm and the opponents that its folder names.
         **settings: The run's and the algorithm's: see `TrainSettings`. They override those in
             `config`. One that only another algorithm has gives a warning.
 
@@ -101,21 +104,37 @@ def train(
     if callback is not None and not callable(callback):
         raise HotDogError(f"callback must be a function, not {brief(callback)}")
     folder = RunFolder(out)
-    with trusting_code(trust_code):
-        given = with_settings_file(config, settings, None if resume else "ppo")
-        name_algorithm(given.get("algo"))
-        chosen = _settings_for(folder, given, resume)
-        warn_of_unused(chosen, given)
-        return _run(folder, chosen, given, resume, progress, callback)
+    given = with_settings_file(config, settings, None if resume else "ppo")
+    given["trust_code"] = switch("trust_code", trust_code)
+    return run_with(folder, given, switch("resume", resume), progress, callback, warn=True)
 
 
 def run_with(
-    folder: RunFolder, given: dict[str, Any], progress: Progress, callback: Callback | None
+    folder: RunFolder,
+    given: dict[str, Any],
+    resume: bool,
+    progress: Progress,
+    callback: Callback | None,
+    warn: bool = False,
 ) -> Run:
-    """Begin a run or resume it, whichever its folder needs, by keywords that have been checked."""
+    """Begin a run or resume it. `given` are keywords of `train`, of whose unused ones to `warn`."""
     name_algorithm(given.get("algo"))
-    resume = folder.has_begun()
-    return _run(folder, _settings_for(folder, given, resume), given, resume, progress, callback)
+    chosen = _resumed_settings(folder, given) if resume else TrainSettings(**given)
+    if warn:
+        warn_of_unused(chosen, given)
+    require_extra("train", "training")
+    from hotdog_train.runs.loop import run_training
+
+    if not resume:
+        folder.check_free()
+        chosen = _suited_to_the_start(chosen, given)
+        if chosen.algorithm == BEST_REPLIES and given.get("best_replies") is None:
+            logging.getLogger("hotdog_train").warning(
+                "Training %s. For plain PPO, give --no-best-replies (best_replies=False).",
+                BEST_REPLIES,
+            )
+    steps, seconds, rows, finished = run_training(folder, chosen, resume, progress, callback)
+    return Run(folder.path, folder.agent, chosen, steps, seconds, rows, interrupted=not finished)
 
 
 def name_algorithm(algo: Any) -> None:
@@ -125,80 +144,40 @@ def name_algorithm(algo: Any) -> None:
         trust_class(class_name(kind) if isinstance(kind, type) else algo, kind)
 
 
-def _settings_for(folder: RunFolder, given: dict[str, Any], resume: bool) -> TrainSettings:
-    if resume:
-        return _resumed_settings(folder.read_settings(), given, folder.path)
-    return from_keywords(given)
-
-
-def _run(
-    folder: RunFolder,
-    chosen: TrainSettings,
-    given: dict[str, Any],
-    resume: bool,
-    progress: Progress,
-    callback: Callback | None,
-) -> Run:
-    require_extra("train", "training")
-    from hotdog_train.runs.loop import run_training
-
-    if not resume:
-        folder.check_free()
-        chosen = _suited_to_the_start(chosen, given)
-        if chosen.best_replies and "best_replies" not in given:
-            logging.getLogger("hotdog_train").warning(
-                "Training %s. For plain PPO, give --no-best-replies (best_replies=False).",
-                chosen.algorithm,
-            )
-    ending = run_training(folder, chosen, resume, progress, callback)
-    return Run(
-        folder=folder.path,
-        agent=folder.agent,
-        settings=chosen,
-        steps=ending.steps,
-        seconds=ending.seconds,
-        metrics=ending.rows,
-        interrupted=not ending.finished,
-    )
-
-
 def _suited_to_the_start(chosen: TrainSettings, given: dict[str, Any]) -> TrainSettings:
     """A network that `init` names sets the widths, and in its own game is handled with care."""
     if chosen.init is None:
         return chosen
-    from hotdog_train.algorithms.common.cloning import load_teacher, widths_of
+    from hotdog_train.algorithms.common.cloning import widths_of
 
-    teacher = load_teacher(chosen.init, chosen)
+    teacher = chosen.load_agent(chosen.init, allow_other_rules=True)
+    if isinstance(teacher, Network) and teacher.head == "softmax" and chosen.algo == "dqn":
+        raise HotDogError(
+            f"dqn cannot start from {name_of(chosen.init)}: that network mixes its moves, and dqn "
+            "always takes the best, so it would begin as another agent. Use --algo ppo"
+        )
     widths = widths_of(teacher, chosen)
     if widths is None:
         return chosen
     given = {"hidden": widths} | given
-    chosen = from_keywords(given)
+    chosen = TrainSettings(**given)
     is_own_game = isinstance(teacher, Network) and teacher.layout.rules == chosen.rules
     goes_on_with_self_play = is_own_game and chosen.hidden == widths and SELF in chosen.opponents
     if goes_on_with_self_play and chosen.algo in BUILT_IN:
-        return from_keywords(for_going_on(chosen) | given)
+        return TrainSettings(**for_going_on(chosen) | given)
     return chosen
 
 
-def _resumed_settings(stored: dict[str, Any], given: dict[str, Any], out: StrPath) -> TrainSettings:
+def _resumed_settings(folder: RunFolder, given: dict[str, Any]) -> TrainSettings:
     """The stored settings with the given ones over them, if only adjustable ones differ."""
-    before = from_keywords(merged({}, stored))
-    after = from_keywords(merged(stored, given))
-    after = _with_the_runs_networks(before, after)
+    stored = folder.read_settings(given)
+    before = TrainSettings(**stored)
+    after = TrainSettings(**merged(stored, as_the_run_meant(given, stored)))
     if difference := first_difference(before, after, ADJUSTABLE):
         raise HotDogError(
-            f"the run in {out} has {difference[0]}, and cannot be resumed with {difference[1]}"
+            f"the run in {folder.path} has {difference[0]}, and cannot be resumed with "
+            f"{difference[1]}"
         )
-    return after
-
-
-def _with_the_runs_networks(before: TrainSettings, after: TrainSettings) -> TrainSettings:
-    """A run of an earlier release may be given its command again, where `trained` was another."""
-    for release in RELEASES[:-1]:
-        pinned = with_networks_of(release, {"opponents": after.opponents, "init": after.init})
-        if pinned == {"opponents": list(before.opponents), "init": before.init}:
-            return dataclasses.replace(after, **pinned)
     return after
 
 
@@ -209,7 +188,7 @@ def first_difference(
     stored_before = stored_form(before)
     stored_after = stored_form(after)
     for name in stored_before:
-        if name not in free and not _is_same(stored_before[name], stored_after[name]):
+        if name not in free and not _is_same(stored_before[name], stored_after.get(name)):
             return _described(before, name), _described(after, name)
     return None
 

@@ -4,35 +4,50 @@ import dataclasses
 import itertools
 import math
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
 import numpy as np
 
-from hotdog_agents.policies.trust import trusting_code
 from hotdog_env.support.checks import real_number, switch, whole_number
 from hotdog_env.support.errors import HotDogError, brief
+from hotdog_env.support.extras import versions
 from hotdog_env.support.files import StrPath
 from hotdog_env.support.progress import Progress, silent
-from hotdog_env.support.provenance import versions
-from hotdog_train.studies.caveats import method_caveats, overall_caveats
+from hotdog_train.runs.metrics import LOWER_ONLY
 from hotdog_train.studies.comparison import Comparison
 from hotdog_train.studies.folders import MAX_RUNS, Game, RunFiles, common_game, find_runs
-from hotdog_train.studies.measures import choose_measure, fitted_to, is_lower_bound, score_runs
-from hotdog_train.studies.results import Estimate, Matrix, Measure, MethodResult, RunScores
-from hotdog_train.studies.statistics import (
+from hotdog_train.studies.measures import (
+    EXACT,
+    EXPLOITABILITY,
+    WIN_RATE,
+    choose_measure,
+    fitted_to,
+    is_exactly_judged,
+    is_lower_bound,
+    score_runs,
+)
+from hotdog_train.studies.results import (
+    Estimate,
+    Matrix,
+    Measure,
+    MethodResult,
+    RunScores,
     chance_of_beating,
     mean_curve,
     mean_of_matches,
     mean_of_runs,
 )
-from hotdog_train.studies.trials import win_rates
+from hotdog_train.studies.trials import Trials
 
 MATCH_GAMES = 20_000  # for each pair of methods: their luck moves a win rate by under a point
 RESPONSE_MINUTES = 0.5
 MAX_RESPONSE_MINUTES = 1000
 MAX_GAMES = 10**9
 MAX_METHODS = 32
+EQUAL_BUDGETS = 0.98  # runs that end within this ratio of each other's steps count as equally long
+# Runs of one method may differ in these. Differing budgets have a caveat of their own.
+_FREE_SETTINGS = {"seed", "steps", "minutes", "device", "threads", "eval_every", "keep_every"}
 
 
 def compare(
@@ -44,6 +59,7 @@ def compare(
     columns: Mapping[str, str] | None = None,
     response_minutes: float = RESPONSE_MINUTES,
     trust_code: bool = False,
+    resume: bool | None = None,
     progress: Progress = silent,
 ) -> Comparison:
     """Compare training methods over their seeds: curves, final scores, and each against each.
@@ -63,12 +79,15 @@ def compare(
             lower bound on it, or "against_odds" for their win rate against `odds`. Or a column of
             the logs. By default, the most telling that gives every run a curve. Under "exact", an
             agent with memory gets the lower bound, and is marked.
-        lower_is_better: By default, true for exploitability and for a loss.
+        lower_is_better: It is known for the usual names, such as `nash_conv` and `win_rate`, and
+            must be given for any other column.
         games: For each pair of methods, shared among all pairs of their final agents. 0 plays none.
         columns: For other learners' logs, the heading of each column that goes by another name
             here, as in `{"steps": "frames", "win_rate": "eval/success_rate"}`.
         response_minutes: For each lower bound, the time in which to learn a response.
-        trust_code: As for `load_agent`.
+        trust_code: Let the runs of a user's own algorithm run the class that they name.
+        resume: Whether to use the results that are kept. By default those of weights are. Pass True
+            to say that the code of your own algorithm has not changed.
         progress: Called now and then as `progress(what, done, total)`.
 
     Returns:
@@ -93,14 +112,14 @@ def compare(
     all_runs = [run for runs in runs_of.values() for run in runs]
     _check_distinct(all_runs)
     game = common_game(all_runs)
-    measure = choose_measure(all_runs, game, metric)
-    if lower_is_better is not None:
-        direction = switch("lower_is_better", lower_is_better)
+    direction = None if lower_is_better is None else switch("lower_is_better", lower_is_better)
+    measure = choose_measure(all_runs, game, metric, direction)
+    if direction is not None:
         measure = dataclasses.replace(measure, lower_is_better=direction)
 
-    with trusting_code(trust_code):
-        head_to_head = _head_to_head(list(runs_of.values()), game, games, progress)
-        scores = score_runs(all_runs, measure, game, minutes, progress)
+    trials = None if game is None else Trials(game, trust_code, resume)
+    head_to_head = _head_to_head(list(runs_of.values()), trials, games, progress)
+    scores = score_runs(all_runs, measure, trials, minutes, progress)
     measure = fitted_to(measure, list(scores.values()), game)
     results = []
     for name, runs in runs_of.items():
@@ -173,15 +192,15 @@ def _chances(methods: Sequence[MethodResult], measure: Measure) -> Matrix:
 
 
 def _head_to_head(
-    methods: Sequence[Sequence[RunFiles]], game: Game | None, games: int, progress: Progress
+    methods: Sequence[Sequence[RunFiles]], trials: Trials | None, games: int, progress: Progress
 ) -> Matrix:
     """Play every final agent of each method against every one of each other method."""
     cells: Matrix = [[None] * len(methods) for _ in methods]
-    if game is None or games == 0:
+    if trials is None or games == 0:
         return cells
     playing = [index for index, runs in enumerate(methods) if all(run.agents for run in runs)]
     # With two players, one match gives both methods' win rates.
-    is_duel = game.num_players == 2
+    is_duel = trials.game.num_players == 2
     pairs = list((itertools.combinations if is_duel else itertools.permutations)(playing, 2))
     for done, (own, other) in enumerate(pairs):
         shape = len(methods[own]), len(methods[other])
@@ -191,8 +210,88 @@ def _head_to_head(
             progress("Playing head to head", done + row / shape[0], len(pairs))
             agents = methods[own][row].final_agent, methods[other][column].final_agent
             seed = row * MAX_RUNS + column  # so that the matches' luck is independent
-            matches[row, column] = win_rates(*agents, game, games_each, seed)
+            matches[row, column] = trials.win_rates(*agents, games_each, seed)
         cells[own][other] = mean_of_matches(matches[:, :, 0])
         if is_duel:
             cells[other][own] = mean_of_matches(matches[:, :, 1])
     return cells
+
+
+def method_caveats(method: MethodResult, runs: Sequence[RunFiles]) -> Iterator[str]:
+    """Sentences on one method and its runs."""
+    name = method.name
+    if len(runs) == 1:
+        yield f"{name} has one run, so nothing is known of how its seeds vary."
+    if method.lower_bound:
+        yield (
+            f"The scores of {name} are lower bounds: what a learned response gains, with 99.9% "
+            "confidence. Its exploitability may be far higher."
+        )
+    if not method.curve:
+        yield f"{name} has no curve: its runs have no stretch of steps in common."
+    if any(point.interpolated for point in method.curve):
+        yield (
+            f"The runs of {name} were measured at different steps: its curve interpolates them, "
+            "and ends with the shortest."
+        )
+    for run, scored in zip(runs, method.runs, strict=True):
+        budget = run.settings.get("steps")
+        if isinstance(budget, int) and scored.steps[-1] < budget:
+            yield f"{run.folder} is unfinished: scored at {scored.steps[-1]:,} of {budget:,} steps."
+    settings = [run.settings for run in runs if run.settings]
+    differing = {key for own in settings for key in own if own[key] != settings[0].get(key)}
+    if differing - _FREE_SETTINGS:
+        names = ", ".join(sorted(differing - _FREE_SETTINGS))
+        yield f"The runs of {name} differ in more than their seed: {names}."
+    elif len({str(own.get("seed")) for own in settings}) < len(settings):
+        yield f"Some runs of {name} share a seed, so its intervals are too narrow."
+    if any(run.game is None for run in runs):
+        yield f"{name} does not say what game it played, so that is not checked."
+
+
+def overall_caveats(
+    methods: Sequence[MethodResult], runs: Sequence[RunFiles], measure: Measure, game: Game | None
+) -> Iterator[str]:
+    """Sentences on all the methods together."""
+    ends = [run.steps[-1] for method in methods for run in method.runs]
+    if min(ends) < EQUAL_BUDGETS * max(ends):
+        yield (
+            f"The runs end at different steps, from {min(ends):,} to {max(ends):,}, and each final "
+            "score is at its run's own end."
+        )
+    if measure.logged:
+        yield from _unlike_logs(methods, runs, measure)
+    if measure.logged and is_exactly_judged(game) and all(run.agents for run in runs):
+        yield (
+            f"--metric {EXACT} gives exact exploitability: of the final agents, and of those that "
+            "were kept by --keep-every."
+        )
+
+
+def _unlike_logs(
+    methods: Sequence[MethodResult], runs: Sequence[RunFiles], measure: Measure
+) -> Iterator[str]:
+    """Sentences on logs whose columns have one name, and may not mean one thing."""
+    rough = [str(run.folder) for run in runs if run.log and LOWER_ONLY in run.log.columns]
+    if rough and measure.name == EXPLOITABILITY:
+        yield (
+            f"Some estimates in {_listed(rough)} are only lower figures, as they are of a weak "
+            f"agent or of house rules: those with a 1 under {LOWER_ONLY}."
+        )
+    foreign = [str(run.folder) for run in runs if not run.settings]
+    ours = next((run for run in runs if run.settings), None)
+    if foreign and measure.name == WIN_RATE and (ours or len(methods) > 1):
+        known = f", while {ours.folder} was measured against {ours.rival}" if ours else ""
+        yield (
+            f"No opponent is named for the win rate in {_listed(foreign)}{known}. Win rates "
+            "against different opponents cannot be compared."
+        )
+    if foreign and ours and measure.name == EXPLOITABILITY:
+        yield (
+            f"Nothing says how exploitability was found in {_listed(foreign)}, while "
+            f"{ours.folder} has the figure that training logs."
+        )
+
+
+def _listed(folders: Sequence[str]) -> str:
+    return folders[0] if len(folders) == 1 else f"{folders[0]} and {len(folders) - 1} more"

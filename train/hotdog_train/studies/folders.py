@@ -6,16 +6,17 @@ import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
+from urllib.parse import quote
 
 from hotdog_agents.policies.loading import RUN_AGENT
 from hotdog_agents.policies.networks.agent_file import AlgorithmState, read_agent_file
 from hotdog_env.game.rules import Rules, check_players
 from hotdog_env.game.stored_rules import from_dict, label
 from hotdog_env.support.errors import HotDogError
-from hotdog_train.algorithms.choosing import BEST_REPLIES
+from hotdog_train.algorithms.choosing import algorithm_name
 from hotdog_train.runs.folder import RunFolder
-from hotdog_train.runs.logs import Log
 from hotdog_train.settings import SELF
+from hotdog_train.studies.logs import Log, read_logs
 
 MAX_RUNS = 200  # of one method
 _LOG = "metrics.csv"
@@ -62,7 +63,7 @@ class RunFiles:
     @property
     def algorithm(self) -> str | None:
         """What `train` ran, as `TrainSettings.algorithm` names it."""
-        return BEST_REPLIES if self.settings.get("best_replies") else self.settings.get("algo")
+        return algorithm_name(self.settings["algo"], self.settings) if self.settings else None
 
     @property
     def rival(self) -> str | None:
@@ -82,7 +83,7 @@ def find_runs(method: Path, headings: Mapping[str, str]) -> tuple[list[RunFiles]
 
     Args:
         method: The folder.
-        headings: For `Log`.
+        headings: What the logs call some columns, by the names that those are to go by.
 
     Returns:
         The runs, in the order of the numbers in their names; and the sub-folders that are no runs.
@@ -93,9 +94,14 @@ def find_runs(method: Path, headings: Mapping[str, str]) -> tuple[list[RunFiles]
     if not method.is_dir():
         raise HotDogError(f"{method} is not a folder: a method is a folder of runs")
     if _is_run(method):
-        return [_read_run(method, headings)], []
+        return _read_runs(method, headings), []
     folders = sorted(filter(Path.is_dir, _entries(method)), key=_natural_order)
     runs = list(filter(_is_run, folders))
+    if not runs and (monitor := next(method.rglob("*monitor.csv"), None)):
+        raise HotDogError(
+            f"{monitor} is a Monitor's log of training episodes, and no learning curve. Log "
+            f"{_SB3_LOG} by model.set_logger(configure(folder, ['csv'])), or save agent files"
+        )
     if not runs:
         raise HotDogError(
             f"there is no run in {method}: it, or folders directly in it, must hold {_LOG}, "
@@ -104,9 +110,8 @@ def find_runs(method: Path, headings: Mapping[str, str]) -> tuple[list[RunFiles]
         )
     if len(runs) > MAX_RUNS:
         raise HotDogError(f"{method} has {len(runs):,} runs, and the limit is {MAX_RUNS}")
-    return [_read_run(run, headings) for run in runs], [
-        folder for folder in folders if folder not in runs
-    ]
+    others = [folder for folder in folders if folder not in runs]
+    return [each for run in runs for each in _read_runs(run, headings)], others
 
 
 def common_game(runs: Sequence[RunFiles]) -> Game | None:
@@ -147,7 +152,8 @@ def _is_run(folder: Path) -> bool:
     return any(_find(folder, name) for name in (_LOG, _SB3_LOG, _AGENTS, RUN_AGENT))
 
 
-def _read_run(folder: Path, headings: Mapping[str, str]) -> RunFiles:
+def _read_runs(folder: Path, headings: Mapping[str, str]) -> list[RunFiles]:
+    """The run in a folder; or those in its log, if that holds several."""
     stored = RunFolder(folder).read() if RunFolder(folder).is_ours() else {}
     try:
         settings = stored.get("settings", {})
@@ -159,7 +165,12 @@ def _read_run(folder: Path, headings: Mapping[str, str]) -> RunFiles:
     except (ValueError, KeyError, TypeError) as error:
         raise HotDogError(f"the settings of {folder} are damaged: {error}") from None
     log_file = _find(folder, _LOG) or _find(folder, _SB3_LOG)
-    log = None if log_file is None else Log(log_file, {} if stored else headings)
+    logs = {} if log_file is None else read_logs(log_file, {} if stored else headings)
+    if len(logs) > 1:
+        return [
+            RunFiles(folder / quote(name, " "), {}, {}, None, log, {}) for name, log in logs.items()
+        ]
+    log = logs.get("")
     agents = _kept_agents(folder)
     if latest := _find(folder, RUN_AGENT):
         # A run that was stopped between two measurements has got further than its log says.
@@ -176,7 +187,7 @@ def _read_run(folder: Path, headings: Mapping[str, str]) -> RunFiles:
     if game is None and agents:
         layout = read_agent_file(agents[max(agents)], "").layout
         game = Game(layout.rules, layout.num_players)
-    return RunFiles(folder, settings, stored.get("measured", {}), game, log, agents)
+    return [RunFiles(folder, settings, stored.get("measured", {}), game, log, agents)]
 
 
 def _kept_agents(folder: Path) -> dict[int, Path]:

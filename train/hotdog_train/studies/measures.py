@@ -7,10 +7,10 @@ from pathlib import Path
 from hotdog_agents.judge.methods import exact_seconds
 from hotdog_env.support.errors import HotDogError, brief, suggestion
 from hotdog_env.support.progress import Progress
-from hotdog_train.runs.logs import column_name
 from hotdog_train.studies.folders import Game, RunFiles
+from hotdog_train.studies.logs import column_name
 from hotdog_train.studies.results import Measure, RunScores
-from hotdog_train.studies.trials import exact_exploitability, learned_lower_bound, win_rates
+from hotdog_train.studies.trials import Trials
 
 EXACT = "exact"
 LEARNED = "learned"
@@ -20,15 +20,22 @@ WIN_RATE = "win_rate"
 GAMES_AGAINST_ODDS = 10_000  # for a win rate within a point
 LONGEST_UNASKED = 60  # seconds for each agent file, of the exact judge at three or four players
 _OF_AGENTS = (EXACT, LEARNED, AGAINST_ODDS)
+# The columns whose direction is known, by the last part of their name.
+_COSTS = (EXPLOITABILITY, "nash_conv", "nashconv", "regret", "loss", "policy_loss", "value_loss")
+_GAINS = (WIN_RATE, "success_rate", "reward", "mean_reward", "ep_rew_mean", "return", "elo")
+_LOWER_IS_BETTER = dict.fromkeys(_COSTS, True) | dict.fromkeys(_GAINS, False)
 
 
-def choose_measure(runs: Sequence[RunFiles], game: Game | None, metric: str | None) -> Measure:
+def choose_measure(
+    runs: Sequence[RunFiles], game: Game | None, metric: str | None, lower_is_better: bool | None
+) -> Measure:
     """Settle what the runs are compared by.
 
     Args:
         runs: Those of all the methods.
         game: Theirs, if it is known.
         metric: One of `_OF_AGENTS`, or a column of the logs. None takes the best there is.
+        lower_is_better: The user's word on a column of the logs, if they have given it.
 
     Returns:
         The measure. `fitted_to` completes it, once the scores are known.
@@ -40,7 +47,7 @@ def choose_measure(runs: Sequence[RunFiles], game: Game | None, metric: str | No
         raise HotDogError(f"metric must be a name, not {brief(metric)}")
     name = _best_metric(runs, game) if metric is None else column_name(metric)
     if name not in _OF_AGENTS:
-        return _logged_measure(runs, name)
+        return _logged_measure(runs, name, lower_is_better)
     for run in runs:
         if not run.agents:
             raise HotDogError(f"the metric {name} needs agent files, and {run.folder} has none")
@@ -77,11 +84,20 @@ def limits_of(measure: Measure, game: Game | None) -> tuple[float, float] | None
 
 
 def fitted_to(measure: Measure, runs: Sequence[RunScores], game: Game | None) -> Measure:
-    """The measure with its scale and limits, as far as these scores keep to them."""
+    """The measure with its scale and limits, as far as these scores keep to them.
+
+    Raises:
+        HotDogError: A score is past the most that it can be, and so is on another scale.
+    """
     least = min(min(run.scores) for run in runs)
-    most = max(max(run.scores) for run in runs)
+    highest = max(runs, key=lambda run: max(run.scores))
     limits = limits_of(measure, game)
-    if limits is not None and (least < limits[0] or limits[1] < most):  # such as percentages
+    if limits is not None and (least < limits[0] or limits[1] < max(highest.scores)):
+        if least >= limits[0] and (game is not None or measure.name == WIN_RATE):
+            raise HotDogError(
+                f"{measure.name} is at most {limits[1]:.3g}, but reaches {max(highest.scores):g} "
+                f"in {highest.folder}. If that is in percent, write it as a share, or with the sign %"
+            )
         limits = None
     geometric = measure.name in (EXACT, LEARNED, EXPLOITABILITY) and least > 0
     return dataclasses.replace(measure, geometric=geometric, limits=limits)
@@ -90,7 +106,7 @@ def fitted_to(measure: Measure, runs: Sequence[RunScores], game: Game | None) ->
 def score_runs(
     runs: Sequence[RunFiles],
     measure: Measure,
-    game: Game | None,
+    trials: Trials | None,
     minutes: float,
     progress: Progress,
 ) -> dict[Path, RunScores]:
@@ -109,15 +125,15 @@ def score_runs(
     scored = {}
     for run in runs:
         scores = run.log.scores(measure.name) if measure.logged and run.log else {}
-        if not measure.logged and game is not None:
+        if not measure.logged and trials is not None:
             for steps, agent in run.agents.items():
                 report("", 0, 1)
                 if is_lower_bound(run, measure):
-                    scores[steps] = learned_lower_bound(agent, game, minutes, report)
+                    scores[steps] = trials.learned_lower_bound(agent, minutes, report)
                 elif measure.name == EXACT:
-                    scores[steps] = exact_exploitability(agent, game, report)
+                    scores[steps] = trials.exact_exploitability(agent, report)
                 else:
-                    scores[steps] = win_rates(agent, "odds", game, GAMES_AGAINST_ODDS, 0)[0].value
+                    scores[steps] = trials.win_rates(agent, "odds", GAMES_AGAINST_ODDS, 0)[0].value
                 done += 1
         scored[run.folder] = RunScores(str(run.folder), list(scores), list(scores.values()))
     return scored
@@ -151,7 +167,7 @@ def _best_metric(runs: Sequence[RunFiles], game: Game | None) -> str:
     )
 
 
-def _logged_measure(runs: Sequence[RunFiles], name: str) -> Measure:
+def _logged_measure(runs: Sequence[RunFiles], name: str, lower_is_better: bool | None) -> Measure:
     for run in runs:
         if name not in _columns(run):
             known = [*_columns(run), *(_OF_AGENTS if run.agents else ())]
@@ -172,7 +188,13 @@ def _logged_measure(runs: Sequence[RunFiles], name: str) -> Measure:
             )
         if all(run.settings for run in runs):
             label = f"win rate against {rivals[0]} (as logged)"
-    lower_is_better = EXPLOITABILITY in name or name.endswith("loss")
+    if lower_is_better is None:
+        lower_is_better = _LOWER_IS_BETTER.get(name.rpartition("/")[2])
+    if lower_is_better is None:
+        raise HotDogError(
+            f"nothing says whether a lower {name} is better: pass --lower-is-better or "
+            "--no-lower-is-better (lower_is_better= in Python)"
+        )
     return Measure(name, label, logged=True, lower_is_better=lower_is_better)
 
 

@@ -3,7 +3,6 @@
 import contextlib
 import functools
 import os
-import tempfile
 import threading
 from collections.abc import Callable, Sequence
 from concurrent.futures import wait
@@ -12,22 +11,21 @@ from typing import Any
 
 import numpy as np
 
-from hotdog_agents.parallel.workers import is_in_turn, start_workers
-from hotdog_agents.policies.trust import trusting_code
+from hotdog_agents.parallel.workers import is_in_turn, shared_queues, start_workers
 from hotdog_env.support.checks import is_list, switch, whole_number
 from hotdog_env.support.errors import HotDogError, brief
 from hotdog_env.support.extras import require_extra
 from hotdog_env.support.files import StrPath
 from hotdog_env.support.progress import Progress, silent
+from hotdog_train.runs.borrowing import stop_requests
 from hotdog_train.runs.protocol import Callback
-from hotdog_train.runs.signals import stop_requests
 from hotdog_train.runs.train_settings import warn_of_unused, with_settings_file
 from hotdog_train.runs.training import Run, name_algorithm
-from hotdog_train.studies.jobs import Job, plan
-from hotdog_train.studies.mailbox import POLL_SECONDS, Mailbox
+from hotdog_train.studies.jobs import Job, Relay, plan
 
 MAX_SEEDS = 200  # as many as `compare` takes
 MAX_WORKERS = 1024
+POLL_SECONDS = 0.1  # how soon a worker's report is passed on
 
 Failures = dict[int, str | None]  # by seed: why its run failed, if it did
 
@@ -88,31 +86,31 @@ def train_seeds(
     if callback is not None and not callable(callback):
         raise HotDogError(f"callback must be a function, not {brief(callback)}")
     require_extra("train", "training")
-    with trusting_code(trust_code):
-        given = with_settings_file(config, settings, None if resume else "ppo")
-        name_algorithm(given.get("algo"))
-        jobs = plan(Path(out), seeds, given, resume)
-        warn_of_unused(jobs[0].settings, given)
-        left = [job for job in jobs if (run := job.stored_run()) is None or run.interrupted]
-        watcher = _Watcher(seeds, left, progress, callback)
-        attempt = functools.partial(Job.attempt, calls_back=bool(callback), trust_code=trust_code)
-        try:
-            if is_in_turn(workers, ray) or not left:
-                failures = {job.settings.seed: attempt(job, watcher) for job in left}
-            else:
-                failures = _in_workers(left, attempt, watcher, workers, ray)
-        finally:
-            if watcher.error is not None:
-                raise watcher.error from None
+    given = with_settings_file(config, settings, None if resume else "ppo")
+    given["trust_code"] = switch("trust_code", trust_code)
+    name_algorithm(given.get("algo"))
+    jobs = plan(Path(out), seeds, given, resume)
+    warn_of_unused(jobs[0].settings, given)
+    left = [job for job in jobs if (run := job.stored_run()) is None or run.interrupted]
+    watcher = _Watcher(seeds, left, progress, callback)
+    attempt = functools.partial(Job.attempt, calls_back=bool(callback))
+    try:
+        if is_in_turn(workers, ray) or not left:
+            failures = {job.settings.seed: attempt(job, watcher) for job in left}
+        else:
+            failures = _in_workers(left, attempt, watcher, workers, ray)
+    finally:
+        if watcher.error is not None:
+            raise watcher.error from None
 
-        runs = []
-        for job in jobs:
-            seed = job.settings.seed
-            run = job.stored_run()
-            if run is not None and (not run.interrupted or seed in watcher.declined):
-                runs.append(run)
-            else:
-                failures[seed] = failures.get(seed) or "not all of its files could be written"
+    runs = []
+    for job in jobs:
+        seed = job.settings.seed
+        run = job.stored_run()
+        if run is not None and (not run.interrupted or seed in watcher.declined):
+            runs.append(run)
+        else:
+            failures[seed] = failures.get(seed) or "not all of its files could be written"
     if len(runs) < len(jobs):
         raise HotDogError(_described(failures, len(runs)))
     return runs
@@ -133,6 +131,7 @@ class _Watcher:
         self._shares = dict.fromkeys(seeds, 1.0) | {job.settings.seed: 0.0 for job in left}
         self._progress = progress
         self._callback = callback
+        self.calls_back = callback is not None
         self._name = left[0].settings.algorithm if left else ""
         self.stop = threading.Event()
         self.error: BaseException | None = None
@@ -167,38 +166,37 @@ def _in_workers(
 ) -> Failures:
     """Do the jobs in processes or on Ray. A signal saves them, and then raises."""
     settings = jobs[0].settings
-    out = jobs[0].folder.path.parent.absolute()
-    if ray:
-        out.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(prefix=".mailbox-", dir=out if ray else None) as folder:
-        mailbox = Mailbox(Path(folder))
-        work = functools.partial(_work, attempt, mailbox, os.getcwd())
-        gpus = int(settings.device.startswith("cuda"))
-        workers_block = start_workers(work, count, ray, cores=settings.threads, gpus=gpus)
-        with workers_block as workers, stop_requests() as watcher.stop:
-            futures = {job.settings.seed: workers.submit(job) for job in jobs}
-            while wait(futures.values(), POLL_SECONDS).not_done:
-                mailbox.deliver(watcher)
-            mailbox.deliver(watcher)
-            failures: Failures = {}
-            for seed, future in futures.items():
-                try:
-                    failures[seed] = workers.result(future)
-                except HotDogError as error:
-                    failures[seed] = str(error)
+    work = functools.partial(_work, attempt, os.getcwd())
+    gpus = int(settings.device.startswith("cuda"))
+    failures: Failures = {}
+    with (
+        start_workers(work, count, ray, cores=settings.threads, gpus=gpus) as workers,
+        shared_queues(ray) as new_queue,
+        stop_requests() as watcher.stop,
+    ):
+        answers = {job.settings.seed: new_queue() for job in jobs if watcher.calls_back}
+        relay = Relay(new_queue(), answers, new_queue())
+        futures = {job.settings.seed: workers.submit((job, relay)) for job in jobs}
+        while wait(futures.values(), POLL_SECONDS).not_done:
+            relay.deliver(watcher)
+        relay.deliver(watcher)
+        for seed, future in futures.items():
+            try:
+                failures[seed] = workers.result(future)
+            except HotDogError as error:
+                failures[seed] = str(error)
     if watcher.stop.is_set():
         raise KeyboardInterrupt
     return failures
 
 
-def _work(attempt: Callable[..., str | None], mailbox: Mailbox, here: str, job: Job) -> str | None:
+def _work(attempt: Callable[..., str | None], here: str, task: tuple[Job, Relay]) -> str | None:
     """One job, in a worker. `here` is its parent's current folder."""
-    for folder in (here, mailbox.folder):
-        if not os.path.isdir(folder):
-            return f"a worker cannot see {folder}: the cluster's machines must share it"
+    if not os.path.isdir(here):
+        return f"a worker cannot see {here}: the cluster's machines must share it"
     try:
         with contextlib.chdir(here):
-            return attempt(job, mailbox)
+            return attempt(*task)
     except KeyboardInterrupt:
         return "its worker was told to stop"
 

@@ -3,8 +3,7 @@
 A round with refill has no last draw, so its positions are listed only as far as they matter.
 
 A graph of a round's positions
-    nodes             its records
-    oracle            asking the agent about them
+    oracle            its records, and asking the agent about them
     forward           growing it
     importance        how much each round matters
 The method `proven`: what is left out counts as the best or the worst ending

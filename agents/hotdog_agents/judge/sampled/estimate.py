@@ -18,26 +18,25 @@ import math
 import numpy as np
 from scipy.special import ndtr
 
-from hotdog_agents.judge.exact.profile import Profile
-from hotdog_agents.judge.exact.race import RaceValues
-from hotdog_agents.judge.exact.running import run
-from hotdog_agents.judge.exact.strategies import Rounds, Strategy
+from hotdog_agents.judge.exact import profile_of
 from hotdog_agents.judge.findings import GAME_VALUE
-from hotdog_agents.judge.methods import check_judgeable, exact_seconds
+from hotdog_agents.judge.methods import Seating, check_judgeable, exact_seconds
 from hotdog_agents.judge.sampled.advantages import solvers_numbers
 from hotdog_agents.judge.sampled.importance import round_payoffs, round_visits
-from hotdog_agents.judge.sampled.nodes import describe_rounds
-from hotdog_agents.judge.sampled.oracle import Oracle
+from hotdog_agents.judge.sampled.oracle import Oracle, describe_rounds
 from hotdog_agents.judge.sampled.sampled_graph import SampledGraph
+from hotdog_agents.judge.strategies import Rounds
 from hotdog_agents.policies.loading import load_agent
+from hotdog_agents.solver.exact.profile import Strategy
+from hotdog_agents.solver.exact.values import RaceValues
 from hotdog_agents.solver.hidden.rounds import HiddenRounds
 from hotdog_agents.solver.hidden.values import HiddenValueFunction
-from hotdog_agents.solver.loading import load_value_function
 from hotdog_agents.solver.model.endings import BOTH_BUST, by_places, stakes_of
-from hotdog_agents.solver.model.size import GameSize, warn_if_limit_bears
+from hotdog_agents.solver.model.size import GameSize, check_round_limit
 from hotdog_agents.solver.model.transitions import OWN, RIVAL
 from hotdog_agents.solver.model.value_function import ValueFunction, for_player
 from hotdog_agents.solver.open.values import OpenValueFunction
+from hotdog_agents.solver.solution import load_value_function
 from hotdog_env.game.rules import PRESETS, Rules, RulesLike, without_round_limit
 from hotdog_env.game.stored_rules import label
 from hotdog_env.rollout.policy import AgentLike, has_memory, name_of
@@ -57,7 +56,7 @@ MODEL_ERROR = 0.08
 # That holds for the presets, up to this figure. The rounds are weighted as good play under the
 # presets meets them, so a weaker agent, or other rules, can give far more than the estimate.
 CALIBRATED_BELOW = 0.11
-EXACT_WITHIN_SECONDS = 1.0
+EXACT_WITHIN_SECONDS = 1.5
 
 
 class Estimate(float):
@@ -108,9 +107,9 @@ def estimate_exploitability(
     sample_size = int(real_number("rounds", rounds, 1, MAX_SAMPLED_ROUNDS))
     policy = load_agent(agent, game)
     check_judgeable(policy, name_of(agent), game, 2)
-    warn_if_limit_bears(given, 2)
+    check_round_limit(given, 2)
     if (exact_seconds(game, 2) or math.inf) <= EXACT_WITHIN_SECONDS:
-        return _exactly(Profile([policy] * 2, [name_of(agent)] * 2, game))
+        return _exactly(Seating(given, [policy] * 2, [name_of(agent)] * 2))
     if has_memory(policy):
         raise HotDogError("there is no quick estimate for a mixture: exploit judges it exactly")
 
@@ -134,10 +133,10 @@ def estimate_exploitability(
     return estimate
 
 
-def _exactly(profile: Profile) -> Estimate:
-    values = RaceValues(profile, responses=True, moves=False)
-    run(values, silent, resume=False)
-    estimate = Estimate(values.by_seat(values.tables.best)[0] - GAME_VALUE)
+def _exactly(seating: Seating) -> Estimate:
+    values = RaceValues(profile_of(seating), responses=True)
+    values.solve("", silent)
+    estimate = Estimate(values.from_the_start(values.tables.best)[0] - GAME_VALUE)
     estimate.exact = True
     return estimate
 

@@ -7,7 +7,7 @@ children are merged through a hash table, and their weights add up. `nodes.py` h
 
 import numpy as np
 
-from hotdog_agents.judge.sampled.nodes import CUT, ENDED, NODE_DTYPE, OPEN
+from hotdog_agents.judge.sampled.oracle import CUT, ENDED, NODE_DTYPE, OPEN
 from hotdog_agents.solver.model.transitions import (
     NUM_MOVES,
     Transitions,

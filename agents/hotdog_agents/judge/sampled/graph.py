@@ -18,8 +18,7 @@ from typing import NamedTuple
 import numpy as np
 
 from hotdog_agents.judge.sampled.forward import classify, expand, mark_reached, responder_is_ahead
-from hotdog_agents.judge.sampled.nodes import CUT, ENDED, NODE_DTYPE, OPEN
-from hotdog_agents.judge.sampled.oracle import Oracle
+from hotdog_agents.judge.sampled.oracle import CUT, ENDED, NODE_DTYPE, OPEN, Oracle
 from hotdog_agents.solver.model.endings import (
     ALONE,
     BEATEN,

@@ -3,7 +3,6 @@
 import numpy as np
 
 from hotdog_agents.judge.asking import MAX_QUESTIONS, Asker
-from hotdog_agents.judge.sampled.nodes import OPEN
 from hotdog_agents.solver.model.endings import ALONE, BEATEN, BOTH_BUST, FIRST, NUM_ENDINGS, SECOND
 from hotdog_agents.solver.model.race import Race
 from hotdog_agents.solver.model.sides import sides_of
@@ -16,6 +15,45 @@ from hotdog_env.game.actions import STOP, TAKE_DIE_0
 from hotdog_env.observation.layout import Layout
 from hotdog_env.rollout.policy import Policy
 from hotdog_env.support.arrays import Array
+
+ROUND_DTYPE = np.dtype(
+    [
+        ("spaces", "u1", 2),  # the responder's and the agent's
+        ("dice", "u1", 2),  # the faces
+        ("roll", "u2"),  # the same, as `Race` numbers them
+        ("rolling", "?"),  # whether the responder is the roller
+    ],
+    align=True,
+)
+
+NODE_DTYPE = np.dtype(
+    [
+        ("round", "i4"),  # an index into the graph's rounds
+        ("responder", "i4"),  # a side
+        ("agent", "i4"),  # a side
+        ("first_edge", "i4"),  # where its edges start, or one of the marks below
+        ("weight", "f8"),
+    ]
+)
+
+# Marks for `first_edge`. A node that is OPEN gets its real first edge when it is expanded.
+CUT = -2
+ENDED = -1
+OPEN = 0
+
+
+def describe_rounds(
+    race: Race, responder: int | Array, agent: int | Array, rolling: Array, roll: Array
+) -> Array:
+    """(n,) of `ROUND_DTYPE`, from the two dogs' spaces, who rolls, and the numbers of the rolls."""
+    rounds = np.zeros(len(roll), ROUND_DTYPE)
+    rounds["spaces"][:, 0] = responder
+    rounds["spaces"][:, 1] = agent
+    rounds["dice"] = race.faces[roll]
+    rounds["roll"] = roll
+    rounds["rolling"] = rolling
+    return rounds
+
 
 AGENT_SEAT, RESPONDER_SEAT = range(2)
 

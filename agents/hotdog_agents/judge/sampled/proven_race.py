@@ -11,16 +11,14 @@ holds its agent, and can be pickled whenever that can.
 import functools
 
 import numpy as np
-from threadpoolctl import threadpool_limits
 
 from hotdog_agents.judge.sampled.graph import RoundGraph
-from hotdog_agents.judge.sampled.nodes import describe_rounds
-from hotdog_agents.judge.sampled.oracle import Oracle
+from hotdog_agents.judge.sampled.oracle import Oracle, describe_rounds
 from hotdog_agents.policies.optimal import Optimal
-from hotdog_agents.solver.model.endings import BOTH_BUST, Bound
+from hotdog_agents.solver.model.endings import BOTH_BUST, Bound, Response
 from hotdog_agents.solver.model.positions import Positions, read_positions, values_of_picks
-from hotdog_agents.solver.model.race import Spaces
-from hotdog_agents.solver.model.sweeps import solver_threads
+from hotdog_agents.solver.model.race import IMPATIENCE, Spaces, best_in_ring
+from hotdog_agents.solver.model.race_pass import pass_through
 from hotdog_agents.solver.model.transitions import OWN, RIVAL
 from hotdog_agents.solver.model.value_function import ValueFunction
 from hotdog_env.game.actions import STOP, TAKE_DIE_0
@@ -31,13 +29,6 @@ from hotdog_env.support.arrays import Array
 from hotdog_env.support.progress import Progress
 
 MAX_JUDGE_THREADS = 2  # each holds the graph of a pair of spaces
-CONVERGED = 1e-12  # policy iteration stops at a change this small, which is rounding error
-MAX_POLICY_ITERATIONS = 100  # a handful is usual
-# Where both go bust almost surely, the linear equations are singular. This bounds the step.
-MIN_DETERMINANT = 1e-9
-# Taken off the payoff of BOTH_BUST when moves are chosen. Where stalling and moving on are worth
-# the same, the response then moves on, and its games end.
-IMPATIENCE = 1e-9
 
 MAX_MOVE_TABLES = 1024  # a preset has 324 pairs of spaces
 
@@ -80,15 +71,12 @@ class ResponseValues:
 
     def solve(self, label: str, progress: Progress) -> None:
         """Fill in `lower` and `upper`, telling `progress` of each pair under that label."""
-        race = self.oracle.race
-        done = 0
-        progress(label, done, race.kennel**2)
-        with threadpool_limits(1), solver_threads(MAX_JUDGE_THREADS) as pool:
-            for diagonal in race.diagonals():
-                for num_nodes in pool.map(self._solve_pair, diagonal):
-                    self.num_nodes += num_nodes
-                    done += 1
-                    progress(label, done, race.kennel**2)
+
+        def count(sizes: list[int]) -> None:
+            self.num_nodes += sum(sizes)
+
+        diagonals = self.oracle.race.diagonals()
+        pass_through(diagonals, self._solve_pair, label, progress, count, MAX_JUDGE_THREADS)
 
     def round_index(self, rolling: Array, roll: Array) -> Array:
         """The `round` of the nodes that `decisions_at` gives, for this roller and roll."""
@@ -120,27 +108,16 @@ class ResponseValues:
         for bound in (Bound.LOWER, Bound.UPPER):
             continuations = self.upper if bound is Bound.UPPER else self.lower
             payoffs = self.oracle.payoffs(rounds, continuations)
-            as_other, as_roller = self._policy_iteration(graph, payoffs, bound)
+            respond = functools.partial(_respond, graph, payoffs, bound)
+            as_other, as_roller = best_in_ring(respond, 2, self.oracle.race.chance)
             # After a round that it did not roll, the responder is the roller.
             continuations[:, *spaces] = (as_roller, as_other)
         return graph.num_nodes
 
-    def _policy_iteration(self, graph: RoundGraph, payoffs: Array, bound: Bound) -> Array:
-        """(2,): the responder's value at one pair of spaces, as the other and as the roller."""
-        chance = self.oracle.race.chance
-        values = np.zeros(2)  # from below, since a game that never ends is nobody's win
-        for _ in range(MAX_POLICY_ITERATIONS):
-            payoffs[:, BOTH_BUST] = values[1 - self._rolling]
-            by_round = np.column_stack(graph.solve(payoffs, bound))
-            improved, slopes = (chance @ by_round.reshape(2, len(chance), 2)).T
-            change = improved - values
-            if np.abs(change).max() < CONVERGED:
-                return values
-            # The step that solves step[r] = change[r] + slopes[r] * step[1 - r], for both r.
-            determinant = max(1 - slopes.prod(), MIN_DETERMINANT)
-            step = (change + slopes * change[::-1]) / determinant
-            values = np.clip(values + step, 0, 1)
-        return np.ones(2) if bound is Bound.UPPER else np.zeros(2)  # unsettled, so claim nothing
+
+def _respond(graph: RoundGraph, payoffs: Array, bound: Bound, both_bust: Array) -> Response:
+    payoffs[:, BOTH_BUST] = both_bust
+    return Response(*graph.solve(payoffs, bound), advantages=np.empty(0))
 
 
 class BestResponse:

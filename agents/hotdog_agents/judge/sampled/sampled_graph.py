@@ -32,8 +32,7 @@ from hotdog_agents.judge.sampled.advantages import SolversView
 from hotdog_agents.judge.sampled.forward import classify, expand, responder_is_ahead
 from hotdog_agents.judge.sampled.graph import SLOPE, VALUE, RoundResults, root_nodes
 from hotdog_agents.judge.sampled.importance import FLAT_STAKES
-from hotdog_agents.judge.sampled.nodes import CUT, ENDED, OPEN
-from hotdog_agents.judge.sampled.oracle import Oracle
+from hotdog_agents.judge.sampled.oracle import CUT, ENDED, OPEN, Oracle
 from hotdog_agents.solver.model.endings import ALONE, BEATEN, BOTH_BUST, FIRST, NUM_ENDINGS, SECOND
 from hotdog_agents.solver.model.transitions import BUST_SIDE, NUM_MOVES, Transitions
 from hotdog_agents.solver.open.values import OpenValueFunction

@@ -20,7 +20,6 @@ from concurrent.futures import Future
 from typing import NamedTuple
 
 import numpy as np
-from threadpoolctl import threadpool_limits
 
 from hotdog_agents.judge.sampled.graph import RoundResults
 from hotdog_agents.judge.sampled.importance import (
@@ -29,13 +28,12 @@ from hotdog_agents.judge.sampled.importance import (
     round_visits,
     round_weights,
 )
-from hotdog_agents.judge.sampled.nodes import describe_rounds
-from hotdog_agents.judge.sampled.oracle import Oracle
+from hotdog_agents.judge.sampled.oracle import Oracle, describe_rounds
 from hotdog_agents.judge.sampled.proven_race import MAX_JUDGE_THREADS
 from hotdog_agents.judge.sampled.sampled_graph import SampledGraph
 from hotdog_agents.judge.sampled.sampled_response import SampledResponse, exceptions_in
 from hotdog_agents.solver.model.endings import BOTH_BUST, stakes_of
-from hotdog_agents.solver.model.sweeps import solver_threads
+from hotdog_agents.solver.model.race_pass import solver_threads
 from hotdog_agents.solver.open.values import OpenValueFunction
 from hotdog_env.support.arrays import Array
 
@@ -175,7 +173,7 @@ class RaceSampler:
         waiting = collections.deque(_grouped(np.concatenate(self._race.diagonals()), work))
         growing: collections.deque[Future[_Group]] = collections.deque()
         done = 0.0
-        with threadpool_limits(1), solver_threads(MAX_JUDGE_THREADS) as pool:
+        with solver_threads(MAX_JUDGE_THREADS) as pool:
             while waiting or growing:
                 while waiting and len(growing) <= MAX_JUDGE_THREADS:
                     growing.append(pool.submit(self._grow, weights, seed, waiting.popleft()))

@@ -7,8 +7,7 @@ needs only a short list of exceptions, and goes on asking the agent as it plays.
 import numpy as np
 
 from hotdog_agents.judge.sampled.advantages import SolversView, solvers_numbers
-from hotdog_agents.judge.sampled.nodes import NODE_DTYPE, describe_rounds
-from hotdog_agents.judge.sampled.oracle import Oracle
+from hotdog_agents.judge.sampled.oracle import NODE_DTYPE, Oracle, describe_rounds
 from hotdog_agents.judge.sampled.sampled_graph import SampledGraph
 from hotdog_agents.solver.model.positions import Positions, values_of_picks
 from hotdog_agents.solver.model.transitions import OWN, RIVAL

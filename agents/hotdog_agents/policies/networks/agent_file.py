@@ -26,16 +26,14 @@ from hotdog_agents.policies.networks.network import (
 from hotdog_env.game.actions import NUM_ACTIONS
 from hotdog_env.game.rules import check_players
 from hotdog_env.game.stored_rules import as_dict, from_dict
-from hotdog_env.observation.layout import Layout
+from hotdog_env.observation.layout import VERSION, Layout
 from hotdog_env.support.arrays import Array
 from hotdog_env.support.checks import one_of
 from hotdog_env.support.errors import HotDogError, brief
 from hotdog_env.support.files import StrPath, read_bytes, write_atomically
 
 FORMAT = "casino-hotdog-agent"
-# Version 2 adds `masking` and the tensors `input.*`, which a reader of version 1 would pass over
-# or call damage, and layouts other than v0. A network that needs none of them is written as 1.
-# Version 3 is that of an `AlgorithmState`.
+# Version 2 is that of a `Network`, and 3 that of an `AlgorithmState`. Version 1 is only read.
 FORMAT_VERSIONS = ("1", "2", "3")
 MAX_FILE_BYTES = 256 * 2**20
 _HEADER_START = 8  # a safetensors file begins with its header's length, in this many bytes
@@ -64,7 +62,7 @@ class AlgorithmState(NamedTuple):
 def save_agent_file(
     agent: Network | AlgorithmState, path: StrPath, kind: Kind | None = None
 ) -> None:
-    """As `save_network`, for either kind of agent."""
+    """Write either kind of agent to a file, atomically. `kind` marks it as a user's output."""
     if isinstance(agent, Network):
         save_network(agent, path, kind)
         return
@@ -96,11 +94,12 @@ def save_network(network: Network, path: StrPath, kind: Kind | None = None) -> N
     if network.normalisation is not None:
         for part, values in network.normalisation._asdict().items():
             tensors[f"input.{part}"] = np.ascontiguousarray(values, np.float64)
-    layout = network.layout
-    metadata = _common_metadata(layout, tensors, kind)
-    metadata |= {"format_version": "1", "activation": network.activation, "head": network.head}
-    if network.masking != "exclude" or network.normalisation is not None or layout.version != "v0":
-        metadata |= {"format_version": "2", "masking": network.masking}
+    metadata = _common_metadata(network.layout, tensors, kind) | {
+        "format_version": "2",
+        "activation": network.activation,
+        "head": network.head,
+        "masking": network.masking,
+    }
     write_atomically(path, _with_sorted_header(safetensors.numpy.save(tensors, metadata)))
 
 
@@ -138,23 +137,27 @@ def read_agent_file(path: StrPath, name: str) -> Network | AlgorithmState:
         raise HotDogError(f"the agent file {path} is damaged: {error}") from None
 
 
+def metadata_of(path: StrPath) -> dict[str, str]:
+    """That of a safetensors file. It is empty for a missing, damaged or other file."""
+    with (
+        contextlib.suppress(OSError, safetensors.SafetensorError),
+        safetensors.safe_open(path, "numpy") as file,
+    ):
+        return dict(file.metadata() or {})
+    return {}
+
+
 def stored_class(path: StrPath) -> str | None:
-    """The class that an agent file names. None for a network, and for a missing or damaged file."""
-    with contextlib.suppress(OSError, safetensors.SafetensorError):
-        with safetensors.safe_open(path, "numpy") as file:
-            name: str | None = (file.metadata() or {}).get("algorithm")
-        return name
+    """The class that an agent file names, if it is one that only its algorithm can play."""
+    return metadata_of(path).get("algorithm")
+
+
+def stored_game(path: StrPath) -> Layout | None:
+    """The game that an agent file or a table of moves is for; None if it is neither, or damaged."""
+    metadata = metadata_of(path)
+    with contextlib.suppress(KeyError, TypeError, ValueError):
+        return Layout(from_dict(json.loads(metadata["rules"])), int(metadata["num_players"]))
     return None
-
-
-def weights_format(head: bytes) -> str | None:
-    """The `format` of a safetensors file that starts so, or "" if it has none; else None."""
-    if head[_HEADER_START : _HEADER_START + 1] != b"{" or _header_end(head) > MAX_FILE_BYTES:
-        return None
-    try:
-        return str(_header(head)["__metadata__"]["format"])
-    except (KeyError, TypeError, ValueError):
-        return ""
 
 
 def layer_tensors(layers: Sequence[tuple[Array, Array]]) -> dict[str, Array]:
@@ -192,7 +195,7 @@ def _common_metadata(
 
 def _stored_form(layout: Layout) -> dict[str, Any]:
     spans = {name: [where.start, where.stop] for name, where in layout.slices.items()}
-    return {"version": layout.version, "features": layout.features, "fields": spans}
+    return {"version": VERSION, "features": layout.features, "fields": spans}
 
 
 def _header_end(data: bytes) -> int:
@@ -207,7 +210,9 @@ def _header(data: bytes) -> dict[str, Any]:
 def _with_sorted_header(data: bytes) -> bytes:
     """Safetensors writes its header's keys in any order, so equal agents would hash differently."""
     end = _header_end(data)
-    header = json.dumps(_header(data), sort_keys=True, separators=(",", ":")).encode()
+    header = json.dumps(
+        _header(data), sort_keys=True, separators=(",", ":"), ensure_ascii=False
+    ).encode()
     return data[:_HEADER_START] + header.ljust(end - _HEADER_START) + data[end:]
 
 
@@ -217,9 +222,11 @@ def _checked_agent(
     rules = from_dict(json.loads(metadata["rules"]))
     players = check_players(int(metadata["num_players"]))
     stored_layout = json.loads(metadata["observation_layout"])
-    layout = Layout(rules, players, stored_layout["features"], stored_layout["version"])
-    if stored_layout != _stored_form(layout):
-        raise HotDogError(f"its observation layout is not that of {layout.version} for its rules")
+    layout = Layout(rules, players, stored_layout["features"])
+    # Version 0 differed only in scores past the present cap, so its networks read today's vector.
+    one_of("the version of its layout", stored_layout["version"], ("v0", VERSION))
+    if stored_layout | {"version": VERSION} != _stored_form(layout):
+        raise HotDogError("its observation layout is not that of its rules")
     if metadata["format_version"] == "3":
         if metadata["checksum"] != checksum(tensors):
             raise HotDogError("its state does not match its checksum")

@@ -93,18 +93,6 @@ def with_masked_moves_replaced(chosen: Array, masks: Array) -> Array:
     return played
 
 
-def as_trained_on(layout: Layout, observations: Array) -> Array:
-    """(n, layout.width): full or basic observations of either version, as this layout has them."""
-    own = observations[:, : layout.width]
-    if layout.version == "v0":
-        return own
-    score = next(field for field in layout.fields if field.name == "score")
-    saturated = own.copy()
-    scores = saturated[:, layout.slices["score"]]
-    np.minimum(scores, score.high, out=scores)
-    return saturated
-
-
 class Normalisation(NamedTuple):
     """How observations are rescaled before the first layer, as `VecNormalize` does it.
 
@@ -195,7 +183,7 @@ class Network:
         outputs = np.empty((len(observations), NUM_ACTIONS), np.float32)
         for start in range(0, len(outputs), _CHUNK_ROWS):
             chunk = slice(start, start + _CHUNK_ROWS)
-            inputs = as_trained_on(self.layout, observations[chunk])
+            inputs = observations[chunk, : self.layout.width]
             if self.normalisation is not None:
                 inputs = self.normalisation.apply(inputs)
             outputs[chunk] = forward(self.layers, inputs, self.activation)

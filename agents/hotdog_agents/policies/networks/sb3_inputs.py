@@ -9,7 +9,8 @@ import numpy as np
 from hotdog_env.game.actions import NUM_ACTIONS
 from hotdog_env.game.rules import Rules
 from hotdog_env.game.stored_rules import label
-from hotdog_env.observation.layout import FEATURES, VERSIONS, Layout
+from hotdog_env.observation.fields import SCORE_BOUND
+from hotdog_env.observation.layout import FEATURES, Layout
 from hotdog_env.support.errors import HotDogError
 
 
@@ -54,7 +55,8 @@ def model_inputs(
             "changed them. Train under VecNormalize, or write an agent that applies the wrapper"
         )
     size = space.low.size
-    layouts = [Layout(rules, players, each, version) for each in FEATURES for version in VERSIONS]
+    layouts = [Layout(rules, players, each) for each in FEATURES]
+    highs = np.minimum(space.high, SCORE_BOUND)  # version 0 of the environment had a higher one
     candidates = [
         ModelInputs(layout, size // layout.width) for layout in layouts if size % layout.width == 0
     ]
@@ -62,7 +64,7 @@ def model_inputs(
         # `VecFrameStack` repeats each bound, although it lays the frames end to end.
         ours = candidate.layout.vector_space()
         bounds = np.repeat([ours.low, ours.high], candidate.frames, axis=1)
-        if np.array_equal([space.low, space.high], bounds):
+        if np.array_equal([space.low, highs], bounds):
             return candidate
     for layout, frames in candidates:
         if frames == 1 and space.shape == (layout.width,):
@@ -74,7 +76,7 @@ def model_inputs(
                 "lets it try"
             )
     for layout, frames in candidates:
-        if np.array_equal(space.high.ravel(), np.tile(layout.vector_space().high, frames)):
+        if np.array_equal(highs.ravel(), np.tile(layout.vector_space().high, frames)):
             raise HotDogError(
                 f"{name} reads a stack of {frames} frames, made by a wrapper whose padding it does "
                 "not record. Train under VecFrameStack, or write an agent with probabilities_at"

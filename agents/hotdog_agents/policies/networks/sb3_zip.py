@@ -2,7 +2,6 @@
 
 import pickle
 import re
-import warnings
 from pathlib import Path
 from typing import Any
 
@@ -13,13 +12,14 @@ from sb3_contrib.ars.policies import ARSPolicy
 from sb3_contrib.common.maskable.policies import MaskableActorCriticPolicy
 from sb3_contrib.common.recurrent.policies import RecurrentActorCriticPolicy
 from stable_baselines3.common.policies import ActorCriticPolicy
-from stable_baselines3.common.save_util import load_from_zip_file
 from stable_baselines3.common.vec_env import VecNormalize
 
-from hotdog_agents.policies.networks.network import as_trained_on, with_masked_moves_replaced
+from hotdog_agents.policies.identity import digest
+from hotdog_agents.policies.networks.network import with_masked_moves_replaced
+from hotdog_agents.policies.networks.sb3_files import read_model, read_statistics
 from hotdog_agents.policies.networks.sb3_inputs import ModelInputs, model_inputs, was_normalised
 from hotdog_env.game.actions import NUM_ACTIONS
-from hotdog_env.game.rules import Rules
+from hotdog_env.observation.layout import Layout
 from hotdog_env.observation.reader import check_batch
 from hotdog_env.rollout.policy import AnyPolicy, one_hot
 from hotdog_env.support.arrays import Array
@@ -34,14 +34,14 @@ _LSTM = "lstm"
 Memory = dict[str, Array]
 
 
-def load_zip(path: Path, rules: Rules, players: int, allow_other_rules: bool) -> AnyPolicy:
+def load_zip(path: Path, game: Layout, allow_other_rules: bool, trust_code: bool) -> AnyPolicy:
     """Load a model, to play as it was trained.
 
     Args:
-        path: The zip. It holds pickles, so loading it runs code, and warns of that.
-        rules: The rules that it is to play. A zip records none, so only its spaces are checked.
-        players: The number of seats.
+        path: The zip.
+        game: What it is to play. A zip records no rules, so only its spaces are checked.
         allow_other_rules: Accept observations of the right length, whatever their bounds.
+        trust_code: Let its pickles name any code, such as a features extractor of the user's own.
 
     Returns:
         A policy: one with memory, if the model is recurrent or reads stacked frames.
@@ -49,11 +49,17 @@ def load_zip(path: Path, rules: Rules, players: int, allow_other_rules: bool) ->
     Raises:
         HotDogError: The zip or its statistics are damaged, or its spaces do not fit.
     """
-    warnings.warn(f"{path} holds pickles, which run code: load only what you trust", stacklevel=1)
-    stored, network = _read_zip(path)
-    inputs = model_inputs(network, f"the model {path}", rules, players, allow_other_rules)
-    statistics = _read_statistics(path, was_normalised(stored), inputs)
+    stored, weights = read_model(path, trust_code)
+    network = _rebuilt_policy(path, stored, weights)
+    inputs = model_inputs(
+        network, f"the model {path}", game.rules, game.num_players, allow_other_rules
+    )
+    statistics = _statistics_of(path, was_normalised(stored), inputs, trust_code)
     model = _Model(network, inputs, statistics, str(path))
+    if not trust_code:  # so that its files are all that decides its answers
+        model.digest = digest(
+            path.read_bytes(), pickle.dumps(statistics and vars(statistics).get("obs_rms"))
+        )
     return Sb3MemoryPolicy(model) if model.blank_memory(1) else Sb3Policy(model)
 
 
@@ -64,20 +70,21 @@ class _Model:
         self, network: Any, inputs: ModelInputs, statistics: VecNormalize | None, name: str
     ) -> None:
         self.name = name
+        self.digest: str | None = None
         self._network = network
-        self._layout = inputs.layout
+        self.layout = inputs.layout
         self._frames = inputs.frames
         self._statistics = statistics
         self._takes_dict = isinstance(network.observation_space, gymnasium.spaces.Dict)
-        self._widths = self._layout.width, self._layout.with_features("full").width
+        self._widths = self.layout.width, self.layout.with_features("full").width
         # The statistics are those of one frame if their wrapper was inside the stack's.
-        self._normalises_first = statistics is not None and _width(statistics) == self._layout.width
+        self._normalises_first = statistics is not None and _width(statistics) == self.layout.width
 
     def blank_memory(self, count: int) -> Memory:
         """The memory at the start of a game. It is empty for a model that has none."""
         memory = {}
         if self._frames > 1:
-            memory[_VECTOR] = np.zeros((count, self._frames * self._layout.width), np.float32)
+            memory[_VECTOR] = np.zeros((count, self._frames * self.layout.width), np.float32)
             memory[_MASK] = np.zeros((count, self._frames * NUM_ACTIONS), np.float32)
         if isinstance(self._network, RecurrentActorCriticPolicy):
             layers, _, units = self._network.lstm_hidden_state_shape
@@ -88,7 +95,7 @@ class _Model:
         """float64 (n, 5) probabilities of the legal actions. `memory` moves on, in place."""
         who = f"the agent {self.name}"
         observations, masks = check_batch(observations, masks, self._widths, who)
-        shown = {_VECTOR: as_trained_on(self._layout, observations), _MASK: masks}
+        shown = {_VECTOR: observations[:, : self.layout.width], _MASK: masks}
         if self._normalises_first:
             shown = self._normalised(shown)
         if self._frames > 1:
@@ -143,24 +150,34 @@ class _Model:
         return distribution.distribution.probs.numpy(), states
 
 
-class Sb3Policy:
-    """Plays a model without memory. If it ignores masks, its masked moves are replaced."""
+class _Playing:
+    """What a model is known by, as an agent."""
+
+    may_try_other_rules = True
 
     def __init__(self, model: _Model) -> None:
         self.name = model.name
+        self.layout = model.layout
         self._model = model
 
+    def identity(self) -> str | None:
+        """A hash of its zip and its statistics, unless it may run a user's code."""
+        return self._model.digest
+
+
+class Sb3Policy(_Playing):
+    """Plays a model without memory. If it ignores masks, its masked moves are replaced."""
+
     def probabilities(self, observations: Array, masks: Array) -> Array:
-        """As `hotdog_env.Policy` describes. A model of basic features takes full ones too."""
+        """(n, features), (n, 5) -> (n, 5). A model of basic features takes full ones too."""
         return self._model.decide(observations, masks, {})
 
 
-class Sb3MemoryPolicy:
+class Sb3MemoryPolicy(_Playing):
     """Plays a model with memory, which sees its own decisions alone, as in `HotDogVecEnv`."""
 
     def __init__(self, model: _Model) -> None:
-        self.name = model.name
-        self._model = model
+        super().__init__(model)
         self._memories: dict[tuple[int, int], Memory] = {}  # one row each, by table and seat
 
     def probabilities_at(
@@ -179,31 +196,21 @@ class Sb3MemoryPolicy:
         return probabilities
 
 
-def _read_zip(path: Path) -> tuple[dict[str, Any], Any]:
-    """The algorithm's attributes, and its policy, built without knowing the algorithm."""
-    stored: Any
-    weights: Any
-    try:
-        stored, weights, _ = load_from_zip_file(path, device="cpu")
-        arguments = [stored["observation_space"], stored["action_space"]]
-    except ImportError as error:
-        raise HotDogError(f"the model {path} needs code that is missing here: {error}") from error
-    except Exception as error:
-        raise HotDogError(
-            f"{path} is damaged, or is not a Stable-Baselines3 model: {error}"
-        ) from error
+def _rebuilt_policy(path: Path, stored: dict[str, Any], weights: dict[str, Any]) -> Any:
+    """The model's policy, built without knowing its algorithm."""
+    arguments = [stored["observation_space"], stored["action_space"]]
     try:
         policy_class = stored["policy_class"]
         if not issubclass(policy_class, ARSPolicy):
             arguments.append(lambda _: 0)  # the learning rate's schedule, which ARS has no use for
         with torch.random.fork_rng(devices=[]):  # making a network draws on torch's generator
             network = policy_class(*arguments, **stored["policy_kwargs"])
-        network.load_state_dict(weights["policy"])
+        network.load_state_dict(weights)
     except Exception as error:
         cause = f"{type(error).__name__}: {error}"
         raise HotDogError(f"the policy of the model {path} cannot be rebuilt: {cause}") from error
     network.set_training_mode(False)
-    return stored, network
+    return network
 
 
 def _statistics_files(path: Path, is_needed: bool) -> list[Path]:
@@ -217,24 +224,21 @@ def _statistics_files(path: Path, is_needed: bool) -> list[Path]:
     return [path.parent / name for name in names]
 
 
-def _read_statistics(path: Path, is_needed: bool, inputs: ModelInputs) -> VecNormalize | None:
+def _statistics_of(
+    path: Path, is_needed: bool, inputs: ModelInputs, trust_code: bool
+) -> VecNormalize | None:
     """The wrapper that rescaled the model's observations, if it was saved beside the zip."""
     candidates = _statistics_files(path, is_needed)
     found = next((candidate for candidate in candidates if candidate.is_file()), None)
+    if found is None and is_needed:
+        raise HotDogError(
+            f"{path} was trained under VecNormalize, and would play as another agent without its "
+            f"statistics: save them as {candidates[0]}"
+        )
     if found is None:
-        if is_needed:
-            warnings.warn(
-                f"{path} was trained under VecNormalize, and its statistics are missing, so it "
-                f"will not play as it was trained: save them as {candidates[0]}",
-                stacklevel=1,
-            )
         return None
-    warnings.warn(f"{path} takes its VecNormalize statistics from {found}", stacklevel=1)
-    try:
-        with open(found, "rb") as file:
-            statistics = pickle.load(file)
-    except Exception as error:
-        raise HotDogError(f"the statistics in {found} are damaged: {error}") from error
+
+    statistics = read_statistics(found, trust_code)
     widths = inputs.layout.width, inputs.layout.width * inputs.frames
     if not isinstance(statistics, VecNormalize) or _width(statistics) not in widths:
         raise HotDogError(f"{found} does not hold a VecNormalize that fits the model {path}")

@@ -12,8 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hotdog_agents.policies.scripted.hidden_odds import draw_or_stop_unseeing
-from hotdog_agents.policies.scripted.imagined_rivals import chances_to_reach
+from hotdog_agents.policies.scripted.hidden_odds import chances_to_reach, draw_or_stop_unseeing
 from hotdog_env.engine.compose import new_tables
 from hotdog_env.engine.jit import inlined, kernel
 from hotdog_env.engine.rules import enough_to_refill, landing, score, wins_tie

@@ -1,33 +1,62 @@
 """`TextPolicy`: any function from chat messages to a reply, as a fixed policy."""
 
 import contextlib
+import copy
 import dataclasses
+import functools
 import hashlib
 import json
-from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor, as_completed
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from multiprocessing.pool import ThreadPool
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from hotdog_agents.policies.text.replies import Reply, ReplyFile
+from hotdog_agents.policies.text.replies import Reply, ReplyFile, chances_in, reply_of
 from hotdog_env.game.actions import NUM_ACTIONS, TAKE_DIE_0
 from hotdog_env.game.rules import Rules, RulesLike
 from hotdog_env.observation.layout import Layout
 from hotdog_env.observation.reader import ObservationReader
-from hotdog_env.render.describing import describe
-from hotdog_env.render.prompts import MOVE_WORDS, default_move, moves_text, read_move, rules_text
+from hotdog_env.render.prompts import (
+    ANSWER_MARK,
+    Messages,
+    default_move,
+    legal_words,
+    moves_text,
+    prompt,
+    question_text,
+    rules_text,
+)
 from hotdog_env.rollout.policy import one_hot
 from hotdog_env.support.arrays import Array
-from hotdog_env.support.checks import whole_number
+from hotdog_env.support.checks import switch, whole_number
 from hotdog_env.support.errors import AgentUnavailableError, HotDogError, OutOfCallsError, brief
 from hotdog_env.support.files import StrPath
 from hotdog_env.support.progress import Progress, silent
 
-Messages = list[dict[str, str]]
-
 MAX_SAMPLES = 1000
 MAX_CONCURRENCY = 256
-ASK_AGAIN = "That did not name exactly one legal move. Answer with the move alone."
+MAX_UNREADABLE_SHARE = 0.02  # with more, a figure would be partly that of the default move
+QUOTED_REPLIES = 3  # in the error that says so
+LONGEST_QUOTE = 200  # characters
+BATCH_SIZE = 256  # questions in one call of a batched function
+ASK_AGAIN = f'That declared no legal move. Answer with nothing but "{ANSWER_MARK} MOVE".'
+
+
+class _Chat(NamedTuple):
+    """One call that is to be made."""
+
+    messages: Messages
+    mask: Array  # (5,) the legal moves
+    sample: int
+
+
+class Prompt(list[dict[str, str]]):
+    """The messages that a function is asked with. `moves` lists the legal moves, in words."""
+
+    def __init__(self, messages: Iterable[dict[str, str]] = (), moves: Sequence[str] = ()) -> None:
+        super().__init__(messages)
+        self.moves = moves
 
 
 @dataclasses.dataclass
@@ -74,28 +103,33 @@ class TextPolicy:
     """An agent that is asked in words, such as a language model.
 
     Each position is asked about once, or `samples` times, and the answers are kept. So it is a
-    fixed policy, and a figure for it is the figure for these replies. A reply that names no one
-    legal move is asked again once, and then counts as stopping, or else drawing, or taking die 0. A
-    move that is forced, or a pick between dice that show the same, is not asked.
+    fixed policy, and a figure for it is the figure for these replies. A reply that `read_move`
+    cannot read is asked again once, and then counts as stopping, or else drawing, or taking die 0.
+    If more than 2% end so, `exploit` and `bench` give no figure. A move that is forced, or a pick
+    between dice that show the same, is not asked.
 
     Example:
-        >>> agent = TextPolicy(lambda messages: "I think I will stop.", "poker-hand")
+        >>> agent = TextPolicy(lambda messages: "I will stop.", "poker-hand")
         >>> exploit(agent, "poker-hand").usage[0].questions
         60
 
     Args:
-        ask: Takes a list of `{"role": ..., "content": ...}`, and returns the reply.
+        ask: Takes a list of `{"role": ..., "content": ...}`, and returns the reply. Or it
+            returns probabilities by move, such as `{"draw": 0.3, "stop": 0.7}`.
         rules: The game that it will play: a `Rules`, a preset's name, or a rules file.
         num_players: The number of seats.
         samples: How often to ask each question, from 1 to 1,000. Its probabilities are the shares.
-        cache: A file to keep the replies in, and to take them from. It is made if it is missing.
+        batched: `ask` takes a list of such lists of messages, and returns a list.
+        cache: A file to keep the replies in. It is made if it is missing.
+        resume: Whether to reuse the replies that the cache has under this `name`. By default that
+            is done if a name is given, which is your word that it is the same model.
         max_calls: The most calls to make. A job that is known to need more is refused before the
             first. By default there is no limit.
         concurrency: How many calls may be under way at once, in threads.
         instructions: The first message, in place of the rules in force.
         question: Makes the second message from an observation and its mask, in place of
             `describe`'s text with the legal moves.
-        name: What results call it. Agents of different names can share a cache.
+        name: What results call it, and what its replies are kept under.
 
     Attributes:
         usage: Its questions, unreadable replies, calls and tokens so far.
@@ -106,33 +140,39 @@ class TextPolicy:
 
     def __init__(
         self,
-        ask: Callable[[Messages], str | Reply],
+        ask: Callable[[Any], Any],
         rules: RulesLike = "standard",
         num_players: int = 2,
         *,
         samples: int = 1,
+        batched: bool = False,
         cache: StrPath | None = None,
+        resume: bool | None = None,
         max_calls: int | None = None,
         concurrency: int = 1,
         instructions: str | None = None,
         question: Callable[[Array, Array], str] | None = None,
-        name: str = "text",
+        name: str | None = None,
     ) -> None:
         if not callable(ask):
             raise HotDogError(f"ask must be a function from messages to a reply, not {brief(ask)}")
-        layout = Layout(Rules.load(rules), num_players)
-        self.name = name
+        self.layout = Layout(Rules.load(rules), num_players)
+        self.name = "text" if name is None else name
         self.usage = Usage()
         self.max_calls = None if max_calls is None else whole_number("max_calls", max_calls, 0)
         self._ask = ask
+        self._batched = switch("batched", batched)
         self._samples = whole_number("samples", samples, 1, MAX_SAMPLES)
         self._concurrency = whole_number("concurrency", concurrency, 1, MAX_CONCURRENCY)
+        game = {"rules": self.layout.rules, "num_players": num_players}
         self._instructions = (
-            rules_text(layout.rules, num_players) if instructions is None else instructions
+            rules_text(self.layout.rules, num_players) if instructions is None else instructions
         )
-        self._question = question or self._describe
-        self._reader = ObservationReader(layout, name)
+        self._question = question or functools.partial(question_text, **game)  # type: ignore[arg-type]
+        self._reader = ObservationReader(self.layout, self.name)
         self._file = None if cache is None else ReplyFile(cache)
+        self._same_model = name is not None if resume is None else switch("resume", resume)
+        self._unreadable: list[str] = []  # the first few such replies
         self._replies: dict[str, Reply] = {}  # of questions that are not yet fully answered
         self._answers: dict[tuple[str, bytes], Array] = {}  # by the question and its mask
         self._expected = 0
@@ -142,9 +182,7 @@ class TextPolicy:
         """(n, features), (n, 5) -> (n, 5): the share of its answers that make each move."""
         observations, masks = self._reader.check(observations, masks)
         probabilities = one_hot(np.array([default_move(mask) for mask in masks], np.int64))
-        dice = self._reader.read(observations).dice
-        same_dice = masks[:, TAKE_DIE_0] & (dice[:, 0] == dice[:, 1])
-        rows = np.flatnonzero((masks.sum(axis=1) > 1) & (same_dice == 0))
+        rows = rows_with_a_choice(self._reader, observations, masks)
         keys = [
             (self._question(observations[row], masks[row]), masks[row].tobytes()) for row in rows
         ]
@@ -152,6 +190,18 @@ class TextPolicy:
         for row, key in zip(rows, keys, strict=True):
             probabilities[row] = self._answers[key]
         return probabilities
+
+    def checked_usage(self) -> Usage:
+        """A copy of `usage`. Raises `HotDogError` if too many replies were unreadable."""
+        usage = self.usage
+        if usage.unreadable_share > MAX_UNREADABLE_SHARE:
+            quotes = "; ".join(repr(text[:LONGEST_QUOTE]) for text in self._unreadable)
+            raise AgentUnavailableError(
+                f"{usage.unreadable:,} of the {usage.answers:,} answers of {self.name} were "
+                f"unreadable when asked again, and the limit is {MAX_UNREADABLE_SHARE:.0%}. A "
+                f"figure would be that of the default move. Some of them: {quotes}"
+            )
+        return copy.copy(usage)
 
     @contextlib.contextmanager
     def expecting(self, questions: int, progress: Progress) -> Iterator[None]:
@@ -162,58 +212,65 @@ class TextPolicy:
         finally:
             self._expected, self._progress = 0, silent
 
-    def _describe(self, observation: Array, mask: Array) -> str:
-        layout = self._reader.layout
-        return f"{describe(observation, layout.rules, layout.num_players)}\n{moves_text(mask)}"
-
     def _answer(self, questions: Sequence[tuple[str, bytes]]) -> None:
         """Enter the answers to these new questions."""
-        asked = [(question, sample) for question in questions for sample in range(self._samples)]
-        masks = [np.frombuffer(mask, np.int8) for (_, mask), _ in asked]
         chats = [
-            ([_message("system", self._instructions), _message("user", text)], sample)
-            for (text, _), sample in asked
+            _Chat(prompt(self._instructions, text), np.frombuffer(mask, np.int8), sample)
+            for text, mask in questions
+            for sample in range(self._samples)
         ]
-        first_replies = self._replies_to(chats)
-        answers = list(map(_chances_in, first_replies, masks))
+        replies = self._replies_to(chats)
+        answers = [chances_in(reply, chat.mask) for reply, chat in zip(replies, chats, strict=True)]
 
         unread = [index for index, answer in enumerate(answers) if answer is None]
         for index in unread:
-            again = f"{ASK_AGAIN} {moves_text(masks[index])}"
-            chats[index][0].append(_message("assistant", first_replies[index].text or "..."))
-            chats[index][0].append(_message("user", again))
+            again = f"{ASK_AGAIN} {moves_text(chats[index].mask)}"
+            chats[index].messages.append(
+                {"role": "assistant", "content": replies[index].text or "..."}
+            )
+            chats[index].messages.append({"role": "user", "content": again})
         for index, reply in zip(unread, self._replies_to([chats[i] for i in unread]), strict=True):
-            answers[index] = _chances_in(reply, masks[index])
+            answers[index] = chances_in(reply, chats[index].mask)
+            if answers[index] is None and len(self._unreadable) < QUOTED_REPLIES:
+                self._unreadable.append(reply.text)
 
-        shares = np.zeros((len(asked), NUM_ACTIONS))
-        for share, answer, mask in zip(shares, answers, masks, strict=True):
-            share[:] = one_hot(np.array(default_move(mask))) if answer is None else answer
+        shares = np.zeros((len(chats), NUM_ACTIONS))
+        for share, answer, chat in zip(shares, answers, chats, strict=True):
+            share[:] = one_hot(np.array(default_move(chat.mask))) if answer is None else answer
         means = shares.reshape(-1, self._samples, NUM_ACTIONS).mean(axis=1)
         self._answers.update(zip(questions, means, strict=True))
         self._replies.clear()
         self.usage.questions += len(questions)
-        self.usage.answers += len(asked)
+        self.usage.answers += len(chats)
         self.usage.asked_again += len(unread)
         self.usage.unreadable += sum(answer is None for answer in answers)
+        if self.usage.unreadable > MAX_UNREADABLE_SHARE * self._expected * self._samples > 0:
+            self.checked_usage()  # the job cannot give a figure, so no more is paid for it
 
-    def _replies_to(self, chats: Sequence[tuple[Messages, int]]) -> list[Reply]:
-        """The reply to each list of messages and number of a sample: as kept, or else by a call."""
-        identity = getattr(self._ask, "identity", self.name)
-        keys = [
-            hashlib.sha256(json.dumps([identity, *chat]).encode()).hexdigest() for chat in chats
-        ]
+    @functools.cached_property
+    def _model(self) -> list[Any]:
+        """Who is asked, as the keys of its replies have it. The first series has no number."""
+        model = getattr(self._ask, "identity", self.name)
+        series = self._file.series(model, self._same_model) if self._file else 0
+        return [model, series] if series else [model]
+
+    def _replies_to(self, chats: Sequence[_Chat]) -> list[Reply]:
+        """The reply to each chat: as kept, or else by a call."""
+        asked = (json.dumps([*self._model, chat.messages, chat.sample]) for chat in chats)
+        keys = [hashlib.sha256(each.encode()).hexdigest() for each in asked]
         if self._file and keys:
             self._replies |= self._file.read(keys)
-        missing = {
-            key: chat[0] for key, chat in zip(keys, chats, strict=True) if key not in self._replies
-        }
+        missing = [
+            (key, chat) for key, chat in zip(keys, chats, strict=True) if key not in self._replies
+        ]
         if missing:
             self._call_for(missing, known_now=len(keys) - len(missing))
         return [self._replies[key] for key in keys]
 
-    def _call_for(self, missing: dict[str, Messages], known_now: int) -> None:
+    def _call_for(self, missing: list[tuple[str, _Chat]], known_now: int) -> None:
         calls_left = len(missing) if self.max_calls is None else self.max_calls - self.usage.calls
-        needed = self._expected * self._samples - self.usage.answers - known_now
+        expected = self._expected * self._samples
+        needed = expected - self.usage.answers - known_now
         if self.max_calls is not None and not self.usage.calls and needed > calls_left:
             raise AgentUnavailableError(
                 f"this job needs up to {needed:,} calls of {self.name}, and one more for each "
@@ -221,67 +278,51 @@ class TextPolicy:
                 "(max_calls= in Python)"
             )
 
-        pool = ThreadPoolExecutor(self._concurrency)
-        calls = {
-            pool.submit(self._call, key, missing[key]): key for key in list(missing)[:calls_left]
-        }
-        try:
-            for done, call in enumerate(as_completed(calls), start=self.usage.answers + 1):
-                call.result()
-                self._progress(
-                    f"Asking {self.name}", done, max(self._expected * self._samples, done)
+        allowed = missing[:calls_left]
+        size = BATCH_SIZE if self._batched else 1
+        batches = [allowed[begin : begin + size] for begin in range(0, len(allowed), size)]
+        done = self.usage.answers
+        with contextlib.ExitStack() as stack:
+            call_each: Any = map
+            if self._concurrency > 1:  # these threads are not waited for, should a server stall
+                call_each = stack.enter_context(ThreadPool(self._concurrency)).imap_unordered
+            for replies in call_each(self._call, batches):
+                self._replies |= replies
+                done += len(replies)
+                self.usage.calls += len(replies)
+                self.usage.prompt_tokens += sum(each.prompt_tokens for each in replies.values())
+                self.usage.completion_tokens += sum(
+                    each.completion_tokens for each in replies.values()
                 )
-        finally:  # what is under way is paid for, so it is waited for and kept
-            pool.shutdown(cancel_futures=True)
-            for call, key in calls.items():
-                self.usage.calls += not call.cancelled()
-                if not call.cancelled() and not call.exception():
-                    self._replies[key] = reply = call.result()
-                    self.usage.prompt_tokens += reply.prompt_tokens
-                    self.usage.completion_tokens += reply.completion_tokens
-        if len(calls) < len(missing):
+                self._progress(f"Asking {self.name}", done, max(expected, done))
+        if len(allowed) < len(missing):
             raise OutOfCallsError(
                 f"{self.name} has made all of its {self.max_calls:,} calls. With a higher "
-                "--max-calls (max_calls= in Python), the job goes on from the replies that are kept"
+                "--max-calls and --resume (max_calls= and resume=True in Python), the job goes on "
+                "from the replies that are kept"
             )
 
-    def _call(self, key: str, messages: Messages) -> Reply:
+    def _call(self, batch: list[tuple[str, _Chat]]) -> dict[str, Reply]:
+        """Ask the function, and keep its replies at once."""
+        asked = [Prompt(map(dict, chat.messages), legal_words(chat.mask)) for _, chat in batch]
         try:
-            reply = self._ask([message.copy() for message in messages])
+            answers = self._ask(asked) if self._batched else [self._ask(asked[0])]
+            replies = {
+                key: reply_of(answer, chat.mask)
+                for (key, chat), answer in zip(batch, answers, strict=True)
+            }
         except AgentUnavailableError:
             raise
         except Exception as error:
             cause = f"{type(error).__name__}: {error}"
             raise AgentUnavailableError(f"the agent {self.name} raised {cause}") from error
-        if not isinstance(reply, Reply):
-            reply = Reply(reply if isinstance(reply, str) else "")
-        if self._file:
-            self._file.keep(key, reply)
-        return reply
+        for key, reply in replies.items() if self._file else ():
+            self._file.keep(key, reply)  # type: ignore[union-attr]
+        return replies
 
 
-def _message(role: str, content: str) -> dict[str, str]:
-    return {"role": role, "content": content}
-
-
-def _chances_in(reply: Reply, mask: Array) -> Array | None:
-    """(5,): all on the reply's move, or shared as the last token that named it might have been."""
-    move = read_move(reply.text, mask)
-    if move is None:
-        return None
-    chances = np.zeros(NUM_ACTIONS)
-    naming = [others for token, others in reply.tokens if _move_begun_by(token, mask) == move]
-    for token, chance in (naming[-1] if naming else {}).items():
-        if (action := _move_begun_by(token, mask)) is not None:
-            chances[action] += chance
-    return chances / chances.sum() if chances.any() else one_hot(np.array(move))
-
-
-def _move_begun_by(token: str, mask: Array) -> int | None:
-    """The legal move that a token is, or begins. Of a die, the number counts."""
-    text = token.strip(" \n*`\"'").lower()
-    for action in np.flatnonzero(mask).tolist():
-        word = MOVE_WORDS[action].removeprefix("die ")
-        if word.startswith(text) and len(text) >= min(len(word), 2):
-            return int(action)
-    return None
+def rows_with_a_choice(reader: ObservationReader, observations: Array, masks: Array) -> Array:
+    """Which of n decisions are neither forced, nor a pick between dice that show the same."""
+    dice = reader.read(observations).dice
+    same_dice = (masks[:, TAKE_DIE_0] != 0) & (dice[:, 0] == dice[:, 1])
+    return np.flatnonzero((masks.sum(axis=1) > 1) & ~same_dice)

@@ -77,6 +77,7 @@ class InformationSets:
         coins: (n,) how many coins the seat holds in each.
         side: (n,) its hand.
         view: (n, seats - 1) the exits that it has seen, clockwise from the next seat.
+        last_views: (n,) the row of a table by outcome, should the seat leave the round there.
         outcomes_shape: That of a table by outcome.
         graph: Every information set and every legal move.
         histories: How the seats' outcomes fit together.
@@ -100,8 +101,9 @@ class InformationSets:
         self.coins = self._coins_of_side[self.side]
         self.view = np.concatenate([self._views[coins] for coins in self._coins_of_side[hands]])
 
-        self._last_views = np.unique(self._view_keys(self.coins, self.view))
-        self.outcomes_shape = (len(self._last_views), self.sides.first_hand)
+        self._last_view_keys = np.unique(self._view_keys(self.coins, self.view))
+        self.outcomes_shape = (len(self._last_view_keys), self.sides.first_hand)
+        self.last_views = self.last_view(self.coins, self.view)
         self.graph = self._graph(np.arange(len(self)), np.ones(len(self), np.bool_))
         self.histories = self._histories()
 
@@ -118,7 +120,7 @@ class InformationSets:
 
     def last_view(self, coins: Array, view: Array) -> Array:
         """(n,): the row in a table by outcome, for (n,) coins held and (n, seats - 1) views."""
-        return np.searchsorted(self._last_views, self._view_keys(coins, view))
+        return np.searchsorted(self._last_view_keys, self._view_keys(coins, view))
 
     @functools.cached_property
     def seated(self) -> Array:
@@ -177,7 +179,7 @@ class InformationSets:
         used = used[np.argsort(source[used], kind="stable")]
 
         hands = self.side[kept]
-        bust_outcome = self.last_view(self.coins[kept], self.view[kept]) * self.outcomes_shape[1]
+        bust_outcome = self.last_views[kept] * self.outcomes_shape[1]
         return Graph(
             may_stop=np.diff(transitions.start[hands])[:, STOP] > 0,
             may_draw=may_draw[kept],

@@ -15,10 +15,13 @@ from hotdog_agents.solver.hidden.sequence_form import (
     follow,
     follow_from_root,
     price_outcomes,
+    strategy_values,
+    weigh_views,
 )
-from hotdog_agents.solver.model.endings import Responder, Response
+from hotdog_agents.solver.model.endings import Responder, Response, RoundValues
 from hotdog_env.engine.jit import allocating
 from hotdog_env.engine.state import NO_SEAT
+from hotdog_env.game.actions import DRAW, STOP
 from hotdog_env.support.arrays import Array
 
 
@@ -53,13 +56,19 @@ class HiddenRounds:
 
     def frequencies(self, seat: int) -> Array:
         """(rounds, sets): the chance that the seat comes to each information set."""
-        rivals_reach = self.prices(seat, self._payoffs(1.0)).reshape(len(self._rollers), -1)
-        frequencies: Array = self.reach(seat) * rivals_reach[:, self._sets.graph.bust_outcome]
+        frequencies: Array = self.reach(seat) * self._rival_reach(seat)
         return frequencies
+
+    def values(self, seat: int, payoffs: Array) -> RoundValues:
+        """A seat's decisions, for its (rounds, seats + 1, seats + 1) payoffs."""
+        rival_reach = self._rival_reach(seat)
+        prices = self.prices(seat, payoffs)
+        by_action = _evaluate_each(self._sets.graph, prices, self._strategies, seat, rival_reach)
+        return RoundValues(by_action, self.reach(seat), rival_reach)
 
     def ending_chances(self) -> Array:
         """(rounds, seats + 1, seats + 1): the chance of each [first, second]."""
-        chances = self._payoffs(0.0)
+        chances = np.zeros((len(self._rollers), *(self._sets.num_players + 1,) * 2))
         _end_each(self._sets.histories, self._at_most, self._rollers, chances)
         return chances
 
@@ -89,6 +98,10 @@ class HiddenRounds:
 
         return respond
 
+    def _rival_reach(self, seat: int) -> Array:
+        """(rounds, sets): the chance that the rivals do what the seat has seen there."""
+        return _weigh_each(self._sets.histories, self._at_most, seat, self._sets.last_views)
+
     def _rivals_bust(self, seat: int) -> Array:
         """(rounds, last views): the weight of all the seat's rivals going bust, if it does too."""
         histories = self._sets.histories
@@ -98,10 +111,6 @@ class HiddenRounds:
         by_view = np.zeros((len(weights), self._sets.outcomes_shape[0]))
         np.add.at(by_view.T, views[:, seat], weights.T)
         return by_view
-
-    def _payoffs(self, value: float) -> Array:
-        places = self._sets.num_players + 1
-        return np.full((len(self._rollers), places, places), value)
 
 
 @allocating
@@ -151,3 +160,33 @@ def _respond_to_each(graph: Graph, prices: Array, rivals_bust: Array) -> tuple[A
         for view in range(views):
             all_bust[index] += at_most[view, BUST_LEVEL] * rivals_bust[index, view]
     return chances, all_bust, advantages
+
+
+@allocating
+def _weigh_each(histories: Histories, at_most: Array, seat: int, last_views: Array) -> Array:
+    reach = np.empty((len(at_most), len(last_views)))
+    for index in range(len(at_most)):
+        by_view = np.zeros(at_most.shape[2])
+        weigh_views(histories, at_most[index], seat, by_view)
+        for each in range(len(last_views)):
+            reach[index, each] = by_view[last_views[each]]
+    return reach
+
+
+@allocating
+def _evaluate_each(
+    graph: Graph, prices: Array, strategies: Array, seat: int, rival_reach: Array
+) -> Array:
+    rounds, num_sets = rival_reach.shape
+    action_values = np.empty((rounds, num_sets, 2))
+    scratch = np.empty(num_sets)
+    for index in range(rounds):
+        by_action = action_values[index]
+        strategy_values(
+            graph, prices[index].reshape(-1), strategies[index, seat], scratch, by_action
+        )
+        for each in range(num_sets):  # from counterfactual values to chances
+            weight = rival_reach[index, each]
+            for action in (STOP, DRAW):
+                by_action[each, action] = by_action[each, action] / weight if weight > 0 else 0.0
+    return action_values

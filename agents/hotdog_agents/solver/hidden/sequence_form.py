@@ -22,6 +22,7 @@ from hotdog_agents.solver.hidden.information_sets import ROOT, Graph, Histories
 from hotdog_env.engine.jit import inlined, kernel
 from hotdog_env.engine.rules import wins_tie
 from hotdog_env.engine.state import NO_SEAT
+from hotdog_env.game.actions import DRAW, STOP
 from hotdog_env.support.arrays import Array
 
 BUST_LEVEL = 0
@@ -172,6 +173,37 @@ def best_values(graph: Graph, prices: Array, values: Array, advantages: Array) -
         advantages[index] = if_stopping - if_drawing
         prefers_to = if_stopping >= if_drawing or not graph.may_draw[index]
         values[index] = if_stopping if graph.may_stop[index] and prefers_to else if_drawing
+
+
+@kernel
+def weigh_views(histories: Histories, at_most: Array, seat: int, weights: Array) -> None:
+    """Add to (last views,) `weights` the chance that the rivals do what each of a seat's shows."""
+    for history in range(len(histories.stopped)):
+        views, stopped = histories.last_view[history], histories.stopped[history]
+        if stopped[seat]:
+            continue  # the histories in which it goes bust have the same views
+        weight = 1.0
+        for rival in range(len(views)):
+            if rival != seat:
+                rivals = at_most[rival, views[rival]]
+                weight *= _stopping_weight(rivals) if stopped[rival] else rivals[BUST_LEVEL]
+        weights[views[seat]] += weight
+
+
+@kernel
+def strategy_values(
+    graph: Graph, prices: Array, strategy: Array, values: Array, by_action: Array
+) -> None:
+    """Find a strategy's counterfactual values, from the flattened prices.
+
+    `values` gets its value in each set, and (sets, 2) `by_action` those of stopping and drawing.
+    """
+    for index in range(len(graph.may_stop) - 1, -1, -1):
+        if_stopping = prices[graph.stop_outcome[index]] * graph.may_stop[index]
+        if_drawing = value_of_drawing(graph, index, prices, values)
+        by_action[index, STOP] = if_stopping
+        by_action[index, DRAW] = if_drawing
+        values[index] = if_drawing + strategy[index] * (if_stopping - if_drawing)
 
 
 @inlined

@@ -55,6 +55,21 @@ class Response(NamedTuple):
     advantages: Array
 
 
+class RoundValues(NamedTuple):
+    """One seat's decisions in a batch of rounds, if all keep to their strategies.
+
+    Attributes:
+        action_values: (rounds, information sets, 2) its chance to win after stopping and after
+            drawing. It is 0 where the rivals never lead.
+        own_reach: (rounds, information sets) the chance that its own coins and moves lead there.
+        rival_reach: The same for those of its rivals.
+    """
+
+    action_values: Array
+    own_reach: Array
+    rival_reach: Array
+
+
 Responder = Callable[[Array], Response]  # takes the (rounds,) payoffs of all going bust
 
 

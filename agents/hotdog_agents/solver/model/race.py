@@ -14,6 +14,7 @@ For example, a player on space 3 with the rival on 5 and dice of 2 and 4 has, fo
 the better of `continuation[3 + 2, 5 + 4]` and `continuation[3 + 4, 5 + 2]`.
 """
 
+import functools
 import itertools
 from collections import Counter
 
@@ -47,6 +48,9 @@ CONVERGED = 1e-12  # policy iteration stops at a change this small, which is rou
 MAX_POLICY_ITERATIONS = 100  # a handful is usual
 # Where all go bust almost surely, a ring's equations are singular. This bounds their solution.
 MIN_DETERMINANT = 1e-9
+# Taken off the payoff of all going bust when a response's moves are chosen. Where stalling and
+# moving on are worth the same, it then moves on, and its games end.
+IMPATIENCE = 1e-9
 
 
 class Race:
@@ -199,6 +203,12 @@ class Race:
         }
 
 
+@functools.lru_cache(maxsize=8)
+def race_of(rules: Rules) -> Race:
+    """`Race(rules)`, shared between callers."""
+    return Race(rules)
+
+
 def solve_ring(gains: Array, all_bust: Array) -> Array:
     """Solve `value[r] = gains[r] + all_bust[r] * value[r + 1]`, round a ring of rollers r.
 
@@ -229,6 +239,9 @@ def best_in_ring(responder: Responder, seats: int, chance: Array) -> Array:
 
     Returns:
         (seats,) by the roller.
+
+    Raises:
+        HotDogError: If the iteration does not settle.
     """
     values = np.zeros(seats)  # from below, since a game that never ends is nobody's win
     for _ in range(MAX_POLICY_ITERATIONS):

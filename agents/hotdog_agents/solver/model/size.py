@@ -6,7 +6,6 @@ player. For example, coins 1, 1, 2 and the doubler make 3 x 2 x 2 = 12 piles.
 
 import dataclasses
 import math
-import warnings
 from collections import Counter
 
 import numpy as np
@@ -49,13 +48,20 @@ SECONDS_PER_PAIR = 1e-7
 SECONDS_PER_CHASE_ENTRY = 1e-9
 PASSES_WITH_REFILL = 8  # two bounds, over several sweeps
 BYTES_PER_ENTRY = 32  # a float64 in each of four threads
-BYTES_PER_PILE = 400
 SECONDS_PER_SET = 5e-6  # over all the iterations of one round
 BYTES_PER_SET = 8  # a float32 for each player
-BYTES_PER_LEARNING_SET = 400  # of one hand, with its graph and all that CFR keeps
 
+SECONDS_PER_SET_OF_MANY = 3e-5  # the same at three or four players
+BYTES_PER_SET_OF_MANY = 6  # in the table, and in the copies by which it is stored
+BYTES_PER_LEARNING_SET = 60  # all that CFR keeps, for each seat
+BYTES_PER_SET_AND_COIN = 60  # while a round's graph is built, for each different coin in the bag
+BYTES_PER_PILE_AND_COIN = 150  # while the hands are listed
+BYTES_PER_PAIR_OF_PILES = 16  # while the information sets of open coins are listed
+SECONDS_TO_JUDGE_A_SET = 4.5e-7  # for a network of the shipped size, on two cores
+
+EXACT_PRECISION = 1e-9  # by which leaving out the limit on rounds may move an exact figure
+BOUNDS_PRECISION = 1e-6  # the same for a bound or an estimate
 LATER_BUSTS = 0.25  # a generous share of the rounds in which all go bust after their first coin
-NEGLIGIBLE_CHANCE = 1e-6  # of a game outlasting the limit on rounds
 
 
 def two_player_rules(rules: RulesLike, num_players: int, purpose: str) -> Rules:
@@ -184,6 +190,8 @@ class GameSize:
     def check_solvable(self, players: int = 2) -> None:
         """`check_covered`, and refuse, with the estimate, a game that would pass the limits."""
         self.check_covered()
+        if not self.rules.hidden:
+            two_player_rules(self.rules, players, "with open coins, perfect play")
         seconds, memory = self._solving_cost(players)
         if seconds > MAX_SECONDS or memory > MAX_BYTES:
             raise HotDogError(
@@ -192,15 +200,34 @@ class GameSize:
                 "different coins or faces, smaller coins, or a shorter track would help"
             )
 
+    def round_bytes(self, players: int) -> float:
+        """About the memory that listing one round's information sets takes, without refill."""
+        if self.rules.hidden:
+            graph = BYTES_PER_SET_AND_COIN * self._kinds * self._sets_in_a_round(players)
+        else:
+            graph = BYTES_PER_PAIR_OF_PILES * self.piles**2 + 3 * self._kinds**2 * self.pairs
+        return graph + BYTES_PER_PILE_AND_COIN * self._kinds * self.piles
+
+    def judging_seconds(self, players: int) -> float:
+        """About how long the exact judge takes for a network, without refill."""
+        return SECONDS_TO_JUDGE_A_SET * self.information_sets(players)
+
+    @property
+    def _kinds(self) -> int:
+        return len(set(full_bag(self.rules)))
+
     def _solving_cost(self, players: int) -> tuple[float, float]:
         """The estimated seconds and bytes."""
-        if players > 2:  # one hand
-            num_sets = players * self._sets_in_a_round(players)
-            return SECONDS_PER_SET * num_sets, BYTES_PER_LEARNING_SET * num_sets
         if self.rules.hidden:
-            seconds = SECONDS_PER_SET * self._sets_in_a_round(2) * self.rounds
+            in_a_round = self._sets_in_a_round(players)
+            memory = self.round_bytes(players) + BYTES_PER_LEARNING_SET * players * in_a_round
+            if players > 2:
+                in_all = self.information_sets(players)
+                return SECONDS_PER_SET_OF_MANY * in_all, memory + BYTES_PER_SET_OF_MANY * in_all
             # Both players' strategies are kept for every round that `optimal` has played.
-            return seconds, BYTES_PER_SET * self._sets_in_a_round(2) * self.rounds
+            in_all = in_a_round * self.rounds
+            return SECONDS_PER_SET * in_all, memory + BYTES_PER_SET * in_all
+
         chase_entries = self.chase_entries(self.head_depth + 1)
         passes = 1 if self.finite else PASSES_WITH_REFILL
         seconds_a_round = (
@@ -208,28 +235,37 @@ class GameSize:
             + SECONDS_PER_PAIR * self.pairs
             + SECONDS_PER_CHASE_ENTRY * chase_entries
         )
-        memory = BYTES_PER_ENTRY * (self.pairs + chase_entries) + BYTES_PER_PILE * self.piles
-        return self.rounds * passes * seconds_a_round, memory
+        memory = BYTES_PER_ENTRY * (self.pairs + chase_entries)
+        return (
+            self.rounds * passes * seconds_a_round,
+            memory + BYTES_PER_PILE_AND_COIN * self._kinds * self.piles,
+        )
 
 
 def is_solvable(rules: Rules, num_players: int) -> bool:
     """Whether the solver applies to this game, and can finish."""
     try:
-        GameSize.of(two_player_rules(rules, num_players, "solving")).check_solvable()
+        GameSize.of(rules).check_solvable(num_players)
     except HotDogError:
         return False
     return True
 
 
-def is_one_hand(rules: Rules, num_players: int) -> bool:
-    """Whether this is the one kind of game that is solved for more than two players."""
-    return num_players > 2 and rules.hidden and rules.kennel == 1
+def has_value_function(rules: Rules, num_players: int) -> bool:
+    """Whether every position has one value that the solver can find, which takes two players."""
+    return num_players == 2 and is_solvable(rules, num_players)
 
 
-def warn_if_limit_bears(rules: Rules, num_players: int) -> None:
-    """Warn if games can outlast `max_rounds`, which the solver and the exact judge leave out.
+def chance_of_limit(rules: Rules, num_players: int, all_bust: float | None = None) -> float:
+    """An upper bound on the share of games that reach `max_rounds`.
 
-    It takes the longest race there is: one dog moves in each round, and by the worst face.
+    It takes the longest race there is: one dog moves in a round, and by the worst face.
+
+    Args:
+        rules: The game.
+        num_players: The number of seats.
+        all_bust: The most that a round's chance of moving no dog can be. By default, a generous
+            figure for good play.
     """
     game = pack_game(rules, num_players)[0]
     faces = {code_of(face) for die in rules.dice for face in die}
@@ -237,13 +273,23 @@ def warn_if_limit_bears(rules: Rules, num_players: int) -> None:
     while space < rules.kennel:
         space = min(landing(game, space, face) for face in faces)
         moves += 1
-    all_but_the_last = num_players * (moves - 1)
-    all_bust_at_once = (rules.poops / len(full_bag(rules))) ** num_players
-    somebody_moves = (1 - all_bust_at_once) * (1 - LATER_BUSTS)
-    unfinished = bdtr(min(all_but_the_last, rules.max_rounds), rules.max_rounds, somebody_moves)
-    if unfinished > NEGLIGIBLE_CHANCE:
-        warnings.warn(
-            f"games under these rules can outlast max_rounds = {rules.max_rounds}, and this figure "
-            "is for the game without that limit. Raise max_rounds to play the game that is judged",
-            stacklevel=3,
+
+    if all_bust is None:
+        at_once = (rules.poops / len(full_bag(rules))) ** num_players
+        all_bust = at_once + (1 - at_once) * LATER_BUSTS
+    all_but_the_last = min(num_players * (moves - 1), rules.max_rounds)
+    return float(bdtr(all_but_the_last, rules.max_rounds, max(1 - all_bust, 0)))
+
+
+def limit_bears(rules: Rules, num_players: int) -> bool:
+    """Whether well played games can reach `max_rounds`, which perfect play leaves out."""
+    return chance_of_limit(rules, num_players) > BOUNDS_PRECISION
+
+
+def check_round_limit(rules: Rules, num_players: int) -> None:
+    """Refuse a game in which `limit_bears`."""
+    if limit_bears(rules, num_players):
+        raise HotDogError(
+            f"games under these rules can reach max_rounds = {rules.max_rounds}, and this figure "
+            "would be for the game without that limit: raise max_rounds"
         )

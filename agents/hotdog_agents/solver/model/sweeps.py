@@ -17,20 +17,18 @@ is then a valid bound, and a later sweep can only tighten an earlier one.
 How a round is solved is not known here: a `RoundMethod` is passed in.
 """
 
-import contextlib
 import functools
-from collections.abc import Callable, Iterator
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable
 from typing import NamedTuple, Protocol
 
 import numpy as np
 
 from hotdog_agents.solver.model.endings import Bound, enforce_order
 from hotdog_agents.solver.model.race import Race, Spaces
+from hotdog_agents.solver.model.race_pass import pass_through
 from hotdog_env.support.arrays import Array
-from hotdog_env.support.progress import Progress, cores
+from hotdog_env.support.progress import Progress
 
-MAX_SOLVER_THREADS = 4  # each may hold the largest layers in memory
 ROUNDING_MARGIN = 1e-12  # by which each bound is widened, to cover floating-point error
 # The iteration at a pair stops when a step gains less than this.
 EXACT_TOLERANCE = 1e-14  # near the precision of float64
@@ -82,21 +80,6 @@ class RoundMethod(Protocol):
         """A cheaper method to solve this pair and its mirror with first, if that would help."""
 
 
-def num_solver_threads(most: int = MAX_SOLVER_THREADS) -> int:
-    """One for each core."""
-    return min(cores(), most)
-
-
-@contextlib.contextmanager
-def solver_threads(most: int = MAX_SOLVER_THREADS) -> Iterator[ThreadPoolExecutor]:
-    """Yield a new pool with a thread for each core. After Ctrl-C, it drops what has not begun."""
-    pool = ThreadPoolExecutor(num_solver_threads(most))
-    try:
-        yield pool
-    finally:
-        pool.shutdown(cancel_futures=True)
-
-
 def sweep(
     race: Race,
     method: RoundMethod,
@@ -125,16 +108,12 @@ def sweep(
         for diagonal in race.diagonals()
         if not resume or any(bounds.gap(pair) == 1 for pair in diagonal)
     ]
-    total = sum(map(len, diagonals))
-    done = 0
-    with solver_threads() as pool:
-        for pairs in diagonals:
-            progress(label, done, total)
-            for _ in pool.map(solve_pair, pairs):
-                done += 1
-                progress(label, done, total)
-            bounds.lower[:] = working.lower
-            bounds.upper[:] = working.upper
+
+    def keep(_: object) -> None:
+        bounds.lower[:] = working.lower
+        bounds.upper[:] = working.upper
+
+    pass_through(diagonals, solve_pair, label, progress, keep)
 
 
 def _solve_pair(race: Race, method: RoundMethod, bounds: ValueBounds, spaces: Spaces) -> None:

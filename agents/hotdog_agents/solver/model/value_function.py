@@ -12,6 +12,7 @@ subclass: there is one for open coins, and one for hidden coins.
 """
 
 import abc
+import hashlib
 
 import numpy as np
 
@@ -61,6 +62,11 @@ class ValueFunction(abc.ABC):
 
     def __reduce__(self) -> tuple[type, tuple[Rules, Array]]:
         return type(self), (self.rules, self.values)
+
+    @property
+    def digest(self) -> str:
+        """Tells it from any other of the same rules."""
+        return hashlib.sha256(self.values.tobytes()).hexdigest()
 
     def read(self, observations: Array, lower_scores: bool = True) -> Positions:
         """Decode observations.

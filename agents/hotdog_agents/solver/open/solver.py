@@ -30,8 +30,9 @@ from hotdog_agents.solver.model.endings import (
     stakes_of,
 )
 from hotdog_agents.solver.model.race import VISITS_FLOOR, Race, Spaces
+from hotdog_agents.solver.model.race_pass import solver_threads
 from hotdog_agents.solver.model.size import GameSize
-from hotdog_agents.solver.model.sweeps import ValueBounds, solver_threads, sweep
+from hotdog_agents.solver.model.sweeps import ValueBounds, sweep
 from hotdog_agents.solver.open.anchors import Anchors
 from hotdog_agents.solver.open.planning import NUM_BOUNDS, Planner
 from hotdog_agents.solver.open.rounds import RoundSolver, Tail

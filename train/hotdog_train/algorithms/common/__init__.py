@@ -5,5 +5,4 @@ games, opponents       where and whom they play
 networks, thermometer  the network, and its extra inputs
 soap                   the optimiser
 cloning                the network that a run starts from
-saving, first_release  their state in a checkpoint, today and in release 0.1
 """

@@ -10,7 +10,7 @@ from hotdog_agents import load_agent
 from hotdog_agents.policies.networks.network import Network
 from hotdog_env.game.actions import NUM_ACTIONS
 from hotdog_env.observation.layout import Layout
-from hotdog_env.rollout.policy import AgentLike, AnyPolicy, name_of
+from hotdog_env.rollout.policy import AnyPolicy, name_of
 from hotdog_env.rollout.runner import Runner
 from hotdog_env.rollout.tables import TableBatch
 from hotdog_env.support.arrays import Array
@@ -27,14 +27,6 @@ BATCH_SIZE = 1024
 LEARNING_RATE = 5e-3
 SMOOTHING = 0.01  # the clone gives this much to the other legal actions, so that it can yet learn
 SPARRING_PARTNERS = ("odds", "random")  # who lead the teacher to positions that it would avoid
-
-
-def load_teacher(agent: AgentLike, settings: NetworkSettings) -> AnyPolicy:
-    """The agent that a run starts from. It may be of other rules, if its layout fits."""
-    teacher: AnyPolicy = load_agent(
-        agent, settings.rules, settings.num_players, allow_other_rules=True
-    )
-    return teacher
 
 
 def widths_of(teacher: AnyPolicy, settings: NetworkSettings) -> tuple[int, ...] | None:

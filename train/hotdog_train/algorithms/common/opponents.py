@@ -4,7 +4,6 @@ from typing import Any
 
 import numpy as np
 
-from hotdog_agents import load_agent
 from hotdog_agents.policies.networks.network import Network
 from hotdog_env.game.actions import NUM_ACTIONS
 from hotdog_env.rollout.policy import has_memory, name_of
@@ -27,7 +26,7 @@ class OpponentPool:
     def __init__(self, settings: LearnerSettings, learner_takes_seats: bool = True) -> None:
         named = [agent for agent in settings.opponents if agent != SELF]
         self.name = " or ".join(map(name_of, settings.opponents))
-        self._fixed = [load_agent(agent, settings.rules, settings.num_players) for agent in named]
+        self._fixed = [settings.load_agent(agent) for agent in named]
         self._fixed_share = 1 / len(settings.opponents)  # of each
         self_share = 1 - len(named) / len(settings.opponents)
         self._past_share = self_share * settings.pool_share

@@ -37,7 +37,6 @@ class StockMaskablePPO(BuiltIn):
             seat=0,
             shaping=settings.shaping,
             flat=True,
-            version="v1",
         )
         self.learning_rate = settings.learning_rate
         self.model = MaskablePPO(

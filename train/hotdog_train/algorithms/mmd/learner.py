@@ -16,4 +16,8 @@ class MMD(PPO):
         probabilities = log_probabilities.exp()
         gain = (ratios * batch.advantages).sum() + (probabilities * batch.action_advantages.T).sum()
         divergence = (probabilities * (log_probabilities - batch.old_log_probabilities.T)).sum()
-        return self.settings.kl_penalty * divergence - gain
+        return (
+            self.settings.kl_penalty * divergence
+            - gain
+            - self.regret_bonus(batch, log_probabilities)
+        )

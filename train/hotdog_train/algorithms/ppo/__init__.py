@@ -3,7 +3,6 @@
 learner        the rollouts and the updates, and how they differ from the textbook's
 critic         the central critic
 variates       the control variates by which it takes the luck out
-helper_thread  doing the critic's work beside the policy's
 best_replies   the variant `ppo-best-replies`, the default in long runs of self-play
 """
 
@@ -62,13 +61,21 @@ class ActorCriticSettings(PolicyGradientSettings, NetworkSettings):
         "how far the critic's targets look past the next step", low=0, high=1)
     remove_luck: bool = setting(True,
         "take the luck of dice, coins and mixing out of the advantages")
+    trembles: float = setting(0.0,
+        "the share of moves made at random at the start; it falls with the entropy bonus, "
+        "except with best_replies",
+        low=0, high=1)
+    regret_push: float = setting(0.0,
+        "the push toward actions with positive regret at the start, against 1 for the objective; "
+        "it falls likewise", low=0, high=10)
     # fmt: on
 
     @classmethod
     def tuned(cls, run: RunSettings, given: Values) -> dict[str, Any]:
         """As `LearnerSettings.tuned`."""
         for_the_budget = _LONG if _is_long(run) else {}
-        return for_the_budget | for_the_rules(run) | super().tuned(run, given)
+        tuned = for_the_budget | for_the_rules(run) | super().tuned(run, given)
+        return tuned | _for_bluffing(run) if run.rules.hidden and SELF in run.opponents else tuned
 
 
 @dataclasses.dataclass(frozen=True)
@@ -79,13 +86,6 @@ class PPOSettings(ClippingSettings, ActorCriticSettings):
     best_replies: bool = setting(False,
         "learn against the rival's best reply, as ppo-best-replies; on from 3 minutes or 15 "
         "million steps of self-play, for two players with open coins")
-    trembles: float = setting(0.0,
-        "the share of moves made at random at the start; it falls with the entropy bonus, "
-        "except with best_replies",
-        low=0, high=1)
-    regret_push: float = setting(0.0,
-        "the push toward actions with positive regret at the start, against 1 for the objective; "
-        "it falls likewise", low=0, high=10)
     # fmt: on
 
     @classmethod
@@ -104,11 +104,7 @@ class PPOSettings(ClippingSettings, ActorCriticSettings):
         tuned = super().tuned(run, given)
         if _is_long(run) and not lacking and given.get("best_replies", True):
             return tuned | FOR_BEST_REPLIES | _LONG_BEST_REPLIES | for_the_start(run)
-        if given.get("best_replies"):
-            return tuned | FOR_BEST_REPLIES
-        if run.rules.hidden and SELF in run.opponents:
-            return tuned | _for_bluffing(run)
-        return tuned
+        return tuned | FOR_BEST_REPLIES if given.get("best_replies") else tuned
 
 
 def _for_bluffing(run: RunSettings) -> dict[str, Any]:

@@ -16,8 +16,9 @@ It differs from textbook PPO in these ways:
 """
 
 import math
-from concurrent.futures import Future
-from typing import NamedTuple
+from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor
+from typing import Any, NamedTuple, TypeVar
 
 import torch
 from torch import Tensor
@@ -27,7 +28,6 @@ from hotdog_train.algorithms.common.base import BuiltIn, descend
 from hotdog_train.algorithms.common.games import TrainingGames
 from hotdog_train.algorithms.ppo import PPOSettings
 from hotdog_train.algorithms.ppo.critic import Critic, lambda_sums
-from hotdog_train.algorithms.ppo.helper_thread import HelperThread
 from hotdog_train.algorithms.ppo.variates import VariateMeter, variate_width
 
 # A policy that comes from `init` is left alone for this share of the run, up to so many steps,
@@ -92,6 +92,27 @@ class Step(NamedTuple):
     ended: Tensor  # (tables,)
     new_round: Tensor  # (tables,)
     variates: Tensor  # (tables, seats, variate width)
+
+
+Result = TypeVar("Result")
+
+
+class HelperThread:
+    """Does its tasks in the order given. Torch lets go of Python's lock while it computes.
+
+    Unlike torch's own threads it sleeps while it waits, so it costs nothing on a busy machine.
+    """
+
+    def __init__(self, enabled: bool) -> None:
+        self._executor = ThreadPoolExecutor(1) if enabled else None
+
+    def submit(self, task: Callable[..., Result], *arguments: Any) -> Future[Result]:
+        """Start a task. Without a thread it is finished on return."""
+        if self._executor is not None:
+            return self._executor.submit(task, *arguments)
+        finished: Future[Result] = Future()
+        finished.set_result(task(*arguments))
+        return finished
 
 
 class PPO(BuiltIn):
@@ -160,13 +181,16 @@ class PPO(BuiltIn):
         clipped = ratios.clamp(1 - clip, 1 + clip)
         sampled = torch.minimum(ratios * batch.advantages, clipped * batch.advantages)
         over_all_actions = log_probabilities.exp() * batch.action_advantages.T
-        loss = -sampled.sum() - over_all_actions.sum()
-        if self._softness.regret_push:
-            advantages = batch.action_advantages.T
-            expected = (log_probabilities.detach().exp() * advantages).sum(dim=0)
-            regrets = (advantages - expected).relu() * batch.masks.T
-            loss -= self._softness.regret_push * (regrets * log_probabilities).sum()
-        return loss
+        return -sampled.sum() - over_all_actions.sum() - self.regret_bonus(batch, log_probabilities)
+
+    def regret_bonus(self, batch: PolicyBatch, log_probabilities: Tensor) -> Tensor | float:
+        """The term of `regret_push`, summed over the batch, for (5, n) log-probabilities."""
+        if not self._softness.regret_push:
+            return 0.0
+        advantages = batch.action_advantages.T
+        expected = (log_probabilities.detach().exp() * advantages).sum(dim=0)
+        regrets = (advantages - expected).relu() * batch.masks.T
+        return self._softness.regret_push * (regrets * log_probabilities).sum()
 
     def behaviour(self, probabilities: Tensor, masks: Tensor) -> Tensor:
         """(n, 5): what actions are sampled from, given the policy's (n, 5) probabilities."""

@@ -7,7 +7,7 @@ taken in two steps: over one's own coin for a whole row, and then over the rival
 
 import numpy as np
 
-from hotdog_agents.solver.model.endings import Responder, Response
+from hotdog_agents.solver.model.endings import Responder, Response, RoundValues
 from hotdog_agents.solver.model.transitions import (
     BUST_SIDE,
     OWN,
@@ -25,9 +25,11 @@ from hotdog_env.support.arrays import Array
 
 
 class OpenRounds:
-    """What `HiddenRounds` is to hidden coins. Its methods are described there."""
+    """Rounds of one game, in each of which both seats have a strategy."""
 
     def __init__(self, sets: OpenInformationSets, strategies: Array, rollers: Array) -> None:
+        """`strategies` are (rounds, 2, sets) chances of stopping, and `rollers` is (rounds,)."""
+        self._sets = sets
         self._game = sets.sides.transitions, sets.number
         self._strategies = strategies
         self._rollers = rollers
@@ -37,20 +39,16 @@ class OpenRounds:
         return self.frequencies(seat)
 
     def frequencies(self, seat: int) -> Array:
-        """(rounds, sets)."""
+        """(rounds, sets): the chance that the seat comes to each information set."""
         return _play_each(*self._game, self._strategies, self._rollers, seat)[1]
 
     def ending_chances(self) -> Array:
-        """(rounds, 3, 3)."""
+        """(rounds, 3, 3): the chance of each [first, second]."""
         return _play_each(*self._game, self._strategies, self._rollers, 0)[0]
 
     def responder(self, seat: int, payoffs: Array) -> Responder:
         """The best response of a seat, for its (rounds, 3, 3) payoffs."""
-        from_its_side = [seat, 1 - seat, NO_SEAT]
-        own_payoffs = np.ascontiguousarray(payoffs[:, from_its_side][:, :, from_its_side])
-
-        rivals = np.ascontiguousarray(self._strategies[:, 1 - seat])
-        met = _sides_met(*self._game, rivals)
+        own_payoffs, rivals, met = self._facing(seat, payoffs)
 
         def respond(all_bust: Array) -> Response:
             own_payoffs[:, NO_SEAT, NO_SEAT] = all_bust
@@ -58,6 +56,37 @@ class OpenRounds:
             return Response(*found)
 
         return respond
+
+    def values(self, seat: int, payoffs: Array) -> RoundValues:
+        """A seat's decisions, for its (rounds, 3, 3) payoffs.
+
+        The rival's moves depend on the order of the seat's coins, which a set forgets. So the
+        rival's reach is its mean over those orders: how often a seat that always draws meets that
+        side of the rival, given its own hand.
+        """
+        own_payoffs, rivals, met = self._facing(seat, payoffs)
+        own = np.ascontiguousarray(self._strategies[:, seat])
+        rolling = self._rollers == seat
+        action_values = _evaluate_each(*self._game, own, rivals, met, rolling, own_payoffs)
+
+        always_drawing = self._strategies.copy()
+        always_drawing[:, seat] = 0
+        meetings = _play_each(*self._game, always_drawing, self._rollers, seat)[1]
+        hand_chances = np.bincount(self._sets.side, meetings[0])
+        rival_reach = meetings / hand_chances[self._sets.side]
+
+        is_met = rival_reach > 0
+        own_reach = np.zeros(rival_reach.shape)
+        np.divide(self.frequencies(seat), rival_reach, out=own_reach, where=is_met)
+        action_values[..., STOP] *= self._sets.graph.may_stop
+        return RoundValues(action_values * is_met[..., None], own_reach, rival_reach)
+
+    def _facing(self, seat: int, payoffs: Array) -> tuple[Array, Array, Array]:
+        """The payoffs with the seat as seat 0, the rival's strategies, and the sides they reach."""
+        from_its_side = [seat, 1 - seat, NO_SEAT]
+        own_payoffs = np.ascontiguousarray(payoffs[:, from_its_side][:, :, from_its_side])
+        rivals = np.ascontiguousarray(self._strategies[:, 1 - seat])
+        return own_payoffs, rivals, _sides_met(*self._game, rivals)
 
 
 @allocating
@@ -115,6 +144,7 @@ def _respond_to_each(
     values = np.empty(rounds)
     all_bust = np.empty(rounds)
     advantages = np.zeros((rounds, num_sets))
+    by_action = np.zeros((num_sets, 2))
     table = np.zeros(number.shape)
     row = np.empty(len(number))
     best = np.empty(num_sets)
@@ -122,11 +152,37 @@ def _respond_to_each(
     for index in range(rounds):
         rivals, sides = strategies[index], np.flatnonzero(met[index]).astype(np.uint32)
         _value_leaving(transitions, number, rivals, sides, payoffs[index], rolling[index], table)
-        _value_drawing(transitions, number, rivals, sides, table, row, advantages[index], best)
+        by_action[:] = 0
+        _value_drawing(transitions, number, rivals, sides, table, row, by_action, best, True)
+        for each in range(num_sets):
+            advantages[index, each] = by_action[each, STOP] - by_action[each, DRAW]
         values[index] = table[empty_hand, empty_hand]
         _play(transitions, number, best, rivals, table, row)
         all_bust[index] = table[BUST_SIDE, BUST_SIDE]
     return values, all_bust, advantages
+
+
+@allocating
+def _evaluate_each(
+    transitions: Transitions,
+    number: Array,
+    own: Array,
+    strategies: Array,
+    met: Array,
+    rolling: Array,
+    payoffs: Array,
+) -> Array:
+    """(rounds, sets, 2): the action values of the strategies `own`, against the rival's."""
+    by_action = np.zeros((*own.shape, 2))
+    table = np.zeros(number.shape)
+    row = np.empty(len(number))
+    for index in range(len(own)):
+        rivals, sides = strategies[index], np.flatnonzero(met[index]).astype(np.uint32)
+        _value_leaving(transitions, number, rivals, sides, payoffs[index], rolling[index], table)
+        _value_drawing(
+            transitions, number, rivals, sides, table, row, by_action[index], own[index], False
+        )
+    return by_action
 
 
 @kernel
@@ -162,10 +218,14 @@ def _value_drawing(
     sides: Array,
     values: Array,
     after_draw: Array,
-    advantages: Array,
-    best: Array,
+    by_action: Array,
+    strategy: Array,
+    responds: bool,
 ) -> None:
-    """Fill in the rest of the values, and the (sets,) advantages and best chances to stop."""
+    """Fill in the rest of the values, and the (sets, 2) values of stopping and of drawing.
+
+    They are those of the (sets,) `strategy`. If the seat `responds`, that is made the best one.
+    """
     for side in range(len(number) - 1, transitions.first_hand - 1, -1):
         own = np.uint64(side)  # unsigned, so with no check for wrapping round
         start = transitions.start[own]
@@ -180,9 +240,11 @@ def _value_drawing(
             stops = rivals[number[rival, own]] if is_hand(transitions, rival) else 1.0
             if_stopping = _mean(transitions, rival, stops, after_stop)
             if_drawing = _mean(transitions, rival, stops, after_draw)
-            advantages[index] = if_stopping - if_drawing
-            best[index] = is_legal(start, STOP) and if_stopping >= if_drawing
-            values[own, rival] = if_stopping if best[index] else if_drawing
+            by_action[index, STOP] = if_stopping
+            by_action[index, DRAW] = if_drawing
+            if responds:
+                strategy[index] = is_legal(start, STOP) and if_stopping >= if_drawing
+            values[own, rival] = strategy[index] * if_stopping + (1 - strategy[index]) * if_drawing
 
 
 @kernel

@@ -6,30 +6,27 @@ often the agent itself comes to s in a game. The *cost* of s is
     d(s) * (the most of Q(s, a)  -  the mean of Q(s, a) under the agent's probabilities)
 
 By the performance difference lemma, the costs add up to what the best response wins less what the
-agent wins. Q comes from the kennel back and d from the start on, so the agents are asked again.
+agent wins. Both are known only after a whole pass, so the agents are asked a second time.
 
 One decision costs very little. So those that differ only in the dogs, the roller and the dice are
 taken together, if the same action is better in them. They are a *kind*.
 """
 
 import dataclasses
+import itertools
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from threadpoolctl import threadpool_limits
 
-from hotdog_agents.judge.exact.profile import Played, Profile
-from hotdog_agents.judge.exact.race import RaceValues
-from hotdog_agents.solver.model.race import solve_ring
-from hotdog_agents.solver.model.sweeps import solver_threads
-from hotdog_agents.solver.model.transitions import OWN
+from hotdog_agents.judge.strategies import Decisions
+from hotdog_agents.solver.exact.profile import Played, Profile
+from hotdog_agents.solver.exact.values import RaceValues
+from hotdog_agents.solver.exact.visits import Games
+from hotdog_agents.solver.model.race_pass import pass_through
 from hotdog_env import describe
-from hotdog_env.engine.compose import compose_picks
-from hotdog_env.engine.state import NO_SEAT
 from hotdog_env.game.actions import DRAW, STOP, TAKE_DIE_0, Action
 from hotdog_env.observation.layout import Layout
-from hotdog_env.observation.writer import observe_seats
 from hotdog_env.support.arrays import Array
 from hotdog_env.support.progress import Progress
 
@@ -95,30 +92,28 @@ class _Sums(NamedTuple):
 
 
 class Survey:
-    """A forward pass over the race: how often each decision is met, and what it costs."""
+    """A pass over the race: how often each decision is met, and what it costs.
 
-    def __init__(self, profile: Profile, values: RaceValues | None, progress: Progress) -> None:
-        """Make the pass. Without solved `values`, nothing has a cost."""
+    Args:
+        profile: Who plays.
+        games: Its games.
+        values: Its race, solved with the responses. Without that, nothing has a cost.
+        progress: Told how the pass goes.
+    """
+
+    def __init__(
+        self, profile: Profile, games: Games, values: RaceValues | None, progress: Progress
+    ) -> None:
         self._profile = profile
+        self._visits = games.visits
         self._values = values
-        seats, kennel = profile.num_players, profile.rules.kennel
-        shape = (len(profile.sets) + seats, 2)
+        shape = (len(profile.sets) + profile.num_players, 2)
         self._sums = [
             _Sums._make([*np.zeros((4, *shape)), np.zeros(shape, np.int64)])
-            for _ in range(1 if profile.symmetric else seats)
+            for _ in range(1 if profile.symmetric else profile.num_players)
         ]
-        # How often a game comes to each [position, roller] from another position.
-        self._arrivals = np.zeros((*(kennel + 1,) * seats, seats))
-        self._arrivals[(0,) * seats] = 1 / seats
-
-        diagonals = profile.diagonals()
-        done, total = 0, sum(map(len, diagonals))
-        with threadpool_limits(1), solver_threads() as pool:
-            for positions in diagonals:
-                for visit in pool.map(self._visit, positions):
-                    self._enter(*visit)
-                    done += 1
-                    progress("Following its games", done, total)
+        diagonals = [list(positions) for positions in reversed(profile.diagonals())]
+        pass_through(diagonals, self._visit, "Weighing its decisions", progress, self._add_up)
 
     def stopping(self) -> Stopping:
         """The choices to draw or stop, as the mean over the seats."""
@@ -138,37 +133,25 @@ class Survey:
         """Each sum by [seat, decision, action]."""
         return _Sums(*map(np.array, zip(*self._sums, strict=True)))
 
-    def _visit(self, spaces: Array) -> tuple[list[tuple[int, _Sums]], tuple[Array, ...], Array]:
-        """Each seat's sums at a position, and where and how often games go on."""
+    def _visit(self, spaces: Array) -> list[_Sums]:
+        """Each seat's sums at a position; none if no game comes there."""
         profile = self._profile
-        seats = profile.num_players
         rotations = profile.distinct_seats(spaces) if profile.symmetric else [0]
-        arrivals = np.zeros(seats)
-        for turn in rotations:
-            arrivals += np.roll(self._arrivals[*np.roll(spaces, -turn)], turn)
-        if not arrivals.any():
-            return [], (), np.empty(0)
-
-        played = profile.play(spaces)
-        endings = played.rounds.ending_chances()
-        all_bust = profile.by_roller(endings[:, NO_SEAT, NO_SEAT])
-        # Visits flow the other way round the ring from values: each roller's feed the next one's.
-        by_roller = solve_ring(arrivals[::-1], np.roll(all_bust, 1)[::-1])[::-1]
+        by_roller = sum(np.roll(self._visits[*np.roll(spaces, -turn)], turn) for turn in rotations)
         visits = np.outer(by_roller, profile.race.chance).ravel()
-        endings *= visits[:, None, None]
+        if not visits.any():
+            return []
+        played = profile.play(spaces)
+        return [self._sums_at(played, seat, visits) for seat in range(profile.num_players)]
 
-        sums = [(seat, self._sums_at(played, seat, visits, endings)) for seat in range(seats)]
-        following = (*np.moveaxis(played.after, -1, 0), played.next_rollers)
-        return sums, following, endings[:, :NO_SEAT, :, None] * played.picks
-
-    def _sums_at(self, played: Played, seat: int, visits: Array, endings: Array) -> _Sums:
-        """One seat's, for (rounds,) visits, and endings that are weighted by those."""
+    def _sums_at(self, played: Played, seat: int, visits: Array) -> _Sums:
+        """One seat's, for (rounds,) visits."""
         profile = self._profile
         seats = profile.num_players
         seconds = profile.second_places(seat)
         # The seats' sums are added up later, so each counts its share of the visits.
         choices = visits[:, None] / seats * profile.sets.graph.may_stop
-        picks = endings[:, seat, seconds] / seats
+        picks = visits[:, None] / seats * played.endings[:, seat, seconds]
         # By [round, decision]. The first action is to stop, or to take die 0.
         frequency = np.column_stack([choices * played.rounds.frequencies(seat), picks])
         takes_first = np.column_stack(
@@ -177,7 +160,8 @@ class Survey:
         at_stake = np.zeros(frequency.shape)  # what the first action gains, times d(s)
         if self._values is not None:
             respond, pick_values = self._values.responder(played, seat)
-            advantages = respond(self._values.all_bust_payoffs(played.spaces, seat)).advantages
+            all_bust = self._values.all_bust_payoffs(self._values.tables.best, played.spaces, seat)
+            advantages = respond(all_bust).advantages
             by_die = pick_values[:, seat, seconds]
             in_round = choices * played.rounds.reach(seat) * advantages
             at_picks = picks * (by_die[..., 0] - by_die[..., 1])
@@ -189,7 +173,7 @@ class Survey:
         cost = errs * np.abs(at_stake)[..., None]
         num_rolls = len(profile.race.rolls)
         own_round = (cost.argmax(axis=0) - seat * num_rolls) % len(visits)
-        position = np.ravel_multi_index(np.roll(played.spaces, -seat), self._arrivals.shape[:-1])
+        position = np.ravel_multi_index(np.roll(played.spaces, -seat), self._visits.shape[:-1])
         return _Sums(
             frequency=(applies * frequency[..., None]).sum(axis=0),
             wrong=(errs * frequency[..., None]).sum(axis=0),
@@ -198,17 +182,13 @@ class Survey:
             where=position * len(visits) + own_round,
         )
 
-    def _enter(
-        self, sums: list[tuple[int, _Sums]], following: tuple[Array, ...], departures: Array
-    ) -> None:
-        if sums:
-            np.add.at(self._arrivals, following, departures)
-        for seat, added in sums:
-            kept = self._sums[seat % len(self._sums)]
-            np.copyto(kept.where, added.where, where=added.worst > kept.worst)
-            np.maximum(kept.worst, added.worst, out=kept.worst)
-            for total, part in zip(kept[:3], added[:3], strict=True):
-                total += part
+    def _add_up(self, by_position: list[list[_Sums]]) -> None:
+        for by_seat in by_position:
+            for kept, added in zip(itertools.cycle(self._sums), by_seat):
+                np.copyto(kept.where, added.where, where=added.worst > kept.worst)
+                np.maximum(kept.worst, added.worst, out=kept.worst)
+                for total, part in zip(kept[:3], added[:3], strict=True):
+                    total += part
 
     def _mistake(self, seat: int, decision: int, better_index: int) -> Mistake:
         frequency, wrong, cost, _, where = (
@@ -234,14 +214,7 @@ class Survey:
         """The observation of a decision, in the round that `_Sums.where` names."""
         profile = self._profile
         position, index = divmod(where, profile.num_players * len(profile.race.rolls))
-        rounds = profile.rounds_at(np.array(np.unravel_index(position, self._arrivals.shape[:-1])))
-        if decision < len(profile.sets):
-            tables = profile.strategies[0].tables(rounds, np.array([index]), np.array([decision]))
-        else:
-            second = decision - len(profile.sets) or NO_SEAT
-            dice = profile.race.faces[rounds.rolls[[index]]]
-            tables = compose_picks(rounds.spaces[:1], rounds.rollers[index], dice, OWN, second)
-        only = np.zeros(1, np.int64)
-        layout = Layout(profile.rules, profile.num_players)
-        observation: Array = observe_seats(layout, tables, only, only)[0][0]
+        decisions = Decisions(Layout(profile.rules, profile.num_players))
+        rounds = decisions.rounds_at(np.array(np.unravel_index(position, self._visits.shape[:-1])))
+        observation: Array = decisions.observations(rounds, index, decision)[0]
         return observation

@@ -1,21 +1,33 @@
-"""CFR+ on one hand of poker at three players, where it has no guarantee, checked by the judge.
+"""CFR+ for three players, with one strategy for all seats, on exact counterfactual values."""
 
-python examples/cfr_plus.py [PLAYERS]
-"""
+import argparse
 
-import sys
+import numpy as np
 
-from hotdog_agents import exploit, solve, win_chances
+from hotdog_agents import TabularGame, exploit
 
-RULES = "poker-hand"
-players = int(sys.argv[1]) if len(sys.argv) > 1 else 3
+parser = argparse.ArgumentParser(description=__doc__)
+parser.add_argument("--players", type=int, default=3)
+parser.add_argument("--iterations", type=int, default=100)
+args = parser.parse_args()
 
-solved = solve(RULES, players)
-print(f"{solved.iterations} iterations of CFR+ give {solved.exploitability:.6f}")
+game = TabularGame("poker-hand", args.players)
+uniform = game.masks / game.masks.sum(axis=1, keepdims=True)
 
-# `optimal` plays that strategy, so the judge finds the same figure by asking it.
-for agent in ("optimal", "odds"):
-    print(f"{agent}: exploitability {exploit(agent, RULES, players).exploitability:.6f}")
 
-chances = win_chances(["odds", *["optimal"] * (players - 1)], RULES)
-print(f"among the others, odds wins {chances[0]:.4f}, where its share is {1 / players:.4f}")
+def normalised(weights):
+    totals = weights.sum(axis=1, keepdims=True)
+    return np.divide(weights, totals, out=uniform.copy(), where=totals > 0)
+
+
+regrets = np.zeros(game.masks.shape)
+average = np.zeros(game.masks.shape)
+for iteration in range(1, args.iterations + 1):
+    policy = normalised(regrets)
+    found = game.evaluate(policy)
+    values = (policy * found.action_values).sum(axis=1, keepdims=True)
+    advantages = (found.action_values - values) * game.masks
+    regrets = np.maximum(regrets + found.rival_reach[:, None] * advantages, 0)
+    average += iteration**2 * found.own_reach[:, None] * policy
+
+print(f"exploitability: {exploit(game.agent(normalised(average))).exploitability:.5f}")

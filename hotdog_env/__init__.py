@@ -19,6 +19,7 @@ from hotdog_env.adapters.batch import BatchEnv, BatchStep
 from hotdog_env.adapters.text import TextEnv
 from hotdog_env.game.actions import Action
 from hotdog_env.game.rules import Rules
+from hotdog_env.game.stored_rules import rule_suite
 from hotdog_env.game.views import Event, Player, Table
 from hotdog_env.observation.layout import check_version, observation_fields
 from hotdog_env.render.describing import describe
@@ -42,6 +43,7 @@ __all__ = [
     "hotdog_v1",
     "observation_fields",
     "read_move",
+    "rule_suite",
 ]
 
 # The flat form is for programs that take nothing but an id.

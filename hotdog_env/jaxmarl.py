@@ -12,7 +12,7 @@ from hotdog_env.game.actions import NUM_ACTIONS
 from hotdog_env.game.rules import Rules, RulesLike
 from hotdog_env.jaxgame.arrays import on_mesh_of, select
 from hotdog_env.jaxgame.env import HotDog
-from hotdog_env.jaxgame.observing import seen_by, world_state
+from hotdog_env.jaxgame.observing import seen_by, shown, world_state
 from hotdog_env.jaxgame.state import Game, State, unpack
 from hotdog_env.jaxgame.vectors import vectors
 from hotdog_env.observation.layout import Layout
@@ -57,7 +57,8 @@ class HotDogMARL(MultiAgentEnv):  # type: ignore[misc]
         Args:
             num_players: 2 to 4.
             rules: A preset, the path of a rules file, or a `Rules`.
-            features: `"full"`, or `"basic"` to leave out the fields that follow from the others.
+            features: `"full"`; `"basic"`, without the fields that follow from the others; or
+                `"portable"`, which has one width for many rules.
             shaping: An extra reward for each space of lead gained, taken back when the game is won.
 
         Raises:
@@ -125,11 +126,14 @@ class HotDogMARL(MultiAgentEnv):  # type: ignore[misc]
     @_jit_method
     def get_obs(self, state: State) -> ByAgent:
         """Each agent's float32 vector in this state, and the `"world_state"`."""
-        game, layout, table = self._game, self._layout, unpack(state.table)
+        game, layout, table = self._game, self._layout.written, unpack(state.table)
         with on_mesh_of(state.terminated):
             rows = seen_by(game, layout, table, game.seats)
             rows.append(world_state(game, layout, table) if self.rules.hidden else rows[0])
-        return dict(zip([*self.agents, "world_state"], vectors(rows), strict=True))
+        layouts = [*[self._layout] * self.num_agents, self._layout.state_layout]
+        return dict(
+            zip([*self.agents, "world_state"], map(shown, layouts, vectors(rows)), strict=True)
+        )
 
     @_jit_method
     def get_avail_actions(self, state: State) -> ByAgent:

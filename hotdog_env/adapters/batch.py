@@ -1,5 +1,6 @@
 """`BatchEnv`: many tables, stepped at once."""
 
+import inspect
 import itertools
 import os
 from collections.abc import Mapping, Sequence
@@ -10,6 +11,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from hotdog_env.adapters.arguments import NOT_RESET, check_seed, raises_on_illegal
+from hotdog_env.engine.chance import seed_bits
 from hotdog_env.engine.jit import inlined, kernel, unaliased
 from hotdog_env.engine.rules import allows, is_over, legal_actions, seats
 from hotdog_env.engine.state import TABLE_DTYPE, TRUNCATED, WON, Record
@@ -17,7 +19,7 @@ from hotdog_env.engine.steps import restart_table, step_table
 from hotdog_env.game.actions import NUM_ACTIONS, check_actions, illegal_action
 from hotdog_env.game.rules import Rules, RulesLike
 from hotdog_env.observation.batch_writer import observe_tables, write_tables
-from hotdog_env.observation.layout import VERSION, Layout, check_version
+from hotdog_env.observation.layout import PORTABLE, VERSION, Layout, check_version, several_layouts
 from hotdog_env.observation.transposing import prefetch
 from hotdog_env.observation.writer import observe_table
 from hotdog_env.rollout.tables import TableBatch
@@ -40,6 +42,7 @@ class BatchStep:
         replaced: (tables, seats) bool: whose action was masked, and so replaced.
         terminated: (tables,) bool: where the game was won in this step.
         truncated: (tables,) bool: where it ran out of rounds.
+        info: With portable features, `"rules"` is (tables,): each one's index in the list of rules.
     """
 
     def __init__(self, observations: NDArray[np.float32]) -> None:
@@ -51,6 +54,7 @@ class BatchStep:
         self.replaced = np.zeros((num_tables, num_players), np.bool_)
         self.terminated = np.zeros(num_tables, np.bool_)
         self.truncated = np.zeros(num_tables, np.bool_)
+        self.info: dict[str, Array] = {}
         # The tables that finished, as they ended. They are observed only if someone asks.
         self._ended: list[Array] = []
         self._layout: Layout | None = None
@@ -81,11 +85,16 @@ class BatchEnv:
         state_space: The bounds of a row of `state()`.
     """
 
+    def __new__(cls, *arguments: Any, **keywords: Any) -> "BatchEnv":
+        """Portable features have a class of their own, which leaves this one's step as lean as it is."""
+        is_portable = PORTABLE in (keywords.get("features"), *arguments[4:5])
+        return super().__new__(_PortableBatch if is_portable and cls is BatchEnv else cls)
+
     def __init__(
         self,
         num_tables: int = 4096,
         num_players: int = 2,
-        rules: RulesLike = "standard",
+        rules: RulesLike | Sequence[RulesLike] = "standard",
         threads: int = 1,
         features: str = "full",
         shaping: float = 0.0,
@@ -97,9 +106,11 @@ class BatchEnv:
         Args:
             num_tables: How many games to play side by side.
             num_players: 2 to 4.
-            rules: A preset, the path of a rules file, or a `Rules`.
+            rules: A preset, the path of a rules file, or a `Rules`. With portable features it
+                may be a list, which each `reset` deals out evenly among the tables.
             threads: How many share a step: 1 to 256. The games do not depend on it.
-            features: `"full"`, or `"basic"` to leave out the fields that follow from the others.
+            features: `"full"`; `"basic"`, without the fields that follow from the others; or
+                `"portable"`, which has one width for many rules.
             shaping: An extra reward for each space of lead gained, taken back when the game is won.
             on_illegal: `"replace"` plays a legal action for a masked one; `"raise"` refuses it.
             version: Of the environment. There is only `"v1"`.
@@ -108,6 +119,8 @@ class BatchEnv:
             HotDogError: If an argument is not valid, or the tables would not fit in memory.
         """
         check_version(version)
+        if isinstance(rules, Sequence) and not isinstance(rules, str):
+            rules = several_layouts(rules, num_players, features)[0].rules
         layout = Layout(Rules.load(rules), num_players, features)
         self._strict = raises_on_illegal(on_illegal)
         threads = whole_number("threads", threads, 1, MAX_THREADS)
@@ -265,6 +278,79 @@ class BatchEnv:
 
     def __getstate__(self) -> dict[str, Any]:
         return {**self.__dict__, "_executor": None}
+
+
+class _PortableBatch(BatchEnv):
+    """A `BatchEnv` with portable features: one with full features for each of its rules."""
+
+    def __init__(self, *arguments: Any, **keywords: Any) -> None:
+        super().__init__(*arguments, **keywords)
+        given = inspect.signature(BatchEnv.__init__).bind(self, *arguments, **keywords).arguments
+        rules = given.get("rules", self.rules)
+        self._layouts = several_layouts(
+            rules if isinstance(rules, list | tuple) else [rules], self.num_players, PORTABLE
+        )
+        self._options = {name: given[name] for name in ("threads", "shaping") if name in given}
+        self._parts: list[
+            tuple[int, slice, BatchEnv]
+        ] = []  # the rules' index, the tables, their batch
+
+    def reset(self, seed: int | None = None, options: Any = None) -> BatchStep:
+        """Start a game at every table. A seed also deals the rules out anew."""
+        seeds = [check_seed(seed)] * len(self._layouts)
+        if seed is not None or not self._parts:
+            random = np.random.default_rng(None if seed is None else seed_bits(seed))
+            dealt = np.sort(np.resize(random.permutation(len(self._layouts)), self.num_tables))
+            self._parts = []
+            for index, first, count in zip(
+                *np.unique(dealt, return_index=True, return_counts=True), strict=True
+            ):
+                batch = BatchEnv(
+                    count, self.num_players, self._layouts[index].rules, **self._options
+                )
+                self._parts.append((index, slice(first, first + count), batch))
+            if seed is not None:
+                seeds[1:] = random.integers(2**63, size=len(seeds) - 1).tolist()
+        steps = [batch.reset(seeds[index], options) for index, _, batch in self._parts]
+        self._started = True
+        return self._joined(steps, None)
+
+    def step(self, actions: ArrayLike, out: BatchStep | None = None) -> BatchStep:
+        """Play (tables, seats) actions. `out` is an earlier result to overwrite."""
+        if not self._started:
+            raise OutOfOrderError(NOT_RESET)
+        if out is not None:
+            self._check_reusable(out)
+        actions = check_actions(actions, self._actions.shape)
+        for _, tables, batch in self._parts if self._strict else ():
+            batch._actions[:] = actions[tables]
+            batch._refuse_illegal()
+        return self._joined([batch.step(actions[tables]) for _, tables, batch in self._parts], out)
+
+    def state(self) -> NDArray[np.float32]:
+        """Show everything, hidden coins too, for a central critic."""
+        if not self._started:
+            raise OutOfOrderError(NOT_RESET)
+        return np.concatenate(
+            [
+                self._layouts[index].state_layout.shown(batch.state())
+                for index, _, batch in self._parts
+            ]
+        )
+
+    def _joined(self, steps: list[BatchStep], out: BatchStep | None) -> BatchStep:
+        joined = out or BatchStep(self._observation_pool.empty())
+        joined._finals = np.zeros(self._shape, np.float32)
+        joined.info = {"rules": np.empty(self.num_tables, np.int64)}
+        for (index, tables, _), step in zip(self._parts, steps, strict=True):
+            shown = self._layouts[index].shown
+            for name in ("masks", "rewards", "replaced", "terminated", "truncated"):
+                getattr(joined, name)[tables] = getattr(step, name)
+            joined.observations[tables] = shown(step.observations)
+            joined.info["rules"][tables] = index
+            if (ended := step.terminated | step.truncated).any():
+                joined._finals[tables][ended] = shown(step.final_observations[ended])
+        return joined
 
 
 BLOCK = 128  # tables that are stepped and then observed, while they are still in cache

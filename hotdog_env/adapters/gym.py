@@ -10,9 +10,9 @@ from numpy.typing import NDArray
 from hotdog_env.adapters.arguments import GAME_OVER, check_seed
 from hotdog_env.adapters.one_seat import OneSeatForm, OneSeatTables, row_of
 from hotdog_env.game.actions import NUM_ACTIONS, check_action
-from hotdog_env.game.rules import RulesLike
+from hotdog_env.game.rules import MIN_PLAYERS, RulesLike
 from hotdog_env.game.views import Table
-from hotdog_env.observation.layout import VERSION
+from hotdog_env.observation.layout import VERSION, several_layouts
 from hotdog_env.render.renderer import RENDER_FPS, RENDER_MODES, Renderer
 from hotdog_env.rollout.policy import AgentLike
 from hotdog_env.support.errors import OutOfOrderError
@@ -30,7 +30,7 @@ class HotDogEnv(OneSeatForm, gymnasium.Env[Any, Any]):
     def __init__(
         self,
         opponents: Sequence[AgentLike] | None = None,
-        rules: RulesLike = "standard",
+        rules: RulesLike | Sequence[RulesLike] = "standard",
         seat: int | None = None,
         render_mode: str | None = None,
         features: str = "full",
@@ -45,10 +45,12 @@ class HotDogEnv(OneSeatForm, gymnasium.Env[Any, Any]):
         Args:
             opponents: 1 to 3 agents, by name or as policies, seated clockwise from the learner.
                 They set the number of players. The default is `["threshold:6"]`.
-            rules: A preset, the path of a rules file, or a `Rules`.
+            rules: A preset, the path of a rules file, or a `Rules`. With portable features it
+                may be a list, from which each game's are drawn; `info["rules"]` is their index.
             seat: The learner's. None draws it anew for each game.
             render_mode: `"ansi"`; or with the extra `[render]`, `"rgb_array"` or `"human"`.
-            features: `"full"`, or `"basic"` to leave out the fields that follow from the others.
+            features: `"full"`; `"basic"`, without the fields that follow from the others; or
+                `"portable"`, which has one width for many rules.
             shaping: An extra reward for each space of lead gained, taken back when the game is won.
             on_illegal: `"replace"` plays a legal action for a masked one; `"raise"` refuses it.
             flat: Whether an observation is the vector alone, without the mask.
@@ -58,20 +60,15 @@ class HotDogEnv(OneSeatForm, gymnasium.Env[Any, Any]):
         Raises:
             HotDogError: If an argument is not valid, or an opponent cannot be loaded.
         """
-        tables = OneSeatTables(
-            1,
-            opponents,
-            rules,
-            seat,
-            features,
-            shaping,
-            on_illegal,
-            flat,
-            version,
-            num_players,
-            single=True,
-        )
-        self._sit_at(tables)
+        self._has_several_rules = isinstance(rules, list | tuple)
+        all_rules: Any = [rules]
+        if isinstance(rules, list | tuple):
+            all_rules = [layout.rules for layout in several_layouts(rules, MIN_PLAYERS, features)]
+        options = seat, features, shaping, on_illegal, flat, version, num_players
+        self._cores = [
+            OneSeatTables(1, opponents, each, *options, single=True) for each in all_rules
+        ]
+        self._sit_at(self._cores[0])
         self.observation_space = self._core.observation_space
         self.action_space = gymnasium.spaces.Discrete(NUM_ACTIONS)
         self.render_mode = render_mode
@@ -96,8 +93,11 @@ class HotDogEnv(OneSeatForm, gymnasium.Env[Any, Any]):
             HotDogError: If the seed or an option is not valid.
         """
         seed = check_seed(seed)
-        self._core.reset(seed, options)
         super().reset(seed=seed)
+        if self._has_several_rules:
+            self._move_to(self._cores[self.np_random.integers(len(self._cores))])
+            seed = int(self.np_random.integers(2**63))
+        self._core.reset(seed, options)
         self._over = False
         return self._show(replaced=False)
 
@@ -161,6 +161,14 @@ class HotDogEnv(OneSeatForm, gymnasium.Env[Any, Any]):
         """Close the window, if there is one."""
         self._renderer.close()
 
+    def _move_to(self, core: OneSeatTables) -> None:
+        """Go to the table of other rules, with the opponents that are set now."""
+        if core.opponents.at(0) != self.opponents:
+            core.set_opponents(self.opponents, core.rows)
+        self._sit_at(core)
+        self._renderer.close()
+        self._renderer = Renderer(self.render_mode, self.rules)
+
     def _show(self, replaced: bool) -> tuple[Any, dict[str, Any]]:
         if self.render_mode == "human":
             self.render()
@@ -170,4 +178,6 @@ class HotDogEnv(OneSeatForm, gymnasium.Env[Any, Any]):
             "replaced": int(replaced),
             "action_mask": masks[0],
         }
+        if self._has_several_rules:
+            info["rules"] = self._cores.index(self._core)
         return row_of(observations, 0), info

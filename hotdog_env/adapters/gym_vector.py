@@ -54,7 +54,8 @@ class HotDogVectorEnv(OneSeatForm, VectorEnv[Any, Any, Any]):
             rules: A preset, the path of a rules file, or a `Rules`.
             seat: The learner's. None draws it anew for each game.
             render_mode: `"ansi"`, or with the extra `[render]`, `"rgb_array"`.
-            features: `"full"`, or `"basic"` to leave out the fields that follow from the others.
+            features: `"full"`; `"basic"`, without the fields that follow from the others; or
+                `"portable"`, which has one width for many rules.
             shaping: An extra reward for each space of lead gained, taken back when the game is won.
             on_illegal: `"replace"` plays a legal action for a masked one; `"raise"` refuses it.
             flat: Whether an observation is the vector alone, without the mask.

@@ -12,7 +12,7 @@ from hotdog_env.adapters.single_table import SingleTable, Snapshot
 from hotdog_env.game.actions import NUM_ACTIONS
 from hotdog_env.game.rules import Rules, RulesLike
 from hotdog_env.game.views import Table, seen_by
-from hotdog_env.observation.layout import Layout
+from hotdog_env.observation.layout import PORTABLE, Layout
 from hotdog_env.render.renderer import RENDER_FPS, RENDER_MODES, Renderer
 from hotdog_env.support.checks import whole_number
 from hotdog_env.support.errors import HotDogError, brief
@@ -45,7 +45,8 @@ class PettingZooBase(Generic[Shown]):
             num_players: 2 to 4. The agents are `player_0`, `player_1`, and so on, clockwise.
             rules: A preset, the path of a rules file, or a `Rules`.
             render_mode: `"ansi"`; or with the extra `[render]`, `"rgb_array"` or `"human"`.
-            features: `"full"`, or `"basic"` to leave out the fields that follow from the others.
+            features: `"full"`; `"basic"`, without the fields that follow from the others; or
+                `"portable"`, which has one width for many rules.
             shaping: An extra reward for each space of lead gained, taken back when the game is won.
             on_illegal: `"replace"` plays a legal action for a masked one; `"raise"` refuses it.
             flat: Whether an observation is the vector alone, with the mask in `info`.
@@ -58,6 +59,7 @@ class PettingZooBase(Generic[Shown]):
         self._game = SingleTable(layout, shaping)
         self._strict = raises_on_illegal(on_illegal)
         self._flat = bool(flat)
+        self._is_portable = features == PORTABLE
         self.rules = layout.rules
         self.num_players = layout.num_players
         self.max_cycles = None if max_cycles is None else whole_number("max_cycles", max_cycles, 1)
@@ -199,6 +201,8 @@ class PettingZooBase(Generic[Shown]):
 
     def _observation(self, seat: int) -> Observation:
         vector, mask = self._game.seen[seat]
+        if self._is_portable:
+            vector = self._game.layout.shown(vector)
         if self._flat:
             return vector.copy()
         return {"observation": vector.copy(), "action_mask": mask.copy()}

@@ -113,7 +113,7 @@ class SingleTable:
         self._before_game = b""
         self._history: bytearray | None = None
         self.actions = np.zeros(layout.num_players, np.uint8)
-        self.observations = np.zeros((layout.num_players, layout.width), np.float32)
+        self.observations = np.zeros((layout.num_players, layout.written.width), np.float32)
         self.masks = np.zeros((layout.num_players, NUM_ACTIONS), np.int8)
         self.rewards = np.zeros(layout.num_players, np.float64)
         self.replaced = np.zeros(layout.num_players, np.bool_)
@@ -242,7 +242,7 @@ class SingleTable:
         self._dealer_bytes = self._dealer.records.view(np.uint8)
         self._arrays = (
             self._games,
-            self.layout.packed,
+            self.layout.written.packed,
             self._tables,
             self.actions,
             self.rewards,

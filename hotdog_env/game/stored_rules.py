@@ -1,4 +1,4 @@
-"""Rules as agent files, records, results and run folders hold them, and as messages name them.
+"""Rules as files hold them, the suites among them, and as messages name them.
 
 `Rules` can gain a key without harm to anything stored. A new key's default must mean the game as
 it was before, and the key is left out while it has that default. So old files open, rules that do
@@ -7,14 +7,21 @@ only the files that it would misread.
 """
 
 import dataclasses
+import json
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Any
 
 from hotdog_env.game.rules import PRESETS, Rules
+from hotdog_env.support.checks import one_of
 from hotdog_env.support.errors import HotDogError, brief
 
 # The keys that every stored set of rules has. Never add to these.
 _ORIGINAL_KEYS = ("coins", "doubler", "poops", "refill", "kennel", "bones", "dice", "max_rounds")
+
+
+SUITES = ("bags", "races", "boxes")
+SUITES_FILE = Path(__file__).with_name("suites-v1.json")
 
 
 class NewerFormatError(HotDogError):
@@ -47,6 +54,21 @@ def from_dict(stored: object) -> Rules:
                 "upgrade casino-hotdog"
             )
     return Rules(**stored)
+
+
+def rule_suite(name: str, split: str = "train") -> list[Rules]:
+    """A fixed list of rules, for studying how an agent does under rules that it never saw.
+
+    Args:
+        name: `"bags"`, one hand of hidden coins; `"races"`, short races with hidden coins; or
+            `"boxes"`, the game as it is sold with other coins, dice and tracks.
+        split: `"train"` has 100 rules, and `"test"` has 20 others.
+
+    Raises:
+        HotDogError: If there is no such suite or split.
+    """
+    suite = json.loads(SUITES_FILE.read_bytes())[one_of("the suite", name, SUITES)]
+    return [from_dict(each) for each in suite[one_of("the split", split, suite)]]
 
 
 def label(rules: Rules) -> str:

@@ -9,7 +9,7 @@ from hotdog_env.game.rules import Rules, RulesLike, check_shaping
 from hotdog_env.jaxgame import steps
 from hotdog_env.jaxgame.arrays import on_mesh_of
 from hotdog_env.jaxgame.chance import chance_of
-from hotdog_env.jaxgame.observing import seen_by, world_state
+from hotdog_env.jaxgame.observing import seen_by, shown, world_state
 from hotdog_env.jaxgame.rules import legal_actions
 from hotdog_env.jaxgame.state import Game, State, unpack
 from hotdog_env.jaxgame.vectors import matrix
@@ -45,7 +45,8 @@ class HotDog:
         Args:
             num_players: 2 to 4.
             rules: A preset, the path of a rules file, or a `Rules`.
-            features: `"full"`, or `"basic"` to leave out the fields that follow from the others.
+            features: `"full"`; `"basic"`, without the fields that follow from the others; or
+                `"portable"`, which has one width for many rules.
             shaping: An extra reward for each space of lead gained, taken back when the game is won.
 
         Raises:
@@ -102,7 +103,8 @@ class HotDog:
         """(seats, observation_size) float32: the `v1` observation of each seat in this state."""
         _check_single(state)
         with on_mesh_of(state.terminated):
-            return matrix(seen_by(self._game, self._layout, unpack(state.table), self._game.seats))
+            rows = seen_by(self._game, self._layout.written, unpack(state.table), self._game.seats)
+            return shown(self._layout, matrix(rows))
 
     def action_masks(self, state: State) -> Array:
         """(seats, 5) bool: the legal actions of each seat in this state. No row is all False."""
@@ -114,7 +116,8 @@ class HotDog:
         """(world_state_size,) float32: everything, hidden coins too, for a central critic."""
         _check_single(state)
         with on_mesh_of(state.terminated):
-            return matrix([world_state(self._game, self._layout, unpack(state.table))])[0]
+            row = world_state(self._game, self._layout.written, unpack(state.table))
+            return shown(self._layout.state_layout, matrix([row])[0])
 
 
 def _check_single(state: State) -> None:

@@ -131,3 +131,13 @@ def _score_lead(game: Game, table: Table, observer: int, rival: int) -> Fields:
         "score_lead": [Ratio(shown_lead, scale / LEAD_CAP, -scale, scale)],
         "outranks": [in_round & outranks],
     }
+
+
+def shown(layout: Layout, vectors: Array) -> Array:
+    """(..., width) vectors of a layout, from those of `layout.written`."""
+    if layout.written is layout:
+        return vectors
+    entries = layout.portable_map[1].astype("float32")
+    space = layout.vector_space()
+    mapped = jnp.matmul(vectors, entries[:, :-1].T, precision="highest") + entries[:, -1]
+    return jnp.clip(mapped, space.low, space.high)

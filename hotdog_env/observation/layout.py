@@ -1,7 +1,9 @@
 """`Layout`: which observation vector is meant, and the same as a record for the kernels."""
 
+import contextlib
 import dataclasses
 import functools
+from collections.abc import Sequence
 from typing import Any
 
 import gymnasium
@@ -20,12 +22,14 @@ from hotdog_env.observation.fields import (
     pip_scale,
     score_scale,
 )
+from hotdog_env.observation.portable import apply_map, check_portable, portable_map
 from hotdog_env.observation.sheet import MAX_ENTRIES, sources
 from hotdog_env.support.arrays import Array
 from hotdog_env.support.checks import one_of
 from hotdog_env.support.errors import HotDogError, brief
 
-FEATURES = ("full", "basic")
+FEATURES = ("full", "basic")  # those that the kernels write
+PORTABLE = "portable"
 VERSION = "v1"
 
 LAYOUT_DTYPE = np.dtype(
@@ -53,7 +57,8 @@ class Layout:
     Attributes:
         rules: The game.
         num_players: 2 to 4.
-        features: `"basic"`, or `"full"`, which goes on from it with the derived fields.
+        features: `"basic"`, or `"full"`, which goes on from it with the derived fields; or
+            `"portable"`, which is made from the full ones.
         face_up: Whether hidden coins are shown all the same, as they are to a central critic.
     """
 
@@ -64,11 +69,45 @@ class Layout:
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "num_players", check_players(self.num_players))
-        one_of("features", self.features, FEATURES)
+        if one_of("features", self.features, (*FEATURES, PORTABLE)) == PORTABLE:
+            check_portable(self.rules)
 
     def with_features(self, features: str) -> "Layout":
         """The same game's layout, with or without the derived fields."""
         return dataclasses.replace(self, features=features)
+
+    @functools.cached_property
+    def written(self) -> "Layout":
+        """The layout that the kernels write for it, from which `shown` makes its own."""
+        return self.with_features("full") if self.features == PORTABLE else self
+
+    @functools.cached_property
+    def portable_map(self) -> tuple[list[Field], Array]:
+        """The portable fields; and their weights on a full vector that has a 1 appended."""
+        return portable_map(self.rules, self.with_features("full").slices)
+
+    def shown(self, vectors: Array) -> Array:
+        """(..., width) vectors of this layout, from full ones, or from its own as they are."""
+        if self.features != PORTABLE or vectors.shape[-1] == self.width:
+            return vectors[..., : self.width]
+        shown = np.empty((*vectors.shape[:-1], self.width), np.float32)
+        rows = np.ascontiguousarray(vectors).reshape(-1, vectors.shape[-1])
+        apply_map(rows, *self._sparse_map, shown.reshape(-1, self.width))
+        return shown
+
+    @functools.cached_property
+    def _sparse_map(self) -> tuple[Array, Array, Array, Array, Array]:
+        """The arguments of `apply_map`."""
+        entries = self.portable_map[1].astype(np.float32)
+        targets, sources = np.array(np.nonzero(entries[:, :-1]), np.uint32)
+        space = self.vector_space()
+        return (
+            sources,
+            targets,
+            entries[targets, sources],
+            entries[:, -1].copy(),
+            np.stack([space.low, space.high]),
+        )
 
     @functools.cached_property
     def state_layout(self) -> "Layout":
@@ -83,6 +122,8 @@ class Layout:
     @functools.cached_property
     def fields(self) -> list[Field]:
         """The fields, in order."""
+        if self.features == PORTABLE:
+            return self.portable_map[0]
         fields = basic_fields(self.rules, self.num_players, self.hands)
         if self.features == "full":
             fields += derived_fields(self.num_players, self.hands)
@@ -161,7 +202,7 @@ def observation_fields(
     Args:
         rules: A preset, the path of a rules file, or a `Rules`.
         num_players: 2 to 4.
-        features: `"full"` or `"basic"`, as the environment was given.
+        features: `"full"`, `"basic"` or `"portable"`, as the environment was given.
 
     Returns:
         The slice of the vector that each field takes, in order.
@@ -170,3 +211,34 @@ def observation_fields(
         HotDogError: If an argument is not valid.
     """
     return Layout(Rules.load(rules), num_players, features).slices
+
+
+def layout_of_width(width: int, rules: Rules, num_players: int) -> Layout | None:
+    """The layout of a game whose vector has this length, if any has."""
+    return next((each for each in layouts_of(rules, num_players) if each.width == width), None)
+
+
+def layouts_of(rules: Rules, num_players: int) -> list[Layout]:
+    """One for each kind of features that these rules allow."""
+    layouts = [Layout(rules, num_players, features) for features in FEATURES]
+    with contextlib.suppress(HotDogError):
+        layouts.append(Layout(rules, num_players, PORTABLE))
+    return layouts
+
+
+def several_layouts(rules: Sequence[RulesLike], num_players: int, features: str) -> list[Layout]:
+    """Those of a list of rules that one learner is to play.
+
+    Raises:
+        HotDogError: If their vectors would not mean the same.
+    """
+    if features != PORTABLE:
+        raise HotDogError(
+            f'a list of rules needs features="{PORTABLE}", which has one width for all'
+        )
+    layouts = [Layout(Rules.load(each), num_players, features) for each in rules]
+    if len({layout.rules.hidden for layout in layouts}) != 1:
+        raise HotDogError(
+            "a list of rules needs one or more, all with open coins or all with hidden"
+        )
+    return layouts

@@ -149,12 +149,13 @@ def observe_seats(layout: Layout, tables: Array, rows: Array, seats: Array) -> t
     Returns:
         Fresh observations, (n, width) float32, and masks, (n, 5) int8.
     """
-    observations = np.empty((len(rows), layout.width), np.float32)
+    written = layout.written
+    observations = np.empty((len(rows), written.width), np.float32)
     masks = np.empty((len(rows), NUM_ACTIONS), np.int8)
     tables = np.ascontiguousarray(tables)
     write = write_seats if len(tables) == 1 else write_seats_in_blocks
-    write(layout.games, layout.packed, tables, rows, seats, observations, masks)
-    return observations, masks
+    write(written.games, written.packed, tables, rows, seats, observations, masks)
+    return (observations if written is layout else layout.shown(observations)), masks
 
 
 def observe_table(layout: Layout, tables: Array, row: int = 0) -> tuple[Array, Array]:

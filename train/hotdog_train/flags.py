@@ -80,7 +80,8 @@ def add_training_flags(parser: Parser, **defaults: Any) -> None:
         "--config", metavar="FILE", help="a TOML file of settings; flags override it"
     )
     for name, each in RUN_SETTINGS.items():
-        _add_flag(parser, each, _with_default(each, defaults.get(name, each.default)))
+        if name != "variants":  # which --rules and --suite give
+            _add_flag(parser, each, _with_default(each, defaults.get(name, each.default)))
 
     group = parser.add_argument_group("the algorithms' own settings", conflict_handler="resolve")
     group.description = "--algo NAME --help gives one algorithm's, with their defaults."
@@ -164,7 +165,7 @@ def _add_flag(parser: Any, setting: Setting, help_text: str) -> None:
     if setting.kind is not bool:
         options = {"type": count if setting.kind is int else setting.kind}
         options["metavar"] = _METAVARS.get(setting.kind, setting.name.upper())
-    if setting.is_list:
+    if setting.is_list or setting.name == "rules":
         options |= {"nargs": "+", "action": "extend"}
     shown = help_text if help_text is argparse.SUPPRESS else help_text.replace("%", "%%")
     parser.add_argument(flag, dest=_DEST + setting.name, help=shown, **options)

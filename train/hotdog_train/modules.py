@@ -11,7 +11,7 @@ from hotdog_agents.policies.networks.network import ACTIVATIONS, Network, forwar
 from hotdog_env.game.actions import NUM_ACTIONS
 from hotdog_env.game.rules import Rules
 from hotdog_env.game.stored_rules import label
-from hotdog_env.observation.layout import FEATURES, Layout
+from hotdog_env.observation.layout import Layout, layout_of_width
 from hotdog_env.support.arrays import Array
 from hotdog_env.support.errors import HotDogError, brief
 from hotdog_env.support.extras import require_extra
@@ -130,11 +130,9 @@ def layer_of(linear: Any) -> tuple[Array, Array]:
 
 
 def _layout_of_width(width: int, rules: Rules, num_players: int) -> Layout:
-    layouts = [Layout(rules, num_players, features) for features in FEATURES]
-    for layout in layouts:
-        if layout.width == width:
-            return layout
+    if layout := layout_of_width(width, rules, num_players):
+        return layout
     raise HotDogError(
         f"the module takes {width} inputs, but an observation for {num_players} players under the "
-        f"rules {label(rules)} has {layouts[0].width}"
+        f"rules {label(rules)} has {Layout(rules, num_players).width}"
     )

@@ -7,6 +7,8 @@ from typing import Any
 from hotdog_agents.policies.loading import load_agent, path_as_agent
 from hotdog_env.game.rules import Rules, check_players
 from hotdog_env.game.start import check_start
+from hotdog_env.game.stored_rules import SUITES
+from hotdog_env.observation.layout import PORTABLE, Layout, several_layouts
 from hotdog_env.rollout.policy import AgentLike, AnyPolicy, is_policy
 from hotdog_env.support.errors import HotDogError, brief
 from hotdog_train.fields import declared_by, setting
@@ -44,8 +46,11 @@ class RunSettings:
     """The settings that every run has. Each is declared with its line of `--help`."""
 
     # fmt: off
-    rules: Rules = setting("standard", "a preset or a rules file",
+    rules: Rules = setting("standard",
+        "a preset or a rules file; or several, to train one portable agent on them all",
         check=lambda _, value: Rules.load(value))
+    suite: str | None = setting(None,
+        f"train one portable agent on the training rules of {', '.join(SUITES)}", choices=SUITES)
     num_players: int = setting(2, "2 to 4", check=lambda _, value: check_players(value))
     algo: str | type = setting("ppo",
         "ppo, ppo-best-replies, mmd, nfsp, dqn, maskable-ppo, or your own as package.module:Class",
@@ -77,6 +82,7 @@ class RunSettings:
     keep_every: int | None = setting(None,
         "keep an agent file in agents/ after every so many steps", low=1, high=MAX_STEPS)
     # fmt: on
+    variants: tuple[Rules, ...] = setting((), check=lambda _, value: tuple(map(Rules.load, value)))
     trust_code: bool = dataclasses.field(default=False, compare=False)
 
     def __post_init__(self) -> None:
@@ -84,16 +90,25 @@ class RunSettings:
             value = getattr(self, name)
             if value is not None or declared.default is not None:
                 object.__setattr__(self, name, declared.checked(value))
-        check_start(self.start_options(), self.rules, self.num_players)
+        for layout in self.layouts():
+            check_start(self.start_options(), layout.rules, self.num_players)
         if self.steps is not None and self.minutes is not None:
             raise HotDogError("give steps or minutes, not both")
         if self.steps is None and self.minutes is None:
             object.__setattr__(self, "minutes", DEFAULT_MINUTES)
 
-    def load_agent(self, agent: AgentLike, allow_other_rules: bool = False) -> AnyPolicy:
-        """Load one of the run's `opponents`, or its `init`, for its game."""
+    def layouts(self) -> list[Layout]:
+        """What the learner sees under each of the rules that it is trained on."""
+        if self.variants:
+            return several_layouts(self.variants, self.num_players, PORTABLE)
+        return [Layout(self.rules, self.num_players)]
+
+    def load_agent(
+        self, agent: AgentLike, allow_other_rules: bool = False, rules: Rules | None = None
+    ) -> AnyPolicy:
+        """Load one of the run's `opponents`, or its `init`, for its game or for other `rules`."""
         options = {"allow_other_rules": allow_other_rules, "trust_code": self.trust_code}
-        policy: AnyPolicy = load_agent(agent, self.rules, self.num_players, **options)  # type: ignore[arg-type]
+        policy: AnyPolicy = load_agent(agent, rules or self.rules, self.num_players, **options)  # type: ignore[arg-type]
         return policy
 
     def start_options(self) -> dict[str, Any]:

@@ -9,6 +9,7 @@ from hotdog_agents.policies.networks.network import Network
 from hotdog_env.game.actions import NUM_ACTIONS
 from hotdog_env.game.rules import Rules, RulesLike, check_players
 from hotdog_env.jaxgame.steps import made_legal
+from hotdog_env.observation.layout import PORTABLE
 from hotdog_env.rollout.policy import AgentLike, name_of
 from hotdog_env.support.errors import HotDogError
 
@@ -133,7 +134,7 @@ def load_agent(
         if needs_solving
         else load_agent(agent, rules, players, allow_other_rules=allow_other_rules)
     )
-    if not isinstance(policy, Network):
+    if not isinstance(policy, Network) or policy.layout.features == PORTABLE:
         raise HotDogError(
             f"the agent {name_of(agent)} is no network, so it cannot play inside jit: use trained, "
             "or an agent file, such as the clone that hotdog train --init makes of any agent"

@@ -11,7 +11,7 @@ from hotdog_agents.policies.networks.network import ACTIVATIONS, Network
 from hotdog_env.game.actions import NUM_ACTIONS
 from hotdog_env.game.rules import Rules, RulesLike
 from hotdog_env.game.stored_rules import label
-from hotdog_env.observation.layout import FEATURES, Layout
+from hotdog_env.observation.layout import layouts_of
 from hotdog_env.support.arrays import Array
 from hotdog_env.support.checks import one_of
 from hotdog_env.support.errors import HotDogError
@@ -47,7 +47,7 @@ def save_agent(
     one_of("activation", activation, ACTIVATIONS)
     check_output(path, [rules], "saved-agent", overwrite)
     arrays = _checked_layers(layers)
-    layouts = [Layout(Rules.load(rules), num_players, features) for features in FEATURES]
+    layouts = layouts_of(Rules.load(rules), num_players)
     inputs = len(arrays[0][0])
     for layout in layouts:
         if layout.width == inputs:

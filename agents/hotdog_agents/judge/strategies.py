@@ -125,7 +125,11 @@ class AskedStrategy:
     def at(self, spaces: Array) -> Array:
         """(rounds, decisions) float64, at the position with these (seats,) spaces."""
         rounds = self._decisions.rounds_at(spaces)
-        return np.column_stack([self._follow(rounds)[0], self._picks(rounds)])
+        return np.column_stack([self.stop_chances(rounds), self._picks(rounds)])
+
+    def stop_chances(self, rounds: Rounds) -> Array:
+        """(rounds, sets) float64, in any rounds."""
+        return self._follow(rounds)[0]
 
     def _picks(self, rounds: Rounds) -> Array:
         """(rounds, seats): its chance of taking die 1."""

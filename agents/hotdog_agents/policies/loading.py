@@ -39,7 +39,7 @@ from hotdog_env.game.rules import (
     without_round_limit,
 )
 from hotdog_env.game.stored_rules import label
-from hotdog_env.observation.layout import Layout
+from hotdog_env.observation.layout import PORTABLE, Layout
 from hotdog_env.rollout.policy import AgentLike, AnyPolicy, is_policy, name_of
 from hotdog_env.support.checks import switch
 from hotdog_env.support.errors import HotDogError, brief, suggestion
@@ -47,7 +47,16 @@ from hotdog_env.support.extras import require_extra
 from hotdog_env.support.files import StrPath
 from hotdog_env.support.progress import Progress, silent
 
-BUILT_IN = ("random", "threshold:N", "odds", "optimal", "trained", "chat:MODEL", "hf:MODEL")
+BUILT_IN = (
+    "random",
+    "threshold:N",
+    "odds",
+    "optimal",
+    "trained",
+    "generalist",
+    "chat:MODEL",
+    "hf:MODEL",
+)
 LOCAL_PREFIX = "hf:"
 BUILT_IN_PREFIX = "built-in:"  # says that a name is no path, where it could be either
 RUN_AGENT = "agent.safetensors"  # the latest agent in a run folder
@@ -77,6 +86,7 @@ def load_agent(
               are solved first.
             - `"trained"`: a shipped network, for the presets. `"trained:young"` is that preset's,
               under any rules that it fits, and `"trained@0.2"` is that of release 0.2.
+            - `"generalist"`: a shipped network that was trained on many rules, for house rules.
             - `"chat:MODEL"`: a language model at `OPENAI_BASE_URL`. `chat_agent` has its options.
             - `"hf:MODEL"`: a Hugging Face model that runs here, by its name or folder.
             - The path of an agent file, a run folder or a Stable-Baselines3 `.zip`.
@@ -198,13 +208,26 @@ def _fitted(policy: Any, name: str, game: Layout, allow_other_rules: bool) -> An
     made_for = getattr(policy, "layout", None)
     if isinstance(made_for, Layout):
         may_try = getattr(policy, "may_try_other_rules", False)
+        if type(policy) is Network and made_for.features == PORTABLE:
+            made_for = _portable_for(made_for, name, game.rules)
         _check_game(made_for, name, game, may_try, allow_other_rules)
-        if type(policy) is Network and not _same_game(made_for.rules, game.rules):
-            # From here on it is an agent of this game, wherever it is seated next.
-            layout = dataclasses.replace(made_for, rules=game.rules)
-            policy = dataclasses.replace(policy, layout=layout)
+        is_adapted = made_for.features == PORTABLE or not _same_game(made_for.rules, game.rules)
+        if type(policy) is Network and is_adapted:
+            policy = policy.for_rules(
+                game.rules
+            )  # an agent of this game, wherever it is seated next
     fitted: AnyPolicy = policy
     return fitted
+
+
+def _portable_for(layout: Layout, name: str, rules: Rules) -> Layout:
+    """A portable network's layout under other rules. Raises `HotDogError` if it has none."""
+    if layout.rules.hidden != rules.hidden:
+        coins = "hidden" if layout.rules.hidden else "open"
+        raise HotDogError(
+            f"the agent {name} plays any rules with {coins} coins, but not {label(rules)}"
+        )
+    return dataclasses.replace(layout, rules=rules)
 
 
 def _check_game(made_for: Layout, name: str, game: Layout, may_try: bool, allowed: bool) -> None:
@@ -291,8 +314,7 @@ def _built_in_name(agent: object) -> str | None:
 def _weights_file(agent: AgentLike, rules: Rules, players: int) -> Path | None:
     """The agent file or zip that the name stands for, if it stands for one."""
     if built_in := _built_in_name(agent):
-        shipped = SHIPPED_NAME.fullmatch(built_in)
-        return file_of_shipped(shipped, rules, players) if shipped else None
+        return file_of_shipped(built_in, rules, players)
     is_there = isinstance(agent, str | os.PathLike) and os.path.exists(agent)
     return _file_in(agent) if is_there else None  # type: ignore[arg-type]
 
@@ -334,8 +356,7 @@ def _built_in(name: str, game: Layout, progress: Progress) -> AnyPolicy:
     rules, players = game.rules, game.num_players
     if _is_model(name):
         return _language_model(name, game)
-    if shipped := SHIPPED_NAME.fullmatch(name):
-        path = file_of_shipped(shipped, rules, players)
+    if path := file_of_shipped(name, rules, players):
         # Naming a preset's network is asking for it to try these rules.
         return _from_file(path, name, game, allow_other_rules=True, trust_code=False)
     if name == "random":

@@ -12,7 +12,7 @@ from hotdog_agents.console.parsing import count
 from hotdog_agents.judge.methods import seat_agents
 from hotdog_agents.outputs import OutputError
 from hotdog_agents.policies.mixture import checked_usage
-from hotdog_app.commands import outputs, shared_flags
+from hotdog_app.commands import outputs, shared_flags, suites
 from hotdog_app.reports.page import to_html
 from hotdog_app.reports.text import print_results, to_csv
 from hotdog_env.game.stored_rules import as_dict, label
@@ -85,6 +85,9 @@ def add_flags(parser: argparse.ArgumentParser) -> None:
         metavar="N",
         help="games played at once",
     )
+    suites.add_flag(
+        parser, "play it at a table of odds, or of --against, under each of these rules"
+    )
     shared_flags.add_resume(parser)
     parser.add_argument("--record", metavar="FILE", help="write every game as JSON Lines")
     parser.add_argument(
@@ -98,6 +101,9 @@ def add_flags(parser: argparse.ArgumentParser) -> None:
 
 def run(flags: argparse.Namespace) -> None:
     """Play the games, print the results, and write the files that are asked for."""
+    if flags.suite:
+        suites.play(flags)
+        return
     if flags.exact:
         _print_exact_chances(flags)
         return

@@ -12,7 +12,7 @@ from pathlib import Path
 from hotdog_agents.console.output import note
 from hotdog_agents.console.parsing import count
 from hotdog_agents.outputs import Kind
-from hotdog_app.commands import outputs, shared_flags
+from hotdog_app.commands import outputs, shared_flags, suites
 from hotdog_app.reports.comparison import print_comparison
 from hotdog_env.support.errors import HotDogError
 from hotdog_train.studies.comparing import MATCH_GAMES, RESPONSE_MINUTES, compare
@@ -86,6 +86,7 @@ def add_flags(parser: argparse.ArgumentParser) -> None:
         default="interval",
         help="around the curves: the mean's 95%% interval (the default), or the runs' range",
     )
+    suites.add_flag(parser, "score each agent file by its mean over this suite's test rules")
     shared_flags.add_resume(parser)
     outputs.add_overwrite(parser)
     shared_flags.add_json(parser)
@@ -138,6 +139,7 @@ def _compare(flags: argparse.Namespace) -> Comparison:
             response_minutes=flags.response_minutes,
             trust_code=flags.trust_code,
             resume=flags.resume,
+            suite=flags.suite,
             progress=progress,
         )
 

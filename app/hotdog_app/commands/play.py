@@ -1,9 +1,11 @@
 """Play a game, in the terminal or in the browser."""
 
 import argparse
+import contextlib
 import secrets
 import tempfile
 
+from hotdog_agents.benchmark import bench
 from hotdog_agents.console.output import note
 from hotdog_agents.console.parsing import count
 from hotdog_agents.outputs import check_destination
@@ -24,6 +26,7 @@ from hotdog_env.support.files import append_lines
 
 DEFAULT_PORT = 8244
 MAX_PORT = 65535
+TRIAL_GAMES = 6000  # for a win rate within about a point
 RANDOM_SEEDS = 10**9  # short enough to type, for playing the same deal again
 
 
@@ -33,7 +36,7 @@ def add_flags(parser: argparse.ArgumentParser) -> None:
         "--against",
         nargs="+",
         metavar="AGENT",
-        help=f"one for each rival (default: trained, or else odds): {shared_flags.AGENT_HELP}",
+        help=f"one for each rival (default: trained, generalist or odds): {shared_flags.AGENT_HELP}",
     )
     shared_flags.add_game(
         parser, seed_help="the same seed deals the same dice and coins (default: a new one)"
@@ -78,12 +81,25 @@ def run(flags: argparse.Namespace) -> None:
 def _rivals(named: list[str], rules: Rules, players: int) -> list[str]:
     """An agent for each rival's seat. A single one takes them all."""
     if not named:
-        named = ["trained" if shipped_network(rules, players) else "odds"]
+        named = ["trained" if shipped_network(rules, players) else _for_house_rules(rules, players)]
     if len(named) == 1:
         return named * (players - 1)
     if len(named) != players - 1:
         raise HotDogError(f"--players {players} does not fit the {len(named)} agents of --against")
     return named
+
+
+def _for_house_rules(rules: Rules, players: int) -> str:
+    """`generalist` if it beats `odds` under these very rules, which takes a moment to measure."""
+    with contextlib.suppress(HotDogError):  # they are past its limits
+        trial = bench(["generalist"], rules, players, against="odds", games=TRIAL_GAMES).agents[0]
+        if trial.low > 1 / players:
+            note(
+                f"You play against generalist, which wins {trial.win_rate:.0%} at a table of odds here."
+            )
+            return "generalist"
+    note("No shipped network beats odds under these rules, so you play against odds.")
+    return "odds"
 
 
 def _in_browser(flags: argparse.Namespace, rules: Rules, rivals: list[str]) -> None:
@@ -116,8 +132,6 @@ def _in_terminal(flags: argparse.Namespace, rules: Rules, rivals: list[str]) -> 
         policies = load_agents(
             rivals, rules, players, progress, flags.allow_other_rules, flags.trust_code
         )
-    if not flags.against and "odds" in rivals:
-        note("No trained agent is shipped for these rules, so you play against odds.")
     seed = secrets.randbelow(RANDOM_SEEDS) if flags.seed is None else flags.seed
     match = Match(rules, rivals, policies, seed)
     try:

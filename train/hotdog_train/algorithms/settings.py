@@ -84,7 +84,7 @@ class NetworkSettings(LearnerSettings):
             "input_marks": has_race if hidden else run.num_players == 2,
             "move_marks": hidden and has_race,
         }
-        return marks | for_the_start(run)
+        return ({} if run.variants else marks) | for_the_start(run)
 
 
 @dataclasses.dataclass(frozen=True)

@@ -51,7 +51,7 @@ class Evaluator:
         self._name = settings.algorithm
         self._judging_seconds = 0.0
         self.rival = name_of(self._rival)
-        is_worth_it = not learner_has_memory and _is_worth_judging(settings)
+        is_worth_it = not (learner_has_memory or settings.variants) and _is_worth_judging(settings)
         self.judges = is_worth_it if settings.judge is None else settings.judge
         self.is_exact = settings.num_players > 2
         goes_on = settings.init is not None and SELF in settings.opponents

@@ -22,7 +22,7 @@ from hotdog_train.runs.old_formats import upgraded_settings
 from hotdog_train.runs.train_settings import TrainSettings, stored_form
 from hotdog_train.settings import SELF
 
-FORMAT_VERSION = 3
+FORMAT_VERSION = 4
 MAX_SETTINGS_BYTES = 2**20
 SETTINGS = "settings.json"
 LOCK = ".lock"

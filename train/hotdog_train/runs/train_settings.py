@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from hotdog_agents.policies.trust import class_name
-from hotdog_env.game.stored_rules import as_dict
+from hotdog_env.game.stored_rules import as_dict, rule_suite
 from hotdog_env.rollout.policy import name_of
 from hotdog_env.support.errors import HotDogError, suggestion
 from hotdog_env.support.files import StrPath, read_toml
@@ -34,7 +34,7 @@ _TAKEN = (
     "help",
     "players",
 )
-_TAKEN_BY_STUDIES = ("seeds", "workers", "ray", "suite")
+_TAKEN_BY_STUDIES = ("seeds", "workers", "ray")
 
 
 def own_settings(algo: Any) -> dict[str, Setting]:
@@ -66,6 +66,9 @@ class TrainSettings(RunSettings):
 
     Attributes:
         rules: A preset's name, the path of a rules file, or a `Rules`. It is kept as a `Rules`.
+            Or a list of several, to train one agent with portable features on them all.
+        suite: Or the name of a suite, to do so on its training rules.
+        variants: All the rules of such a run, of which `rules` is then the first.
         num_players: 2 to 4.
         algo: "ppo", "ppo-best-replies", "mmd", "nfsp", "dqn" or "maskable-ppo"; or an `Algorithm`
             of your own, as the class or as "package.module:Class".
@@ -92,7 +95,7 @@ class TrainSettings(RunSettings):
         HotDogError: A setting is unknown or out of range, or both `steps` and `minutes` are given.
     """
 
-    own: Mapping[str, Any] = dataclasses.field(hash=False)
+    own: Mapping[str, Any] = dataclasses.field(default_factory=dict, hash=False)
 
     def __init__(self, **keywords: Any) -> None:
         keywords = merged({}, keywords)
@@ -102,6 +105,8 @@ class TrainSettings(RunSettings):
             object.__setattr__(self, "algo", "ppo")
             keywords["best_replies"] = True
         object.__setattr__(self, "own", _algorithms_values(self, keywords))
+        if self.variants:
+            _check_portable_run(self)
 
     def __getattr__(self, name: str) -> Any:
         """One of the algorithm's own settings; or the default of one that only others have."""
@@ -120,10 +125,39 @@ class TrainSettings(RunSettings):
         return class_name(kind) if isinstance(kind, type) else str(self.algo)
 
 
+def _check_portable_run(settings: TrainSettings) -> None:
+    obstacles = {
+        f"the algorithm {settings.algorithm}": settings.algo not in BUILT_IN
+        or settings.algo == "maskable-ppo",
+        **{
+            name: getattr(settings, name) for name in ("init", "judge", "pool_share", "input_marks")
+        },
+    }
+    for name, is_there in obstacles.items():
+        if is_there:
+            raise HotDogError(f"{name} needs a single set of rules, and this run has several")
+
+
+def _with_variants(keywords: dict[str, Any]) -> dict[str, Any]:
+    """The keywords, with a suite or a list of rules as `variants` and the first of them as `rules`."""
+    rules = keywords.get("rules")
+    if "variants" not in keywords and "suite" in keywords:
+        if rules is not None:
+            raise HotDogError("give rules or suite, not both")
+        keywords["variants"] = rule_suite(RUN_SETTINGS["suite"].checked(keywords["suite"]))
+    if isinstance(rules, list | tuple):
+        if not rules:
+            raise HotDogError("rules must list one or more")
+        keywords |= {"variants": rules} if len(rules) > 1 else {"rules": rules[0]}
+    if keywords.get("variants"):
+        keywords["rules"] = keywords["variants"][0]
+    return keywords
+
+
 def _algorithms_values(run: RunSettings, given: Mapping[str, Any]) -> dict[str, Any]:
     """A value for each of the algorithm's settings. Those of other algorithms are dropped."""
     check_names(run.algo, given)
-    kind = settings_class(run.algo)
+    kind: Any = settings_class(run.algo)
     own = own_settings(run.algo)
     if run.init is not None:  # the network that it starts from has widths
         own = {"hidden": BUILT_IN_SETTINGS["hidden"]} | own
@@ -178,6 +212,7 @@ def stored_form(settings: TrainSettings) -> dict[str, Any]:
         **{name: getattr(settings, name) for name in RUN_SETTINGS},
         **settings.own,
         "rules": as_dict(settings.rules),
+        "variants": [as_dict(each) for each in settings.variants],
         "algo": settings.algo if settings.algo in BUILT_IN else settings.algorithm,
         "opponents": [name_of(agent) for agent in settings.opponents],
         "init": None if settings.init is None else name_of(settings.init),
@@ -190,7 +225,9 @@ def merged(base: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any
     given = {name: value for name, value in changes.items() if value is not None}
     budget = {"steps", "minutes"} if given.keys() & {"steps", "minutes"} else set()
     kept = {name: value for name, value in base.items() if name not in budget and value is not None}
-    return kept | given
+    if given.keys() & {"rules", "suite"}:  # and one way of naming the rules displaces the others
+        kept = {name: kept[name] for name in kept.keys() - {"rules", "suite", "variants"}}
+    return kept | _with_variants(given)
 
 
 def read_settings_file(path: StrPath) -> dict[str, Any]:
@@ -198,9 +235,18 @@ def read_settings_file(path: StrPath) -> dict[str, Any]:
     settings = read_toml(path, None, "settings file")
     if "players" in settings:  # as the flag is spelt
         settings["num_players"] = settings.pop("players")
-    rules = settings.get("rules")
-    if isinstance(rules, str) and (beside := Path(path).parent / rules).is_file():
-        settings["rules"] = beside
+
+    def found(rules: Any) -> Any:
+        if isinstance(rules, list):
+            return list(map(found, rules))
+        return (
+            beside
+            if isinstance(rules, str) and (beside := Path(path).parent / rules).is_file()
+            else rules
+        )
+
+    if "rules" in settings:
+        settings["rules"] = found(settings["rules"])
     return settings
 
 

@@ -9,6 +9,7 @@ from pathlib import Path
 
 import numpy as np
 
+from hotdog_env.game.stored_rules import rule_suite
 from hotdog_env.support.checks import real_number, switch, whole_number
 from hotdog_env.support.errors import HotDogError, brief
 from hotdog_env.support.extras import versions
@@ -18,6 +19,7 @@ from hotdog_train.runs.metrics import LOWER_ONLY
 from hotdog_train.studies.comparison import Comparison
 from hotdog_train.studies.folders import MAX_RUNS, Game, RunFiles, common_game, find_runs
 from hotdog_train.studies.measures import (
+    AGAINST_ODDS,
     EXACT,
     EXPLOITABILITY,
     WIN_RATE,
@@ -54,6 +56,7 @@ def compare(
     methods: Sequence[StrPath] | Mapping[str, StrPath],
     *,
     metric: str | None = None,
+    suite: str | None = None,
     lower_is_better: bool | None = None,
     games: int = MATCH_GAMES,
     columns: Mapping[str, str] | None = None,
@@ -79,6 +82,8 @@ def compare(
             lower bound on it, or "against_odds" for their win rate against `odds`. Or a column of
             the logs. By default, the most telling that gives every run a curve. Under "exact", an
             agent with memory gets the lower bound, and is marked.
+        suite: Score each agent file by its mean over this suite's test rules: of its exact
+            exploitability or, where there is none, of its win rate against `odds`.
         lower_is_better: It is known for the usual names, such as `nash_conv` and `win_rate`, and
             must be given for any other column.
         games: For each pair of methods, shared among all pairs of their final agents. 0 plays none.
@@ -111,13 +116,23 @@ def compare(
         caveats += [f"{other} holds no run, and is left out." for other in others]
     all_runs = [run for runs in runs_of.values() for run in runs]
     _check_distinct(all_runs)
-    game = common_game(all_runs)
+    test_rules = () if suite is None else tuple(rule_suite(suite, "test"))
+    game = common_game(all_runs, test_rules[0] if test_rules else None)
+    if suite is not None:
+        if metric is not None:
+            raise HotDogError("give metric or suite, not both")
+        metric, games = EXACT if is_exactly_judged(game) else AGAINST_ODDS, 0
     direction = None if lower_is_better is None else switch("lower_is_better", lower_is_better)
     measure = choose_measure(all_runs, game, metric, direction)
     if direction is not None:
         measure = dataclasses.replace(measure, lower_is_better=direction)
 
-    trials = None if game is None else Trials(game, trust_code, resume)
+    if suite is not None:
+        measure = dataclasses.replace(
+            measure, label=f"mean {measure.label} on the test rules of {suite}"
+        )
+
+    trials = None if game is None else Trials(game, trust_code, resume, test_rules)
     head_to_head = _head_to_head(list(runs_of.values()), trials, games, progress)
     scores = score_runs(all_runs, measure, trials, minutes, progress)
     measure = fitted_to(measure, list(scores.values()), game)
@@ -127,7 +142,7 @@ def compare(
         caveats += method_caveats(results[-1], runs)
     caveats += overall_caveats(results, all_runs, measure, game)
     return Comparison(
-        rules=None if game is None else game.rules,
+        rules=None if game is None or suite else game.rules,
         num_players=None if game is None else game.num_players,
         measure=measure,
         methods=results,

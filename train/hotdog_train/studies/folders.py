@@ -114,13 +114,20 @@ def find_runs(method: Path, headings: Mapping[str, str]) -> tuple[list[RunFiles]
     return [each for run in runs for each in _read_runs(run, headings)], others
 
 
-def common_game(runs: Sequence[RunFiles]) -> Game | None:
-    """The game of all the runs that name one.
+def common_game(runs: Sequence[RunFiles], rules: Rules | None = None) -> Game | None:
+    """The game of all the runs that name one. If `rules` are given, they stand for the runs' own.
 
     Raises:
         HotDogError: Two of them differ.
     """
     known = [run for run in runs if run.game is not None]
+    if rules is not None:
+        known = [
+            dataclasses.replace(run, game=run.game and run.game._replace(rules=rules))
+            for run in known
+        ]
+    elif several := next((run for run in runs if run.settings.get("variants")), None):
+        raise HotDogError(f"{several.folder} was trained on several rules: compare it by --suite")
     for run in known:
         if run.game != known[0].game:
             raise HotDogError(

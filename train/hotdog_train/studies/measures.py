@@ -133,7 +133,7 @@ def score_runs(
                 elif measure.name == EXACT:
                     scores[steps] = trials.exact_exploitability(agent, report)
                 else:
-                    scores[steps] = trials.win_rates(agent, "odds", GAMES_AGAINST_ODDS, 0)[0].value
+                    scores[steps] = trials.against_odds(agent, GAMES_AGAINST_ODDS, report)
                 done += 1
         scored[run.folder] = RunScores(str(run.folder), list(scores), list(scores.values()))
     return scored

@@ -19,6 +19,8 @@ from hotdog_agents import Interval, bench, exploit
 from hotdog_agents.policies.identity import digest, may_resume, work_key
 from hotdog_agents.policies.loading import file_hash, load_agent
 from hotdog_agents.solver.storage import cache_folder, read_arrays, write_arrays
+from hotdog_agents.suites import suite_exploitability, suite_win_rates
+from hotdog_env.game.rules import Rules
 from hotdog_env.game.stored_rules import as_dict
 from hotdog_env.rollout.policy import AnyPolicy
 from hotdog_env.support.errors import HotDogError
@@ -29,16 +31,25 @@ from hotdog_train.studies.folders import Game
 
 @dataclasses.dataclass(frozen=True)
 class Trials:
-    """Tries agent files in one game. The other attributes are the arguments of `compare`."""
+    """Tries agent files in one game. With `test_rules`, a figure is the mean over those.
+
+    `trust_code` and `resume` are the arguments of `compare`.
+    """
 
     game: Game
     trust_code: bool
     resume: bool | None
+    test_rules: tuple[Rules, ...] = ()
 
     def exact_exploitability(self, agent: Path, progress: Progress) -> float:
         """What `exploit` gives, in a game that the exact judge covers."""
 
         def judge(policy: AnyPolicy) -> list[float]:
+            if self.test_rules:
+                on_suite = suite_exploitability(
+                    agent, self.test_rules, self.game.num_players, progress, self.trust_code
+                )
+                return [float(np.mean(on_suite))]
             return [exploit(policy, *self.game, method="exact", progress=progress).exploitability]
 
         return self._remembered(["exploit"], [agent], judge)[0]
@@ -62,6 +73,18 @@ class Trials:
 
         return self._remembered(["learned", minutes], [agent], judge)[0]
 
+    def against_odds(self, agent: Path, games: int, progress: Progress) -> float:
+        """Its win rate at a table of `odds`."""
+
+        def play(_: AnyPolicy) -> list[float]:
+            rules, players = self.test_rules or [self.game.rules], self.game.num_players
+            results = suite_win_rates(
+                agent, rules, players, progress, games=games, trust_code=self.trust_code
+            )
+            return [float(np.mean([each.win_rate for each in results]))]
+
+        return self._remembered(["odds", games], [agent], play)[0]
+
     def win_rates(
         self, agent: Path, rival: Path | str, games: int, seed: int
     ) -> tuple[Interval, Interval]:
@@ -84,7 +107,14 @@ class Trials:
         names = [str(file_hash(agent, *self.game)) for agent in agents]
         who = list(map(work_key, policies, names))
         key = json.dumps(
-            [question, who, as_dict(self.game.rules), self.game.num_players, versions()]
+            [
+                question,
+                who,
+                len(self.test_rules),
+                as_dict(self.game.rules),
+                self.game.num_players,
+                versions(),
+            ]
         ).encode()
         path = cache_folder() / "comparisons" / f"{digest(key)}.safetensors"
         if may_resume(policies, self.resume) and (stored := read_arrays(path, key)):

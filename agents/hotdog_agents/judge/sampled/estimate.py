@@ -25,9 +25,8 @@ from hotdog_agents.judge.sampled.advantages import solvers_numbers
 from hotdog_agents.judge.sampled.importance import round_payoffs, round_visits
 from hotdog_agents.judge.sampled.oracle import Oracle, describe_rounds
 from hotdog_agents.judge.sampled.sampled_graph import SampledGraph
-from hotdog_agents.judge.strategies import Rounds
+from hotdog_agents.judge.strategies import AskedStrategy, Rounds
 from hotdog_agents.policies.loading import load_agent
-from hotdog_agents.solver.exact.profile import Strategy
 from hotdog_agents.solver.exact.values import RaceValues
 from hotdog_agents.solver.hidden.rounds import HiddenRounds
 from hotdog_agents.solver.hidden.values import HiddenValueFunction
@@ -39,6 +38,7 @@ from hotdog_agents.solver.open.values import OpenValueFunction
 from hotdog_agents.solver.solution import load_value_function
 from hotdog_env.game.rules import PRESETS, Rules, RulesLike, without_round_limit
 from hotdog_env.game.stored_rules import label
+from hotdog_env.observation.layout import Layout
 from hotdog_env.rollout.policy import AgentLike, has_memory, name_of
 from hotdog_env.support.arrays import Array
 from hotdog_env.support.checks import real_number
@@ -167,7 +167,7 @@ def _sampled_sums(oracle: Oracle, value_function: ValueFunction, sample_size: in
     else:
         parts = np.array_split(rounds, math.ceil(sample_size / HIDDEN_ROUNDS_AT_ONCE))
         assert isinstance(value_function, HiddenValueFunction)
-        strategy = Strategy(oracle.agent, oracle.name, value_function.rules, 2)
+        strategy = AskedStrategy(oracle.agent, oracle.name, Layout(value_function.rules, 2))
         regrets = [_hidden_regrets(oracle, strategy, value_function, part) for part in parts]
     sums: Array = np.concatenate(regrets) / stakes[index] * total_stakes
     return sums
@@ -186,7 +186,7 @@ def _greedy_regrets(
 
 
 def _hidden_regrets(
-    oracle: Oracle, strategy: Strategy, value_function: HiddenValueFunction, rounds: Array
+    oracle: Oracle, strategy: AskedStrategy, value_function: HiddenValueFunction, rounds: Array
 ) -> Array:
     """(rounds,): what the best response gains over perfect play within each."""
     payoffs = oracle.payoffs(rounds, value_function.continuations)

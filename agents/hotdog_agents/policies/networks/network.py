@@ -11,7 +11,8 @@ from hotdog_agents.policies.identity import digest
 from hotdog_env.engine.jit import allocating
 from hotdog_env.engine.steps import made_legal
 from hotdog_env.game.actions import NUM_ACTIONS
-from hotdog_env.observation.layout import Layout
+from hotdog_env.game.rules import Rules
+from hotdog_env.observation.layout import PORTABLE, Layout
 from hotdog_env.observation.reader import check_batch
 from hotdog_env.rollout.policy import one_hot
 from hotdog_env.support.arrays import Array
@@ -144,6 +145,20 @@ class Network:
         settings = self.activation, self.head, self.masking, self.layout.features
         return digest(*weights, *settings, *(self.normalisation or ()))
 
+    def for_rules(self, rules: Rules) -> "Network":
+        """The same network as an agent of other rules.
+
+        A portable one's map from the full observation is folded into its first layer. It is then an
+        ordinary network, unless it rescales its inputs in between.
+        """
+        layout = dataclasses.replace(self.layout, rules=rules)
+        if layout.features != PORTABLE or self.normalisation is not None:
+            return dataclasses.replace(self, layout=layout)
+        (weights, biases), *rest = self.layers
+        folded = layout.portable_map[1].T @ weights.astype(np.float64)
+        first = folded[:-1].astype(np.float32, order="C"), (folded[-1] + biases).astype(np.float32)
+        return dataclasses.replace(self, layers=[first, *rest], layout=layout.written)
+
     def probabilities(self, observations: Array, masks: Array) -> Array:
         """Choose among the legal actions.
 
@@ -183,7 +198,7 @@ class Network:
         outputs = np.empty((len(observations), NUM_ACTIONS), np.float32)
         for start in range(0, len(outputs), _CHUNK_ROWS):
             chunk = slice(start, start + _CHUNK_ROWS)
-            inputs = observations[chunk, : self.layout.width]
+            inputs = self.layout.shown(observations[chunk])
             if self.normalisation is not None:
                 inputs = self.normalisation.apply(inputs)
             outputs[chunk] = forward(self.layers, inputs, self.activation)

@@ -9,8 +9,8 @@ import numpy as np
 from hotdog_env.game.actions import NUM_ACTIONS
 from hotdog_env.game.rules import Rules
 from hotdog_env.game.stored_rules import label
-from hotdog_env.observation.fields import SCORE_BOUND
-from hotdog_env.observation.layout import FEATURES, Layout
+from hotdog_env.observation.fields import LEAD_CAP, SCORE_BOUND
+from hotdog_env.observation.layout import Layout, layouts_of
 from hotdog_env.support.errors import HotDogError
 
 
@@ -55,8 +55,10 @@ def model_inputs(
             "changed them. Train under VecNormalize, or write an agent that applies the wrapper"
         )
     size = space.low.size
-    layouts = [Layout(rules, players, each) for each in FEATURES]
-    highs = np.minimum(space.high, SCORE_BOUND)  # version 0 of the environment had a higher one
+    layouts = layouts_of(rules, players)
+    is_portable = space.low.min() < -LEAD_CAP
+    # Version 0 of the environment had a higher bound on scores.
+    highs = space.high if is_portable else np.minimum(space.high, SCORE_BOUND)
     candidates = [
         ModelInputs(layout, size // layout.width) for layout in layouts if size % layout.width == 0
     ]

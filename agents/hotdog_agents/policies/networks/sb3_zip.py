@@ -95,7 +95,7 @@ class _Model:
         """float64 (n, 5) probabilities of the legal actions. `memory` moves on, in place."""
         who = f"the agent {self.name}"
         observations, masks = check_batch(observations, masks, self._widths, who)
-        shown = {_VECTOR: observations[:, : self.layout.width], _MASK: masks}
+        shown = {_VECTOR: self.layout.shown(observations), _MASK: masks}
         if self._normalises_first:
             shown = self._normalised(shown)
         if self._frames > 1:

@@ -35,12 +35,19 @@ def as_of_release(name: str, release: str) -> str:
     return f"{shipped.string}@{release}" if shipped and not shipped["release"] else name
 
 
-def file_of_shipped(name: re.Match[str], rules: Rules, players: int) -> Path:
-    """The file that a match of `SHIPPED_NAME` stands for in this game.
+def file_of_shipped(agent: str, rules: Rules, players: int) -> Path | None:
+    """The file that a built-in agent's name stands for in this game; None if it is no network.
 
     Raises:
-        HotDogError: There is none.
+        HotDogError: It is one, and none is shipped for this game.
     """
+    if agent == "generalist":
+        return (
+            SHIPPED / f"generalist-0.4-{'hidden' if rules.hidden else 'open'}-{players}.safetensors"
+        )
+    if not (name := SHIPPED_NAME.fullmatch(agent)):
+        return None
+
     release = name["release"] or RELEASES[-1]
     if release not in RELEASES:
         raise HotDogError(f"{name.string} names no release: they are {', '.join(RELEASES)}")
@@ -51,8 +58,8 @@ def file_of_shipped(name: re.Match[str], rules: Rules, players: int) -> Path:
         advice = f"the first release with one is {having[0]}"
     else:
         advice = (
-            "each preset has one. Name a preset's to let it try these rules, as in "
-            "trained:standard, or use odds, or make one with hotdog train"
+            "each preset has one. For other rules use generalist or odds, or make one with "
+            "hotdog train"
         )
     raise HotDogError(
         f"no {name.string} agent is shipped for {players} players under the rules "

@@ -111,9 +111,7 @@ class LocalModel:
         # Padding comes last, where no token that is read can attend to it.
         padded = torch.nn.utils.rnn.pad_sequence(rests, batch_first=True).to(self.model.device)
         ends = sorted({len(rest) - 1 for rest in rests})
-        logits = self.model(
-            padded, past_key_values=cache, logits_to_keep=padded.new_tensor(ends)
-        ).logits
+        logits = self.model(padded, cache=cache, logits_to_keep=padded.new_tensor(ends)).logits
         return [
             logits[row, ends.index(len(rest) - 1), question.choices]
             for row, (rest, question) in enumerate(zip(rests, questions, strict=True))
@@ -128,7 +126,7 @@ class LocalModel:
             cache.crop(reused - len(known))
         if reused < len(tokens):
             rest = torch.tensor([tokens[reused:]], device=self.model.device)
-            self.model(rest, past_key_values=cache, logits_to_keep=1)
+            self.model(rest, cache=cache, logits_to_keep=1)
         self._instructions = ([], None) if self.model.training else (tokens, copy.deepcopy(cache))
         return cache
 

@@ -164,11 +164,12 @@ class TextPolicy:
         self._batched = switch("batched", batched)
         self._samples = whole_number("samples", samples, 1, MAX_SAMPLES)
         self._concurrency = whole_number("concurrency", concurrency, 1, MAX_CONCURRENCY)
-        game = {"rules": self.layout.rules, "num_players": num_players}
         self._instructions = (
             rules_text(self.layout.rules, num_players) if instructions is None else instructions
         )
-        self._question = question or functools.partial(question_text, **game)  # type: ignore[arg-type]
+        self._question = question or functools.partial(
+            question_text, rules=self.layout.rules, num_players=num_players
+        )
         self._reader = ObservationReader(self.layout, self.name)
         self._file = None if cache is None else ReplyFile(cache)
         self._same_model = name is not None if resume is None else switch("resume", resume)

@@ -126,7 +126,9 @@ class _RaceSolver:
 
         # Rolls that pay alike share their learners.
         shared: dict[tuple[int, bytes], list[int]] = {}
-        for roller, roll in itertools.product(profile.distinct_seats(spaces), profile.race.rolls):
+        for roller, roll in itertools.product(
+            profile.distinct_seats(spaces), range(len(profile.race.rolls))
+        ):
             index = roller * len(profile.race.rolls) + roll
             shared.setdefault((roller, payoffs[:, index].tobytes()), []).append(index)
         learners = {key: new_learners(graph, seats, sets.outcomes_shape) for key in shared}
@@ -219,7 +221,7 @@ class _RaceSolver:
 def _from_the_roller(payoffs: Array, roller: int) -> Array:
     """(seats, seats + 1, seats + 1) payoffs, with the seats counted from the roller."""
     seats = np.roll(np.arange(len(payoffs)), -roller)
-    places = [*seats, NO_SEAT]
+    places = np.append(seats, NO_SEAT)
     return np.ascontiguousarray(payoffs[np.ix_(seats, places, places)])
 
 
@@ -241,7 +243,7 @@ def read_equilibrium(folder: Path, rules: Rules, num_players: int) -> Equilibriu
 
     *rounds, decisions = table_shape(rules, num_players)
     data = lzma.decompress(stored["table"].tobytes())
-    table = np.frombuffer(data, np.float64 if rules.kennel == 1 else np.uint8)
+    table: Array = np.frombuffer(data, np.float64 if rules.kennel == 1 else np.uint8)
     table = np.ascontiguousarray(np.moveaxis(table.reshape(decisions, *rounds), 0, -1))
     if rules.kennel > 1:
         table = (np.arange(STEPS + 1, dtype=np.float16) / STEPS)[table]

@@ -37,7 +37,7 @@ def follow_games(values: RaceValues) -> Games:
     """The games of a race that was solved with its `transitions`."""
     rules, seats = values.profile.rules, values.profile.num_players
     successors = values.tables.successors.ravel()
-    running = np.zeros(values.tables.chances.shape[:-1])  # by position and roller
+    running: Array = np.zeros(values.tables.chances.shape[:-1])  # by position and roller
     running[(0,) * seats] = 1 / seats
     visits = np.zeros(running.shape)
     arrivals = np.zeros(values.tables.own[0].shape)  # the same, with the kennel

@@ -51,7 +51,7 @@ BYTES_PER_ENTRY = 32  # a float64 in each of four threads
 SECONDS_PER_SET = 5e-6  # over all the iterations of one round
 BYTES_PER_SET = 8  # a float32 for each player
 
-SECONDS_PER_SET_OF_MANY = 3e-5  # the same at three or four players
+SECONDS_PER_SET_OF_MANY = 3e-6  # the same at three or four players
 BYTES_PER_SET_OF_MANY = 6  # in the table, and in the copies by which it is stored
 BYTES_PER_LEARNING_SET = 60  # all that CFR keeps, for each seat
 BYTES_PER_SET_AND_COIN = 60  # while a round's graph is built, for each different coin in the bag
@@ -202,6 +202,7 @@ class GameSize:
 
     def round_bytes(self, players: int) -> float:
         """About the memory that listing one round's information sets takes, without refill."""
+        graph: float
         if self.rules.hidden:
             graph = BYTES_PER_SET_AND_COIN * self._kinds * self._sets_in_a_round(players)
         else:

@@ -12,7 +12,6 @@ from torch import Tensor, nn
 
 from hotdog_agents.policies.networks.network import Network
 from hotdog_env.game.actions import NUM_ACTIONS
-from hotdog_env.observation.layout import Layout
 from hotdog_env.support.arrays import Array
 from hotdog_env.support.memory import check_fits
 from hotdog_train.algorithms.common.networks import Perceptron, move_toward
@@ -43,7 +42,7 @@ class BuiltIn(abc.ABC):
     ) -> None:
         """`kept_decisions` is how many it holds in memory. `takes_seats` is for `OpponentPool`."""
         self.settings = settings
-        self.layout = Layout(settings.rules, settings.num_players)
+        self.layout = settings.layouts()[0]
         check_fits(BYTES_A_NUMBER * kept_decisions * self.layout.width, "this run")
         self.steps = 0
         self.policy = self.new_network()

@@ -2,6 +2,7 @@
 
 import math
 import time
+from typing import Any
 
 import numpy as np
 import torch
@@ -19,7 +20,6 @@ from hotdog_train.algorithms.common.base import POLICY_GAIN, descend
 from hotdog_train.algorithms.common.networks import Perceptron
 from hotdog_train.algorithms.common.soap import SOAP
 from hotdog_train.algorithms.common.thermometer import Thermometer, policy_scales
-from hotdog_train.algorithms.settings import NetworkSettings
 
 GAMES = 6000  # about 200,000 decisions of the teacher's
 UPDATES = 1200
@@ -29,7 +29,7 @@ SMOOTHING = 0.01  # the clone gives this much to the other legal actions, so tha
 SPARRING_PARTNERS = ("odds", "random")  # who lead the teacher to positions that it would avoid
 
 
-def widths_of(teacher: AnyPolicy, settings: NetworkSettings) -> tuple[int, ...] | None:
+def widths_of(teacher: AnyPolicy, settings: Any) -> tuple[int, ...] | None:
     """The hidden widths of a network whose weights can be taken as they are; else None."""
     if not isinstance(teacher, Network) or len(teacher.layers) < 2:
         return None
@@ -48,7 +48,7 @@ def widths_of(teacher: AnyPolicy, settings: NetworkSettings) -> tuple[int, ...] 
 
 
 def starting_network(
-    teacher: AnyPolicy, settings: NetworkSettings, progress: Progress, seconds: float = math.inf
+    teacher: AnyPolicy, settings: Any, progress: Progress, seconds: float = math.inf
 ) -> Network:
     """A network of the run's widths that plays as the teacher does, made within `seconds`."""
     if isinstance(teacher, Network) and widths_of(teacher, settings) == settings.hidden:

@@ -27,6 +27,20 @@ _TYPICAL = {
     "pips": (0.4, 0.4),
     "draws": (0.25, 0.2),
     "coins_out": (0.25, 0.2),
+    # Those of the portable features alone.
+    "way_to_go": (0.3, 0.25),
+    "spaces_ahead": (0.0, 1.5),
+    "move": (1.0, 0.6),
+    "points": (0.3, 0.25),
+    "points_ahead": (0.0, 1.0),
+    "points_out": (0.25, 0.2),
+    "coins_in_bag": (0.7, 0.25),
+    "coins_drawn": (0.25, 0.2),
+    "coin_value": (0.1, 0.1),
+    "coin_value_out": (0.03, 0.1),
+    "bag": (0.6, 0.3),
+    "dice": (0.1, 1.0),
+    "bones": (0.1, 4.0),
 }
 
 

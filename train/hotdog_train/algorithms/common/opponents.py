@@ -6,6 +6,7 @@ import numpy as np
 
 from hotdog_agents.policies.networks.network import Network
 from hotdog_env.game.actions import NUM_ACTIONS
+from hotdog_env.game.rules import Rules
 from hotdog_env.rollout.policy import has_memory, name_of
 from hotdog_env.support.arrays import Array
 from hotdog_train.algorithms.settings import LearnerSettings
@@ -23,10 +24,16 @@ class OpponentPool:
         random: Draws the members.
     """
 
-    def __init__(self, settings: LearnerSettings, learner_takes_seats: bool = True) -> None:
+    def __init__(
+        self,
+        settings: LearnerSettings,
+        learner_takes_seats: bool = True,
+        rules: Rules | None = None,
+    ) -> None:
+        """`rules` are those of its tables, if not `settings.rules`."""
         named = [agent for agent in settings.opponents if agent != SELF]
         self.name = " or ".join(map(name_of, settings.opponents))
-        self._fixed = [settings.load_agent(agent) for agent in named]
+        self._fixed = [settings.load_agent(agent, rules=rules) for agent in named]
         self._fixed_share = 1 / len(settings.opponents)  # of each
         self_share = 1 - len(named) / len(settings.opponents)
         self._past_share = self_share * settings.pool_share

@@ -41,6 +41,9 @@ class DQN(BuiltIn):
         self.networks["target"] = self.target
         self._q_optimiser = self.add_optimiser("q_network", self.q_network)
         self._games = TrainingGames(settings, self.opponents)
+        self._transitions = TransitionMaker(
+            settings.tables, settings.num_players, self.layout.width
+        )
         self._replay = Memory(max(settings.buffer_size, 2 * settings.tables))
 
     def new_q_network(self) -> Perceptron:
@@ -61,9 +64,7 @@ class DQN(BuiltIn):
         """Deal new games."""
         self._games.reset(seed)
         self.random = np.random.default_rng([seed, REPLAY_STREAM])
-        self._transitions = TransitionMaker(
-            self.settings.tables, self.settings.num_players, self.layout.width
-        )
+        self._transitions.forget()
 
     def learn(self, done: float, limit: int) -> dict[str, float]:
         """Play one rollout, of at most `limit` decisions, and learn from the replay memory."""
@@ -71,10 +72,12 @@ class DQN(BuiltIn):
         exploration = settings.exploration
         if settings.init is None:
             exploration = max(exploration, 1 - done / EXPLORING_SHARE)
+        if self._games.change_rules():
+            self._transitions.forget()
         count = 0
         for _ in range(settings.rollout):
             decisions = self._games.decisions()
-            outcome = self._games.step(decisions, self.behaviour(decisions, exploration))
+            outcome = self._games.step(self.behaviour(decisions, exploration))
             self._replay.add(self._transitions.step(decisions, outcome), self.random)
             self.games_ended(outcome.ended)
             count = min(count + len(decisions.rows), limit)

@@ -66,6 +66,10 @@ class TransitionMaker:
         self._actions = np.zeros((tables, seats), np.int64)
         self._rewards = np.zeros((tables, seats), np.float32)
 
+    def forget(self) -> None:
+        """Drop the decisions that are waiting, since the tables now hold other games."""
+        self._waiting[:] = False
+
     def step(self, decisions: Decisions, outcome: Outcome) -> Transitions:
         """Take in a step, and return the transitions that it completes."""
         asked = decisions.rows, decisions.seats

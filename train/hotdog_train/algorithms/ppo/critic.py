@@ -23,6 +23,7 @@ from torch import Tensor, nn
 from hotdog_env.game.actions import NUM_ACTIONS
 from hotdog_env.game.rules import refuse_unhandled
 from hotdog_env.observation.layout import Layout
+from hotdog_env.observation.portable import LASTING_FIELDS
 from hotdog_train.algorithms.common.networks import Perceptron, linear
 from hotdog_train.algorithms.common.thermometer import board_scales
 
@@ -65,7 +66,7 @@ class Critic(nn.Module):
         self.network = Perceptron(layout, hidden, seats, _VALUE_GAIN, scales)
         self.luck_head = linear(hidden[-1], int(np.prod(self._weights_shape)), gain=0.0)
         kept = torch.zeros(layout.width)
-        for name in _BETWEEN_ROUNDS:
+        for name in layout.slices.keys() & {*_BETWEEN_ROUNDS, *LASTING_FIELDS}:
             kept[layout.slices[name]] = 1
         self.register_buffer("_kept", kept, persistent=False)
         # One number fewer than there are seats spans the vectors that add up to nothing.

@@ -25,7 +25,7 @@ from torch import Tensor
 
 from hotdog_env.game.actions import NUM_ACTIONS
 from hotdog_train.algorithms.common.base import BuiltIn, descend
-from hotdog_train.algorithms.common.games import TrainingGames
+from hotdog_train.algorithms.common.games import TrainingGames, joined
 from hotdog_train.algorithms.ppo import PPOSettings
 from hotdog_train.algorithms.ppo.critic import Critic, lambda_sums
 from hotdog_train.algorithms.ppo.variates import VariateMeter, variate_width
@@ -128,8 +128,7 @@ class PPO(BuiltIn):
         self.critic = critic.to(settings.device)
         self._policy_optimiser = self.add_optimiser("policy", self.policy)
         self._critic_optimiser = self.add_optimiser("critic", self.critic)
-        self._games = TrainingGames(settings, self.opponents, keep_probabilities=True)
-        self._meter = VariateMeter(self._games.tables)
+        self._games = TrainingGames(settings, self.opponents, VariateMeter)
         self._helper = HelperThread(settings.threads > 1)
         self._softness = self.softness(0.0)
 
@@ -241,7 +240,9 @@ class PPO(BuiltIn):
     def _play(self, limit: int) -> tuple[list[Step], list[Appraised]]:
         """A rollout's steps; and the critic's appraisals before the first, and after each."""
         games = self._games
-        none_new = torch.zeros(games.tables.count, dtype=torch.bool, device=self.settings.device)
+        games.change_rules()
+        meters = [group.listeners[0] for group in games.groups]
+        none_new = torch.zeros(self.settings.tables, dtype=torch.bool, device=self.settings.device)
         appraisals = [self._appraise_soon(none_new)]
         steps: list[Step] = []
         count = 0
@@ -251,17 +252,19 @@ class PPO(BuiltIn):
             masks = self.tensor(asked.masks)
             log_probabilities = self.policy.log_probabilities(observations, masks).T
             behaviour = self.behaviour(log_probabilities.exp(), masks)
-            outcome = games.step(asked, behaviour.cpu().numpy(), [self._meter])
+            outcome = games.step(behaviour.cpu().numpy())
             choices = Choices(
-                self.tensor(len(steps) * games.tables.count + asked.rows),
+                self.tensor(len(steps) * self.settings.tables + asked.rows),
                 self.tensor(asked.seats),
                 observations,
                 masks,
                 self.tensor(outcome.actions),
                 log_probabilities,
             )
-            new_round = self.tensor(self._meter.new_round & self.settings.remove_luck)
-            variates = self._meter.variates * self.settings.remove_luck
+            new_round = self.tensor(
+                joined([meter.new_round for meter in meters]) & self.settings.remove_luck
+            )
+            variates = joined([meter.variates for meter in meters]) * self.settings.remove_luck
             steps.append(
                 Step(
                     choices,
@@ -276,9 +279,7 @@ class PPO(BuiltIn):
         return steps, [appraisal.result() for appraisal in appraisals]
 
     def _appraise_soon(self, new_round: Tensor) -> Future[Appraised]:
-        return self._helper.submit(
-            self._appraise, self.tensor(self._games.tables.states()), new_round
-        )
+        return self._helper.submit(self._appraise, self.tensor(self._games.states()), new_round)
 
     @torch.no_grad()
     def _appraise(self, states: Tensor, new_round: Tensor) -> Appraised:

@@ -7,18 +7,22 @@ learns those weights.
 """
 
 import numpy as np
+from scipy.linalg import block_diag
 
 from hotdog_env.engine.jit import kernel
 from hotdog_env.engine.rules import in_bag, is_asked, is_deciding, seats
-from hotdog_env.engine.state import POOP
+from hotdog_env.engine.state import FIRST_NUMBER, POOP
 from hotdog_env.game.actions import NUM_ACTIONS, REFILL, STOP
-from hotdog_env.observation.layout import Layout
+from hotdog_env.observation.layout import PORTABLE, Layout
+from hotdog_env.observation.portable import MOST_COINS, coin_slots
 from hotdog_env.rollout.tables import TableBatch
 from hotdog_env.support.arrays import Array
 
 
 def variate_width(layout: Layout) -> int:
     """The length of one seat's variate: the five actions, and then the kinds of coin."""
+    if layout.features == PORTABLE:
+        return NUM_ACTIONS + FIRST_NUMBER + MOST_COINS
     return NUM_ACTIONS + int(layout.games["kinds"][0])
 
 
@@ -63,8 +67,14 @@ class VariateMeter:
         new_round: (tables,) bool: where that step ended a round, and the next has begun.
     """
 
-    def __init__(self, tables: TableBatch) -> None:
+    def __init__(self, layout: Layout, tables: TableBatch) -> None:
         self._tables = tables
+        # Under many rules a coin goes by its slot in the observation, and not by its kind.
+        self._to_slots = None
+        if layout.features == PORTABLE:
+            slots = coin_slots(layout.rules)
+            to_slots = block_diag(np.eye(NUM_ACTIONS + FIRST_NUMBER), (slots / slots.sum(axis=0)).T)
+            self._to_slots = to_slots.astype(np.float32)
         self._drawing = np.zeros((tables.count, tables.layout.num_players), np.bool_)
         self._shape = (*self._drawing.shape, variate_width(tables.layout))
 
@@ -79,3 +89,5 @@ class VariateMeter:
         """Note which coins came."""
         self.new_round = self._tables.rounds != self._rounds
         _add_coins(self._tables.records, ~self.new_round, self._drawing, self.variates)
+        if self._to_slots is not None:
+            self.variates = self.variates @ self._to_slots

@@ -1,0 +1,106 @@
+"""`--suite` of `hotdog exploit` and `hotdog bench`: one agent under each of many rules."""
+
+import argparse
+import statistics
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from hotdog_agents.policies.loading import game_of
+from hotdog_agents.suites import SPLITS, suite_exploitability, suite_win_rates
+from hotdog_app.commands import outputs
+from hotdog_env.game.rules import Rules
+from hotdog_env.game.stored_rules import SUITES, as_dict, rule_suite
+from hotdog_env.support.errors import HotDogError
+from hotdog_env.support.text import printable
+
+
+def add_flag(parser: argparse.ArgumentParser, what: str) -> None:
+    """Add `--suite`, whose help says `what` is then done."""
+    parser.add_argument("--suite", type=str.lower, choices=SUITES, help=what)
+
+
+def judge(flags: argparse.Namespace) -> None:
+    """Print the mean and the worst exploitability, on the training and on the test rules."""
+    agent, players = _checked(flags, ("out", "plot", "mistakes"))
+    with outputs.working() as progress:
+        figures = {
+            split: suite_exploitability(
+                agent, rule_suite(flags.suite, split), players, progress, flags.trust_code
+            )
+            for split in SPLITS
+        }
+    _report(flags, players, "exploitability", figures, max)
+
+
+def play(flags: argparse.Namespace) -> None:
+    """Print the mean and the worst win rate at a table of `--against`, likewise."""
+    agent, players = _checked(
+        flags,
+        (
+            "exact",
+            "runs",
+            "record",
+            "csv",
+            "html",
+            "exploitability",
+            "precision",
+            "remove_luck",
+            "fixed_seats",
+            "workers",
+            "ray",
+        ),
+    )
+    given = {name: getattr(flags, name) for name in ("against", "games", "seed", "trust_code")}
+    options = {name: value for name, value in given.items() if value is not None}
+    with outputs.working() as progress:
+        results = {
+            split: suite_win_rates(
+                agent, rule_suite(flags.suite, split), players, progress, **options
+            )
+            for split in SPLITS
+        }
+    figures = {split: [each.win_rate for each in results[split]] for split in SPLITS}
+    _report(flags, players, "win_rate", figures, min)
+    if not flags.json:
+        ahead = sum(each.low > 1 / players for each in results["test"])
+        rival = printable(flags.against or "odds")
+        print(
+            f"At a table of {rival}, it wins clearly more than its share under {ahead} test rules."
+        )
+
+
+def _checked(flags: argparse.Namespace, inapplicable: Sequence[str]) -> tuple[str, int]:
+    """The one agent, and the number of players."""
+    for name in ("rules", *inapplicable):
+        if getattr(flags, name):
+            raise HotDogError(f"--{name.replace('_', '-')} does not go with --suite")
+    if len(flags.agents) > 1:
+        raise HotDogError(f"--suite takes one agent, not {len(flags.agents)}")
+    return flags.agents[0], game_of(flags.agents, Rules(), flags.players)[1]
+
+
+def _report(
+    flags: argparse.Namespace,
+    players: int,
+    measure: str,
+    figures: dict[str, list[float]],
+    worst: Callable[..., float],
+) -> None:
+    report: dict[str, Any] = {
+        "agent": flags.agents[0],
+        "suite": flags.suite,
+        "num_players": players,
+    }
+    lines = [printable(f"{flags.agents[0]} on the suite {flags.suite}, at {players} players:")]
+    for split, each in figures.items():
+        mean = statistics.fmean(each)
+        by_rules = zip(rule_suite(flags.suite, split), each, strict=True)
+        listed = [{"rules": as_dict(rules), measure: figure} for rules, figure in by_rules]
+        report[split] = {"mean": mean, "worst": worst(each), "figures": listed}
+        lines.append(
+            f"  {len(each):3} {split:5} rules: mean {measure.replace('_', ' ')} {mean:.4f}, worst {worst(each):.4f}"
+        )
+    if flags.json:
+        outputs.print_json(report)
+    else:
+        print("\n".join(lines))

@@ -86,7 +86,7 @@ class BatchEnv:
     """
 
     def __new__(cls, *arguments: Any, **keywords: Any) -> "BatchEnv":
-        """Portable features have a class of their own, which leaves this one's step as lean as it is."""
+        """Portable features have a class of their own, which keeps this one's step lean."""
         is_portable = PORTABLE in (keywords.get("features"), *arguments[4:5])
         return super().__new__(_PortableBatch if is_portable and cls is BatchEnv else cls)
 

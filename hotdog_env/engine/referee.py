@@ -26,6 +26,9 @@ from hotdog_env.game.views import Table
 from hotdog_env.support.arrays import Array
 from hotdog_env.support.errors import HotDogError, brief
 
+# In words, since people count seats from 1 and programs from 0.
+_SEATS = [f"the {place} seat" for place in ("first", "second", "third", "fourth")]
+
 
 class Referee:
     """One table. Each method raises a `HotDogError` for what the rules do not allow.
@@ -75,7 +78,7 @@ class Referee:
             if (coin is None) == (players["status"][seat] == DRAWING):
                 status = self.view().players[seat].status
                 drawn = "no coin" if coin is None else brief(coin)
-                raise HotDogError(f"seat {seat} is {status}, but drew {drawn}")
+                raise HotDogError(f"{_SEATS[seat]} is {status}, but drew {drawn}")
             if coin is not None:
                 players["fist"][seat] = self._kind_in_bag(seat, coin)
         engine.open_fists(self._game, self._table)
@@ -87,7 +90,7 @@ class Referee:
             legal = engine.legal_actions(self._game, self._table, seat)
             if not legal >> action & 1:
                 mask = [legal >> each & 1 for each in range(NUM_ACTIONS)]
-                raise illegal_action(f"seat {seat}, {self._why_not(seat, action)}", action, mask)
+                raise illegal_action(f"{_SEATS[seat]}, {self._why_not(seat, action)}", action, mask)
         engine.answer(self._game, self._table, np.array(actions, np.uint8))
 
     def play_draws(
@@ -124,7 +127,7 @@ class Referee:
             is_that_coin = _is_same(coin, coin_of(self._game, kind))
             if is_that_coin and engine.in_bag(self._game, player, kind):
                 return kind
-        raise HotDogError(f"the bag of seat {seat} does not hold {brief(coin)}")
+        raise HotDogError(f"the bag of {_SEATS[seat]} does not hold {brief(coin)}")
 
     def _why_not(self, seat: int, action: int) -> str:
         player = self.view().players[seat]

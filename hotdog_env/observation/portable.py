@@ -61,7 +61,7 @@ def check_portable(rules: Rules) -> None:
 
 
 def coin_slots(rules: Rules) -> Array:
-    """(`MOST_COINS`, values): 1 where a slot holds a coin of that value. The highest comes first."""
+    """(`MOST_COINS`, values): 1 where a slot holds a coin of that value. The highest is first."""
     values = sorted(set(rules.coins))
     slots = np.zeros((MOST_COINS, len(values)))
     for slot, coin in enumerate(reversed(rules.coins)):

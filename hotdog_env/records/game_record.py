@@ -133,6 +133,8 @@ class GameRecord:
 def check_game(game: GameRecord) -> None:
     """Raise a `HotDogError` if it could not have happened. This is quicker than telling it."""
     game._replay(Referee)
+    if not game.rounds:
+        raise HotDogError("nothing happened in that game")
 
 
 def last_observations(game: GameRecord) -> tuple[Array, Array]:
@@ -165,7 +167,9 @@ def blaming(where: str) -> Iterator[None]:
     except KeyError as error:
         raise HotDogError(f"{where} lacks {error}") from None
     except json.JSONDecodeError as error:
-        raise HotDogError(f"{where} is not a line of JSON: {error.msg}") from None
+        raise HotDogError(
+            f"{where} is not a line of JSON: it is cut off or damaged at character {error.colno}"
+        ) from None
     except HotDogError as error:
         raise type(error)(f"{where}: {error}") from None
     except (TypeError, ValueError, AttributeError, RecursionError):

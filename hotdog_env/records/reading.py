@@ -125,8 +125,10 @@ def _entries(raw: io.BufferedReader, path: StrPath, strict: bool) -> Iterator[En
     """If `strict`, a damaged header raises at once. Otherwise it spoils the games under it."""
     header: _Header | HotDogError | None = None
     numbers = itertools.count(1)
+    has_games = False
     for line in _if_of_a_record(_lines(raw, path), path):
         if header is not None and not _is_header(line.text):
+            has_games = True
             yield Entry(next(numbers), line, header)
             continue
         try:
@@ -136,7 +138,10 @@ def _entries(raw: io.BufferedReader, path: StrPath, strict: bool) -> Iterator[En
                 raise
             header = error
             if _is_game(line.text):  # the header is missing altogether
+                has_games = True
                 yield Entry(next(numbers), line, header)
+    if isinstance(header, HotDogError) and not has_games:
+        raise header
 
 
 def _lines(raw: io.BufferedReader, path: StrPath) -> Iterator[_Line]:

@@ -106,6 +106,15 @@ def without_last_draws(line: str) -> str:
     return _compact(game)
 
 
+def up_to_round(record: str, last_round: int) -> str:
+    """The text of a record of one game, without the rounds after this one."""
+    header, line = record.splitlines(keepends=True)
+    game = json.loads(line)
+    if len(game["rounds"]) > last_round:
+        game |= {"rounds": game["rounds"][:last_round], "ending": "unfinished", "winner": None}
+    return header + _compact(game)
+
+
 def _compact(game: dict[str, Any]) -> str:
     return _COMPACT_JSON.encode(game) + "\n"
 

@@ -19,6 +19,7 @@ from hotdog_env.support.errors import HotDogError
 # there to deter that move, and need not be the best against a slip. Where it falls short of the
 # best by more than this, the advice is the best.
 ODD_ADVICE = 1e-3
+CERTAIN_WITHIN = 1e-9  # a chance this near 0 or 1 is off it by rounding alone
 
 
 @dataclasses.dataclass(frozen=True)
@@ -74,6 +75,8 @@ def explain_position(value_function: ValueFunction, observation: object) -> Expl
     observations, _ = value_function.reader.check([vector], np.zeros((1, NUM_ACTIONS)))
     position = value_function.read(observations)
     chances = _action_values(value_function, position)
+    is_certain = np.abs(chances - chances.round()) < CERTAIN_WITHIN
+    chances[is_certain] = chances[is_certain].round()
     mix = advice = value_function.policy(position)[0]
     if value_function.rules.hidden and np.nanmax(chances) - np.nansum(chances * mix) > ODD_ADVICE:
         advice = one_hot(np.nanargmax(chances, keepdims=True))[0]

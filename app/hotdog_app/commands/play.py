@@ -11,10 +11,10 @@ from hotdog_agents.console.parsing import count
 from hotdog_agents.outputs import check_destination
 from hotdog_agents.policies.loading import load_agents
 from hotdog_agents.policies.networks.shipped import shipped_network
-from hotdog_agents.solver.model.size import two_player_rules
+from hotdog_agents.solver.model.size import has_value_function
 from hotdog_agents.solver.solution import load_value_function
 from hotdog_app.commands import outputs, shared_flags
-from hotdog_app.play.coach import Coach
+from hotdog_app.play.coach import Coach, StandIn
 from hotdog_app.play.match import Match
 from hotdog_app.terminal.game import play_match
 from hotdog_env.game.rules import Rules
@@ -36,7 +36,7 @@ def add_flags(parser: argparse.ArgumentParser) -> None:
         "--against",
         nargs="+",
         metavar="AGENT",
-        help=f"one for each rival (default: trained, generalist or odds): {shared_flags.AGENT_HELP}",
+        help=f"one for each rival (default: the best shipped one): {shared_flags.AGENT_HELP}",
     )
     shared_flags.add_game(
         parser, seed_help="the same seed deals the same dice and coins (default: a new one)"
@@ -45,8 +45,8 @@ def add_flags(parser: argparse.ArgumentParser) -> None:
         "--hints",
         action="store_true",
         help=(
-            "show each action's chance of winning, mark the best, and review the game: for two "
-            "players, and with hidden coins only without refill"
+            "show each action's chance of winning, mark the best, and review the game; or, where "
+            "perfect play is not known, what a trained agent would do"
         ),
     )
     parser.add_argument("--record", metavar="FILE", help="add the game to this record file")
@@ -94,9 +94,7 @@ def _for_house_rules(rules: Rules, players: int) -> str:
     with contextlib.suppress(HotDogError):  # they are past its limits
         trial = bench(["generalist"], rules, players, against="odds", games=TRIAL_GAMES).agents[0]
         if trial.low > 1 / players:
-            note(
-                f"You play against generalist, which wins {trial.win_rate:.0%} at a table of odds here."
-            )
+            note(f"You play against generalist, which wins {trial.win_rate:.0%} here against odds.")
             return "generalist"
     note("No shipped network beats odds under these rules, so you play against odds.")
     return "odds"
@@ -123,12 +121,12 @@ def _in_terminal(flags: argparse.Namespace, rules: Rules, rivals: list[str]) -> 
     if flags.record is not None:
         check_destination(flags.record, inputs=[*rivals, flags.rules])
         check_appendable(flags.record)
-    coach = None
+    coach: Coach | StandIn | None = None
     with outputs.working() as progress:
-        if flags.hints:
-            coach = Coach(
-                load_value_function(two_player_rules(rules, players, "--hints"), progress)
-            )
+        if flags.hints and has_value_function(rules, players):
+            coach = Coach(load_value_function(rules, progress))
+        elif flags.hints:
+            coach = StandIn(rules, players)
         policies = load_agents(
             rivals, rules, players, progress, flags.allow_other_rules, flags.trust_code
         )

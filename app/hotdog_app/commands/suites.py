@@ -98,7 +98,8 @@ def _report(
         listed = [{"rules": as_dict(rules), measure: figure} for rules, figure in by_rules]
         report[split] = {"mean": mean, "worst": worst(each), "figures": listed}
         lines.append(
-            f"  {len(each):3} {split:5} rules: mean {measure.replace('_', ' ')} {mean:.4f}, worst {worst(each):.4f}"
+            f"  {len(each):3} {split:5} rules: mean {measure.replace('_', ' ')} {mean:.4f}, "
+            f"worst {worst(each):.4f}"
         )
     if flags.json:
         outputs.print_json(report)

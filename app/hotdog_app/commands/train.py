@@ -119,9 +119,7 @@ def _as_json(trained: Run, scores: dict[str, AgentResult]) -> dict[str, Any]:
 
 def _print_words(trained: Run, scores: dict[str, AgentResult]) -> None:
     if trained.settings.variants:
-        print(
-            "These wins are under the first of its rules. --suite or --rules measures it under others."
-        )
+        print("These wins are under the first of its rules. Measure it under others by --suite.")
     grid = Grid("against", "wins (95% interval)", box=None)
     for name, own in scores.items():
         grid.add_row(name, format_rate(own.win_rate, own.low, own.high))

@@ -4,20 +4,21 @@ A chance is worked out from one seat's observation, so with hidden coins it is t
 that seat can know, against a rival who has played perfectly. Only `review` reads the rival's.
 """
 
+import contextlib
 import dataclasses
 from collections.abc import Sequence
 from typing import NamedTuple
 
-import numpy as np
-
-from hotdog_agents.policies.optimal import Optimal
+from hotdog_agents.policies.loading import load_agent
 from hotdog_agents.solver.explanation import Explanation, explain_position
 from hotdog_agents.solver.model.value_function import ValueFunction
 from hotdog_app.play.decisions import PUPIL, RIVAL, Decision, best_actions
 from hotdog_app.play.outlook import awaits_decision
 from hotdog_app.play.review import Review
 from hotdog_env import Action, Table
+from hotdog_env.game.rules import Rules
 from hotdog_env.support.arrays import Array
+from hotdog_env.support.errors import HotDogError
 
 LEAST_SHARE = 1e-6  # of perfect play's moves; anything less is the solver's own error
 
@@ -69,7 +70,7 @@ class Coach:
         if not awaits_decision(table):
             return self._chance_between_rounds(table)
         assert observation is not None, "a table that awaits a decision has an observation"
-        return self.explain(observation).value
+        return max(self.explain(observation).chances.values())
 
     def review(self, turns: Sequence[Turn], last: Table, observation: Array | None) -> Review:
         """Split a game's outcome into mistakes and luck.
@@ -118,17 +119,28 @@ class Coach:
         table = dataclasses.replace(turn.table, players=tuple(players))
         action = Action(turn.actions[seat])
         explanation = self.explain(observation)
-        if action in best_actions(explanation) or self._is_perfect_play(observation, action):
+        # After a slip, perfect play keeps to the answer that deters it, though another is best.
+        if action in best_actions(explanation) or explanation.mix[action] >= LEAST_SHARE:
             return Decision(number, table, seat, action, explanation, cost=0.0)
         cost = max(explanation.chances.values()) - explanation.chances[action]
         return Decision(number, table, seat, action, explanation, cost)
 
-    def _is_perfect_play(self, observation: Array, action: Action) -> bool:
-        """Whether the agent `optimal` takes this action, which it may though another is best.
 
-        With hidden coins, after a move that a rival should never make, it keeps to the answer that
-        deters that move. The chances instead take the move for a slip, which any hand might make.
-        """
-        mask = np.array([each in self.explain(observation).chances for each in Action], np.int8)
-        mix = Optimal(self._value_function).probabilities(observation[None], mask[None])[0]
-        return bool(mix[action] >= LEAST_SHARE)
+class StandIn:
+    """Where there is no perfect play: what the strongest shipped agent for a game would do.
+
+    Attributes:
+        name: That agent's.
+    """
+
+    def __init__(self, rules: Rules, num_players: int) -> None:
+        for name in ("trained", "generalist", "odds"):
+            with contextlib.suppress(HotDogError):
+                self._policy = load_agent(name, rules, num_players)
+                self.name = name
+                break
+
+    def mix(self, observation: Array, mask: Array) -> dict[Action, float]:
+        """How often it takes each legal action, given one seat's observation and mask."""
+        chances = self._policy.probabilities(observation[None], mask[None])[0]
+        return {action: float(chances[action]) for action in Action if mask[action]}

@@ -62,3 +62,13 @@ class Decision(NamedTuple):
     def best(self) -> Action:
         """The action with the best chance."""
         return max(self.chances, key=self.chances.__getitem__)
+
+
+def chance_words(chance: float, decimals: int) -> str:
+    """A chance to win as a percentage, which reads as certain only if it is."""
+    least = 10.0 ** -(decimals + 2)
+    if 0 < chance < least:
+        return f"under {percentage(least, decimals)}%"
+    if 1 - least < chance < 1:
+        return f"over {percentage(1 - least, decimals)}%"
+    return f"{percentage(chance, decimals)}%"

@@ -1,15 +1,17 @@
 """One game between agents and, in seat 0, perhaps a person."""
 
+import contextlib
 import functools
 import itertools
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from hotdog_agents.policies.loading import file_hash
+from hotdog_agents.policies.text.policy import TextPolicy
 from hotdog_app.play.outlook import Curtain, as_shown, lies_face_down
-from hotdog_env.game.actions import DRAW
+from hotdog_env.game.actions import DRAW, STOP
 from hotdog_env.game.rules import Rules
 from hotdog_env.game.views import Table
 from hotdog_env.observation.layout import Layout
@@ -21,12 +23,15 @@ from hotdog_env.rollout.policy import AnyPolicy
 from hotdog_env.rollout.runner import Recorder, Runner
 from hotdog_env.rollout.tables import TableBatch
 from hotdog_env.support.arrays import Array
+from hotdog_env.support.errors import HotDogError, OutOfCallsError
 from hotdog_env.support.extras import versions
 
 _versions = functools.cache(versions)  # reading them takes longer than writing a game down
 _table_numbers = itertools.count()  # so that an agent with memory can tell matches apart
 
-Mixes = dict[int, list[float]]  # by seat: the five probabilities of each agent that had a decision
+# By seat: the five probabilities of each agent that had a decision. A language model whose reply
+# was unreadable has none.
+Mixes = dict[int, list[float]]
 
 
 class Step(NamedTuple):
@@ -67,6 +72,7 @@ class Match:
 
     Attributes:
         names: What each seat is called.
+        models: By seat, the agents that are language models.
     """
 
     def __init__(
@@ -83,6 +89,9 @@ class Match:
         self.person = person
         self.names = [YOU, *agents] if person else list(agents)
         self._agents = list(agents)
+        self.models = {
+            seat: each for seat, each in enumerate(policies, person) if isinstance(each, TextPolicy)
+        }
         self._hashes = hashes or agent_hashes(agents, rules, len(self.names))
         self._tables = TableBatch(1, Layout(rules, len(self.names)))
         self._tables.seed(seed)
@@ -122,6 +131,32 @@ class Match:
         _, seats = self._runner.external_decisions(self._tables.rows)
         return len(seats) > 0
 
+    def ask_models(self) -> None:
+        """Have the language models answer now, so that the next `step` does not wait for them.
+
+        Raises:
+            HotDogError: One fails.
+        """
+        observations, masks = self.show()
+        if self.rules.hidden and self.person:
+            masks[:, STOP] |= masks[:, DRAW]  # a forced draw must take as long as a choice
+        with self._keeping_secrets():
+            for seat, model in self.models.items():
+                model.probabilities(observations[[seat]], masks[[seat]])
+
+    @contextlib.contextmanager
+    def _keeping_secrets(self) -> Iterator[None]:
+        """An agent's error, or its server's, may quote its position."""
+        try:
+            yield
+        except HotDogError as error:
+            if self.rules.hidden and self.person and not isinstance(error, OutOfCallsError):
+                raise BadAgentError(
+                    "an agent failed. Its error could give hidden coins away: to see it, run "
+                    "hotdog bench with the same rules and agents"
+                ) from None
+            raise
+
     def step(self, action: int) -> Step:
         """Play one step, in a game that is not over.
 
@@ -136,24 +171,20 @@ class Match:
         """
         runner = self._runner
         rows = self._tables.rows
-        _, masks = self.show()
+        observations, masks = self.show()
         agent_seats = range(len(self.names) - len(self._agents), len(self.names))
         asked = [seat for seat in agent_seats if masks[seat, DRAW:].any()]  # idle ones only STOP
         this_step = Recorder(runner, new_games=False)
         runner.submit(*runner.external_decisions(rows), action)
-        try:
+        with self._keeping_secrets():
             runner.step(rows, [self._whole_game, this_step])
-        except BadAgentError:
-            if self.rules.hidden and self.person:  # it quotes the position, and the agent's answer
-                raise BadAgentError(
-                    "an agent failed. Its error could give hidden coins away: to see it, run "
-                    "hotdog bench with the same rules and agents"
-                ) from None
-            raise
         frames, turned_up = self._curtain.show(this_step.frames())
         self._held_mixes.append(
             {seat: runner.probabilities(rows)[0, seat].tolist() for seat in asked}
         )
+        for seat, model in self.models.items():
+            if seat in asked and model.was_unreadable(observations[seat], masks[seat]):
+                self._held_mixes[-1][seat] = []
         mixes: list[Mixes] = []
         if not lies_face_down(frames[0], self.rules, self.person):
             mixes = self._held_mixes

@@ -3,7 +3,7 @@
 import functools
 from collections import Counter
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from hotdog_agents import GameRecord
 from hotdog_env import HotDogError, Player, Rules, Table
@@ -70,7 +70,7 @@ def landings(rules: Rules, table: Table, seat: int) -> list[int]:
     return [landing(game, table.players[seat].position, code_of(face)) for face in table.dice]
 
 
-def left_in_bag(rules: Rules, player: Player) -> list[object] | None:
+def left_in_bag(rules: Rules, player: Player) -> list[Any] | None:
     """The coins that the player can still draw; None while those drawn lie face down."""
     if "hidden" in player.coins:
         return None

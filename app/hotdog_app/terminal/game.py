@@ -3,16 +3,16 @@
 from collections.abc import Sequence
 
 from hotdog_agents import Explanation
-from hotdog_app.play.coach import Coach, Turn
-from hotdog_app.play.decisions import best_actions, decimals_for
+from hotdog_app.play.coach import Coach, StandIn, Turn
+from hotdog_app.play.decisions import best_actions, chance_words, decimals_for
 from hotdog_app.play.match import Match
 from hotdog_app.play.names import seat_names
-from hotdog_app.play.outlook import has_near_limit
+from hotdog_app.play.outlook import has_near_limit, left_in_bag
 from hotdog_app.terminal import review, wording
 from hotdog_app.terminal.keys import Keyboard, keyboard
 from hotdog_app.terminal.screen import Screen
 from hotdog_env import Action, Table
-from hotdog_env.render.text import percentage
+from hotdog_env.render.text import coin_word, percentage
 from hotdog_env.support.arrays import Array
 
 # The dice have letters, since a digit would be taken for a face.
@@ -28,23 +28,29 @@ HELP_KEYS = ("h", "?")
 QUIT_KEY = "q"
 
 
-def play_match(match: Match, coach: Coach | None, pause: float) -> None:
+def play_match(match: Match, helper: Coach | StandIn | None, pause: float) -> None:
     """Let the person play, until the game ends, they quit, or the input ends.
 
     Args:
         match: A new one, with the person in seat 0.
-        coach: If given, each choice shows its chance of winning, and a review follows the game.
+        helper: With a coach, each choice shows its chance of winning, and a review follows the
+            game. With a stand-in, each shows how often that would take it.
         pause: The seconds between the things that happen.
 
     Raises:
         HotDogError: An agent fails.
     """
+    coach = helper if isinstance(helper, Coach) else None
     screen = Screen(match.rules, seat_names(match.names), pause)
     # The seed decides every coin, so with hidden ones it is told only at the end.
     title = "Casino Hot Dog" if match.rules.hidden else f"Casino Hot Dog (seed {match.seed})"
     screen.box(title, wording.how_to_play(match.rules))
     if coach and has_near_limit(match.rules):
         screen.say("The chances of winning leave out the limit on rounds.")
+    if isinstance(helper, StandIn):
+        screen.say(
+            f"Perfect play is not known here, so the hints are those of the agent {helper.name}."
+        )
     turns: list[Turn] = []
     with keyboard() as keys:
         table = _tell(screen, match.opening())
@@ -52,11 +58,12 @@ def play_match(match: Match, coach: Coach | None, pause: float) -> None:
             observations, masks = match.show()
             action: Action | None = Action.STOP
             if match.is_asked():
-                hint = coach.explain(observations[0]) if coach else None
-                action = _ask(screen, table, masks[0], hint, keys)
+                hints = _hints(helper, observations[0], masks[0])
+                action = _ask(screen, table, masks[0], hints, keys)
             if action is None:
                 screen.say("You leave the table. Goodbye!")
                 break
+            match.ask_models()
             step = match.step(action)
             turns.append(Turn(table, observations, step.actions))
             table = _tell(screen, step.frames)
@@ -76,22 +83,29 @@ def _tell(screen: Screen, frames: Sequence[Table]) -> Table:
 
 
 def _ask(
-    screen: Screen, table: Table, mask: Array, hint: Explanation | None, keys: Keyboard
+    screen: Screen, table: Table, mask: Array, hints: dict[Action, str], keys: Keyboard
 ) -> Action | None:
     """The person's choice, or None if they leave."""
     choices = {key: action for key, action in ACTION_KEYS.items() if mask[action]}
+    if "b" in choices and table.dice[0] == table.dice[1]:
+        del choices["b"]
     keys.discard_typed()  # it was pressed before the question could be seen
     screen.board(table)
+    if hints and "d" in choices:
+        bag = left_in_bag(screen.rules, table.players[0]) or []
+        screen.say(f"  Left in your bag: {' '.join(map(coin_word, bag))}", "cyan")
     for letter, action in choices.items():
         consequences = wording.consequences(action, table, screen.rules, screen.names)
         screen.say(f"  [{letter}] {wording.action_words(action, table)} ({consequences})")
-        if hint:
-            screen.say(f"      {_hint_words(hint, action)}", "cyan")
+        if hints:
+            screen.say(f"      {hints[action]}", "cyan")
     while True:
         screen.say(f"Your move: {', '.join(choices)} (h for help, q to quit)", "bold")
         key = keys.next_key() or QUIT_KEY
         if not keys.at_terminal:
             key = PIPED_DIE_KEYS.get(key, key)
+        if key == "b" and "a" in choices and key not in choices:
+            key = "a"  # the dice show the same
         if key == QUIT_KEY:
             return None
         if key in HELP_KEYS:
@@ -105,11 +119,25 @@ def _ask(
             return choices[key]
 
 
+def _hints(helper: Coach | StandIn | None, observation: Array, mask: Array) -> dict[Action, str]:
+    """A line for each legal action."""
+    if isinstance(helper, Coach):
+        explanation = helper.explain(observation)
+        return {action: _hint_words(explanation, action) for action in explanation.chances}
+    if helper is None:
+        return {}
+    mix = helper.mix(observation, mask)
+    return {
+        action: f"{helper.name} would do this {percentage(mix[action])}% of the time"
+        for action in mix
+    }
+
+
 def _hint_words(hint: Explanation, action: Action) -> str:
     about = "" if hint.exact else "about "
     decimals = decimals_for(hint.chances.values())
     words = (
-        f"wins {about}{percentage(hint.chances[action], decimals)}%; "
+        f"wins {about}{chance_words(hint.chances[action], decimals)}; "
         f"perfect play: {percentage(hint.advice[action])}% of the time"
     )
     is_marked = len(hint.chances) > 1 and action in best_actions(hint)

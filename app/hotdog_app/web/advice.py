@@ -1,14 +1,18 @@
 """The coach's view of a game, as the page is sent it."""
 
 import dataclasses
+import functools
 from collections.abc import Sequence
 from typing import Any
 
 from hotdog_agents.solver.model.value_function import ValueFunction
-from hotdog_app.play.coach import Coach, Turn
+from hotdog_app.play.coach import Coach, StandIn, Turn
 from hotdog_app.play.decisions import PUPIL, Decision, best_actions, decimals_for
 from hotdog_app.play.review import Review
 from hotdog_app.web.games import Game, Position
+from hotdog_env.game.actions import Action
+
+_stand_in = functools.lru_cache(maxsize=32)(StandIn)
 
 
 def advice(game: Game, value_function: ValueFunction) -> dict[str, Any]:
@@ -61,6 +65,21 @@ def advice(game: Game, value_function: ValueFunction) -> dict[str, Any]:
         reply["best"] = best_actions(explanation)
         reply["decimals"] = decimals_for(explanation.chances.values())
     return reply
+
+
+def stand_ins_advice(game: Game) -> dict[str, Any]:
+    """Where there is no perfect play: the `turn`, and what a `stand_in` would do now."""
+    with game.lock:
+        turn, is_asked, position = len(game.steps), game.source.is_asked(), game.positions[-1:]
+    if not is_asked:
+        return {"turn": turn}
+    stand_in = _stand_in(game.source.rules, len(game.source.names))
+    mix = stand_in.mix(position[0].observations[PUPIL], position[0].masks[PUPIL])
+    return {
+        "turn": turn,
+        "stand_in": stand_in.name,
+        "mix": [mix.get(action, 0) for action in Action],
+    }
 
 
 def _plain_review(review: Review, positions: Sequence[Position]) -> dict[str, Any]:

@@ -18,6 +18,7 @@ from hotdog_app.play.replay import Replay
 from hotdog_app.web.guards import Refusal
 from hotdog_app.web.offers import described
 from hotdog_env import Action, Table
+from hotdog_env.records.writing import up_to_round
 from hotdog_env.support.arrays import Array
 from hotdog_env.support.errors import brief
 
@@ -80,6 +81,11 @@ class Game:
         self.source = source
         self.id = secrets.token_urlsafe(ID_BYTES)
         self.lock = threading.RLock()
+        self._moving = threading.Lock()  # held while an agent thinks, which `lock` is not
+        self._last_record = (
+            0,
+            "",
+        )  # of a watched game before its latest step: its frames, its text
         self.steps: list[Step] = []
         self.tables: list[Table] = []
         self.positions: list[Position] = []
@@ -114,9 +120,9 @@ class Game:
             Refusal: The turn is no number, the action is illegal, or the game is too long.
             HotDogError: An agent fails.
         """
-        with self.lock:
-            if type(turn) is not int:  # JSON's true would pass `isinstance`
-                raise Refusal("a move must say which turn it is for")
+        if type(turn) is not int:  # JSON's true would pass `isinstance`
+            raise Refusal("a move must say which turn it is for")
+        with self._moving:
             if turn != len(self.steps) or self.over:
                 return False
             if not self.source.is_asked():
@@ -140,6 +146,10 @@ class Game:
                 "labels": self._labels,
                 "rules": described(source.rules),
                 "record": self.place,
+                # The seed foretells every coin. It is a text, as it may be too large for
+                # JavaScript.
+                "seed": str(source.seed) if isinstance(source, Match) and self.over else None,
+                "has_models": isinstance(source, Match) and bool(source.models),
                 "turn": len(self.steps),
                 "over": self.over,
                 "actions": self._legal_actions() if source.is_asked() else [],
@@ -156,10 +166,15 @@ class Game:
                 "round": self.tables[-1].round,
             }
 
-    def record(self) -> str:
-        """The game so far. Until the end it leaves out whatever would give a coin away."""
+    def record(self, frames_seen: int = 0) -> str:
+        """The game so far, but for what foretells a coin or lies past any `frames_seen`."""
         with self.lock:
-            return self.source.record(with_secrets=self.over)
+            if self._mode() != "watch" or not 0 < frames_seen < len(self.tables):
+                return self.source.record(with_secrets=self.over)
+            frames_before, text = self._last_record
+            if frames_seen > frames_before:
+                text = self.source.record(with_secrets=False)
+            return up_to_round(text, self.tables[frames_seen - 1].round)
 
     def _mode(self) -> str:
         if isinstance(self.source, Replay):
@@ -181,9 +196,13 @@ class Game:
         with contextlib.ExitStack() as stack:
             for lock in self._agent_locks:
                 stack.enter_context(lock)
-            step = self.source.step(action)
-        self.steps.append(step)
-        self._add_frames(step)
+            if isinstance(self.source, Match):
+                self.source.ask_models()
+            with self.lock:
+                if self._mode() == "watch":
+                    self._last_record = len(self.tables), self.record()
+                self.steps.append(self.source.step(action))
+                self._add_frames(self.steps[-1])
 
     def _add_frames(self, step: Step) -> None:
         """Keep what has just happened, and the position that it leads to."""

@@ -19,7 +19,15 @@ from hotdog_env.game.stored_rules import label
 from hotdog_env.rollout.policy import AnyPolicy
 from hotdog_env.support.errors import brief
 
-ALWAYS_OFFERED = ("trained", "optimal", "odds", "threshold:10", "threshold:6", "random")
+ALWAYS_OFFERED = (
+    "trained",
+    "generalist",
+    "optimal",
+    "odds",
+    "threshold:10",
+    "threshold:6",
+    "random",
+)
 PLAYER_COUNTS = range(MIN_PLAYERS, MAX_PLAYERS + 1)
 
 

@@ -41,7 +41,7 @@ class Record:
     def __init__(self, upload: bytes) -> None:
         self.id = secrets.token_urlsafe(ID_BYTES)
         self.size = len(upload)
-        with _refusing():
+        with _refusing("bad_header"):
             self._entries = list(itertools.islice(entries_in(upload), MAX_LISTED_GAMES + 1))
         if not self._entries:
             raise Refusal("the record holds no game", "empty_record")
@@ -122,8 +122,8 @@ def _replay_of(entry: Entry) -> Game:
 
 
 @contextlib.contextmanager
-def _refusing() -> Iterator[None]:
-    """What is wrong with a record is the fault of the request."""
+def _refusing(otherwise: str = "bad_record") -> Iterator[None]:
+    """What is wrong with a record is the fault of the request. `otherwise` is a code."""
     try:
         yield
     except Refusal:
@@ -133,4 +133,4 @@ def _refusing() -> Iterator[None]:
     except NewerFormatError as error:
         raise Refusal(str(error), "newer_record") from None
     except HotDogError as error:
-        raise Refusal(str(error), "bad_record") from None
+        raise Refusal(str(error), otherwise) from None

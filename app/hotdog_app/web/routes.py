@@ -17,7 +17,7 @@ from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 
 from hotdog_app.play.match import Match
-from hotdog_app.web.advice import advice
+from hotdog_app.web.advice import advice, stand_ins_advice
 from hotdog_app.web.games import Game, GameStore
 from hotdog_app.web.guards import (
     OwnPageOnly,
@@ -157,6 +157,10 @@ class _Api:
         rules = game.source.rules
         solver = self._lobby.solver
         status = solver.status(rules, len(game.source.names))
+        if status["solver"] == "none":
+            status |= await anyio.to_thread.run_sync(
+                stand_ins_advice, game, limiter=self._coach_queue
+            )
         if status["solver"] != "ready":
             return json_reply(status)
         found = await anyio.to_thread.run_sync(
@@ -165,7 +169,9 @@ class _Api:
         return json_reply({**status, **found})
 
     async def download_record(self, request: Request) -> Response:
-        text = await run_in_threadpool(self._game_of(request).record)
+        text = await run_in_threadpool(
+            self._game_of(request).record, query_number(request, "seen", default=0)
+        )
         headers = {"content-disposition": 'attachment; filename="hotdog-game.jsonl"'}
         return Response(text, headers=headers, media_type="application/jsonl")
 

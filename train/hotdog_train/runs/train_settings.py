@@ -139,7 +139,7 @@ def _check_portable_run(settings: TrainSettings) -> None:
 
 
 def _with_variants(keywords: dict[str, Any]) -> dict[str, Any]:
-    """The keywords, with a suite or a list of rules as `variants` and the first of them as `rules`."""
+    """The keywords, with a suite or a list of rules as `variants`, and the first as `rules`."""
     rules = keywords.get("rules")
     if "variants" not in keywords and "suite" in keywords:
         if rules is not None:

@@ -96,7 +96,7 @@ def fitted_to(measure: Measure, runs: Sequence[RunScores], game: Game | None) ->
         if least >= limits[0] and (game is not None or measure.name == WIN_RATE):
             raise HotDogError(
                 f"{measure.name} is at most {limits[1]:.3g}, but reaches {max(highest.scores):g} "
-                f"in {highest.folder}. If that is in percent, write it as a share, or with the sign %"
+                f"in {highest.folder}. If that is in percent, write it as a share, or with %"
             )
         limits = None
     geometric = measure.name in (EXACT, LEARNED, EXPLOITABILITY) and least > 0

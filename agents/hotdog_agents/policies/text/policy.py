@@ -5,6 +5,7 @@ import copy
 import dataclasses
 import functools
 import hashlib
+import itertools
 import json
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from multiprocessing.pool import ThreadPool
@@ -176,6 +177,7 @@ class TextPolicy:
         self._unreadable: list[str] = []  # the first few such replies
         self._replies: dict[str, Reply] = {}  # of questions that are not yet fully answered
         self._answers: dict[tuple[str, bytes], Array] = {}  # by the question and its mask
+        self._defaulted: set[tuple[str, bytes]] = set()  # those with no readable reply
         self._expected = 0
         self._progress: Progress = silent
 
@@ -191,6 +193,10 @@ class TextPolicy:
         for row, key in zip(rows, keys, strict=True):
             probabilities[row] = self._answers[key]
         return probabilities
+
+    def was_unreadable(self, observation: Array, mask: Array) -> bool:
+        """Whether its answer to one decision is the default move, for want of a readable reply."""
+        return (self._question(observation, mask), mask.tobytes()) in self._defaulted
 
     def checked_usage(self) -> Usage:
         """A copy of `usage`. Raises `HotDogError` if too many replies were unreadable."""
@@ -240,6 +246,8 @@ class TextPolicy:
             share[:] = one_hot(np.array(default_move(chat.mask))) if answer is None else answer
         means = shares.reshape(-1, self._samples, NUM_ACTIONS).mean(axis=1)
         self._answers.update(zip(questions, means, strict=True))
+        is_read = np.reshape([answer is not None for answer in answers], (-1, self._samples))
+        self._defaulted.update(itertools.compress(questions, ~is_read.any(axis=1)))
         self._replies.clear()
         self.usage.questions += len(questions)
         self.usage.answers += len(chats)

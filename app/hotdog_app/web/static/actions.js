@@ -3,7 +3,7 @@
 import * as art from "./art.js";
 import { $, html, put } from "./dom.js";
 import { KEYS } from "./shortcuts.js";
-import { actionName, nameOf, percent, t } from "./text.js";
+import { actionName, chance, nameOf, percent, t } from "./text.js";
 import { markLandings } from "./track.js";
 
 export const [STOP, DRAW, REFILL, TAKE_DIE_0, TAKE_DIE_1] = [0, 1, 2, 3, 4];
@@ -55,7 +55,8 @@ function button(game, frame, action, choose) {
 
 // `choose` is given the action, and whether its button was pressed with Enter or Space.
 export function drawActions(game, frame, choose) {
-  const legal = ORDER.filter((action) => game.actions.includes(action));
+  const isTwin = (action) => action === TAKE_DIE_1 && frame.dice[0] === frame.dice[1];
+  const legal = ORDER.filter((action) => game.actions.includes(action) && !isTwin(action));
   put(
     $("actions"),
     legal.map((action) => button(game, frame, action, choose)),
@@ -71,7 +72,7 @@ export function markChances(advice) {
     element.classList.toggle("best", isBest);
     element.dataset.mark = isBest ? t.best : "";
     element.querySelector(".chance").textContent = t.wins(
-      percent(advice.chances[action], advice.decimals),
+      chance(advice.chances[action], advice.decimals),
     );
   }
 }

@@ -17,7 +17,7 @@ export class Adviser {
   }
 
   async ask() {
-    if (this.stopped || this.advice?.solver === "none") return;
+    if (this.stopped) return;
     clearTimeout(this.timer);
     this.requests += 1;
     const request = this.requests;

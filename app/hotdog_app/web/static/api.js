@@ -10,8 +10,9 @@ export class Trouble extends Error {
 }
 
 // Without a body this is a GET. A body is a file, or an object to send as JSON.
-export async function call(path, body) {
-  const request = { signal: AbortSignal.timeout(TIMEOUT_MS) };
+// A `patient` call has no limit: the server is waiting for a model, and says so if that fails.
+export async function call(path, body, patient = false) {
+  const request = patient ? {} : { signal: AbortSignal.timeout(TIMEOUT_MS) };
   if (body !== undefined) {
     request.method = "POST";
     request.body = body instanceof Blob ? body : JSON.stringify(body);

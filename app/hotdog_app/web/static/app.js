@@ -35,17 +35,18 @@ async function loadScreen() {
 async function visit() {
   visits += 1;
   const thisVisit = visits;
-  screen?.close();
   clearTrouble();
   const loaded = await loadScreen().catch(showTrouble);
-  if (thisVisit !== visits) return;
+  // If it cannot be loaded, what is on the screen stays there.
+  if (thisVisit !== visits || !loaded) return;
+  screen?.close();
   const isFirst = thisVisit === 1;
   screen = loaded;
-  for (const id of SCREENS) $(id).hidden = id !== screen?.id;
-  $("new-game").hidden = !screen || screen.id === "lobby";
+  for (const id of SCREENS) $(id).hidden = id !== screen.id;
+  $("new-game").hidden = screen.id === "lobby";
   if (!isFirst) settle();
   scrollTo(0, 0);
-  screen?.open();
+  screen.open();
 }
 
 function redraw() {

@@ -2,7 +2,7 @@
 
 import { $, html, note, put } from "./dom.js";
 import { graph } from "./graph.js";
-import { minds } from "./minds.js";
+import { minds, mixInWords } from "./minds.js";
 import { solverProgress } from "./progress.js";
 import { review } from "./review.js";
 import { coins } from "./table.js";
@@ -43,6 +43,13 @@ function bag({ game, frame }) {
   ];
 }
 
+// Where there is no perfect play, a trained agent stands in for it.
+function standIn({ game, frame, asked, adviser: { advice } }) {
+  if (!asked || !advice?.stand_in || advice.turn !== game.turn) return null;
+  const words = t.wouldDo(advice.stand_in, mixInWords(advice.mix, frame.dice));
+  return html("p", { id: "stand-in" }, words);
+}
+
 export function drawCoach(session) {
   if (!$("coaching").checked) {
     put($("coach"));
@@ -56,6 +63,7 @@ export function drawCoach(session) {
   put(
     $("coach"),
     winning(session),
+    standIn(session),
     mayReview && ledger && review(game, ledger, (index) => session.showFrame(index)),
     bag(session),
     minds(game, shown),

@@ -30,8 +30,9 @@ export function bindControls(session) {
   );
 }
 
-function question({ game }) {
-  if (game.actions.includes(TAKE_DIE_0)) return t.yourPick;
+function question({ game, frame }) {
+  if (game.actions.includes(TAKE_DIE_0))
+    return frame.dice[0] === frame.dice[1] ? t.yourDie : t.yourPick;
   if (game.actions.includes(REFILL)) return t.yourMoveWithRefill;
   return game.actions.includes(STOP) ? t.yourMove : t.mustDraw;
 }
@@ -39,6 +40,7 @@ function question({ game }) {
 function situation(session) {
   const { game, frame } = session;
   if (session.halted) return t.halted;
+  if (session.sending && game.has_models) return t.waitingForModel;
   if (session.asked) return question(session);
   if (session.ended)
     return frame.phase === "over" ? sentence(game, frame.events.at(-1)) : t.unfinished;
@@ -52,7 +54,7 @@ function prompt(session) {
   const passedOver = game.record?.passed_over;
   const sentences = [
     session.overtaken && t.overtaken,
-    passedOver > 0 && frame.round === 1 && t.passedOver(passedOver),
+    passedOver > 0 && t.passedOver(passedOver),
     ...tieSentences(game, frame),
     situation(session),
   ];
@@ -104,10 +106,13 @@ export function drawState(session) {
   $("prompt").classList.toggle("warning", session.overtaken || session.halted);
   $("game").dataset.state = stateOf(session);
   $("download-note").hidden = !isFaceDown(session.game);
+  $("seed").hidden = !(session.hasEnded && session.game.seed);
+  $("seed").textContent = t.seed(session.game.seed);
   drawTransport(session);
   drawOnward(session);
   const { advice } = session.adviser;
-  if ($("coaching").checked && advice?.turn === session.game.turn) markChances(advice);
+  if ($("coaching").checked && advice?.chances && advice.turn === session.game.turn)
+    markChances(advice);
   if (hadFocus && document.activeElement.hidden) $("prompt").focus({ preventScroll: true });
 }
 

@@ -22,6 +22,7 @@ export const da = {
   },
   agents: {
     trained: "trained (stærk)",
+    generalist: "generalist (til alle regler)",
     optimal: "optimal (løseren)",
     odds: "odds (fornuftig)",
     "threshold:10": "threshold:10 (stopper ved 10)",
@@ -106,6 +107,7 @@ export const da = {
     winner: "vinder!",
   },
   score: (score) => (score === null ? "skjulte point" : `${score} point`),
+  onSpace: (space) => `på ${space}`,
   closedFist: "lukket hånd",
 
   // The controls
@@ -125,6 +127,8 @@ export const da = {
   playingOn: "De andre spiller videre…",
   opening: "Hænderne åbnes…",
   roundOver: "Runden er slut.",
+  yourDie: "Du er først, og begge terninger viser det samme.",
+  waitingForModel: "Venter på sprogmodellen…",
   agentsPlay: "Spillet er i gang.",
   paused: "Sat på pause.",
   unfinished: "Optagelsen slutter her.",
@@ -143,6 +147,7 @@ export const da = {
   instant: "Uden ventetid",
   download: "Hent dette spil",
   downloadNote: "Denne rundes mønter kommer først med i filen, når de er vendt.",
+  seed: (seed) => `Spil de samme terninger og mønter igen: --seed ${seed}`,
 
   // The log
   log: "Det er sket",
@@ -183,6 +188,8 @@ export const da = {
   coachFailed: "Træneren svarer ikke. Siden spørger igen.",
   byOwnCoins: (who) => `Ud fra det, ${who ?? "du"} kan se, mod en modstander, der spiller perfekt.`,
   withoutLimit: (rounds) => `Chancerne ser bort fra, at spillet stopper efter runde ${rounds}.`,
+  wouldDo: (agent, mix) => `Agenten ${agent}, som ikke er perfekt, ville vælge: ${mix}.`,
+  unreadableReply: "intet læseligt svar, så standardtrækket blev spillet",
   mixesIn: (round) => `Det overvejede agenterne i runde ${round}`,
   afterCoin: (count) => `Ved valget efter mønt ${count}`,
   atThePick: "Ved valget af terning",
@@ -223,6 +230,7 @@ export const da = {
     not_a_record: "Filen er ikke en optagelse af spil.",
     empty_record: "Optagelsen indeholder ingen spil.",
     newer_record: "Filen er fra en nyere udgave. Opgradér casino-hotdog for at åbne den.",
+    bad_header: "Optagelsen er afbrudt eller beskadiget i første linje.",
     bad_record: "Spillet kan ikke afspilles.",
     bad_request: "Serveren afviste det.",
     bad_agent: "En agent fejlede. Skift til engelsk for at se dens fejl.",

@@ -23,6 +23,7 @@ export const en = {
   },
   agents: {
     trained: "trained (strong)",
+    generalist: "generalist (for any rules)",
     optimal: "optimal (the solver)",
     odds: "odds (sensible)",
     "threshold:10": "threshold:10 (stops at 10)",
@@ -108,6 +109,7 @@ export const en = {
     winner: "winner!",
   },
   score: (score) => (score === null ? "score hidden" : `score ${score}`),
+  onSpace: (space) => `on ${space}`,
   closedFist: "closed fist",
 
   // The controls
@@ -127,6 +129,8 @@ export const en = {
   playingOn: "The others play on…",
   opening: "Fists open…",
   roundOver: "The round is over.",
+  yourDie: "You are first, and both dice show the same.",
+  waitingForModel: "Waiting for the language model…",
   agentsPlay: "The game is on.",
   paused: "Paused.",
   unfinished: "The record ends here.",
@@ -145,6 +149,7 @@ export const en = {
   instant: "No waiting",
   download: "Download this game",
   downloadNote: "This round’s coins are left out of the file until they are turned up.",
+  seed: (seed) => `To play these dice and coins again: --seed ${seed}`,
 
   // The log
   log: "What happened",
@@ -185,6 +190,8 @@ export const en = {
   coachFailed: "The coach does not answer. The page will ask again.",
   byOwnCoins: (who) => `From what ${who ?? "you"} can see, against a rival who plays perfectly.`,
   withoutLimit: (rounds) => `The chances leave out that the game stops after round ${rounds}.`,
+  wouldDo: (agent, mix) => `The agent ${agent}, which is not perfect, would choose: ${mix}.`,
+  unreadableReply: "no readable reply, so the default move was played",
   mixesIn: (round) => `What the agents had in mind in round ${round}`,
   afterCoin: (count) => `When choosing after coin ${count}`,
   atThePick: "When picking a die",
@@ -225,6 +232,7 @@ export const en = {
     not_a_record: "That file is not a game record.",
     empty_record: "That record holds no game.",
     newer_record: "That record is from a newer release. Upgrade casino-hotdog to open it.",
+    bad_header: "That record is cut off or damaged in its first line.",
     bad_record: "That game cannot be replayed.",
     bad_request: "The server refused that.",
     bad_agent: "An agent failed.",

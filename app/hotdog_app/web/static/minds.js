@@ -17,7 +17,8 @@ function knownSteps(frames) {
 }
 
 // Two dice that show the same face are one choice.
-function mixInWords(mix, dice) {
+export function mixInWords(mix, dice) {
+  if (mix.length === 0) return t.unreadableReply;
   const shares = new Map();
   mix.forEach((share, action) => {
     const name = actionName(action, dice);

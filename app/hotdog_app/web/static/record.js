@@ -15,7 +15,8 @@ export async function upload(maxBytes) {
   await goTo(async () => {
     if (file.size > maxBytes) throw new Trouble("too_large", `> ${maxBytes / MEBIBYTE} MiB`);
     const record = await call("records", file);
-    return record.count === 1 ? replayAddress(record.id, 1) : listAddress(record.id, 1);
+    const isOneSoundGame = record.count === 1 && !record.games[0].damage;
+    return isOneSoundGame ? replayAddress(record.id, 1) : listAddress(record.id, 1);
   });
   $("uploading").hidden = true;
   $("upload").value = "";

@@ -1,7 +1,7 @@
 // The review of a game: lines that add up from the chance at the start to that at the end.
 
 import { html } from "./dom.js";
-import { actionName, nameOf, percent, points, t } from "./text.js";
+import { actionName, chance, nameOf, points, t } from "./text.js";
 
 function row(kind, words, figure) {
   return html("tr", { class: kind }, html("td", {}, words), html("td", {}, figure));
@@ -14,7 +14,7 @@ function seatInWords(game, player, seat) {
 
 function mistakeRow(game, mistake, showFrame) {
   const option = (action) =>
-    t.option(actionName(action, mistake.dice), percent(mistake.chances[action], mistake.decimals));
+    t.option(actionName(action, mistake.dice), chance(mistake.chances[action], mistake.decimals));
   const seats = mistake.players.map((player, seat) => seatInWords(game, player, seat));
   const link = html(
     "button",

@@ -11,13 +11,17 @@ import { $, put } from "./dom.js";
 import { settle } from "./guard.js";
 import { drawHowToPlay } from "./howto.js";
 import { retell, tell } from "./log.js";
+import { inTab } from "./storage.js";
 import { drawTable, faceUp } from "./table.js";
 import { hop, layTrack, placeDogs } from "./track.js";
 import { showTrouble } from "./trouble.js";
 
+const NOTICE_MS = 6000; // for which the page says that a move was not played
+
 export class Session {
   id = "game";
   busy = false; // frames are being fetched or shown
+  sending = false; // a move is on its way
   skipping = false;
   closed = false;
   hasEnded = false; // the end has been on the screen
@@ -28,9 +32,13 @@ export class Session {
 
   constructor(game) {
     this.game = game;
-    this.shown = game.frames.length;
-    this.wanted = this.shown; // the frames that single steps have asked for
     this.browsing = game.mode !== "play" || game.over; // the person may go back and forth
+    const place = inTab.get("place", null); // where a reload finds them
+    const kept = this.browsing && place?.id === game.id ? place : {};
+    this.shown = kept.shown ?? game.frames.length;
+    this.seen = Math.max(kept.seen ?? 0, this.shown); // the farthest frame that has been shown
+    this.hasEnded = game.over && this.seen === game.frames.length;
+    this.wanted = this.shown; // the frames that single steps have asked for
     this.paused = this.browsing && game.turn > 0;
     this.adviser = new Adviser(game.id, () => this.drawAdvice());
   }
@@ -91,6 +99,8 @@ export class Session {
   }
 
   drawFrame(fistsOpen) {
+    this.seen = Math.max(this.seen, this.shown);
+    inTab.set("place", { id: this.game.id, shown: this.shown, seen: this.seen });
     drawTable(this.game, this.frame, fistsOpen);
     placeDogs(
       this.game,
@@ -109,7 +119,7 @@ export class Session {
     click.preventDefault();
     try {
       await call(`games/${this.game.id}`);
-      location.assign($("download").href);
+      location.assign(`${$("download").href}?seen=${this.seen}`);
     } catch (trouble) {
       showTrouble(trouble);
     }
@@ -201,13 +211,19 @@ export class Session {
     const { game } = this;
     const isPersons = action !== undefined;
     if (isPersons) this.overtaken = false;
+    this.sending = true;
     drawControls(this);
     const move = { turn: game.turn, action, skip: this.skipping };
-    const reply = await call(`games/${game.id}/moves?since=${game.frames.length}`, move);
+    const path = `games/${game.id}/moves?since=${game.frames.length}`;
+    const reply = await call(path, move, game.has_models).finally(() => (this.sending = false));
     this.game = { ...reply, frames: [...game.frames, ...reply.frames] };
     if (isPersons && !reply.played) {
       this.overtaken = true;
       this.skipping = true;
+      setTimeout(() => {
+        this.overtaken = false;
+        if (!this.closed) drawState(this);
+      }, NOTICE_MS);
     }
     this.consult();
   }

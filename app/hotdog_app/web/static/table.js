@@ -43,7 +43,7 @@ function seatCard(game, frame, seat, fistsOpen) {
       "div",
       { class: "who" },
       html("b", { title: game.names[seat] }, name),
-      html("small", {}, t.status[status], doubled && " ×2"),
+      html("small", {}, t.status[status], doubled && " ×2", ` · ${t.onSpace(player.position)}`),
     ),
     html("div", { class: "bag" }, art.icon(art.bag(seat))),
     coins(player.coins),

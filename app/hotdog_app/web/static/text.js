@@ -4,7 +4,6 @@ import { da } from "./da.js";
 import { en } from "./en.js";
 
 const PERSON = "You"; // what a record calls a seat that a person played
-const LEAST_SHOWN = 0.001;
 
 export const languages = { en, da };
 export let t = en;
@@ -26,11 +25,12 @@ export const percent = (share, decimals = 0) =>
   share.toLocaleString(locale, { style: "percent", minimumFractionDigits: decimals });
 
 // A chance of winning, which reads as certain only if it is.
-export function chance(share) {
+export function chance(share, decimals = 1) {
+  const least = 10 ** -(decimals + 2);
   if (share === 0 || share === 1) return percent(share);
-  if (share < LEAST_SHOWN) return `< ${percent(LEAST_SHOWN, 1)}`;
-  if (share > 1 - LEAST_SHOWN) return `> ${percent(1 - LEAST_SHOWN, 1)}`;
-  return percent(share, 1);
+  if (share < least) return `< ${percent(least, decimals)}`;
+  if (share > 1 - least) return `> ${percent(1 - least, decimals)}`;
+  return percent(share, decimals);
 }
 
 export const points = (number, signDisplay = "exceptZero") =>

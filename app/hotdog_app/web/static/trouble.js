@@ -41,7 +41,6 @@ export function drawTrouble() {
   const detail = SAID_IN_FULL.includes(shown.code) ? "" : shown.message;
   say($("trouble").firstElementChild, withDetail(words, detail));
   $("retry").hidden = !WORTH_RETRYING.includes(shown.code);
-  $("dismiss").hidden = !$("retry").hidden;
 }
 
 async function retryIfBack() {

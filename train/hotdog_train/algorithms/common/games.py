@@ -1,4 +1,4 @@
-"""`TrainingGames`: tables at which the learner may hold any number of seats, under one or many rules."""
+"""`TrainingGames`: tables under one or many rules, where the learner holds any seats."""
 
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
@@ -138,7 +138,7 @@ class TrainingGames:
             group.reset(seed + index)
 
     def change_rules(self) -> bool:
-        """Draw the rules for the next rollout. Returns whether the tables may now hold other games."""
+        """Draw the rules for the next rollout. Returns whether the tables' games may change."""
         if len(self._all) == self._at_once:
             return False
         drawn = self._opponents.random.choice(len(self._all), self._at_once, replace=False)

@@ -58,13 +58,11 @@ def test_rolling_first_is_a_slight_handicap():
 
 
 @settings(max_examples=40)
-@given(
-    any_rules(), st.integers(2, 4), st.sampled_from(["full", "basic"]), st.sampled_from(VERSIONS)
-)
-@example(Rules(coins=range(1, 21)), 4, "full", "v0")  # the widest hands
-def test_the_batch_writer_gives_what_the_plain_one_does(rules, players, features, version):
+@given(any_rules(), st.integers(2, 4), st.sampled_from(["full", "basic"]))
+@example(Rules(coins=range(1, 21)), 4, "full")  # the widest hands
+def test_the_batch_writer_gives_what_the_plain_one_does(rules, players, features):
     count = 139  # two blocks, a tile and three over
-    batch = BatchEnv(count, players, rules, features=features, version=version)
+    batch = BatchEnv(count, players, rules, features=features)
     step, random = batch.reset(0), np.random.default_rng(0)
     for _ in range(12):
         step = batch.step(legal(step.masks * [0.3, 1, 1, 1, 1], random))

@@ -65,7 +65,7 @@ def test_scores_that_version_1_cuts_short_are_told_apart_by_the_lead():
     for points in (300, 301):
         story.tables["players"]["points"][0, :2] = points, 290
         story.tables["players"]["status"] = 0
-        texts.append(describe(observe_table(Layout(Rules(), 2, version="v1"), story.tables)[0][0]))
+        texts.append(describe(observe_table(Layout(Rules(), 2), story.tables)[0][0]))
     assert texts[0].endswith("is 10.")
     assert texts[1].endswith("is 11.")
 

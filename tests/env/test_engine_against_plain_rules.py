@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from hotdog_env import hotdog_v0, observation_fields
+from hotdog_env import hotdog_v1, observation_fields
 from reference.plain_rules import PlainGame
 from support import any_rules, legal
 
@@ -109,7 +109,7 @@ def expected_state(game, observation_fields):
     st.sampled_from([0.15, 1]),
 )
 def test_the_engine_follows_the_plain_rules(rules, players, seed, readiness_to_stop):
-    env, random = hotdog_v0.parallel_env(players, rules), np.random.default_rng(seed)
+    env, random = hotdog_v1.parallel_env(players, rules), np.random.default_rng(seed)
     start, roller = random.integers(0, rules.kennel, players).tolist(), random.integers(players)
     seen, _ = env.reset(seed=seed, options={"positions": start, "first_roller": roller})
     chance, fields = EnginesChance(), observation_fields(rules, players)

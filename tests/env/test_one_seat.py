@@ -15,7 +15,7 @@ from stable_baselines3.common import env_checker
 from stable_baselines3.common.vec_env import VecMonitor
 
 from hotdog_agents import FunctionPolicy, load_agent
-from hotdog_env import BatchEnv, HotDogError, Rules, hotdog_v0
+from hotdog_env import BatchEnv, HotDogError, Rules, hotdog_v1
 from hotdog_env.sb3 import HotDogVecEnv
 from support import tolerance
 
@@ -63,7 +63,7 @@ def through_batch(tables, row, threads=1):
 
 
 def through_aec():
-    env, diary = hotdog_v0.env(3), Diary()
+    env, diary = hotdog_v1.env(3), Diary()
     for game in range(GAMES):
         env.reset(seed=None if game else 11)
         for agent in env.agent_iter():
@@ -75,7 +75,7 @@ def through_aec():
 
 
 def through_parallel():
-    env, diary = hotdog_v0.parallel_env(3), Diary()
+    env, diary = hotdog_v1.parallel_env(3), Diary()
     for game in range(GAMES):
         seen, _ = env.reset(seed=None if game else 11)
         while env.agents:

@@ -10,7 +10,7 @@ import numpy as np
 import pettingzoo
 import pytest
 
-from hotdog_env import Action, HotDogError, Rules, hotdog_v0, observation_fields
+from hotdog_env import Action, HotDogError, Rules, hotdog_v1, observation_fields
 from hotdog_env.game.rules import PRESETS
 from support import legal, pettingzoo_checks
 
@@ -47,10 +47,10 @@ def advance(env, steps, random):
 @pytest.mark.parametrize(("players", "rules"), [*zip(itertools.cycle([2, 3, 4]), PRESETS)])
 def test_pettingzoos_checkers(players, rules, flat):
     def aec():
-        return hotdog_v0.env(num_players=players, rules=rules, flat=flat)
+        return hotdog_v1.env(num_players=players, rules=rules, flat=flat)
 
     def parallel():
-        return hotdog_v0.parallel_env(num_players=players, rules=rules, flat=flat)
+        return hotdog_v1.parallel_env(num_players=players, rules=rules, flat=flat)
 
     checks.api_test(aec(), num_cycles=200)
     checks.seed_test(aec)
@@ -62,15 +62,15 @@ def test_pettingzoos_checkers(players, rules, flat):
 @pytest.mark.usefixtures("no_warnings")
 def test_the_render_and_max_cycles_checkers(monkeypatch):
     monkeypatch.setattr("hotdog_env.render.renderer.RENDER_FPS", 0)
-    checks.render_test(hotdog_v0.env)
+    checks.render_test(hotdog_v1.env)
     for _ in range(20):
-        checks.max_cycles_test(hotdog_v0)
+        checks.max_cycles_test(hotdog_v1)
 
 
 @pytest.mark.skipif(not hasattr(pettingzoo, "make"), reason="this PettingZoo has no registry")
 def test_both_forms_are_in_the_registry():
-    assert pettingzoo.make("aec", "hotdog_v0", num_players=3).max_num_agents == 3
-    assert pettingzoo.make("parallel", "hotdog-v0", max_cycles=7).max_cycles == 7
+    assert pettingzoo.make("aec", "hotdog_v1", num_players=3).max_num_agents == 3
+    assert pettingzoo.make("parallel", "hotdog-v1", max_cycles=7).max_cycles == 7
 
 
 @pytest.mark.parametrize("mode", ["ansi", "rgb_array"])
@@ -81,7 +81,7 @@ def test_no_answer_leaks_before_the_fists_open(players, mode):
         public = env.table(), env.snapshot(), env.agent_selection, env.rewards, env.infos
         return pickle.dumps((views, env.last(), env.state(), env.render())), public
 
-    env, random = hotdog_v0.env(players, render_mode=mode, shaping=0.1), np.random.default_rng(0)
+    env, random = hotdog_v1.env(players, render_mode=mode, shaping=0.1), np.random.default_rng(0)
     env.reset(seed=2)
     compared = 0
     while compared < (40 if mode == "ansi" else 3):
@@ -99,7 +99,7 @@ def test_no_answer_leaks_before_the_fists_open(players, mode):
 
 
 def test_only_seats_with_a_decision_are_asked_and_each_sees_its_reward_once():
-    env = hotdog_v0.env(4)
+    env = hotdog_v1.env(4)
     for seed in range(20):
         env.reset(seed=seed)
         log = play_out(env, seed)
@@ -111,7 +111,7 @@ def test_only_seats_with_a_decision_are_asked_and_each_sees_its_reward_once():
 
 
 def test_shaping_pays_for_lead_and_leaves_the_return_unchanged():
-    env, random = hotdog_v0.parallel_env(3, shaping=0.1), np.random.default_rng(1)
+    env, random = hotdog_v1.parallel_env(3, shaping=0.1), np.random.default_rng(1)
     seen, _ = env.reset(seed=4)
     total = np.zeros(3)
     while env.agents:
@@ -123,7 +123,7 @@ def test_shaping_pays_for_lead_and_leaves_the_return_unchanged():
 
 
 def test_a_masked_action_is_replaced_and_flagged():
-    env = hotdog_v0.parallel_env()
+    env = hotdog_v1.parallel_env()
     env.reset(seed=1)
     assert [len(player.coins) for player in env.table().players if player.score] == [1, 1]
     *_, infos = env.step({"player_0": Action.REFILL, "player_1": Action.TAKE_DIE_1})
@@ -132,7 +132,7 @@ def test_a_masked_action_is_replaced_and_flagged():
 
 
 def test_an_aec_seat_sees_its_flag_at_its_next_turn():
-    env, random = hotdog_v0.env(3), np.random.default_rng(0)
+    env, random = hotdog_v1.env(3), np.random.default_rng(0)
     env.reset(seed=0)
     was_masked = dict.fromkeys(env.agents, 0)
     for agent in env.agent_iter():
@@ -145,7 +145,7 @@ def test_an_aec_seat_sees_its_flag_at_its_next_turn():
 
 @pytest.mark.parametrize("action", Action)
 def test_an_agent_that_ignores_the_mask_finishes(action):
-    env = hotdog_v0.env(3)
+    env = hotdog_v1.env(3)
     env.reset(seed=0)
     for _ in env.agent_iter(100_000):
         env.step(None if any(env.last()[2:4]) else action)
@@ -154,7 +154,7 @@ def test_an_agent_that_ignores_the_mask_finishes(action):
 
 @pytest.mark.parametrize("action", [-1, 5, 1.0, "draw", None, True, [1], Action.TAKE_DIE_0])
 def test_a_refused_action_leaves_the_game_as_it_was(action):
-    env, parallel = hotdog_v0.env(on_illegal="raise"), hotdog_v0.parallel_env(on_illegal="raise")
+    env, parallel = hotdog_v1.env(on_illegal="raise"), hotdog_v1.parallel_env(on_illegal="raise")
     env.reset(seed=1)
     parallel.reset(seed=1)
     twin = copy.deepcopy(env)
@@ -167,7 +167,7 @@ def test_a_refused_action_leaves_the_game_as_it_was(action):
 
 
 def test_parallel_needs_an_action_from_each_seat_that_decides():
-    env = hotdog_v0.parallel_env()
+    env = hotdog_v1.parallel_env()
     env.reset(seed=1)
     with pytest.raises(HotDogError, match="player_1 has a decision"):
         env.step({"player_0": 1})
@@ -176,7 +176,7 @@ def test_parallel_needs_an_action_from_each_seat_that_decides():
 
 
 def test_calls_out_of_order():
-    env, parallel = hotdog_v0.env(), hotdog_v0.parallel_env()
+    env, parallel = hotdog_v1.env(), hotdog_v1.parallel_env()
     early = [env.last, env.state, env.table, env.snapshot, env.agent_iter]
     for call in [*early, lambda: env.step(0), lambda: parallel.step({})]:
         with pytest.raises(HotDogError, match="not started: call reset"):
@@ -201,11 +201,11 @@ def test_calls_out_of_order():
 )
 def test_wrong_arguments(arguments, cause):
     with pytest.raises(HotDogError, match=cause):
-        hotdog_v0.env(**arguments)
+        hotdog_v1.env(**arguments)
 
 
 def test_options_hold_for_one_reset():
-    env = hotdog_v0.env()
+    env = hotdog_v1.env()
     env.reset(seed=np.int64(1), options={"first_roller": 1, "positions": [10, 14], "other": 3})
     assert (env.table().roller, [p.position for p in env.table().players]) == (1, [10, 14])
     for wrong in ({"positions": [18, 0]}, {"positions": [1]}, {"first_roller": 2}):
@@ -216,7 +216,7 @@ def test_options_hold_for_one_reset():
 
 
 def test_basic_features_are_a_prefix_and_results_are_fresh():
-    full, basic = hotdog_v0.env(3), hotdog_v0.env(3, features="basic", flat=True)
+    full, basic = hotdog_v1.env(3), hotdog_v1.env(3, features="basic", flat=True)
     full.reset(seed=5)
     basic.reset(seed=5)
     for handed_out in (*full.observe("player_2").values(), full.state()):
@@ -228,7 +228,7 @@ def test_basic_features_are_a_prefix_and_results_are_fresh():
 
 
 def test_unseeded_copies_differ_and_seeded_ones_go_on_alike():
-    env = hotdog_v0.env()
+    env = hotdog_v1.env()
     for seed, alike in ((None, False), (7, True)):
         env.reset(seed=seed)
         twin = copy.deepcopy(env)
@@ -238,27 +238,27 @@ def test_unseeded_copies_differ_and_seeded_ones_go_on_alike():
 
 
 def test_no_global_generator_is_touched():
-    env, before = hotdog_v0.env(), pickle.dumps(np.random.get_state())
+    env, before = hotdog_v1.env(), pickle.dumps(np.random.get_state())
     env.reset()
     play_out(env)
     assert pickle.dumps(np.random.get_state()) == before
 
 
 def test_a_snapshot_is_the_table_before_this_cycles_answers():
-    env = hotdog_v0.env(3)
+    env = hotdog_v1.env(3)
     env.reset(seed=1)
     advance(env, 3, np.random.default_rng(1))
     env.restore(env.snapshot())
     saved, table, ending = env.snapshot(), env.table(), play_out(copy.deepcopy(env))
     env.step(Action.DRAW)
     assert env.snapshot() == saved
-    other = hotdog_v0.env(3)
+    other = hotdog_v1.env(3)
     other.restore(pickle.loads(pickle.dumps(env.snapshot())))
     assert (other.table(), play_out(other)) == (table, ending)
 
 
 def test_a_seed_gives_a_restored_table_fresh_chance():
-    env, endings = hotdog_v0.env(), []
+    env, endings = hotdog_v1.env(), []
     env.reset(seed=1)
     saved, table = env.snapshot(), env.table()
     for seed in (None, 2, 3, 2):
@@ -270,14 +270,14 @@ def test_a_seed_gives_a_restored_table_fresh_chance():
 
 
 def test_a_snapshot_of_another_game_is_refused():
-    env = hotdog_v0.env(rules="young")
+    env = hotdog_v1.env(rules="young")
     env.reset()
     with pytest.raises(HotDogError, match=r"young.*standard"):
-        hotdog_v0.env().restore(env.snapshot())
+        hotdog_v1.env().restore(env.snapshot())
 
 
 def test_a_game_goes_on_in_a_spawned_process():
-    env = hotdog_v0.env(3)
+    env = hotdog_v1.env(3)
     env.reset(seed=1)
     env.step(Action.DRAW)
     with multiprocessing.get_context("spawn").Pool(1) as pool:
@@ -290,7 +290,7 @@ def test_a_game_goes_on_in_a_spawned_process():
 )
 @pytest.mark.parametrize("players", [2, 4])
 def test_pictures_keep_their_size_and_follow_the_game(rules, players):
-    env, frames = hotdog_v0.parallel_env(players, rules, "rgb_array"), []
+    env, frames = hotdog_v1.parallel_env(players, rules, "rgb_array"), []
     env.reset(seed=1)
     for _ in range(3):
         frames.append(env.render())
@@ -304,7 +304,7 @@ def test_it_renders_on_after_other_code_has_quit_and_started_pygame(mode, monkey
     import pygame
 
     monkeypatch.setattr("hotdog_env.render.renderer.RENDER_FPS", 1000)
-    env = hotdog_v0.parallel_env(render_mode=mode)
+    env = hotdog_v1.parallel_env(render_mode=mode)
     env.reset(seed=1)
     before = env.render()
     for others_code in (pygame.quit, lambda: (pygame.quit(), pygame.init())):
@@ -314,7 +314,7 @@ def test_it_renders_on_after_other_code_has_quit_and_started_pygame(mode, monkey
 
 
 def test_text_shows_the_track_the_dice_and_the_coins():
-    env = hotdog_v0.env(render_mode="ansi")
+    env = hotdog_v1.env(render_mode="ansi")
     env.reset(seed=1, options={"positions": [1, 17]})
     table, text = env.table(), env.render()
     assert "player_0  . @ b . . . . b . . b . . . b . . . K  1/18" in text

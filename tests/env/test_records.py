@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from hotdog_agents import bench, read_records
-from hotdog_env import HotDogError, Rules, hotdog_v0
+from hotdog_env import HotDogError, Rules, hotdog_v1
 from hotdog_env.records.reading import read_entries
 from hotdog_env.records.writing import check_appendable
 from support import SAMPLES
@@ -31,7 +31,7 @@ def test_a_record_holds_the_games_that_were_counted(tmp_path):
 
 
 def test_arrays_are_what_the_environment_showed(record):
-    game, env = next(read_records(record)), hotdog_v0.parallel_env(3, on_illegal="raise")
+    game, env = next(read_records(record)), hotdog_v1.parallel_env(3, on_illegal="raise")
     seen, _ = env.reset(seed=0)
     for observations, masks, actions in zip(*game.arrays().values(), strict=True):
         assert np.array_equal([each["observation"] for each in seen.values()], observations)

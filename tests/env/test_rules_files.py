@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from hotdog_env import BatchEnv, HotDogError, Rules, hotdog_v0
+from hotdog_env import BatchEnv, HotDogError, Rules, hotdog_v1
 from hotdog_env.game.rules import refuse_unhandled
 from support import TINY, TINY_FILE, any_rules, legal
 
@@ -102,7 +102,7 @@ def test_unknown_rules_suggest_a_preset(tmp_path):
 @settings(max_examples=40)
 @given(any_rules(largest=True), st.integers(2, 4))
 def test_any_rules_inside_the_limits_stay_inside_their_bounds(rules, players):
-    space = hotdog_v0.env(players, rules).observation_space("player_0")["observation"]
+    space = hotdog_v1.env(players, rules).observation_space("player_0")["observation"]
     batch, random = BatchEnv(32, players, rules), np.random.default_rng(0)
     step = batch.reset(seed=0)
     for _ in range(80):
@@ -113,7 +113,7 @@ def test_any_rules_inside_the_limits_stay_inside_their_bounds(rules, players):
 
 
 def test_scores_decode_exactly_and_saturate():
-    env = hotdog_v0.parallel_env()
+    env = hotdog_v1.parallel_env()
     env.reset(seed=1)
     saved = env.snapshot()
     for points, shown in [(2**24 - 1, 2**24 - 1), (2**24 + 5, 2**24)]:

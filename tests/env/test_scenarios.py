@@ -2,7 +2,7 @@
 
 import pytest
 
-from hotdog_env import Action, BatchEnv, HotDogError, Rules, hotdog_v0
+from hotdog_env import Action, BatchEnv, HotDogError, Rules, hotdog_v1
 from scenarios import allowed, alone, finish, fists, start
 from support import tolerance
 
@@ -10,7 +10,7 @@ STOP, DRAW, REFILL, DIE_0, DIE_1 = Action
 
 
 def test_the_first_draw_is_made_unasked():
-    env = hotdog_v0.env(4)
+    env = hotdog_v1.env(4)
     env.reset(seed=3)
     assert [len(player.coins) for player in env.table().players] == [1] * 4
 
@@ -194,7 +194,7 @@ def test_a_round_without_a_decision_never_truncates():
 
 
 def test_reset_plays_through_rounds_in_which_all_draw_the_poop():
-    env, rounds = hotdog_v0.env(rules=Rules(coins=[1], poops=5, max_rounds=1)), []
+    env, rounds = hotdog_v1.env(rules=Rules(coins=[1], poops=5, max_rounds=1)), []
     for seed in range(20):
         env.reset(seed=seed)
         rounds.append(env.table().round)

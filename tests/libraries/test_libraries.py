@@ -11,7 +11,7 @@ from pettingzoo.utils import aec_to_parallel
 
 import hotdog_env.openspiel  # noqa: F401
 from hotdog_agents import bench, exploit
-from hotdog_env import Action, hotdog_v0, hotdog_v1
+from hotdog_env import Action, hotdog_v1
 from libraries.learning import assert_learned
 from support import ROOT, TINY_FILE, run_script
 
@@ -78,7 +78,7 @@ def test_openspiels_random_simulations(players, rules):
 
 
 def test_openspiel_shows_the_environments_observation():
-    env = hotdog_v0.parallel_env()
+    env = hotdog_v1.parallel_env()
     seen, _ = env.reset(seed=1, options={"first_roller": 1})
     state, table = pyspiel.load_game("python_hotdog").new_initial_state(), env.table()
     told = [f"die shows {face}" for face in table.dice] + [

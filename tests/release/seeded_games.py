@@ -7,7 +7,6 @@ the second added has set-ups and an interface of its own.
 import dataclasses
 import functools
 import hashlib
-import importlib
 import json
 import tempfile
 from pathlib import Path
@@ -16,7 +15,7 @@ import gymnasium
 import numpy as np
 
 from hotdog_agents import bench, load_agent
-from hotdog_env import BatchEnv, Rules, observation_fields
+from hotdog_env import BatchEnv, Rules, hotdog_v1, observation_fields
 
 ODD = Rules(
     coins=[1, 1, 2, 7],
@@ -134,16 +133,16 @@ def starts(players):
 
 
 def zoo(form, players, arguments, **more):
-    """A PettingZoo environment, whose version is in its module's name."""
+    """A PettingZoo environment."""
     others = {key: value for key, value in arguments.items() if key != "version"}
-    module = importlib.import_module(f"hotdog_env.hotdog_{arguments.get('version', 'v0')}")
+    module = hotdog_v1
     return getattr(module, form)(num_players=players, **others, **more)
 
 
 def gym(make, arguments, **more):
-    """A Gymnasium environment, whose version is in its id."""
+    """A Gymnasium environment."""
     others = {key: value for key, value in arguments.items() if key != "version"}
-    return make(f"hotdog_env:HotDog-{arguments.get('version', 'v0')}", **others, **more)
+    return make("hotdog_env:HotDog-v1", **others, **more)
 
 
 def aec(players, arguments):

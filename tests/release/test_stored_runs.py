@@ -13,6 +13,7 @@ from hotdog_train import train
 from hotdog_train.runs.agents import make_algorithm
 from hotdog_train.runs.checkpoints import read_checkpoint
 from hotdog_train.runs.folder import RunFolder
+from hotdog_train.runs.old_formats import load_state
 from hotdog_train.runs.train_settings import stored_form
 from hotdog_train.runs.training import _resumed_settings
 from support import SAMPLES, TINY, TINY_HIDDEN, positions
@@ -41,21 +42,25 @@ def test_a_first_release_run_goes_on_with_its_own_weights_moments_and_settings(
     stored = json.loads((V1 / name / "settings.json").read_text())["settings"]
     old = read_checkpoint(V1 / name)
     run = train(tmp_path / name, resume=True)  # it is finished, so this only writes it out again
-    assert json.loads(json.dumps(stored_form(run.settings))).items() >= stored.items()
+    now = json.loads(json.dumps(stored_form(run.settings)))
+    assert {"hidden", "learning_rate", "seed"} < now.keys() & stored.keys()
+    assert all(now[name] == stored[name] for name in now.keys() & stored.keys())
     assert (run.settings.optimiser, run.settings.remove_luck) == ("adam", False)
     before, after = (load_agent(folder / name, run.settings.rules) for folder in (V1, tmp_path))
     seen = positions(run.settings.rules)
     np.testing.assert_allclose(after.probabilities(*seen), before.probabilities(*seen), atol=1e-5)
     algorithm = make_algorithm(run.settings)
-    load_first_release(algorithm, old.state)
+    load_state(algorithm, old.state)
     moments = next(iter(algorithm.optimisers.values())).state[algorithm.policy.head.weight]
     assert np.array_equal(moments["exp_avg_sq"], old.state[f"optimiser.{head}.weight.exp_avg_sq"])
     assert len(algorithm.opponents.past) == sum(key.endswith(".0.w") for key in old.state)
 
 
-@pytest.mark.parametrize("name", ["ppo-run", "nfsp-run"])
-def test_a_run_of_version_2_resumes(tmp_path, name):
-    shutil.copytree(V2 / name, tmp_path / name)
+@pytest.mark.parametrize(
+    "name", ["v2/ppo-run", "v2/nfsp-run", "v3/ppo-run", "v3/mmd-run", "v4/portable-run"]
+)
+def test_a_run_of_a_later_version_resumes(tmp_path, name):
+    shutil.copytree(SAMPLES / name, tmp_path / name)
     before = read_checkpoint(tmp_path / name)
     run = train(tmp_path / name, resume=True, steps=before.steps + 100)
     assert (run.metrics[: len(before.rows)], run.steps) == (before.rows, before.steps + 100)
@@ -72,22 +77,22 @@ def test_a_run_against_trained_goes_on_against_its_releases_network(version, rel
     command = {"opponents": ["trained", "trained:young", "self"]}
     written["settings"] |= command
     (tmp_path / "run" / "settings.json").write_text(json.dumps(written))
-    stored = RunFolder(tmp_path / "run").read_settings()
     for given in ({}, command):
-        resumed = _resumed_settings(stored, given, "run")
+        resumed = _resumed_settings(RunFolder(tmp_path / "run"), given)
         assert resumed.opponents == (f"trained@{release}", f"trained:young@{release}", "self")
 
 
 @pytest.mark.parametrize("version", ["v1", "v2"])
-def test_a_run_without_best_replies_does_not_get_them_by_a_longer_budget(version):
-    stored = RunFolder(SAMPLES / version / "ppo-run").read_settings()
-    stored |= {"opponents": ["self"], "pool_share": 0.0, "remove_luck": True}
-    assert not _resumed_settings(stored, {"minutes": 10}, "run").best_replies
+def test_a_run_without_best_replies_does_not_get_them_by_a_longer_budget(version, tmp_path):
+    written = json.loads((SAMPLES / version / "ppo-run" / "settings.json").read_text())
+    written["settings"] |= {"opponents": ["self"], "pool_share": 0.0, "remove_luck": True}
+    (tmp_path / "settings.json").write_text(json.dumps(written))
+    assert not _resumed_settings(RunFolder(tmp_path), {"minutes": 10}).best_replies
 
 
 @pytest.mark.parametrize(("name", "softness"), [("ppo-run", (0, 0)), ("replies-run", (0.15, 0.2))])
 def test_a_run_of_release_0_2_keeps_its_recipe(name, softness):
-    resumed = _resumed_settings(RunFolder(V2 / name).read_settings(), {}, "run")
+    resumed = _resumed_settings(RunFolder(V2 / name), {})
     assert (resumed.trembles, resumed.regret_push, resumed.move_marks) == (*softness, False)
 
 

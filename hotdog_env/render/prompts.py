@@ -38,6 +38,8 @@ _DECLARATIONS = (
         re.M,
     ),
 )
+_SENTENCE_ENDS = re.compile(r"[.!\n]|(?<=\?)|,(?= (?:so|therefore) i\b)")
+
 _MARKUP = re.compile(r"\\[a-z]+|</?\w+>|['\u2019]|[^a-z0-9?'\u2019]")
 # A whole sentence that states a move and nothing else, once its markup is gone.
 _STATEMENT = re.compile(
@@ -153,7 +155,7 @@ def read_move(reply: str, mask: ArrayLike) -> Action | None:
     if _THINKING_BEGINS.search(text):
         return None  # it was cut off while it thought
 
-    sentences = [each for each in re.split(r"[.!\n]|(?<=\?)", text) if _plain(each)]
+    sentences = [each for each in _SENTENCE_ENDS.split(text) if _plain(each)]
     closing = [_stated_move(each) for each in sentences[-2:]]
     moves = _declared_moves(text)
     if closing and closing[-1] is not None:

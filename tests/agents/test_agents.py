@@ -175,9 +175,8 @@ def test_an_exported_model_and_its_zip_give_torchs_probabilities(tmp_path, featu
 @pytest.mark.parametrize("algorithm", [PPO, DQN])
 def test_a_zip_that_ignores_masks_still_plays_legally(tmp_path, algorithm):
     algorithm("MultiInputPolicy", gymnasium.make("HotDog-v1"), seed=0).save(tmp_path / "model.zip")
-    with pytest.warns(UserWarning, match="pickles"):
-        assert_sound(load_agent(tmp_path / "model.zip"), *positions("standard"))
-    with pytest.warns(UserWarning, match="pickles"), pytest.raises(HotDogError, match="3 players"):
+    assert_sound(load_agent(tmp_path / "model.zip"), *positions("standard"))
+    with pytest.raises(HotDogError, match="3 players"):
         load_agent(tmp_path / "model.zip", num_players=3)
 
 

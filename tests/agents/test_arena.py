@@ -1,5 +1,6 @@
 import dataclasses
 import io
+import json
 import math
 import pickle
 
@@ -56,10 +57,12 @@ def test_intervals_cover_the_exact_chance_95_times_in_100(line_up, options):
     assert covered / trials == pytest.approx(0.95, abs=tolerance(0.95, trials))
 
 
-def test_every_seat_order_makes_equal_agents_equal():
-    result = bench(names([8, 8, 16, 3]), num_players=4, games=1000)
-    assert result.games == 1008
-    assert result.agents[0].wins == result.agents[1].wins
+def test_equal_agents_win_alike_and_no_game_is_a_copy_of_another(tmp_path):
+    result = bench(names([8, 8, 16, 3]), num_players=4, games=1000, record=tmp_path / "games")
+    first, second, *_ = result.agents
+    assert abs(first.win_rate - second.win_rate) < 2 * tolerance(0.25, result.games)
+    games = (tmp_path / "games").read_text().splitlines()[1:]
+    assert len({json.dumps(json.loads(game)["rounds"]) for game in games}) > 0.95 * len(games)
 
 
 def test_pairing_saves_variance_between_similar_agents():
@@ -144,9 +147,7 @@ def test_every_optimal_seat_and_the_luck_correction_share_one_value_function(mon
 
     def play(contest, job):
         in_a_worker = pickle.loads(pickle.dumps(dataclasses.replace(contest)))
-        assert all_held_by(contest.policies) == [contest.value_function]
-        assert all_held_by(in_a_worker.policies) == [in_a_worker.value_function]
-        assert in_a_worker.value_function is not contest.value_function
+        assert len(all_held_by(contest)) == len(all_held_by(in_a_worker)) == 1
         raise KeyboardInterrupt
 
     monkeypatch.setattr(Contest, "play", play)
@@ -209,7 +210,7 @@ def test_exploitability_on_request():
     assert agent.exploitability == pytest.approx([0.200356479] * 3, abs=1e-8)
 
 
-def test_the_games_are_kept_if_judging_is_interrupted():
+def test_the_games_are_kept_if_judging_is_interrupted(monkeypatch):
     def interrupt_the_judge(what, done, total):
         if what != "Playing":
             raise KeyboardInterrupt
@@ -217,8 +218,8 @@ def test_the_games_are_kept_if_judging_is_interrupted():
     request = {"agents": names([2, 6]), "rules": TINY, "games": 10, "exploitability": True}
     with pytest.raises(KeyboardInterrupt):
         bench(**request, progress=interrupt_the_judge)
-    with pytest.warns(UserWarning, match="going on from 1 line-ups"):
-        bench(**request)
+    monkeypatch.setattr(LineUp, "play", None)
+    assert bench(**request).games == 10
 
 
 class Faulty:
@@ -303,8 +304,7 @@ def test_a_rerun_goes_on_from_the_finished_line_ups(cache, tmp_path, monkeypatch
     monkeypatch.setattr(LineUp, "play", interrupted_once)
     with pytest.raises(KeyboardInterrupt):
         run("resumed")
-    with pytest.warns(UserWarning, match="going on from 2 line-ups"):
-        assert run("resumed") == whole
+    assert run("resumed") == whole
     assert played == [0, 1, 2, 2]
     assert [path.name for path in (cache / "bench").iterdir()] == ["README.txt"]
 

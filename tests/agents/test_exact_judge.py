@@ -11,13 +11,13 @@ import torch
 from PIL import Image
 
 from hotdog_agents import FunctionPolicy, Mixture, bench, exploit, load_agent, solve, win_chances
-from hotdog_agents.judge import exploitability
+from hotdog_agents.judge.methods import choose_method, seat_agents
 from hotdog_agents.solver.exact.profile import information_sets_of
 from hotdog_agents.solver.model.size import GameSize
-from hotdog_agents.solver.storage import checkpoints
 from hotdog_env import Action, HotDogError, Rules, observation_fields
 from hotdog_env.observation.fields import score_scale
 from hotdog_env.observation.layout import Layout
+from hotdog_env.support.progress import silent
 from hotdog_train.algorithms.common.networks import Perceptron
 from hotdog_train.algorithms.common.thermometer import policy_scales
 from reference.plain_deviation import deviators_win_rate
@@ -210,13 +210,13 @@ def test_a_saved_response_needs_no_agent(rules, players, tmp_path):
     wins = found.best_response_win_rate
     assert win_chances([path, *rivals], rules)[0] == pytest.approx(wins, abs=QUOTED)
     assert played([path, *rivals], rules)[0] == pytest.approx(wins, abs=tolerance(0.5, 20_000))
-    with pytest.raises(HotDogError, match="table of moves for"):
+    with pytest.raises(HotDogError, match="was made for the rules"):
         load_agent(path, "poker", players)
     whole = path.read_bytes()
     for damaged, cause in [
         (whole[:-3], "damaged"),
         (whole[:-1] + bytes([whole[-1] ^ 1]), "damaged"),
-        (whole.replace(b'"format_version":"1"', b'"format_version":"7"'), "upgrade"),
+        (whole.replace(b'"format_version":"2"', b'"format_version":"7"'), "upgrade"),
     ]:
         path.write_bytes(damaged)
         with pytest.raises(HotDogError, match=cause):
@@ -235,7 +235,8 @@ def test_stored_tables_of_version_1_go_on_playing(name, rules, players, wins):
 def test_a_response_too_large_to_keep_plays_alike_and_is_not_saved(monkeypatch, tmp_path):
     profile, seen = ["odds", "random", "threshold:2"], positions(SMALL, 3, tables=16)
     kept = exploit(profile, SMALL).best_responses
-    monkeypatch.setattr(exploitability, "MAX_TABLE_SETS", 10)
+    for module in ("exploitability", "exact"):
+        monkeypatch.setattr(f"hotdog_agents.judge.{module}.MAX_TABLE_SETS", 10)
     asking = pickle.loads(pickle.dumps(exploit(profile, SMALL).best_responses))
     for one, other in zip(kept, asking, strict=True):
         assert np.array_equal(one.probabilities(*seen), other.probabilities(*seen))
@@ -317,7 +318,7 @@ def test_frequencies_are_those_of_the_engines_games(rules, players):
 
 
 def test_an_interrupted_run_is_gone_on_from_but_not_for_another_agent(monkeypatch, cache):
-    monkeypatch.setattr(checkpoints, "FEWEST_SETS", 0)
+    monkeypatch.setattr("hotdog_agents.judge.exact.FEWEST_SETS_TO_KEEP", 0)
 
     def interrupt(what, done, total):
         if done > 0.7 * total:
@@ -338,13 +339,21 @@ def test_an_interrupted_run_is_gone_on_from_but_not_for_another_agent(monkeypatc
     assert not list(cache.rglob("*.safetensors"))
 
 
-def test_auto_says_how_long_exact_would_take_and_falls_back(monkeypatch):
-    monkeypatch.setattr(running, "SECONDS_TO_MEASURE", 0)
-    with pytest.warns(UserWarning, match=r"--method exact would take about \d+ s"):
-        assert exploit("threshold:1", SMALL, 3, minutes=0).method == "learned"
-    with pytest.warns(UserWarning, match=r"too large to judge exactly.*would take about \d+ hours"):
-        assert exploit("threshold:1", "poker", 4, minutes=0).method == "learned"
-    assert exploit("threshold:1", SMALL, 3, minutes=1).method == "exact"
+@pytest.mark.parametrize(
+    ("rules", "players", "seconds", "method"),
+    [
+        ("poker-hand", 4, 0, "exact"),
+        ("poker", 2, 0, "exact"),
+        ("poker", 3, 60, "learned"),
+        ("poker", 3, 36_000, "exact"),
+        ("poker", 4, 10**9, "learned"),
+        ("standard", 2, 600, "sampled"),
+        ("standard", 3, 600, "learned"),
+    ],
+)
+def test_auto_goes_by_the_size_of_the_game(rules, players, seconds, method):
+    seating = seat_agents("random", rules, players, silent)
+    assert choose_method("auto", seating, seconds) == method
 
 
 class Samples:
@@ -380,17 +389,14 @@ def test_an_agent_that_samples_or_keeps_state_is_refused(changes, method):
             exploit(agent, rules, method=method, minutes=0)
 
 
-def test_the_limit_on_rounds_is_told_of_wherever_it_bears():
+def test_a_figure_that_the_limit_on_rounds_would_move_is_refused():
     short = dataclasses.replace(TINY, max_rounds=3)
     for work in (
         lambda: exploit("random", short),
         lambda: exploit("random", short, method="sampled", minutes=0),
-        lambda: exploit("random", short, method="learned", minutes=0),
-        lambda: win_chances(["random", "odds"], short),
         lambda: solve(short),
-        lambda: win_chances(thresholds(1000, 999), TINY),
     ):
-        with pytest.warns(UserWarning, match="max_rounds"):
+        with pytest.raises(HotDogError, match="max_rounds"):
             work()
     with warnings.catch_warnings(action="error"):
         exploit("random", dataclasses.replace(TINY, max_rounds=100))
@@ -437,7 +443,7 @@ def test_the_commands(hotdog, tmp_path):
         (lambda: exploit("odds", "poker", 4, method="exact"), "too large.*533,"),
         (lambda: exploit("odds", mistakes=3), "mistakes need the method exact"),
         (lambda: exploit(Mixture(["odds"], rules=HAND), HAND, 3, method="exact"), "made for 2"),
-        (lambda: solve("poker-short", 3), "one hand"),
+        (lambda: solve("poker", 4), "too large"),
         (lambda: Mixture([]), "one or more"),
         (lambda: Mixture(["odds", "random"], [1.5, -0.5]), "each weight"),
         (lambda: Mixture(["odds", "random"], [0.5, float("nan")]), "each weight"),

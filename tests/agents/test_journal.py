@@ -7,6 +7,7 @@ import warnings
 import pytest
 
 from hotdog_agents import bench, read_records
+from hotdog_agents.arena.lineup import LineUp
 
 MODULE = """
 from pathlib import Path
@@ -37,11 +38,13 @@ def interrupted(**options):
         bench(AGENTS, games=100, progress=in_the_last_line_up, **options)
 
 
-def test_an_agent_that_plays_as_before_is_not_played_again(weights):
+def test_an_agent_that_plays_as_before_is_not_played_again(weights, monkeypatch):
     whole = bench(AGENTS, games=100, record="whole")
     interrupted(record="resumed")
-    with pytest.warns(UserWarning, match="going on from 2 line-ups"):
-        assert bench(AGENTS, games=100, record="resumed") == whole
+    played, play = [], LineUp.play
+    monkeypatch.setattr(LineUp, "play", lambda *given: played.append(1) or play(*given))
+    assert bench(AGENTS, games=100, record="resumed") == whole
+    assert len(played) == 1
     assert list(read_records("resumed")) == list(read_records("whole"))
 
 
@@ -56,8 +59,7 @@ def test_an_entry_that_is_cut_short_is_played_again(weights, cache):
     interrupted(record="games")
     entry = next((cache / "bench").glob("*.jsonl"))
     entry.write_bytes(entry.read_bytes()[:-10])
-    with pytest.warns(UserWarning, match="going on from 1 line-ups"):
-        bench(AGENTS, games=100, record="games")
+    bench(AGENTS, games=100, record="games")
     assert len(list(read_records("games"))) == 300
 
 

@@ -87,8 +87,7 @@ def test_bounds_nest_and_the_lower_is_never_under_what_optimal_wins(agent):
 
 
 def test_an_agent_that_never_stops_loses_every_game():
-    with pytest.warns(UserWarning, match="for ever"):
-        assert exploit("threshold:1000", TINY).best_response_win_rate == pytest.approx(1)
+    assert exploit("threshold:1000", TINY).best_response_win_rate == pytest.approx(1)
 
 
 @pytest.mark.parametrize(
@@ -113,10 +112,9 @@ def test_the_quick_estimate_finds_nothing_against_perfect_play():
 
 
 def test_the_quick_estimate_is_exact_where_that_is_as_quick():
-    with pytest.warns(UserWarning, match="max_rounds"):
-        estimate = estimate_exploitability(
-            "threshold:1000", Rules(coins=[1, 99], poops=5, kennel=3, bones=[], max_rounds=20)
-        )
+    estimate = estimate_exploitability(
+        "threshold:1000", Rules(coins=[1, 99], poops=5, kennel=3, bones=[], max_rounds=5000)
+    )
     assert (estimate, estimate.standard_error, estimate.exact) == (pytest.approx(0.5), 0, True)
 
 

@@ -113,7 +113,9 @@ def test_the_response_can_be_saved_and_played(hotdog, monkeypatch, by_processor_
 
 
 def test_the_command_says_what_each_method_gives(hotdog):
-    status, out, _ = hotdog("exploit", "random", "--rules", TINY_FILE, "--players", 4, "--m", 0)
+    status, out, _ = hotdog(
+        "exploit", "random", "--rules", TINY_FILE, "--players", 4, "--minutes", 0
+    )
     assert (status, "at least" in out, "method: learned. This is a lower bound" in out) == (
         0,
         True,

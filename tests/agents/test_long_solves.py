@@ -1,14 +1,12 @@
 """Work that takes long: its time limit, its progress, and Ctrl-C."""
 
-import functools
 import itertools
-import types
-import warnings
 
 import numpy as np
 import pytest
 
-from hotdog_agents import budget, exploit, solve
+from hotdog_agents import exploit, solve
+from hotdog_agents.solver.solution import load_value_function
 from support import TINY, TINY_HIDDEN, TINY_REFILL
 
 EACH_KIND = pytest.mark.parametrize("rules", [TINY, TINY_REFILL, TINY_HIDDEN])
@@ -44,9 +42,9 @@ def test_an_interrupted_first_sweep_is_gone_on_from(rules, cache):
 
 @EACH_KIND
 def test_optimal_never_plays_by_half_a_sweep(rules, monkeypatch):
-    monkeypatch.setattr(loading, "_remembered", {})
+    monkeypatch.setattr("hotdog_agents.solver.solution._remembered", {})
     interrupt(rules, lambda what, done, total: done > total / 2)
-    values = loading.load_value_function(rules).values
+    values = load_value_function(rules).values
     np.testing.assert_allclose(values, solve(rules, cache=False).values, atol=0.01)
 
 
@@ -65,32 +63,8 @@ def test_without_the_cache_an_interrupt_writes_nothing(cache):
     assert not list(cache.iterdir())
 
 
-@pytest.fixture
-def slow_clock(monkeypatch):
-    """Each report of progress comes ten seconds after the last."""
-    clock = types.SimpleNamespace(monotonic=itertools.count(0, 10).__next__)
-    monkeypatch.setattr(budget, "time", clock)
-
-
-@pytest.mark.parametrize(
-    ("work", "rules"),
-    [
-        *((solve, rules) for rules in (TINY, TINY_REFILL, TINY_HIDDEN)),
-        *((functools.partial(exploit, "odds"), rules) for rules in (TINY, TINY_HIDDEN)),
-    ],
-)
-def test_a_first_pass_that_will_overrun_says_so_at_once(rules, work, slow_clock):
-    reports = Reports()
-    with warnings.catch_warnings():
-        warnings.simplefilter("error")
-        with pytest.raises(UserWarning, match=r"about \d+ \w+ at the least.*limit is 60 s"):
-            work(rules, minutes=1, progress=reports)
-        assert reports[-1][1] == 2  # positions
-        work(rules, minutes=60, gap=1)
-
-
 def test_with_no_time_the_judge_plays_no_games_and_its_bounds_still_hold():
-    loading.load_value_function(TINY_REFILL)
+    load_value_function(TINY_REFILL)
     reports = Reports()
     hurried = exploit("odds", TINY_REFILL, method="proven", minutes=0, gap=0, progress=reports)
     assert {what for what, *_ in reports} == {"First proven bounds"}

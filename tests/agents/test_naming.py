@@ -45,7 +45,7 @@ def test_each_releases_networks_are_kept_to_the_byte(release, preset):
 def test_a_presets_network_plays_other_rules_that_it_fits():
     rules = Rules(kennel=20)
     assert bench(["trained:standard", "random"], rules, games=200).agents[0].low > 0.5
-    with pytest.raises(HotDogError, match="as in trained:standard"):
+    with pytest.raises(HotDogError, match="use generalist or odds"):
         load_agent("trained", rules)
     with pytest.raises(HotDogError, match="does not fit"):
         load_agent("trained:standard", "poker")

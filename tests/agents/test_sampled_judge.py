@@ -11,7 +11,7 @@ from hotdog_agents.judge import exploitability
 from hotdog_agents.judge.findings import Findings
 from hotdog_agents.judge.sampled import bounds as sampled
 from hotdog_agents.judge.sampled.sampled_graph import survivors
-from hotdog_env import Rules, observation_fields
+from hotdog_env import HotDogError, Rules, observation_fields
 from hotdog_env.game.actions import STOP
 from hotdog_env.observation.fields import score_scale
 from support import TINY, TINY_REFILL, random_network, standard_error, tolerance
@@ -151,12 +151,9 @@ def test_the_minutes_are_kept_to(monkeypatch, truth, method, minutes):
 
 
 @pytest.mark.parametrize("method", ["sampled", "proven"])
-def test_with_too_little_time_for_any_bounds_it_says_so(monkeypatch, truth, method):
-    with pytest.warns(UserWarning, match="ran out before the first bounds"):
-        found = exploit(
-            "odds", TINY_REFILL, method=method, minutes=0.1, progress=Clock(monkeypatch, 1)
-        )
-    assert (found.lower, found.exploitability, found.upper) == (0, 0, 0.5)
+def test_the_first_bounds_are_finished_however_little_time_there_is(monkeypatch, truth, method):
+    found = exploit("odds", TINY_REFILL, method=method, minutes=0.1, progress=Clock(monkeypatch, 1))
+    assert 0 < found.lower < found.upper < 0.25
 
 
 @pytest.mark.parametrize("method", ["sampled", "proven"])
@@ -177,12 +174,11 @@ def test_wide_bounds_are_not_averaged(method):
 
 
 @pytest.mark.parametrize(("lower", "upper"), [(0.2, 0.1), (-0.3, -0.1)])
-def test_bounds_that_cross_are_told_and_left_as_they_are(monkeypatch, lower, upper):
+def test_bounds_that_cross_are_no_result(monkeypatch, lower, upper):
     found = Findings(lower, upper, load_agent("random"), gain=lower)
     monkeypatch.setattr(exploitability, "sampled_findings", lambda *_: iter([found]))
-    with pytest.warns(UserWarning, match="bounds cross"):
-        result = exploit("odds", TINY_REFILL)
-    assert (result.lower, result.upper) == (max(lower, 0), upper)
+    with pytest.raises(HotDogError, match="bounds cross"):
+        exploit("odds", TINY_REFILL)
 
 
 def test_an_agent_that_never_stops_overflows_nothing(only_sampling):

@@ -5,12 +5,12 @@ import numpy as np
 import pytest
 import safetensors
 import torch
-from sb3_contrib import ARS, QRDQN, MaskablePPO, RecurrentPPO
+from sb3_contrib import ARS, QRDQN, RecurrentPPO
 from stable_baselines3 import DQN, PPO
 from stable_baselines3.common.vec_env import VecFrameStack, VecNormalize
 
 from hotdog_agents import bench, load_agent
-from hotdog_env import HotDogError, observation_fields
+from hotdog_env import HotDogError
 from hotdog_env.sb3 import HotDogVecEnv
 from hotdog_train import save_agent
 from support import positions
@@ -75,33 +75,17 @@ def test_statistics_and_replaced_moves_are_kept(tmp_path, rules, options):
     assert stored_version(tmp_path / "agent") == "2"
 
 
-@pytest.mark.filterwarnings("error:.*statistics are missing")
 def test_missing_statistics_are_noticed_only_where_they_matter(tmp_path):
     model = PPO("MlpPolicy", VecNormalize(tables(), norm_obs=False), **BRIEFLY).learn(32)
     both_forms(model, tmp_path)
     PPO("MlpPolicy", VecNormalize(tables()), **BRIEFLY).learn(32).save(tmp_path / "model.zip")
-    with pytest.warns(UserWarning, match="model.vecnormalize.pkl"):
+    with pytest.raises(HotDogError, match=r"model\.vecnormalize\.pkl"):
         load_agent(tmp_path / "model.zip")
     with pytest.raises(HotDogError, match="no longer has"):
         save_agent(PPO.load(tmp_path / "model.zip"), tmp_path / "agent")
     VecNormalize(tables(features="basic")).save(tmp_path / "model.vecnormalize.pkl")
     with pytest.raises(HotDogError, match="VecNormalize that fits"):
         load_agent(tmp_path / "model.zip")
-
-
-def test_a_file_that_the_first_release_reads_rightly_stays_version_1(tmp_path):
-    save_agent(MaskablePPO("MlpPolicy", tables()), tmp_path / "agent")
-    assert stored_version(tmp_path / "agent") == "1"
-
-
-def test_a_model_of_version_1_never_sees_a_score_past_its_bound(tmp_path):
-    model = scrambled(PPO("MlpPolicy", tables(version="v1")))
-    observations, masks = positions("standard", tables=2)
-    observations[:, observation_fields()["score"]] = 8
-    expected = replaced(stock_probabilities(model, observations), masks)
-    observations[:, observation_fields()["score"]] = 20
-    for agent in both_forms(model, tmp_path):
-        np.testing.assert_allclose(agent.probabilities(observations, masks), expected, atol=1e-5)
 
 
 @pytest.mark.parametrize(

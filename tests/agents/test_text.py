@@ -7,15 +7,15 @@ import math
 import pickle
 import re
 import shutil
-import sys
 import threading
 
+import gymnasium
 import numpy as np
 import pytest
 
-from hotdog_agents import TextPolicy, bench, chat_agent, exploit, load_agent
+from hotdog_agents import TextPolicy, bench, chat_agent, exploit, load_agent, prompt_dataset
 from hotdog_env import Action, HotDogError, Rules
-from hotdog_env.render.prompts import MOVE_WORDS, read_move, rules_text
+from hotdog_env.render.prompts import MOVE_WORDS, prompt, read_move, rules_text
 from serving import serving
 from support import SAMPLES, TINY_HIDDEN, TINY_REFILL, positions
 
@@ -25,7 +25,7 @@ IN_A_ROUND, AT_A_PICK = np.array([[1, 1, 0, 0, 0], [0, 0, 0, 1, 1]], np.int8)
 
 def threshold_6(messages):
     """`threshold:6`, from the text alone."""
-    question = messages[1]["content"]
+    question = next(each["content"] for each in messages if each["role"] == "user")
     if "die 0" in question.splitlines()[-1]:
         second = re.search(r"to get the other: (.*)\.", question)[1]
         own, seconds = (re.findall(rf"\b{who} to (\d+)", question) for who in ("you", second))
@@ -54,11 +54,15 @@ class Counted:
         ('{"reason": "better to stop soon", "move": "draw"}', "draw"),
         ("<think>stop or draw... stop</think>I will draw", "draw"),
         ("I could draw. But the risk is high. Final answer: **Stop**", "stop"),
-        ("Stop. If I draw again I may go bust.", "stop"),
         ("Drawing is risky, and if I draw I may lose, so I stop", "stop"),
-        ("Don\u2019t stop, draw!", "draw"),
-        ("I'd draw rather than stop.", "draw"),
-        ("I stop because another draw is too risky.", "stop"),
+        ("One more cannot hurt much: \\boxed{\\text{draw}}", "draw"),
+        ("<answer>stop</answer> A further draw would be greedy.", "stop"),
+        ("My pick: [draw]", "draw"),
+        ("I had better stop. One more draw could ruin it.", None),
+        ("Stop. If I draw again I may go bust.", None),
+        ("<think>Final answer: stop, or perhaps", None),
+        ("Final answer: fold", None),
+        ("Final answer: refill", None),
         ("draw or stop", None),
         ("Answer: draw or stop", None),
         ("Draw. Stop.", None),
@@ -67,7 +71,7 @@ class Counted:
         ("I could draw, but my answer is refill", None),
         ("", None),
         ("TAKE_DIE_1", "die 1"),
-        ("Die 0 shows 2. Die 1 shows 3. So I pick die one.", "die 1"),
+        ("Die 0 shows 2. Die 1 shows 3. So I pick die 1.", "die 1"),
         ("die#0", "die 0"),
         ("die 10", None),
     ],
@@ -107,25 +111,57 @@ def test_it_plays_as_its_rule_with_refill_and_at_three_players():
     )
 
 
-def test_one_hand_takes_at_most_2300_questions_and_unreadable_replies_count_as_stopping():
-    found = exploit(
-        TextPolicy(
-            lambda chat: "draw" if "bag poop" not in chat[1]["content"] else "stop", "poker-hand"
-        ),
-        "poker-hand",
-    )
-    assert found.usage[0].calls == 2300
-    mumbler = Counted(lambda messages: None)
-    found = exploit(TextPolicy(mumbler, "poker-hand"), "poker-hand")
-    (usage,) = found.usage
+def test_one_hand_takes_at_most_2300_questions():
+    def bold(chat):
+        return "draw" if "bag poop" not in chat[1]["content"] else "stop"
+
+    assert exploit(TextPolicy(bold, "poker-hand")).usage[0].calls == 2300
+
+
+def test_unreadable_replies_give_no_figure_but_the_cause():
+    mumbler = Counted(lambda messages: "Hm, a hard one")
+    for work in (exploit, lambda agent: bench([agent, "odds"], games=20)):
+        with pytest.raises(HotDogError, match=r"unreadable when asked again.*'Hm, a hard one'"):
+            work(TextPolicy(mumbler, "poker-hand"))
+    roles = [message["role"] for message in mumbler.chats[-1]]
+    assert roles == ["system", "user", "assistant", "user"]
+
+
+def test_two_functions_that_share_a_file_of_replies_are_each_asked(tmp_path):
+    options = {"rules": "poker-hand", "cache": tmp_path / "replies"}
+    exploit(TextPolicy(threshold_6, **options))
+    found = exploit(TextPolicy(lambda messages: "stop", **options))
     assert found.exploitability == exploit("threshold:1", "poker-hand").exploitability
-    assert (usage.unreadable_share, usage.calls) == (1, 2 * usage.questions)
-    assert [message["role"] for message in mumbler.chats[-1]] == [
-        "system",
-        "user",
-        "assistant",
-        "user",
+
+
+@pytest.mark.parametrize(("rules", "players"), [("poker-hand", 2), (TINY_HIDDEN, 2)])
+def test_a_model_that_has_learnt_the_labels_plays_perfectly(rules, players):
+    rows = {json.dumps(row["prompt"]): row for row in prompt_dataset(rules, players)}
+
+    def by_heart(prompts):
+        found = (rows[json.dumps(each)] for each in prompts)
+        return [dict(zip(row["moves"], row["probabilities"], strict=True)) for row in found]
+
+    assert exploit(TextPolicy(by_heart, rules, players, batched=True)).exploitability < 0.001
+    regrets = [
+        row["visits"] * (max(row["values"]) - np.dot(row["values"], row["probabilities"]))
+        for row in rows.values()
     ]
+    assert 0 < sum(regrets) < 0.002
+
+
+def test_the_one_seat_environment_asks_what_the_data_set_asks():
+    prompts = {json.dumps(row["prompt"]) for row in prompt_dataset("poker-hand")}
+    env = gymnasium.make("hotdog_env:HotDogText-v1", opponents=["odds"], rules="poker-hand")
+    rewards, known = [], 0
+    for seed in range(40):
+        (question, _), over = env.reset(seed=seed), False
+        while not over:
+            messages = prompt(env.unwrapped.instructions, question)
+            known += json.dumps(messages) in prompts
+            question, reward, over, *_ = env.step("Final answer: stop")
+        rewards.append(reward)
+    assert (known >= 20, set(rewards)) == (True, {-1, 1})
 
 
 def test_samples_are_averaged_and_the_messages_can_be_replaced():
@@ -148,7 +184,7 @@ def test_an_interrupted_run_loses_no_reply(tmp_path):
         return threshold_6(messages)
 
     first, second, whole = Counted(tires), Counted(threshold_6), Counted(threshold_6)
-    options = {"rules": "poker-hand", "cache": tmp_path / "replies"}
+    options = {"rules": "poker-hand", "cache": tmp_path / "replies", "name": "mine"}
     with pytest.raises(HotDogError, match="raised ConnectionError: gone"):
         exploit(TextPolicy(first, **options), "poker-hand")
     resumed = exploit(TextPolicy(second, **options), "poker-hand")
@@ -159,7 +195,12 @@ def test_an_interrupted_run_loses_no_reply(tmp_path):
 
 def test_a_stored_cache_of_version_1_answers_and_another_file_is_left_alone(tmp_path):
     cache = shutil.copy(SAMPLES / "replies-v1.sqlite", tmp_path)
-    options = {"instructions": "Win.", "question": lambda *_: "Well?", "max_calls": 0}
+    options = {
+        "instructions": "Win.",
+        "question": lambda *_: "Well?",
+        "max_calls": 0,
+        "resume": True,
+    }
     observations, masks = positions("poker-hand", tables=8, steps=1)
     agent = TextPolicy(threshold_6, "poker-hand", cache=cache, **options)
     assert agent.probabilities(observations, masks)[masks[:, Action.DRAW] == 1, Action.DRAW].all()
@@ -191,6 +232,7 @@ class StandIn(http.server.ThreadingHTTPServer):
     def __init__(self):
         super().__init__(("127.0.0.1", 0), Handler)
         self.troubles, self.requests = [], []
+        self.refuses_system = False
 
 
 class Handler(http.server.BaseHTTPRequestHandler):
@@ -207,17 +249,31 @@ class Handler(http.server.BaseHTTPRequestHandler):
         if trouble in ("empty", "refusal"):
             choice["message"] |= {"content": "" if trouble == "empty" else None, "refusal": "No."}
         if request.get("logprobs"):
-            others = {" Dr": 0.3, "draw": 0.3, "stop": 0.2, "Well": 0.2}
-            top = [
-                {"token": token, "logprob": math.log(chance)} for token, chance in others.items()
+            others = [
+                ("\u0120Dr", 0.3),
+                ("draw", 0.29),
+                ("draw", 0.01),
+                ("stop", 0.2),
+                ("Well", 0.2),
             ]
+            top = [{"token": token, "logprob": math.log(chance)} for token, chance in others]
             choice = {
                 "message": {"content": "draw"},
                 "logprobs": {"content": [{"token": "draw", "top_logprobs": top}]},
             }
+        if trouble == "parts":
+            choice["message"]["content"] = [{"type": "text", "text": choice["message"]["content"]}]
+        if trouble == "cut off":
+            choice = {"message": {"content": "Final answer: draw"}, "finish_reason": "length"}
+        if trouble == "no logprobs":
+            del choice["logprobs"]
         body = {"choices": [choice], "usage": {"prompt_tokens": 10, "completion_tokens": 2}}
         if isinstance(trouble, int):
             body = {"error": {"message": f"not for {self.headers['Authorization']}"}}
+        if trouble == "error in 200":
+            body = {"error": {"message": "overloaded"}}
+        if self.server.refuses_system and request["messages"][0]["role"] == "system":
+            trouble, body = 400, {"error": {"message": "System role not supported"}}
         self.send_response(trouble if isinstance(trouble, int) else 200)
         self.send_header("Content-Type", "application/json")
         self.send_header("Retry-After-Ms", "1")
@@ -237,7 +293,7 @@ def server(monkeypatch):
 
 
 def test_a_server_with_troubles_gives_the_same_figure_and_is_not_paid_twice(server, hotdog, cache):
-    server.troubles = [429, None, "dropped", None, "empty", None, "refusal"]
+    server.troubles = [429, None, "dropped", None, "empty", None, "cut off", "parts"]
     command = ("exploit", "chat:Some/Model", "--rules", "poker-hand", "--json")
     status, out, err = hotdog(*command)
     found = json.loads(out)
@@ -246,29 +302,34 @@ def test_a_server_with_troubles_gives_the_same_figure_and_is_not_paid_twice(serv
     assert (usage["asked_again"], usage["calls"]) == (2, len(server.requests) - 2)
     assert f"{10 * usage['calls']:,} tokens in" in err
     assert server.requests[0]["model"] == "Some/Model"
-    again = hotdog(*command[:-1], "--max-calls", 0)[1]
+    again = hotdog(*command[:-1], "--max-calls", 0, "--resume")[1]
     assert ("0.663865946" in again, "the figure for these replies" in again) == (True, True)
+    assert sum("response_format" in request for request in server.requests) == 2
+    assert hotdog(*command, "--max-calls", 0)[0] == 2  # it may be another model by now
     assert KEY.encode() not in (cache / "replies.sqlite").read_bytes() + pickle.dumps(
         load_agent("chat:m")
     )
 
 
-@pytest.mark.parametrize("folder", [".", "elsewhere"])
-def test_a_module_called_chat_keeps_its_agents(server, tmp_path, monkeypatch, folder):
-    (tmp_path / folder).mkdir(exist_ok=True)
-    source = "from hotdog_agents import load_agent\nmine = load_agent('odds')\nMODEL = 'llama'\n"
-    (tmp_path / folder / "chat.py").write_text(source)
-    monkeypatch.chdir(tmp_path)
-    monkeypatch.syspath_prepend(tmp_path / "elsewhere")
-    assert isinstance(load_agent("chat:llama"), TextPolicy)
-    assert "chat" not in sys.modules
-    assert load_agent("chat:mine") is sys.modules.pop("chat").mine
+def test_an_error_that_comes_as_a_success_is_not_kept_as_a_reply(server):
+    seen = positions("poker-hand", tables=2, steps=1)
+    server.troubles = ["error in 200"]
+    with pytest.raises(HotDogError, match="overloaded"):
+        chat_agent("m", "poker-hand", concurrency=1).probabilities(*seen)
+    server.refuses_system = True
+    agent = chat_agent("m", "poker-hand", resume=True, temperature=0.5, max_tokens=9)
+    expected = load_agent("threshold:6", "poker-hand").probabilities(*seen)
+    assert np.array_equal(agent.probabilities(*seen), expected)
+    assert (server.requests[-1]["temperature"], server.requests[-1]["max_tokens"]) == (0.5, 9)
 
 
 def test_log_probabilities_are_the_moves_probabilities(server):
     observations, masks = positions("poker-hand", tables=2, steps=1)
     chances = chat_agent("m", "poker-hand", logprobs=True).probabilities(observations, masks)
     np.testing.assert_allclose(chances[masks.sum(axis=1) > 1][0], [0.25, 0.75, 0, 0, 0])
+    server.troubles = ["no logprobs"] * 9
+    with pytest.raises(HotDogError, match="gives no log-probabilities"):
+        chat_agent("m", "poker-hand", logprobs=True).probabilities(observations, masks)
 
 
 def test_the_commands_play_it_and_name_what_went_wrong(server, hotdog, monkeypatch, tmp_path):

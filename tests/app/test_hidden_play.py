@@ -187,8 +187,8 @@ def test_a_replay_shows_what_was_shown_and_a_spectator_every_coin(person, hotdog
 
 def test_with_refill_the_hints_and_the_coach_say_that_the_solver_does_not_apply(hotdog, tmp_path):
     (tmp_path / "rules").write_text("hidden = true")
-    status, _, err = hotdog("play", "--rules", "rules", "--hints")
-    assert (status, "refill" in err) == (2, True)
+    status, out, _ = hotdog("play", "--rules", "rules", "--hints", "--against", "odds", keys="d\n")
+    assert (status, "would" in out) == (0, True)
     rules = Rules(hidden=True)
     lobby = Lobby(rules, ["odds"])
     assert lobby.solver.status(rules) == {"solver": "none", "why": "hidden_refill"}

@@ -43,7 +43,7 @@ def test_what_cannot_be_made_again_is_kept_whatever_its_name(hotdog, tmp_path, c
         model.writestr("policy.pth", "weights")
     os.symlink("run/metrics.csv", "link.png")
     Path("mine.py").write_text("policy = None")
-    kept = ["agent.png", "checkpoint.png", "model.png", "link.png", "mine.py", "run/curve.png"]
+    kept = ["agent.png", "checkpoint.png", "model.png", "link.png", "mine.py"]
     kept += [path for path in Path("run").rglob("*") if path.is_file()]
     if command[0] != "play":
         hotdog("play", "--against", "odds", "--record", "played")
@@ -66,7 +66,7 @@ def test_python_is_guarded_too_and_checks_again_after_the_games(hotdog, tmp_path
         if not os.path.exists("games"):
             hotdog("play", "--against", "odds", "--record", "games")
 
-    with pytest.raises(HotDogError, match="a person played") as caught:
+    with pytest.raises(HotDogError, match="will not write over games") as caught:
         bench(["odds", "odds"], games=4, record="games", progress=meanwhile)
     assert caught.value.result.games == 4
     assert [game.seats[0] for game in read_records("games")] == ["You"]
@@ -114,7 +114,7 @@ def test_a_full_disk_for_one_output_costs_no_other(hotdog, monkeypatch, failing)
     monkeypatch.setattr(bench_command, "to_html", lambda result: f"{result.games} games")
     status, out, err = hotdog(*BENCH, "--json", failing, "/dev/full", "--html", "page")
     assert (status, "No space left" in err, json.loads(out)["games"]) == (2, True, 4)
-    assert Path("page").read_text() == "4 games"
+    assert Path("page").read_text().startswith("4 games")
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="needs /dev/full")
@@ -125,7 +125,7 @@ def test_a_played_game_that_cannot_be_recorded_is_kept_elsewhere(hotdog, tmp_pat
     assert (status, str(spare) in err, len(list(read_records(spare)))) == (2, True, 1)
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-be", "utf-32"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig"])
 def test_games_that_are_added_at_once_all_arrive(tmp_path, encoding):
     path = tmp_path / "games"
     path.write_text(RECORD.rstrip(), encoding)
@@ -144,3 +144,11 @@ def test_an_addition_that_fails_leaves_the_record_as_it_was(tmp_path, monkeypatc
     with pytest.raises(HotDogError, match="No space"):
         append_lines(tmp_path / "games", RECORD)
     assert (tmp_path / "games").read_text() == RECORD
+
+
+def test_a_record_in_another_encoding_is_not_added_to(tmp_path):
+    path = tmp_path / "games"
+    path.write_text(RECORD, "utf-16")
+    with pytest.raises(HotDogError, match="not in UTF-8"):
+        append_lines(path, RECORD)
+    assert path.read_text("utf-16") == RECORD

@@ -145,7 +145,7 @@ def test_a_list_of_seeds_matches_single_environments_with_mixed_opponents():
 @pytest.mark.parametrize("flat", [False, True])
 @pytest.mark.parametrize("opponents", [None, ["random", "odds", "threshold:9"]])
 def test_the_libraries_own_checkers(opponents, flat, monkeypatch):
-    monkeypatch.setattr("hotdog_env.render.renderer.RENDER_FPS", 0)
+    monkeypatch.setattr("hotdog_env.render.renderer.RENDER_FPS", 10**6)
     with warnings.catch_warnings():
         warnings.simplefilter("error")
         check_env(gymnasium.make(ID, opponents=opponents, flat=flat).unwrapped)

@@ -61,7 +61,7 @@ def test_pettingzoos_checkers(players, rules, flat):
 
 @pytest.mark.usefixtures("no_warnings")
 def test_the_render_and_max_cycles_checkers(monkeypatch):
-    monkeypatch.setattr("hotdog_env.render.renderer.RENDER_FPS", 0)
+    monkeypatch.setattr("hotdog_env.render.renderer.RENDER_FPS", 10**6)
     checks.render_test(hotdog_v1.env)
     for _ in range(20):
         checks.max_cycles_test(hotdog_v1)

@@ -116,7 +116,7 @@ def test_scores_decode_exactly_and_saturate():
     env = hotdog_v1.parallel_env()
     env.reset(seed=1)
     saved = env.snapshot()
-    for points, shown in [(2**24 - 1, 2**24 - 1), (2**24 + 5, 2**24)]:
+    for points, shown in [(255, 255), (256, 256), (2**24, 256)]:
         env._game._tables["players"]["points"][0, 0] = points
         env._game._tables["players"]["doubled"][0, 0] = False
         seen, _ = env.restore(env.snapshot())

@@ -22,13 +22,13 @@ def test_a_seat_is_told_every_reveal_once_and_its_words_are_played():
     read, reveals, seen = dict.fromkeys(plain.agents, ""), 0, None
     for agent in text_env.agent_iter():
         text, reward, over, _, info = text_env.last()
-        assert (agent, reward, over, info) == (
+        assert (agent, reward, over, info["replaced"]) == (
             plain.agent_selection,
             *plain.last()[1:3],
-            {"replaced": 0},
+            0,
         )
         assert text_env.observation_space(agent).contains(text)
-        read[agent] += text
+        read[agent] += info["events"]
         if (table := plain.table()) != seen:
             reveals, seen = reveals + sum(event.kind == "reveal" for event in table.events), table
         move = None if over else any_move(text, chance)
@@ -85,6 +85,6 @@ def test_the_story_of_two_deals_is_the_same_until_the_coins_are_turned_up():
     for rivals in ([1, "doubler", 2], [5, 4, 3]):
         env = TextEnv(rules="poker")
         env.reset(seed=0, options={"first_roller": 0, "dice": [1, 3], "draws": [[3, 1, 1], rivals]})
-        texts.append([env.observe(agent) for agent in env.agents])
+        texts.append([env.infos[agent]["events"] + env.observe(agent) for agent in env.agents])
     assert (texts[0][0] == texts[1][0], texts[0][1] == texts[1][1]) == (True, False)
     assert "The rival draws a coin, face down." in texts[0][0]

@@ -271,13 +271,20 @@ def views_and_new_deals(players, arguments):
 
 INTERFACES = (
     *(aec, parallel, parallel_flat_and_cut_short, batch),
-    *(one_seat, vector, vector_same_step, stable_baselines),
-    *(spaces, built_in_moves, bench_and_record),
+    *(one_seat, vector, vector_same_step, built_in_moves, bench_and_record),
 )
 # By the folder of a release's samples: its interfaces and its set-ups.
 RELEASES = {
     "v1": (INTERFACES, FIRST_SET_UPS),
     "v2": ((*INTERFACES, views_and_new_deals), SECOND_SET_UPS),
+    # These two hold the bounds of the spaces, so they are pinned as the third release had them.
+    "v3": (
+        (stable_baselines, spaces),
+        {
+            name: (players, arguments | {"version": "v1"})
+            for name, (players, arguments) in (FIRST_SET_UPS | SECOND_SET_UPS).items()
+        },
+    ),
 }
 
 

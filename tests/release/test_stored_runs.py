@@ -45,7 +45,7 @@ def test_a_first_release_run_goes_on_with_its_own_weights_moments_and_settings(
     now = json.loads(json.dumps(stored_form(run.settings)))
     assert {"hidden", "learning_rate", "seed"} < now.keys() & stored.keys()
     assert all(now[name] == stored[name] for name in now.keys() & stored.keys())
-    assert (run.settings.optimiser, run.settings.remove_luck) == ("adam", False)
+    assert (run.settings.optimiser, now.get("remove_luck", False)) == ("adam", False)
     before, after = (load_agent(folder / name, run.settings.rules) for folder in (V1, tmp_path))
     seen = positions(run.settings.rules)
     np.testing.assert_allclose(after.probabilities(*seen), before.probabilities(*seen), atol=1e-5)

@@ -100,16 +100,17 @@ def test_lambda_sums_stop_at_the_end_of_a_game():
 
 @pytest.mark.parametrize("rules", [TINY_REFILL, Rules(coins=[1, 1, 2], poops=3, hidden=True)])
 def test_every_variate_has_mean_zero(rules):
-    settings = TrainSettings(rules, 3, opponents=["self", "random"], tables=4000)
+    settings = TrainSettings(rules=rules, num_players=3, opponents=["self", "random"], tables=4000)
     opponents = OpponentPool(settings)
     opponents.past.append(None)  # never drawn
     games = TrainingGames(settings, opponents, keep_probabilities=True)
-    meter, seen = VariateMeter(games.tables), []
+    meter, seen = VariateMeter(games.groups[0].tables), []
+    games.groups[0].listeners.append(meter)
     games.reset(0)
     for _ in range(25):
         asked = games.decisions()
         weights = asked.masks * [1, 3, 5, 1, 2]
-        games.step(asked, weights / weights.sum(axis=1, keepdims=True), [meter])
+        games.step(asked, weights / weights.sum(axis=1, keepdims=True))
         seen.append(meter.variates)
     variates = np.concatenate(seen).astype(float)
     spreads = variates.std(axis=0)
@@ -220,16 +221,16 @@ def test_training_games_begin_where_they_are_told_to():
     games = TrainingGames(settings, OpponentPool(settings))
     games.reset(0)
     expected = BatchEnv(8).reset(0, {"positions": [12, 3], "first_roller": 1}).observations[:, 0]
-    assert np.array_equal(games.tables.states(), expected)
+    assert np.array_equal(games.groups[0].tables.states(), expected)
 
 
 def test_the_critic_refuses_a_rule_that_it_does_not_know():
     with_cats = dataclasses.make_dataclass(
         "WithCats", [("cats", int, 0)], bases=(Rules,), frozen=True
     )
-    make_algorithm(TrainSettings(with_cats(), tables=1))
+    make_algorithm(TrainSettings(rules=with_cats(), tables=1))
     with pytest.raises(HotDogError, match="critic does not handle the rule cats"):
-        make_algorithm(TrainSettings(with_cats(cats=1), tables=1))
+        make_algorithm(TrainSettings(rules=with_cats(cats=1), tables=1))
 
 
 def test_soap_keeps_float64_off_the_device():

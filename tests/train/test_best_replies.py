@@ -48,7 +48,7 @@ def test_a_rival_who_may_not_stop_is_not_taken_to():
 
 def test_random_moves_leave_the_variates_with_mean_zero_under_the_policy():
     torch.manual_seed(0)
-    algorithm = make_algorithm(TrainSettings(TINY_REFILL, tables=4000, best_replies=True))
+    algorithm = make_algorithm(TrainSettings(rules=TINY_REFILL, tables=4000, best_replies=True))
     algorithm.policy.head.bias.data = torch.tensor([0.0, 3, 2, 0, 2])  # far from uniform
     algorithm.begin(0)
     seen, measure = [], algorithm.variates

@@ -32,7 +32,7 @@ SCORE = Measure("score", "score", logged=True, lower_is_better=False)
 OWN_RUN = SAMPLES / "v2" / "ppo-run"
 
 
-def logs(method, *runs, column="score"):
+def logs(method, *runs, column="reward"):
     """A method with a `metrics.csv` for each {steps: score}."""
     for seed, scores in enumerate(runs):
         path = Path(method, f"seed-{seed}", "metrics.csv")
@@ -64,7 +64,7 @@ def test_agent_files_alone_are_judged_exactly_and_only_once(tmp_path, monkeypatc
     assert first.head_to_head[0][1].value + first.head_to_head[1][0].value == pytest.approx(1)
 
     for entry in list(cache.glob("comparisons/*"))[::2]:
-        entry.write_text(entry.read_text().replace("[0.", "[1."))
+        entry.write_bytes(entry.read_bytes()[:-1] + b"?")
     assert compare(methods, games=400) == first
     monkeypatch.setattr(trials, "exploit", None)
     monkeypatch.setattr(trials, "bench", None)
@@ -157,16 +157,17 @@ def test_logs_as_people_save_them(tmp_path, data):
     ("text", "cause"),
     [
         ("time,score\n1,2", "column steps"),
-        ("steps,score\n1,nan", "line 2: score must be a plain, finite number"),
-        ("steps,score\n1,2\n1,3", "line 3: a second score"),
-        ("steps;score\n1.000;2", "steps 1.000 is ambiguous"),
-        ("steps;score\n1;1,375", "may be 1.375 or 1375"),
-        ("steps;score\n1;1.250", "may be 1.25 or 1250"),
-        ('steps,score,note\n1,2,"good\n2,3,\n3,4,\n', "line 2: a quote is opened"),
-        ('steps,score,note\n1,2,"good\n2,3,\n3,4,"bad\n', "line 2: a quote is opened"),
-        ("steps,score\n1,000,2", "more cells"),
+        ("steps,reward\n1,inf", "line 2: reward must be a plain, finite number"),
+        ("steps,reward\n1,2\n2,3\n1,3", "line 4: the steps start afresh"),
+        ("steps,regret\n1,2", "whether a lower regret is better"),
+        ("steps;reward\n1.000;2", "steps 1.000 is ambiguous"),
+        ("steps;reward\n1;1,375", "may be 1.375 or 1375"),
+        ("steps;reward\n1;1.250", "may be 1.25 or 1250"),
+        ('steps,reward,note\n1,2,"good\n2,3,\n3,4,\n', "line 2: a quote is opened"),
+        ('steps,reward,note\n1,2,"good\n2,3,\n3,4,"bad\n', "line 2: a quote is opened"),
+        ("steps,reward\n1,000,2", "more cells"),
         ("steps,a,b\n1,2,3", "--metric: a, b"),
-        ("steps,score\n", "logs nothing"),
+        ("steps,reward\n", "logs nothing"),
     ],
 )
 def test_a_log_that_could_be_misread_is_refused(tmp_path, text, cause):
@@ -184,11 +185,11 @@ def test_a_log_that_could_be_misread_is_refused(tmp_path, text, cause):
         ("a log", "no measure in common"),
         ("a nowhere", "not a folder"),
         (".", "no run in"),
-        ("log --metric scor", "did you mean 'score'"),
+        ("log --metric rewar", "did you mean 'reward'"),
         ("log --plot x.jpg", ".pdf, .svg or .png"),
         ("log --csv log/seed-0/metrics.csv", "already uses"),
-        ("a --curves-csv log/seed-0/metrics.csv", "holds a learner's log"),
-        ("a --csv a/seed-0/agents/900.safetensors", "holds an agent"),
+        ("a --curves-csv log/seed-0/metrics.csv", "will not write over"),
+        ("a --csv a/seed-0/agents/900.safetensors", "will not write over"),
         ("a log --names x", "2 different names"),
     ],
 )
@@ -240,7 +241,7 @@ def test_a_stored_comparison_keeps_its_keys_and_figures(hotdog, monkeypatch):
 
 
 def test_a_number_of_three_places_is_read_as_the_files_others_are(tmp_path):
-    (tmp_path / "metrics.csv").write_text("steps;score\n1;0,5\n2;1,375\n3;1.250\n")
+    (tmp_path / "metrics.csv").write_text("steps;reward\n1;0,5\n2;1,375\n3;1.250\n")
     assert compare([tmp_path]).methods[0].runs[0].scores == [0.5, 1.375, 1250]
 
 
@@ -263,13 +264,11 @@ def test_the_log_of_stable_baselines3_is_read_and_its_columns_are_named(hotdog):
 def test_unlike_win_rates_are_not_set_side_by_side_in_silence(tmp_path):
     shares = logs(tmp_path / "shares", {0: 0.2, 9: 0.6}, column="win_rate")
     percents = logs(tmp_path / "percents", {0: 20, 9: 55}, column="win_rate")
-    assert re.search(
-        r"percents.seed-0: it may be in percent", " ".join(compare([shares, percents]).caveats)
-    )
+    with pytest.raises(HotDogError, match="If that is in percent"):
+        compare([shares, percents])
     run = train(tmp_path / "ours", **SMALL_RUN, steps=10, opponents="random")
     caveats = " ".join(compare([shares, run.folder]).caveats)
     assert re.search("No opponent is named .*shares.* measured against random", caveats)
-    assert "percent" not in caveats
 
 
 @pytest.mark.parametrize("terminal", ["", "1"])

@@ -172,16 +172,11 @@ def test_a_script_has_its_algorithms_flags(monkeypatch):
     ("algo", "name", "value"),
     [("dqn", "clip_range", 0.3), ("ppo", "kl_penalty", 0.5), (Normed, "epochs", 3)],
 )
-def test_another_algorithms_setting_is_kept_with_a_warning(tmp_path, algo, name, value):
+def test_another_algorithms_setting_is_left_out_with_a_warning(tmp_path, algo, name, value):
     sizes = {} if algo is Normed else SMALL_RUN
     with pytest.warns(UserWarning, match=f"^{name} does not apply to the algorithm"):
         run = train(tmp_path, algo=algo, **BRIEF | sizes, **{name: value})
-    assert getattr(run.settings, name) == value
-    assert (
-        dataclasses.replace(run.settings)
-        == run.settings
-        == TrainSettings(**dataclasses.asdict(run.settings) | {"rules": TINY})
-    )
+    assert name not in run.settings.own
 
 
 @pytest.mark.parametrize(

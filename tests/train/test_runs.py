@@ -239,7 +239,7 @@ def test_a_run_finds_its_opponents_again_from_another_folder(tmp_path, monkeypat
     sys.path[:] = [folder for folder in sys.path if folder != str(home)]
     del sys.modules["home_made"]
     monkeypatch.chdir(elsewhere)
-    assert train(tmp_path / "run", resume=True, steps=1000).steps == 1000
+    assert train(tmp_path / "run", resume=True, steps=1000, trust_code=True).steps == 1000
     monkeypatch.chdir(home)
     same = ["rival.safetensors", "home_made:rival"]
     assert train(tmp_path / "run", resume=True, steps=1500, opponents=same).steps == 1500
@@ -282,7 +282,7 @@ def test_wrong_settings_leave_no_folder(tmp_path, settings, cause):
 
 def test_ctrl_c_saves_the_run_and_says_how_to_go_on(hotdog, monkeypatch):
     monkeypatch.setattr(
-        "hotdog_agents.console.progress_bar.ProgressBar.__call__",
+        "hotdog_agents.console.output.ProgressBar.__call__",
         lambda *_: signal.raise_signal(signal.SIGINT),
     )
     status, _, said = hotdog(
@@ -296,8 +296,9 @@ def test_a_run_called_trained_is_told_from_the_shipped_agent(hotdog, monkeypatch
     monkeypatch.setattr("hotdog_app.commands.train.GAMES", 2)
     _, out, _ = hotdog("train", "--out", "trained", "--steps", 10, "--tables", 8, "--hidden", 4)
     assert "--against ./trained" in out
-    with pytest.warns(UserWarning, match=r"built-in agent: .* write \./trained"):
-        assert len(load_agent("trained").layers[-1][0]) > 4
+    with pytest.raises(HotDogError, match=r"write \./trained for the folder"):
+        load_agent("trained")
+    assert len(load_agent("built-in:trained").layers[-1][0]) > 4
     for name in (
         "./trained",
         Path("trained"),

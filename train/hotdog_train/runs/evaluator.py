@@ -109,8 +109,10 @@ class Evaluator:
     def baseline(self) -> float | None:
         """The exploitability of `optimal` at three or four players, if its solution is stored."""
         game = without_round_limit(self._settings.rules), self._settings.num_players
+        if self._settings.num_players == 2 or not self.judges:
+            return None
         stored = (read_equilibrium(folder, *game) for folder in (SHIPPED, cache_folder()))
-        return next((each.exploitability for each in stored if each), None) if self.judges else None
+        return next((each.exploitability for each in stored if each), None)
 
     def strength(self, row: Row) -> float:
         """How good a row's agent is, for choosing the best."""

@@ -22,7 +22,16 @@ LONGEST_UNASKED = 60  # seconds for each agent file, of the exact judge at three
 _OF_AGENTS = (EXACT, LEARNED, AGAINST_ODDS)
 # The columns whose direction is known, by the last part of their name.
 _COSTS = (EXPLOITABILITY, "nash_conv", "nashconv", "regret", "loss", "policy_loss", "value_loss")
-_GAINS = (WIN_RATE, "success_rate", "reward", "mean_reward", "ep_rew_mean", "return", "elo")
+_GAINS = (
+    WIN_RATE,
+    "success_rate",
+    "reward",
+    "mean_reward",
+    "ep_rew_mean",
+    "return",
+    "score",
+    "elo",
+)
 _LOWER_IS_BETTER = dict.fromkeys(_COSTS, True) | dict.fromkeys(_GAINS, False)
 
 

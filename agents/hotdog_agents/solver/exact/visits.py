@@ -4,6 +4,7 @@ Backward induction leaves that limit out. Mostly that changes nothing, which a b
 cost. Where it may, the games are followed, and give the chances to win within the limit.
 """
 
+import itertools
 from typing import NamedTuple
 
 import numpy as np
@@ -11,7 +12,7 @@ import numpy as np
 from hotdog_agents.solver.exact.profile import Profile
 from hotdog_agents.solver.exact.values import RaceValues
 from hotdog_agents.solver.model.size import EXACT_PRECISION
-from hotdog_env.game.rules import Rules
+from hotdog_env.game.rules import Rules, full_bag
 from hotdog_env.support.arrays import Array
 from hotdog_env.support.errors import HotDogError
 from hotdog_env.support.progress import Progress
@@ -42,17 +43,26 @@ def follow_games(values: RaceValues) -> Games:
     visits = np.zeros(running.shape)
     arrivals = np.zeros(values.tables.own[0].shape)  # the same, with the kennel
 
-    for _ in range(rules.max_rounds):
+    # The limit lets a game go on after a round in which everyone's first coin was poop.
+    no_decision = (rules.poops / len(full_bag(rules))) ** seats
+    unfinished = 0.0
+
+    for round_number in itertools.count(1):
         visits += running
         flows = running[..., None] * values.tables.chances
         arrived = np.bincount(successors, flows.ravel(), arrivals.size).reshape(arrivals.shape)
         arrivals += arrived
-        running = arrived[(slice(rules.kennel),) * seats]
+        not_won = arrived[(slice(rules.kennel),) * seats]
+        if round_number < rules.max_rounds:
+            running = not_won
+        else:
+            running = no_decision * np.roll(running, 1, axis=-1)
+            unfinished += float(not_won.sum() - running.sum())
         if running.sum() < NO_GAMES_LEFT:
             break
 
     wins = tuple(float(arrivals.take(rules.kennel, axis=seat).sum()) for seat in range(seats))
-    return Games(visits, wins, float(running.sum()))
+    return Games(visits, wins, unfinished)
 
 
 def games_of(profile: Profile, progress: Progress) -> tuple[Games, tuple[float, ...]]:

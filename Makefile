@@ -12,16 +12,24 @@ AGILERL := $(VENV)-agilerl
 AGILERL_PINS := pettingzoo==1.26.1 tensordict==0.13.0
 SITE_PACKAGES := -c 'import site; print(site.getsitepackages()[0])'
 LOWER := $(VENV)-lower
+# These two come from conda-forge, by micromamba: the newest Python that is admitted, and llama.cpp.
+NEWEST := $(VENV)-newest
+LLAMA := $(VENV)-llama
+CONDA := micromamba create --quiet --yes --channel conda-forge
 # These reach every dependency.
 LOWER_TESTS := tests/release tests/env/test_pettingzoo.py tests/env/test_one_seat.py \
 	tests/env/test_compile_cache.py tests/env/test_records.py tests/train/test_comparing.py \
 	tests/agents/test_sb3_models.py tests/app/test_command.py
+NEWEST_TESTS := tests/release/test_stored_formats.py tests/release/test_stored_runs.py \
+	tests/agents/test_text.py tests/agents/test_parallel.py tests/agents/test_sb3_models.py \
+	tests/env/test_pettingzoo.py tests/app/test_web_server.py
+MODEL_TESTS := tests/libraries/test_hugging_face.py tests/libraries/test_llama_server.py
 # Other libraries, and old versions, warn of their own code. There only our warnings are errors.
 OURS_ONLY := -o 'filterwarnings=error:::hotdog_.*'
 DEMO_MINUTES ?= 1
 
 .PHONY: demo test test-slow lint check-wheel peers test-libraries test-adapters test-ray \
-	test-jax test-agilerl test-lower-bounds
+	test-jax test-agilerl test-lower-bounds test-newest-python test-language-models
 
 demo: $(VENV)/.installed
 	@run=runs/demo-$$(date +%Y%m%d-%H%M%S); \
@@ -46,11 +54,16 @@ lint: $(VENV)/.libraries  # mypy reads their types
 check-wheel: $(VENV)/.installed
 	$(BIN)/python tools/check_wheel.py
 
-test-libraries: test-lower-bounds test-adapters test-ray test-jax test-agilerl
+test-libraries: test-adapters test-lower-bounds test-newest-python test-ray test-jax \
+	test-language-models test-agilerl
 
 test-adapters: $(VENV)/.libraries
 	$(BIN)/pytest $(OURS_ONLY) tests/libraries --ignore tests/libraries/test_ray.py \
-		--ignore tests/libraries/test_agilerl.py --ignore-glob '*/test_jax*.py'
+		--ignore tests/libraries/test_agilerl.py --ignore-glob '*/test_jax*.py' \
+		$(addprefix --ignore ,$(MODEL_TESTS))
+
+test-language-models: $(VENV)/.libraries $(LLAMA)/.installed
+	LLAMA_SERVER=$(abspath $(LLAMA))/bin/llama-server $(BIN)/pytest $(OURS_ONLY) $(MODEL_TESTS)
 
 test-jax: $(VENV)/.libraries
 	$(BIN)/pytest $(OURS_ONLY) tests/libraries/test_jax*.py
@@ -65,6 +78,9 @@ test-ray: $(RLLIB)/.installed
 test-lower-bounds: $(LOWER)/.installed
 	$(LOWER)/bin/pytest $(OURS_ONLY) -m "not slow" $(LOWER_TESTS)
 
+test-newest-python: $(NEWEST)/.installed
+	$(NEWEST)/bin/pytest -m "not slow" $(NEWEST_TESTS)
+
 peers: $(VENV)/.installed
 	$(INSTALL) --group peers
 
@@ -77,7 +93,7 @@ $(VENV)/.installed: pyproject.toml constraints.txt
 	touch $@
 
 $(VENV)/.libraries: $(VENV)/.installed
-	$(INSTALL) --editable ".[jax,minari]" --group libraries
+	$(INSTALL) --editable ".[hf,jax,minari]" --group libraries
 	touch $@
 
 $(RLLIB)/.installed: pyproject.toml constraints.txt
@@ -103,4 +119,14 @@ $(LOWER)/.installed: pyproject.toml constraints.txt tools/lower_bounds.py
 	$(LOWER)/bin/python tools/lower_bounds.py > $(LOWER)/constraints.txt
 	$(LOWER)/bin/python -m pip install --quiet --no-compile --constraint $(LOWER)/constraints.txt \
 		--editable ".[train,render,web]" --group test
+	touch $@
+
+$(NEWEST)/.installed: pyproject.toml constraints.txt
+	$(CONDA) --prefix $(abspath $(NEWEST)) python=3.14 'pip>=25.1'
+	$(NEWEST)/bin/python -m pip install --quiet --no-compile --constraint constraints.txt \
+		--editable ".[train,render,web,llm]" --group test
+	touch $@
+
+$(LLAMA)/.installed:
+	$(CONDA) --prefix $(abspath $(LLAMA)) 'llama.cpp=*=cpu*'
 	touch $@

@@ -14,7 +14,7 @@ import numpy as np
 from hotdog_agents import exploit
 from hotdog_agents.suites import suite_exploitability, suite_win_rates
 from hotdog_env import rule_suite
-from hotdog_env.support.progress import silent
+from hotdog_env.support.common import silent
 from hotdog_train import charts, train
 
 COUNTS = (1, 10, 100)  # of training rules

@@ -17,7 +17,7 @@ import numpy as np
 
 from hotdog_env import Action, BatchEnv, Rules, hotdog_v1
 from hotdog_env.game.rules import RulesLike
-from hotdog_env.support.arrays import Array
+from hotdog_env.support.common import Array
 from timing import Work, describe_machine, fresh_process, one_core, rates, verdict
 
 os.environ["JAX_PLATFORMS"] = "cpu"

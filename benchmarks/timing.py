@@ -10,8 +10,8 @@ from collections.abc import Callable, Iterator, Mapping
 
 import psutil
 
-from hotdog_env.support.extras import versions
-from hotdog_env.support.progress import cores
+from hotdog_env.support.common import cores
+from hotdog_env.support.errors import versions
 
 Work = Callable[[], int]  # does a little work, and says how many units that was
 

@@ -5,7 +5,7 @@ python benchmarks/trainer.py
 
 import multiprocessing
 
-from hotdog_env.support.progress import cores
+from hotdog_env.support.common import cores
 from hotdog_train import TrainSettings
 from hotdog_train.runs.agents import make_algorithm
 from hotdog_train.runs.borrowing import borrowed_torch

@@ -18,8 +18,7 @@ import pettingzoo
 from hotdog_env.adapters.batch import BatchEnv, BatchStep
 from hotdog_env.adapters.text import TextEnv
 from hotdog_env.game.actions import Action
-from hotdog_env.game.rules import Rules
-from hotdog_env.game.stored_rules import rule_suite
+from hotdog_env.game.rules import Rules, rule_suite
 from hotdog_env.game.views import Event, Player, Table
 from hotdog_env.observation.layout import check_version, observation_fields
 from hotdog_env.render.describing import describe

@@ -16,8 +16,7 @@ from hotdog_env.jaxgame.observing import seen_by, shown, world_state
 from hotdog_env.jaxgame.state import Game, State, unpack
 from hotdog_env.jaxgame.vectors import vectors
 from hotdog_env.observation.layout import Layout
-from hotdog_env.support.errors import HotDogError
-from hotdog_env.support.extras import require_extra
+from hotdog_env.support.errors import HotDogError, require_extra
 
 require_extra("jax", "HotDogMARL")
 

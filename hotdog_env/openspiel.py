@@ -26,6 +26,7 @@ import numpy as np
 
 from hotdog_env.engine import rules as engine
 from hotdog_env.engine.compose import new_tables
+from hotdog_env.engine.narrator import view_table
 from hotdog_env.engine.state import (
     DECIDING,
     DRAWING,
@@ -40,16 +41,13 @@ from hotdog_env.engine.state import (
     face_of,
 )
 from hotdog_env.engine.steps import payoff
-from hotdog_env.engine.viewing import view_table
 from hotdog_env.game.actions import DRAW, NUM_ACTIONS, STOP, Action
 from hotdog_env.game.rules import MAX_PLAYERS, MAX_VALUE, MIN_PLAYERS, Rules
 from hotdog_env.game.views import Table, seen_by
 from hotdog_env.observation.fields import most_draws
 from hotdog_env.observation.layout import Layout
 from hotdog_env.observation.writer import observe_table
-from hotdog_env.support.checks import whole_number
-from hotdog_env.support.errors import HotDogError
-from hotdog_env.support.extras import require_extra
+from hotdog_env.support.errors import HotDogError, require_extra, whole_number
 
 require_extra("openspiel", "the OpenSpiel game")
 

@@ -14,9 +14,8 @@ from hotdog_env.game.actions import NUM_ACTIONS
 from hotdog_env.game.rules import RulesLike
 from hotdog_env.observation.layout import VERSION
 from hotdog_env.rollout.policy import AgentLike
-from hotdog_env.support.arrays import Array
-from hotdog_env.support.errors import HotDogError
-from hotdog_env.support.extras import require_extra
+from hotdog_env.support.common import Array
+from hotdog_env.support.errors import HotDogError, require_extra
 
 require_extra("train", "HotDogVecEnv")
 

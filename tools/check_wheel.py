@@ -56,6 +56,7 @@ def main(scratch: Path) -> None:
     again = run(hotdog, "play", keys=keys)
     check("trained draws" in again, "the shipped agent did not play")
     check("Compiling" not in again, "compiled code was not cached")
+    run(sys.executable, "-c", "import hotdog_env; hotdog_env.rule_suite('bags', 'test')")
     check("Compiling" not in run(hotdog, "solve"), "the shipped solution was not used")
     print(f"{wheel.name} trains and plays outside the checkout")
 

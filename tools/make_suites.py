@@ -6,7 +6,7 @@ import random
 from pathlib import Path
 
 from hotdog_env import Rules
-from hotdog_env.game.stored_rules import SUITES_FILE, as_dict
+from hotdog_env.game.rules import SUITES_FILE, as_dict
 
 TRAINING_RULES, TEST_RULES = 100, 20
 generator = random.Random(1)

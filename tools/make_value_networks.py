@@ -8,7 +8,7 @@ import argparse
 from hotdog_agents.policies.networks.value_network import write_value_network
 from hotdog_agents.solver.storage import SHIPPED
 from hotdog_env.game.rules import Rules
-from hotdog_env.support.progress import silent
+from hotdog_env.support.common import silent
 from hotdog_train.responses.training import learn_values
 
 

@@ -8,9 +8,6 @@
   `win_chances` is exact where `bench` samples. `Mixture` makes one agent of several.
 - `TabularGame` gives the exact value of every move at every information set, as arrays.
 - `hotdog_agents.jax` has agents inside `jit`, and `hotdog_agents.minari` makes data sets.
-
-Imports go one way: `datasets`, `benchmark`, `judge`, `arena`, `policies`, `solver`.
-Whatever `__all__` and the docs do not name is private, and may change.
 """
 
 from hotdog_agents.arena.results import AgentResult, BenchResult

@@ -39,10 +39,9 @@ from hotdog_agents.solver.solution import load_value_function
 from hotdog_env.game.rules import Rules, RulesLike
 from hotdog_env.records.writing import header_line
 from hotdog_env.rollout.policy import AgentLike, AnyPolicy, name_of
-from hotdog_env.support.checks import whole_number
-from hotdog_env.support.errors import HotDogError, brief
+from hotdog_env.support.common import Progress, silent
+from hotdog_env.support.errors import HotDogError, brief, whole_number
 from hotdog_env.support.files import StrPath, atomic_writer
-from hotdog_env.support.progress import Progress, silent
 
 
 def bench(

@@ -7,8 +7,8 @@ So the work can be stopped between any two reports, and what the last pass found
 import math
 import time
 
-from hotdog_env.support.checks import real_number
-from hotdog_env.support.progress import Progress
+from hotdog_env.support.common import Progress
+from hotdog_env.support.errors import real_number
 
 MAX_MINUTES = 7 * 24 * 60
 

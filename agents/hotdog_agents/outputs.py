@@ -15,8 +15,8 @@ from typing import Any, Literal
 
 import safetensors
 
+from hotdog_env import HotDogError
 from hotdog_env.records.game_record import FORMAT as RECORD_FORMAT
-from hotdog_env.support.errors import HotDogError
 from hotdog_env.support.files import StrPath, check_writable, is_stream
 
 Kind = Literal[

@@ -6,12 +6,12 @@ import numpy as np
 
 from hotdog_agents.judge.tabular import TabularGame
 from hotdog_agents.policies.text.policy import rows_with_a_choice
+from hotdog_env import HotDogError
 from hotdog_env.game.rules import RulesLike
 from hotdog_env.observation.layout import Layout
 from hotdog_env.observation.reader import ObservationReader
 from hotdog_env.render.prompts import legal_words, prompt, question_text, rules_text
-from hotdog_env.support.errors import HotDogError
-from hotdog_env.support.progress import Progress, silent
+from hotdog_env.support.common import Progress, silent
 
 MAX_PROMPTS = 1_000_000  # they take about 1 GB
 SLIP_CHANCE = 1e-6  # of each move, in the rivals by whom a line that perfect play avoids is valued

@@ -7,10 +7,9 @@ from hotdog_agents.arena.results import AgentResult
 from hotdog_agents.benchmark import bench
 from hotdog_agents.judge.exploitability import exploit
 from hotdog_agents.judge.methods import exact_seconds
-from hotdog_env.game.rules import Rules
+from hotdog_env import HotDogError, Rules
 from hotdog_env.rollout.policy import AgentLike
-from hotdog_env.support.errors import HotDogError
-from hotdog_env.support.progress import Progress
+from hotdog_env.support.common import Progress
 
 SPLITS = ("train", "test")
 SUITE_GAMES = 6000  # under each set of rules, for a win rate within about a point
@@ -39,7 +38,7 @@ def suite_win_rates(
     agent: AgentLike, rules: Sequence[Rules], num_players: int, progress: Progress, **options: Any
 ) -> list[AgentResult]:
     """The agent's result under each of these rules. `options` are for `bench`."""
-    options = {"against": "odds", "games": SUITE_GAMES} | options
+    options = {"against": "odds", "games": SUITE_GAMES, **options}
     return [
         bench([agent], each, num_players, **options).agents[0]
         for each in _counted(rules, "Playing", progress)

@@ -2,7 +2,7 @@
 
 from types import ModuleType
 
-from hotdog_env.support.extras import require_extra
+from hotdog_env.support.errors import require_extra
 
 
 def responses(purpose: str) -> ModuleType:

@@ -20,7 +20,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         if isinstance(stream, io.TextIOWrapper) and stream.errors in ("strict", "surrogateescape"):
             stream.reconfigure(errors="replace")
     try:
-        from hotdog_agents.console.exits import run_guarded
+        from hotdog_agents.console import run_guarded
         from hotdog_app.commands.dispatch import run
     except KeyboardInterrupt:  # loading takes long enough to be interrupted
         return 128 + signal.SIGINT

@@ -24,7 +24,7 @@ with tempfile.TemporaryDirectory() as folder:
     path = Path(folder, "small.toml")
     path.write_text(RULES)
     ours = solve(path).value
-    game = pyspiel.load_game("python_hotdog", {"rules": str(path), "max_idle_rounds": 6})
+    game = pyspiel.load_game("python_hotdog_v1", {"rules": str(path), "max_idle_rounds": 6})
 sys.setrecursionlimit(20_000)  # OpenSpiel finds the states by a depth-first walk
 values = value_iteration(game, depth_limit=-1, threshold=1e-6, cyclic_game=True)
 

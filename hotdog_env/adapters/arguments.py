@@ -1,6 +1,6 @@
 """Checks that every interface makes of its arguments, and of the order of its calls."""
 
-from hotdog_env.support.checks import one_of, whole_number
+from hotdog_env.support.errors import one_of, whole_number
 
 NOT_RESET = "the game has not started: call reset() first"
 GAME_OVER = "the game is over: call reset() to start another"

@@ -23,9 +23,8 @@ from hotdog_env.observation.layout import PORTABLE, VERSION, Layout, check_versi
 from hotdog_env.observation.transposing import prefetch
 from hotdog_env.observation.writer import observe_table
 from hotdog_env.rollout.tables import TableBatch
-from hotdog_env.support.arrays import Array
-from hotdog_env.support.checks import whole_number
-from hotdog_env.support.errors import HotDogError, OutOfOrderError
+from hotdog_env.support.common import Array
+from hotdog_env.support.errors import HotDogError, OutOfOrderError, whole_number
 from hotdog_env.support.memory import ArrayPool
 
 MAX_THREADS = 256

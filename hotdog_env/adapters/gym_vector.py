@@ -15,9 +15,8 @@ from hotdog_env.game.rules import RulesLike
 from hotdog_env.observation.layout import VERSION
 from hotdog_env.render.renderer import RENDER_FPS, Renderer
 from hotdog_env.rollout.policy import AgentLike
-from hotdog_env.support.arrays import Array
-from hotdog_env.support.checks import one_of, whole_number
-from hotdog_env.support.errors import HotDogError
+from hotdog_env.support.common import Array
+from hotdog_env.support.errors import HotDogError, one_of, whole_number
 
 
 class HotDogVectorEnv(OneSeatForm, VectorEnv[Any, Any, Any]):

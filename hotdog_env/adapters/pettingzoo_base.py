@@ -14,8 +14,7 @@ from hotdog_env.game.rules import Rules, RulesLike
 from hotdog_env.game.views import Table, seen_by
 from hotdog_env.observation.layout import PORTABLE, Layout
 from hotdog_env.render.renderer import RENDER_FPS, RENDER_MODES, Renderer
-from hotdog_env.support.checks import whole_number
-from hotdog_env.support.errors import HotDogError, brief
+from hotdog_env.support.errors import HotDogError, brief, whole_number
 from hotdog_env.support.files import StrPath
 
 Observation = dict[str, NDArray[Any]] | NDArray[np.float32]

@@ -16,7 +16,7 @@ from hotdog_env.render.prompts import (
     rules_text,
 )
 from hotdog_env.render.text import YOU, sentence
-from hotdog_env.support.arrays import Array
+from hotdog_env.support.common import Array
 from hotdog_env.support.errors import HotDogError, brief
 
 MAX_CHARACTERS = 1_000_000  # of an observation; a few hundred are usual

@@ -36,8 +36,8 @@ from hotdog_env.engine.state import (
     STOPPED,
     Record,
 )
-from hotdog_env.support.arrays import Array
-from hotdog_env.support.checks import whole_number
+from hotdog_env.support.common import Array
+from hotdog_env.support.errors import whole_number
 
 # What a random number is for. Their values are part of what a seed means.
 FOR_DICE, FOR_COINS, FOR_DECISIONS, FOR_PICKS, FOR_FIRST_ROLLER, FOR_LEARNER_SEAT = range(6)

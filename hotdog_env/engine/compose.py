@@ -15,7 +15,7 @@ from hotdog_env.engine.state import (
     TABLE_DTYPE,
     Record,
 )
-from hotdog_env.support.arrays import Array
+from hotdog_env.support.common import Array
 
 
 def new_tables(count: int) -> Array:

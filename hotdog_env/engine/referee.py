@@ -8,6 +8,7 @@ import numpy as np
 
 from hotdog_env.engine import rules as engine
 from hotdog_env.engine.compose import new_tables, set_starts
+from hotdog_env.engine.narrator import view_table
 from hotdog_env.engine.state import (
     DECIDING,
     DRAWING,
@@ -19,11 +20,10 @@ from hotdog_env.engine.state import (
     face_of,
     pack_game,
 )
-from hotdog_env.engine.viewing import view_table
 from hotdog_env.game.actions import ACTION_WORDS, DRAW, NUM_ACTIONS, REFILL, STOP, illegal_action
 from hotdog_env.game.rules import Coin, Face, Rules
 from hotdog_env.game.views import Table
-from hotdog_env.support.arrays import Array
+from hotdog_env.support.common import Array
 from hotdog_env.support.errors import HotDogError, brief
 
 # In words, since people count seats from 1 and programs from 0.

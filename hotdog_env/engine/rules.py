@@ -28,7 +28,7 @@ from hotdog_env.engine.state import (
 )
 from hotdog_env.game.actions import DRAW, REFILL, STOP, TAKE_DIE_0, TAKE_DIE_1
 from hotdog_env.game.rules import MAX_PLAYERS, SCORE_CAP
-from hotdog_env.support.arrays import Array
+from hotdog_env.support.common import Array
 
 # One player's coins.
 

@@ -19,7 +19,7 @@ from hotdog_env.game.rules import (
     Face,
     Rules,
 )
-from hotdog_env.support.arrays import Array
+from hotdog_env.support.common import Array
 
 Record = Any  # one element of a structured array, whose fields kernels reach as attributes
 

@@ -9,7 +9,7 @@ from hotdog_env.engine.jit import inlined, int64, kernel
 from hotdog_env.engine.rules import allows, answer, legal_actions, seats
 from hotdog_env.engine.state import WON, Record
 from hotdog_env.game.actions import DRAW, REFILL, STOP, TAKE_DIE_0
-from hotdog_env.support.arrays import Array
+from hotdog_env.support.common import Array
 
 
 @inlined

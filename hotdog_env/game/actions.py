@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from hotdog_env.support.arrays import Array
+from hotdog_env.support.common import Array
 from hotdog_env.support.errors import HotDogError, brief
 
 

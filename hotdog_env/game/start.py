@@ -6,8 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from hotdog_env.game.rules import Rules
-from hotdog_env.support.checks import is_list, whole_number
-from hotdog_env.support.errors import HotDogError, brief, suggestion
+from hotdog_env.support.errors import HotDogError, brief, is_list, suggestion, whole_number
 
 
 class FirstRound(NamedTuple):

@@ -8,10 +8,10 @@ from hotdog_env.game.actions import NUM_ACTIONS
 from hotdog_env.game.rules import Rules, RulesLike, check_shaping
 from hotdog_env.jaxgame import steps
 from hotdog_env.jaxgame.arrays import on_mesh_of
-from hotdog_env.jaxgame.chance import chance_of
 from hotdog_env.jaxgame.observing import seen_by, shown, world_state
 from hotdog_env.jaxgame.rules import legal_actions
 from hotdog_env.jaxgame.state import Game, State, unpack
+from hotdog_env.jaxgame.steps import chance_of
 from hotdog_env.jaxgame.vectors import matrix
 from hotdog_env.observation.layout import Layout
 from hotdog_env.support.errors import HotDogError

@@ -4,8 +4,8 @@ It makes a step of a batch about twice as fast at three and four players, but ta
 compile, so single tables never use it. It works in three passes.
 
 1. `read_block` turns the tables' records on their side, so that each table is a lane.
-2. The `_fill` functions work out every field onto the sheet, by the engine's own rules.
-3. `_copy_out` copies the rows of the sheet that the layout names into the observations.
+2. The `_fill` functions work out every field onto the staging, by the engine's own rules.
+3. `_copy_out` copies the rows of the staging that the layout names into the observations.
 
 So each number is worked out once, however many seats see it, and for eight tables at a time. No
 pass branches on what happens at a table. What no longer bears on the game is zero.
@@ -42,9 +42,9 @@ from hotdog_env.observation.lanes import (
     table_in,
 )
 from hotdog_env.observation.layout import Layout
-from hotdog_env.observation.sheet import SHEET_DTYPE
+from hotdog_env.observation.staging import STAGING_DTYPE
 from hotdog_env.observation.transposing import transpose
-from hotdog_env.support.arrays import Array
+from hotdog_env.support.common import Array
 
 # By the bits of `legal_actions`: the mask.
 _MASKS = (np.arange(2**NUM_ACTIONS)[:, None] >> np.arange(NUM_ACTIONS) & 1).astype(np.int8)
@@ -62,17 +62,17 @@ def _only_if(condition: bool, value: np.float32) -> np.float32:
 
 
 @unaliased
-def _fill_dice(layout: Record, block: Record, lanes: int, sheet: Record) -> None:
+def _fill_dice(layout: Record, block: Record, lanes: int, staging: Record) -> None:
     """What is the same for every observer."""
     most_pips = layout.most_pips
     for lane in range(lanes):
         table = table_in(block, lane)
         running = not is_over(table)
-        sheet.picking[lane] = table.phase == PICKING
-        sheet.pips[0, lane] = _only_if(running, _ratio(table.dice[0], most_pips))
-        sheet.pips[1, lane] = _only_if(running, _ratio(table.dice[1], most_pips))
-        sheet.bone[0, lane] = running & (table.dice[0] == BONE)
-        sheet.bone[1, lane] = running & (table.dice[1] == BONE)
+        staging.picking[lane] = table.phase == PICKING
+        staging.pips[0, lane] = _only_if(running, _ratio(table.dice[0], most_pips))
+        staging.pips[1, lane] = _only_if(running, _ratio(table.dice[1], most_pips))
+        staging.bone[0, lane] = running & (table.dice[0] == BONE)
+        staging.bone[1, lane] = running & (table.dice[1] == BONE)
 
 
 @inlined
@@ -177,13 +177,13 @@ def _fill_leads(
 
 
 @unaliased
-def _copy_out(layout: Record, sheets: Array, observations: Array, masks: Array) -> None:
-    """From `sheets[0]` to (lanes, places, width) and (lanes, places, 5)."""
+def _copy_out(layout: Record, buffers: Array, observations: Array, masks: Array) -> None:
+    """From `buffers[0]` to (lanes, places, width) and (lanes, places, 5)."""
     lanes, observers, width = observations.shape
     by_table = observations.reshape(lanes, observers * width)
-    transpose(sheets.view(np.float32), layout.sources, by_table, lanes, observers * width)
+    transpose(buffers.view(np.float32), layout.sources, by_table, lanes, observers * width)
     for place in range(observers):
-        legal_actions = sheets[0].seats[place].legal_actions
+        legal_actions = buffers[0].seats[place].legal_actions
         for lane in range(lanes):
             mask = _MASKS[np.uint8(legal_actions[lane])]
             for action in range(NUM_ACTIONS):
@@ -196,7 +196,7 @@ def _write_block(
     layout: Record,
     tables: Array,
     blocks: Array,
-    sheets: Array,
+    buffers: Array,
     observations: Array,
     masks: Array,
 ) -> None:
@@ -206,17 +206,17 @@ def _write_block(
     """
     lanes, observers, _ = observations.shape
     block = blocks[0]
-    sheet = sheets[0]
+    staging = buffers[0]
     read_block(game, tables, block, lanes)
-    _fill_dice(layout, block, lanes, sheet)
+    _fill_dice(layout, block, lanes, staging)
     for place in range(game.num_players):
-        _fill_seat(game, layout, block, place, lanes, sheet.seats[place])
+        _fill_seat(game, layout, block, place, lanes, staging.seats[place])
     for place in range(observers if layout.derived else 0):
         for rival in range(game.num_players):
             if rival != place:
-                pair = sheet.pairs[place, rival]
-                _fill_leads(game, layout, sheet.seats[place], sheet.seats[rival], lanes, pair)
-    _copy_out(layout, sheets, observations, masks)
+                pair = staging.pairs[place, rival]
+                _fill_leads(game, layout, staging.seats[place], staging.seats[rival], lanes, pair)
+    _copy_out(layout, buffers, observations, masks)
 
 
 @allocating
@@ -228,14 +228,14 @@ def write_tables(
     `tables` and `observations` must be contiguous.
     """
     blocks = np.empty(1, BLOCK_DTYPE)
-    sheets = np.empty(1, SHEET_DTYPE)
+    buffers = np.empty(1, STAGING_DTYPE)
     block = blocks[0]
     for start in range(0, len(tables), LANES):
         for lane in range(LANES):
             block["rows"][lane] = start + lane
             block["first_seats"][lane] = 0
         part = slice(start, start + LANES)
-        _write_block(games[0], layouts[0], tables, blocks, sheets, observations[part], masks[part])
+        _write_block(games[0], layouts[0], tables, blocks, buffers, observations[part], masks[part])
 
 
 @allocating
@@ -250,7 +250,7 @@ def write_seats_in_blocks(
 ) -> None:
     """For n pairs of a table's row and a seat, into (n, width) and (n, 5)."""
     blocks = np.empty(1, BLOCK_DTYPE)
-    sheets = np.empty(1, SHEET_DTYPE)
+    buffers = np.empty(1, STAGING_DTYPE)
     block = blocks[0]
     # Each table has one observer.
     by_place = observations.reshape(len(rows), 1, observations.shape[1])
@@ -261,7 +261,7 @@ def write_seats_in_blocks(
             block["first_seats"][lane] = observers[start + lane]
         part = slice(start, start + LANES)
         _write_block(
-            games[0], layouts[0], tables, blocks, sheets, by_place[part], masks_by_place[part]
+            games[0], layouts[0], tables, blocks, buffers, by_place[part], masks_by_place[part]
         )
 
 

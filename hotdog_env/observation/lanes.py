@@ -14,7 +14,7 @@ from hotdog_env.engine.rules import clockwise, legal_actions
 from hotdog_env.engine.state import PLAYER_DTYPE, TABLE_DTYPE, Record
 from hotdog_env.game.rules import MAX_PLAYERS
 from hotdog_env.observation.transposing import TILE, transpose
-from hotdog_env.support.arrays import Array
+from hotdog_env.support.common import Array
 
 LANES = 64  # enough to share the cost of starting each loop, and few enough to stay in cache
 _WORD = 4  # bytes

@@ -23,10 +23,9 @@ from hotdog_env.observation.fields import (
     score_scale,
 )
 from hotdog_env.observation.portable import apply_map, check_portable, portable_map
-from hotdog_env.observation.sheet import MAX_ENTRIES, sources
-from hotdog_env.support.arrays import Array
-from hotdog_env.support.checks import one_of
-from hotdog_env.support.errors import HotDogError, brief
+from hotdog_env.observation.staging import MAX_ENTRIES, sources
+from hotdog_env.support.common import Array
+from hotdog_env.support.errors import HotDogError, brief, one_of
 
 FEATURES = ("full", "basic")  # those that the kernels write
 PORTABLE = "portable"
@@ -44,7 +43,11 @@ LAYOUT_DTYPE = np.dtype(
         ("derived", "?"),  # whether the derived fields are there
         ("per_point", "f4"),  # what one point counts as
         ("most_pips", "i8"),
-        ("sources", "i8", MAX_ENTRIES),  # each entry's place on the sheet, observer after observer
+        (
+            "sources",
+            "i8",
+            MAX_ENTRIES,
+        ),  # each entry's place in the staging buffer, observer after observer
     ],
     align=True,
 )
@@ -166,8 +169,8 @@ class Layout:
         layout["derived"] = self.features == "full"
         layout["per_point"] = 1 / score_scale(self.rules)
         layout["most_pips"] = pip_scale(self.rules)
-        on_sheet = sources(tuple(self.fields), self.num_players, coin_values).ravel()
-        layout["sources"][: len(on_sheet)] = on_sheet
+        staged = sources(tuple(self.fields), self.num_players, coin_values).ravel()
+        layout["sources"][: len(staged)] = staged
         return layouts
 
     def vector_space(self) -> gymnasium.spaces.Box:

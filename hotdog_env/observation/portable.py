@@ -15,7 +15,7 @@ import numpy as np
 from hotdog_env.engine.jit import kernel
 from hotdog_env.game.rules import Rules, full_bag
 from hotdog_env.observation.fields import Field, score_scale
-from hotdog_env.support.arrays import Array
+from hotdog_env.support.common import Array
 from hotdog_env.support.errors import HotDogError
 
 MOST_COINS = 12

@@ -26,11 +26,10 @@ from hotdog_env.engine.state import (
     Record,
 )
 from hotdog_env.game.actions import NUM_ACTIONS
-from hotdog_env.game.rules import MAX_VALUE, SCORE_CAP
-from hotdog_env.game.stored_rules import label
+from hotdog_env.game.rules import MAX_VALUE, SCORE_CAP, label
 from hotdog_env.observation.layout import FEATURES, Layout
 from hotdog_env.observation.writer import observe_table
-from hotdog_env.support.arrays import Array
+from hotdog_env.support.common import Array
 from hotdog_env.support.errors import HotDogError
 
 _ROUNDING = 1e-5  # of an entry that has been through text, or another library's arithmetic

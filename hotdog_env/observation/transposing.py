@@ -13,7 +13,7 @@ from numba import types
 from numba.extending import intrinsic
 
 from hotdog_env.engine.jit import COMPILED, inlined
-from hotdog_env.support.arrays import Array
+from hotdog_env.support.common import Array
 
 TILE = 8
 # A tile is transposed by exchanging single numbers, then twos, then fours. Each stage pairs the

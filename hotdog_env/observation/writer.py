@@ -32,7 +32,7 @@ from hotdog_env.game.actions import NUM_ACTIONS
 from hotdog_env.observation.batch_writer import write_seats_in_blocks
 from hotdog_env.observation.fields import LEAD_CAP
 from hotdog_env.observation.layout import Layout
-from hotdog_env.support.arrays import Array
+from hotdog_env.support.common import Array
 
 
 @inlined

@@ -1,4 +1,1 @@
-"""Game records: versioned JSON Lines that say what happened. docs/formats.md describes them.
-
-May import `observation`, `engine`, `game` and `support`.
-"""
+"""Game records: versioned JSON Lines that say what happened. docs/formats.md describes them."""

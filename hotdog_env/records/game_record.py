@@ -17,9 +17,8 @@ from hotdog_env.game.start import check_start, tidied
 from hotdog_env.game.views import Table
 from hotdog_env.observation.layout import Layout
 from hotdog_env.observation.writer import observe_table
-from hotdog_env.support.arrays import Array
-from hotdog_env.support.checks import one_of, whole_number
-from hotdog_env.support.errors import HotDogError
+from hotdog_env.support.common import Array
+from hotdog_env.support.errors import HotDogError, one_of, whole_number
 
 FORMAT = "casino-hotdog-record"
 FORMAT_VERSION = 1

@@ -11,11 +11,9 @@ import warnings
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from hotdog_env.game.rules import Rules, check_players
-from hotdog_env.game.stored_rules import NewerFormatError, from_dict
+from hotdog_env.game.rules import NewerFormatError, Rules, check_players, from_dict
 from hotdog_env.records.game_record import FORMAT, FORMAT_VERSION, GameRecord, blaming
-from hotdog_env.support.checks import whole_number
-from hotdog_env.support.errors import HotDogError, brief
+from hotdog_env.support.errors import HotDogError, brief, whole_number
 from hotdog_env.support.files import StrPath
 
 MAX_LINE = 64 * 2**20  # characters; the longest game that the rules allow is shorter
@@ -109,7 +107,7 @@ def read_entries(path: StrPath) -> Iterator[Entry]:
 
 
 def entries_in(data: bytes) -> Iterator[Entry]:
-    """As `read_entries`, for a file that is in memory."""
+    """The games and the damage of a record that is in memory."""
     return _entries(io.BufferedReader(io.BytesIO(data)), "the file", strict=False)
 
 

@@ -9,14 +9,12 @@ from hotdog_env.engine.chance import COIN, DIE
 from hotdog_env.engine.narrator import ACTION, Narrator, transcribe
 from hotdog_env.engine.state import WON, coin_of, face_of
 from hotdog_env.game.actions import ACTION_WORDS, DRAW, TAKE_DIE_0
-from hotdog_env.game.rules import Rules
+from hotdog_env.game.rules import Rules, as_dict
 from hotdog_env.game.start import FirstRound
-from hotdog_env.game.stored_rules import as_dict
 from hotdog_env.records.game_record import FORMAT, FORMAT_VERSION, ending_of
 from hotdog_env.records.reading import read_entries
-from hotdog_env.support.arrays import Array
-from hotdog_env.support.errors import HotDogError
-from hotdog_env.support.extras import versions
+from hotdog_env.support.common import Array
+from hotdog_env.support.errors import HotDogError, versions
 from hotdog_env.support.files import StrPath, append_lines, is_stream
 
 _COMPACT_JSON = json.JSONEncoder(separators=(",", ":"), check_circular=False)

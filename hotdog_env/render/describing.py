@@ -21,13 +21,12 @@ from hotdog_env.engine.state import (
     coin_of,
     face_of,
 )
-from hotdog_env.game.rules import Rules, RulesLike
-from hotdog_env.game.stored_rules import label
+from hotdog_env.game.rules import Rules, RulesLike, label
 from hotdog_env.observation.fields import LEAD_CAP, highest_score, score_scale
 from hotdog_env.observation.layout import Layout
 from hotdog_env.observation.reader import table_behind
 from hotdog_env.render.text import coin_word
-from hotdog_env.support.arrays import Array
+from hotdog_env.support.common import Array
 from hotdog_env.support.errors import HotDogError
 
 _STATUS = {DRAWING: "drawing", STOPPED: "stopped", BUST: "bust"}

@@ -15,7 +15,7 @@ from hotdog_env.game.actions import DRAW, NUM_ACTIONS, STOP, TAKE_DIE_0, Action
 from hotdog_env.game.rules import Rules, full_bag
 from hotdog_env.render.describing import describe
 from hotdog_env.render.text import coin_word
-from hotdog_env.support.arrays import Array
+from hotdog_env.support.common import Array
 from hotdog_env.support.errors import HotDogError, brief
 
 MOVE_WORDS = ("stop", "draw", "refill", "die 0", "die 1")  # by action, and as prompts list them

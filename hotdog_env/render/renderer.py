@@ -10,8 +10,7 @@ from numpy.typing import NDArray
 from hotdog_env.game.rules import MAX_PLAYERS, Rules
 from hotdog_env.game.views import Table
 from hotdog_env.render import text
-from hotdog_env.support.checks import one_of
-from hotdog_env.support.extras import require_extra
+from hotdog_env.support.errors import one_of, require_extra
 
 if TYPE_CHECKING:
     from hotdog_env.render.window import Window
@@ -59,6 +58,6 @@ class Renderer:
 
 def gif(frames: Iterable[Table], rules: Rules, names: Sequence[str]) -> bytes:
     """A game as an animation, in which the fists close and open. It needs the extra `[render]`."""
-    from hotdog_env.render.animation import animate
+    from hotdog_env.render.picture import animate
 
     return animate(list(frames), rules, names)

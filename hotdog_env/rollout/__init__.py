@@ -1,4 +1,1 @@
-"""Policies, and the one runner that plays them at a batch of tables.
-
-May import `records`, `render`, `observation`, `engine`, `game` and `support`.
-"""
+"""Policies, and the one runner that plays them at a batch of tables."""

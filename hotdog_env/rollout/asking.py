@@ -5,14 +5,14 @@ from collections.abc import Callable
 import numpy as np
 
 from hotdog_env.engine.jit import inlined, kernel
+from hotdog_env.engine.narrator import view_table
 from hotdog_env.engine.rules import allows, legal_actions
-from hotdog_env.engine.viewing import view_table
 from hotdog_env.game.actions import NUM_ACTIONS
 from hotdog_env.game.views import seen_by
 from hotdog_env.observation.layout import Layout
 from hotdog_env.observation.writer import observe_seats
 from hotdog_env.render.text import one_line
-from hotdog_env.support.arrays import Array
+from hotdog_env.support.common import Array
 from hotdog_env.support.errors import AgentUnavailableError, HotDogError, brief
 
 # Room for a float32 or float16 softmax with a large negative logit on the masked actions.

@@ -12,7 +12,7 @@ from hotdog_env.engine.rules import allows, is_asked, is_over, legal_actions
 from hotdog_env.engine.state import Record
 from hotdog_env.engine.steps import step_rows
 from hotdog_env.game.actions import NUM_ACTIONS, STOP
-from hotdog_env.support.arrays import Array
+from hotdog_env.support.common import Array
 
 EXTERNAL = -1  # in a seating: a seat that is played from outside, by a learner or a person
 

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from hotdog_env.game.actions import NUM_ACTIONS
 from hotdog_env.game.rules import Rules
-from hotdog_env.support.arrays import Array
+from hotdog_env.support.common import Array
 from hotdog_env.support.errors import HotDogError, brief
 from hotdog_env.support.files import StrPath
 

@@ -20,7 +20,7 @@ from hotdog_env.rollout.asking import BadAgentError, ask
 from hotdog_env.rollout.kernels import EXTERNAL
 from hotdog_env.rollout.policy import AnyPolicy, has_memory
 from hotdog_env.rollout.tables import TableBatch
-from hotdog_env.support.arrays import Array
+from hotdog_env.support.common import Array
 
 
 class StepListener(Protocol):

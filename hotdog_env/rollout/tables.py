@@ -6,19 +6,17 @@ import numpy as np
 
 from hotdog_env.engine.chance import play_chance, seed_bits, seed_tables
 from hotdog_env.engine.compose import new_tables, set_starts
-from hotdog_env.engine.narrator import Narrator
+from hotdog_env.engine.narrator import Narrator, view_table
 from hotdog_env.engine.state import NO_SEAT, TABLE_DTYPE, TRUNCATED, WON, pack_game
 from hotdog_env.engine.steps import restart_rows
-from hotdog_env.engine.viewing import view_table
 from hotdog_env.game.rules import check_shaping
 from hotdog_env.game.start import FirstRound, Start, check_first_round, check_start, check_starts
 from hotdog_env.game.views import Event, Table
 from hotdog_env.observation.layout import Layout
 from hotdog_env.observation.writer import observe_seats, observe_states
 from hotdog_env.rollout.kernels import draw_seats
-from hotdog_env.support.arrays import Array
-from hotdog_env.support.checks import whole_number
-from hotdog_env.support.errors import HotDogError
+from hotdog_env.support.common import Array
+from hotdog_env.support.errors import HotDogError, whole_number
 from hotdog_env.support.memory import check_fits
 
 MAX_TABLES = 10**15  # memory refuses far fewer

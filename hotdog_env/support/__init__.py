@@ -1,4 +1,1 @@
-"""Helpers that know nothing of the game: errors, checks of input, files, memory and progress.
-
-Imports nothing else of the project.
-"""
+"""Helpers that know nothing of the game: errors, checks of input, files, memory and progress."""

@@ -1,8 +1,15 @@
-"""The errors that bad input raises, and the wording that their messages share."""
+"""The errors that bad input raises, and the checks of arguments and extras that raise them."""
 
 import difflib
+import importlib.util
+import math
+import numbers
+import platform
 import reprlib
 from collections.abc import Collection
+from importlib.metadata import version
+
+import numpy as np
 
 _SIMILAR_ENOUGH = 0.6  # difflib's score, from 0 to 1, at which a word may be a misspelling
 
@@ -39,3 +46,85 @@ def suggestion(word: str, known: Collection[str]) -> str:
     """' (did you mean ...?)' for the nearest known word, or nothing."""
     nearest = difflib.get_close_matches(word.lower(), known, n=1, cutoff=_SIMILAR_ENOUGH)
     return f" (did you mean {nearest[0]!r}?)" if nearest else ""
+
+
+def whole_number(name: str, value: object, low: int | None, high: int | None = None) -> int:
+    """`value` as an int from `low` to `high`. NumPy integers count; booleans do not."""
+    if isinstance(value, numbers.Integral) and not isinstance(value, bool):
+        number = int(value)
+        if (low is None or number >= low) and (high is None or number <= high):
+            return number
+        value = number
+    if low is None:
+        span = "" if high is None else f" of {high:,} or less"
+    else:
+        span = f" of {low:,} or more" if high is None else f" from {low:,} to {high:,}"
+    raise HotDogError(f"{name} must be a whole number{span}, not {brief(value)}")
+
+
+def real_number(name: str, value: object, low: float, high: float) -> float:
+    """`value` as a finite float from `low` to `high`."""
+    if isinstance(value, numbers.Real) and not isinstance(value, bool):
+        outside = value < low or high < value  # type: ignore[operator]
+        if not outside and math.isfinite(value):
+            return float(value)
+    raise HotDogError(f"{name} must be a number from {low:g} to {high:g}, not {brief(value)}")
+
+
+def one_of(name: str, value: object, choices: Collection[str]) -> str:
+    """`value`, if it is one of the words in `choices`."""
+    if isinstance(value, str) and value in choices:
+        return value
+    raise HotDogError(f"{name} must be one of {', '.join(map(repr, choices))}, not {brief(value)}")
+
+
+def is_list(value: object) -> bool:
+    """Whether it is a list, a tuple, a range, or an array that has a length."""
+    if isinstance(value, np.ndarray):
+        return value.ndim > 0
+    return isinstance(value, list | tuple | range)
+
+
+def switch(name: str, value: object) -> bool:
+    """`value` as a bool. Numbers and words do not count."""
+    if not isinstance(value, bool | np.bool_):
+        raise HotDogError(f"{name} must be true or false, not {brief(value)}")
+    return bool(value)
+
+
+_MODULES_OF_EXTRA = {
+    "train": ("torch", "stable_baselines3", "sb3_contrib", "tensorboardX"),
+    "render": ("pygame", "PIL"),
+    "openspiel": ("pyspiel",),
+    "web": ("starlette", "uvicorn"),
+    "ray": ("ray",),
+    "rllib": ("ray", "torch", "tree"),
+    "jax": ("jax", "jaxmarl"),
+    "llm": ("openai",),
+    "hf": ("torch", "transformers"),
+    "minari": ("minari", "h5py", "PIL"),
+}
+
+
+def require_extra(extra: str, purpose: str, only: str | None = None) -> None:
+    """Say in one line what to install, unless the extra is there.
+
+    Args:
+        extra: Its name in `pyproject.toml`.
+        purpose: What needs it, as the subject of a sentence.
+        only: The one module of the extra that is needed, if the others are not.
+
+    Raises:
+        MissingExtraError: If one of its modules cannot be found.
+    """
+    modules = _MODULES_OF_EXTRA[extra] if only is None else (only,)
+    if not all(importlib.util.find_spec(module) for module in modules):
+        raise MissingExtraError(
+            f'{purpose} needs the [{extra}] extra: in the checkout, run pip install ".[{extra}]"'
+        )
+
+
+def versions(*more: str) -> dict[str, str]:
+    """The versions of Python, this project, NumPy, Numba and `more` distributions."""
+    packages = ("casino-hotdog", "numpy", "numba", *more)
+    return {"python": platform.python_version(), **{name: version(name) for name in packages}}

@@ -33,7 +33,7 @@ def read_bytes(path: StrPath, limit: int, what: str) -> bytes:
 
 
 def read_text(path: StrPath, limit: int, what: str) -> str:
-    """As `read_bytes`, for a text in any form of Unicode or in Windows' western code page."""
+    """Read a text of a limited size, in any form of Unicode or in Windows' western code page."""
     import chardet
 
     data = read_bytes(path, limit, what)

@@ -10,7 +10,7 @@ import pytest
 from hotdog_agents import bench, interquartile_mean, load_agent
 from hotdog_agents.arena import statistics
 from hotdog_agents.arena.lineup import Contest, LineUp
-from hotdog_agents.arena.tally import Tally, exact
+from hotdog_agents.arena.statistics import Tally, exact
 from hotdog_agents.solver.model.value_function import ValueFunction
 from hotdog_agents.solver.solution import load_value_function
 from hotdog_env import HotDogError, Rules, observation_fields

@@ -17,7 +17,7 @@ from hotdog_agents.solver.model.size import GameSize
 from hotdog_env import Action, HotDogError, Rules, observation_fields
 from hotdog_env.observation.fields import score_scale
 from hotdog_env.observation.layout import Layout
-from hotdog_env.support.progress import silent
+from hotdog_env.support.common import silent
 from hotdog_train.algorithms.common.networks import Perceptron
 from hotdog_train.algorithms.common.thermometer import policy_scales
 from reference.plain_deviation import deviators_win_rate
@@ -216,7 +216,7 @@ def test_a_saved_response_needs_no_agent(rules, players, tmp_path):
     for damaged, cause in [
         (whole[:-3], "damaged"),
         (whole[:-1] + bytes([whole[-1] ^ 1]), "damaged"),
-        (whole.replace(b'"format_version":"2"', b'"format_version":"7"'), "upgrade"),
+        (whole.replace(b'"format_version":"1"', b'"format_version":"7"'), "upgrade"),
     ]:
         path.write_bytes(damaged)
         with pytest.raises(HotDogError, match=cause):
@@ -327,14 +327,14 @@ def test_an_interrupted_run_is_gone_on_from_but_not_for_another_agent(monkeypatc
     def judged(agent, **options):
         reports = []
         found = exploit(agent, SMALL, 3, progress=lambda *report: reports.append(report), **options)
-        return found, reports[0][1]
+        return found, len(reports)
 
-    whole, _ = judged("odds")
+    whole, all_reports = judged("odds")
     with pytest.raises(KeyboardInterrupt):
         exploit("odds", SMALL, 3, progress=interrupt)
-    assert judged("random")[1] == 0
-    resumed, done_before = judged("odds")
-    assert (resumed, done_before > 0) == (whole, True)
+    assert judged("random")[1] == all_reports
+    resumed, reports = judged("odds")
+    assert (resumed, reports < all_reports / 2) == (whole, True)
     assert np.array_equal(resumed.best_response.decisions, whole.best_response.decisions)
     assert not list(cache.rglob("*.safetensors"))
 

@@ -40,7 +40,7 @@ def test_optimal_cannot_be_exploited(rules):
 
 
 class SoreLoser:
-    """Plays well while level or ahead, and gives up when behind on the second space."""
+    """Plays well while rank or ahead, and gives up when behind on the second space."""
 
     def __init__(self, rules):
         self.good, self.at = load_agent("optimal", rules), observation_fields(rules)["position"]

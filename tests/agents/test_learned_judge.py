@@ -9,9 +9,9 @@ import pytest
 from hotdog_agents import bench, budget, exploit, load_agent
 from hotdog_agents.policies.networks.value_network import load_value_network
 from hotdog_env import HotDogError, Rules
-from hotdog_env.support import extras
-from hotdog_env.support.progress import silent
-from hotdog_train.responses import deviation, learned, training
+from hotdog_env.support import errors
+from hotdog_env.support.common import silent
+from hotdog_train.responses import learned, training
 from reference.plain_deviation import deviators_win_rate
 from reference.plain_game import plain_agent
 from support import TINY, TINY_FILE, standard_error, tolerance
@@ -34,7 +34,7 @@ class Remembers:
 def by_processor_time(monkeypatch):
     """So that a busy machine trains as much as an idle one. Cloning is quick under tiny rules."""
     clock = types.SimpleNamespace(monotonic=time.process_time)
-    for module in (budget, deviation, training):
+    for module in (budget, learned, training):
         monkeypatch.setattr(module, "time", clock)
     monkeypatch.setattr(training, "cores", lambda: 1)
     monkeypatch.setattr("hotdog_train.algorithms.common.cloning.UPDATES", 100)
@@ -78,7 +78,9 @@ def test_it_is_the_default_wherever_nothing_stronger_applies(agent, rules, playe
     found = exploit(agent, rules, players, minutes=0)
     assert (found.method, found.confidence, found.exact) == ("learned", 0.999, False)
     assert found.upper == 1 - 1 / players
-    assert 0 <= found.lower < found.exploitability
+    assert found.lower == pytest.approx(
+        max(found.exploitability - 3.09 * found.standard_error, 0), abs=1e-4
+    )
     assert found.best_response_win_rate == pytest.approx(1 / players + found.exploitability)
     for method in ("exact", "sampled", "proven"):
         with pytest.raises(HotDogError, match="--method learned"):
@@ -128,7 +130,7 @@ def test_the_command_says_what_each_method_gives(hotdog):
 
 
 def test_without_the_extra_it_says_what_to_install(monkeypatch):
-    monkeypatch.setitem(extras._MODULES_OF_EXTRA, "train", ("no_such_module",))
+    monkeypatch.setitem(errors._MODULES_OF_EXTRA, "train", ("no_such_module",))
     with pytest.raises(HotDogError, match=r"method learned needs the \[train\] extra"):
         exploit("odds", num_players=3)
     with pytest.raises(HotDogError, match=r"luck out under these rules needs the \[train\] extra"):

@@ -13,7 +13,6 @@ from hotdog_agents.solver import solution
 from hotdog_agents.solver.explanation import explain_position
 from hotdog_agents.solver.model.endings import Bound
 from hotdog_agents.solver.model.size import GameSize
-from hotdog_agents.solver.open import round_cache
 from hotdog_agents.solver.open.anchors import Anchors
 from hotdog_agents.solver.open.matrix_games import maximin, value_2x2
 from hotdog_agents.solver.open.rounds import RoundSolver
@@ -250,7 +249,7 @@ def test_optimal_is_sensible_far_beyond_its_tables():
 def test_a_value_function_with_little_memory_gives_the_same_values(monkeypatch):
     values = solve(TINY).values
     roomy = OpenValueFunction(TINY, values)
-    monkeypatch.setattr(round_cache, "MAX_ROWS_BYTES", 5000)
+    monkeypatch.setattr("hotdog_agents.solver.open.values.MAX_ROWS_BYTES", 5000)
     cramped = OpenValueFunction(TINY, values)
     numbers = np.random.default_rng(0).integers(100, size=300)
     assert np.array_equal(cramped.opening_values(numbers), roomy.opening_values(numbers))

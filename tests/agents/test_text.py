@@ -344,9 +344,9 @@ def test_the_commands_play_it_and_name_what_went_wrong(server, hotdog, monkeypat
     server.troubles = [401] * 99
     status, _, err = hotdog("exploit", "chat:other", *game)
     assert (status, "AuthenticationError" in err, KEY in err) == (2, True, False)
-    asked = len(server.requests)
-    status, _, err = hotdog("exploit", "chat:other", "--rules", "poker-short")
-    assert (status, "needs up to 33" in err, len(server.requests)) == (2, True, asked)
+    status, _, err = hotdog("exploit", "chat:third", "--rules", "poker-short")
+    assert (status, "needs up to 33" in err) == (2, True)
+    assert "third" not in {request["model"] for request in server.requests}
     monkeypatch.delenv("OPENAI_BASE_URL")
     status, _, err = hotdog("bench", "chat:m", "odds")
     assert (status, "needs OPENAI_BASE_URL" in err) == (2, True)

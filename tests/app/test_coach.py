@@ -10,8 +10,7 @@ from hotdog_agents import load_agent, solve
 from hotdog_agents.solver.solution import load_value_function
 from hotdog_app.play.coach import Coach, Turn
 from hotdog_app.play.decisions import best_actions, decimals_for
-from hotdog_app.play.match import Match
-from hotdog_app.play.replay import Replay
+from hotdog_app.play.match import Match, Replay
 from hotdog_app.web.advice import advice
 from hotdog_app.web.games import Game
 from hotdog_env import Action, Rules

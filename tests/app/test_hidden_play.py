@@ -11,9 +11,8 @@ import pytest
 
 from hotdog_agents.solver.solution import load_value_function
 from hotdog_app.play.coach import Coach
-from hotdog_app.play.match import Match
+from hotdog_app.play.match import Match, Replay
 from hotdog_app.play.outlook import replayed_tables
-from hotdog_app.play.replay import Replay
 from hotdog_app.terminal.game import play_match
 from hotdog_app.web.advice import advice
 from hotdog_app.web.games import Game

@@ -10,7 +10,7 @@ import pytest
 
 from hotdog_agents import bench
 from hotdog_env import Action, BatchEnv, HotDogError, Rules, hotdog_v1, observation_fields
-from hotdog_env.game.stored_rules import as_dict, from_dict
+from hotdog_env.game.rules import as_dict, from_dict
 from hotdog_env.game.views import seen_by
 from hotdog_env.render.renderer import Renderer
 from hotdog_env.sb3 import HotDogVecEnv

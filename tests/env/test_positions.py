@@ -112,9 +112,9 @@ def test_the_seed_decides_what_is_left_out(options, round_, phase, tmp_path):
         ({"draws": [[True], [[1]]]}, "does not hold True"),
         ({"draws": [["stop"], [1]]}, "does not hold 'stop'"),
         ({"draws": [[3], []]}, "the second seat is drawing, but drew no coin"),
-        ({"draws": [[3, 5], [1]]}, "the second seat is still drawing after"),
+        ({"draws": [[3, 5], [1]]}, "seat 1 is still drawing after"),
         ({"draws": [[3, 5], ["poop", 1]]}, "the second seat, who is bust"),
-        ({"draws": [[3, 5], ["poop", "stop"]]}, "the second seat is out of the round"),
+        ({"draws": [[3, 5], ["poop", "stop"]]}, "seat 1 is out of the round"),
         ({"draws": [[3, 5], [1, "stop", 2]]}, "the second seat is stopped"),
         (
             {"draws": [["doubler", "stop"], [1, 1]]},

@@ -87,4 +87,4 @@ def test_the_story_of_two_deals_is_the_same_until_the_coins_are_turned_up():
         env.reset(seed=0, options={"first_roller": 0, "dice": [1, 3], "draws": [[3, 1, 1], rivals]})
         texts.append([env.infos[agent]["events"] + env.observe(agent) for agent in env.agents])
     assert (texts[0][0] == texts[1][0], texts[0][1] == texts[1][1]) == (True, False)
-    assert "The rival draws a coin, face down." in texts[0][0]
+    assert "3 coins face down" in texts[0][0]

@@ -18,8 +18,8 @@ from hotdog_env import Action, HotDogError, Rules, hotdog_v1, observation_fields
 from hotdog_env.engine.state import code_of
 from hotdog_env.jax import HotDog
 from hotdog_env.jaxgame import steps
-from hotdog_env.jaxgame.chance import Chance, chance_of
 from hotdog_env.jaxgame.state import Game, RoundStart
+from hotdog_env.jaxgame.steps import Chance, chance_of
 from support import LINE_UPS, TINY, any_rules, random_network, tolerance
 
 # Compiling takes far longer than these tests' games do, and half as long without optimising.

@@ -33,7 +33,15 @@ JUDGED = {
 
 def test_every_example_is_run():
     found = {path.stem for path in (ROOT / "examples" / "libraries").glob("*.py")}
-    elsewhere = {"agilerl_dqn", "jax_opponent", "ray_sweep", "rllib_ppo"}
+    elsewhere = {
+        "agilerl_dqn",
+        "jax_opponent",
+        "ray_sweep",
+        "rllib_ppo",
+        "trl_sft",
+        "trl_grpo",
+        "openspiel_deep_cfr",
+    }
     assert found == {*STEPS, *JUDGED, *elsewhere, "openspiel_check", "optuna_pruning"}
 
 
@@ -73,14 +81,14 @@ def test_openspiels_value_iteration_agrees_with_the_solver(tmp_path):
 
 @pytest.mark.parametrize(("players", "rules"), [(2, "standard"), (3, "young"), (4, "no-refill")])
 def test_openspiels_random_simulations(players, rules):
-    game = pyspiel.load_game("python_hotdog", {"players": players, "rules": rules})
+    game = pyspiel.load_game("python_hotdog_v1", {"players": players, "rules": rules})
     pyspiel.random_sim_test(game, num_sims=2, serialize=True, verbose=False)
 
 
 def test_openspiel_shows_the_environments_observation():
     env = hotdog_v1.parallel_env()
     seen, _ = env.reset(seed=1, options={"first_roller": 1})
-    state, table = pyspiel.load_game("python_hotdog").new_initial_state(), env.table()
+    state, table = pyspiel.load_game("python_hotdog_v1").new_initial_state(), env.table()
     told = [f"die shows {face}" for face in table.dice] + [
         f"coin {p.coins[0]}" for p in table.players
     ]

@@ -21,7 +21,7 @@ from hotdog_agents import bench
 from hotdog_env import HotDogError
 from support import tolerance
 
-GAMES = ["python_hotdog", "python_hotdog_v1"]
+GAMES = ["python_hotdog_v1"]
 ONE_ROUND = (
     "coins = [1, 2]\nrefill = false\nkennel = 1\nbones = []\ndice = [[1], [1]]\nmax_rounds = 1\n"
 )

@@ -16,7 +16,7 @@ from hotdog_agents.parallel.cluster import keep_imported_ray_on_loopback
 from hotdog_agents.policies.networks.agent_file import save_network
 from hotdog_env import HotDogError
 from hotdog_train import train_seeds
-from hotdog_train.runs.checkpoints import read_checkpoint
+from hotdog_train.runs.folder import read_checkpoint
 from libraries.learning import assert_learned
 from support import SMALL_RUN, TINY_REFILL, random_network, run_script
 

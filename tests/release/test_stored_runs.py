@@ -11,8 +11,7 @@ from hotdog_agents import load_agent
 from hotdog_env import BatchEnv
 from hotdog_train import train
 from hotdog_train.runs.agents import make_algorithm
-from hotdog_train.runs.checkpoints import read_checkpoint
-from hotdog_train.runs.folder import RunFolder
+from hotdog_train.runs.folder import RunFolder, read_checkpoint
 from hotdog_train.runs.old_formats import load_state
 from hotdog_train.runs.train_settings import stored_form
 from hotdog_train.runs.training import _resumed_settings

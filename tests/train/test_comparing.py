@@ -159,7 +159,7 @@ def test_logs_as_people_save_them(tmp_path, data):
         ("time,score\n1,2", "column steps"),
         ("steps,reward\n1,inf", "line 2: reward must be a plain, finite number"),
         ("steps,reward\n1,2\n2,3\n1,3", "line 4: the steps start afresh"),
-        ("steps,regret\n1,2", "whether a lower regret is better"),
+        ("steps,gap\n1,2", "whether a lower gap is better"),
         ("steps;reward\n1.000;2", "steps 1.000 is ambiguous"),
         ("steps;reward\n1;1,375", "may be 1.375 or 1375"),
         ("steps;reward\n1;1.250", "may be 1.25 or 1250"),

@@ -8,7 +8,7 @@ import pytest
 
 from hotdog_env import HotDogError
 from hotdog_train import compare, train, train_seeds
-from hotdog_train.runs.checkpoints import read_checkpoint
+from hotdog_train.runs.folder import read_checkpoint
 from support import SMALL_RUN, TINY_FILE
 
 BRIEF = SMALL_RUN | {"steps": 600, "eval_every": 600, "judge": False}

@@ -16,7 +16,7 @@ from hotdog_train.exporting import save_agent
 from hotdog_train.fields import setting
 from hotdog_train.flags import run_script
 from hotdog_train.modules import TorchPolicy
-from hotdog_train.runs.protocol import Algorithm
+from hotdog_train.runs.agents import Algorithm
 from hotdog_train.runs.train_settings import TrainSettings
 from hotdog_train.runs.training import Run, train
 from hotdog_train.studies.comparing import compare

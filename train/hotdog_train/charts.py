@@ -42,7 +42,7 @@ def to_bytes(figure: Figure, file_format: str = "png") -> bytes:
 
 
 def for_print(figure: Figure, file_format: str) -> bytes:
-    """As `to_bytes`, but as publishers want it: a fine PNG, and a PDF without Type 3 fonts."""
+    """The figure as publishers want it: a fine PNG, and a PDF without Type 3 fonts."""
     file = io.BytesIO()
     with rc_context({"pdf.fonttype": TRUETYPE}):
         figure.savefig(file, format=file_format, dpi=PRINT_DOTS_PER_INCH)

@@ -11,9 +11,8 @@ from hotdog_agents.policies.networks.sb3_inputs import model_inputs, was_normali
 from hotdog_agents.policies.table import TablePolicy, save_table
 from hotdog_env.game.actions import NUM_ACTIONS
 from hotdog_env.game.rules import Rules, RulesLike, check_players
-from hotdog_env.support.arrays import Array
-from hotdog_env.support.errors import HotDogError, brief
-from hotdog_env.support.extras import require_extra
+from hotdog_env.support.common import Array
+from hotdog_env.support.errors import HotDogError, brief, require_extra
 from hotdog_env.support.files import StrPath
 from hotdog_train.modules import layer_of, network_of_module
 

@@ -7,8 +7,15 @@ import typing
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from hotdog_env.support.checks import is_list, one_of, real_number, switch, whole_number
-from hotdog_env.support.errors import HotDogError, brief
+from hotdog_env.support.errors import (
+    HotDogError,
+    brief,
+    is_list,
+    one_of,
+    real_number,
+    switch,
+    whole_number,
+)
 
 
 def setting(

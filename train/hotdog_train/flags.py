@@ -6,9 +6,7 @@ import sys
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from hotdog_agents.console.exits import run_guarded
-from hotdog_agents.console.output import ProgressBar
-from hotdog_agents.console.parsing import Parser, add_trust_flag, count
+from hotdog_agents.console import Parser, ProgressBar, add_trust_flag, count, run_guarded
 from hotdog_train.algorithms.choosing import BEST_REPLIES, BUILT_IN
 from hotdog_train.fields import Setting
 from hotdog_train.runs.train_settings import (

@@ -9,12 +9,10 @@ import numpy as np
 
 from hotdog_agents.policies.networks.network import ACTIVATIONS, Network, forward
 from hotdog_env.game.actions import NUM_ACTIONS
-from hotdog_env.game.rules import Rules
-from hotdog_env.game.stored_rules import label
+from hotdog_env.game.rules import Rules, label
 from hotdog_env.observation.layout import Layout, layout_of_width
-from hotdog_env.support.arrays import Array
-from hotdog_env.support.errors import HotDogError, brief
-from hotdog_env.support.extras import require_extra
+from hotdog_env.support.common import Array
+from hotdog_env.support.errors import HotDogError, brief, require_extra
 
 PROBES = 64  # random inputs on which the copy must agree with the module
 TOLERANCE = 1e-3  # relative to the outputs' size: far above rounding, far below any other function

@@ -5,7 +5,7 @@ from typing import Any
 from hotdog_env import hotdog_v1
 from hotdog_env.game.actions import NUM_ACTIONS
 from hotdog_env.observation.layout import VERSION, check_version
-from hotdog_env.support.extras import require_extra
+from hotdog_env.support.errors import require_extra
 
 require_extra("rllib", "hotdog_train.rllib")
 

@@ -5,9 +5,8 @@ import os
 from typing import Any
 
 from hotdog_agents.policies.loading import load_agent, path_as_agent
-from hotdog_env.game.rules import Rules, check_players
+from hotdog_env.game.rules import SUITES, Rules, check_players
 from hotdog_env.game.start import check_start
-from hotdog_env.game.stored_rules import SUITES
 from hotdog_env.observation.layout import PORTABLE, Layout, several_layouts
 from hotdog_env.rollout.policy import AgentLike, AnyPolicy, is_policy
 from hotdog_env.support.errors import HotDogError, brief

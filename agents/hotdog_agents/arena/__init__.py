@@ -4,6 +4,4 @@ A *deal* is one seed's dice and coins, played once in each order of the seats. A
 many agents as there are seats. A tournament schedules each line-up's deals as *jobs*, has them
 played here, in worker processes or on Ray, and adds up their *tallies* into a `BenchResult`.
 docs/benchmarking.md gives the method.
-
-It may import `outputs`, `parallel`, `policies`, `solver` and `hotdog_env`, and never `judge`.
 """

@@ -10,12 +10,11 @@ from pathlib import Path
 from typing import IO
 
 from hotdog_agents.arena.lineup import Contest, Job, JobResult
-from hotdog_agents.arena.tally import Tally
+from hotdog_agents.arena.statistics import Tally
 from hotdog_agents.policies.identity import may_resume, work_key
 from hotdog_agents.solver.storage import cache_folder
-from hotdog_env.game.stored_rules import as_dict
-from hotdog_env.support.errors import HotDogError
-from hotdog_env.support.extras import versions
+from hotdog_env.game.rules import as_dict
+from hotdog_env.support.errors import HotDogError, versions
 from hotdog_env.support.files import atomic_writer, write_atomically
 
 _README = "Line-ups of unfinished runs of hotdog bench. Safe to delete.\n"

@@ -7,9 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hotdog_agents.arena.luck import Luck
-from hotdog_agents.arena.resampled_luck import ResampledLuck
-from hotdog_agents.arena.tally import (
+from hotdog_agents.arena.luck import Luck, ResampledLuck
+from hotdog_agents.arena.statistics import (
     DECISIONS,
     REFILLS,
     STOP_SCORES,
@@ -21,15 +20,15 @@ from hotdog_agents.arena.tally import (
 )
 from hotdog_agents.policies.networks.value_network import ValueNetwork
 from hotdog_agents.solver.model.value_function import ValueFunction
+from hotdog_env import Rules
 from hotdog_env.engine.jit import kernel
 from hotdog_env.engine.rules import is_asked, is_deciding, score
 from hotdog_env.game.actions import REFILL, STOP
-from hotdog_env.game.rules import Rules
 from hotdog_env.observation.layout import Layout
 from hotdog_env.rollout.policy import AnyPolicy
 from hotdog_env.rollout.runner import Recorder, Runner, StepListener
 from hotdog_env.rollout.tables import TableBatch
-from hotdog_env.support.arrays import Array
+from hotdog_env.support.common import Array
 
 LuckCounter = Luck | ResampledLuck
 

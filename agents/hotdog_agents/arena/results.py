@@ -9,12 +9,10 @@ import numpy as np
 
 from hotdog_agents.arena import statistics
 from hotdog_agents.arena.lineup import Contest
-from hotdog_agents.arena.statistics import Interval
-from hotdog_agents.arena.tally import DECISIONS, REFILLS, STOP_SCORES, STOPS, Tallies
+from hotdog_agents.arena.statistics import DECISIONS, REFILLS, STOP_SCORES, STOPS, Interval, Tallies
 from hotdog_agents.policies.text.policy import TextPolicy, Usage
-from hotdog_env.game.rules import Rules
-from hotdog_env.game.stored_rules import as_dict
-from hotdog_env.support.extras import versions
+from hotdog_env.game.rules import Rules, as_dict
+from hotdog_env.support.errors import versions
 
 FORMAT = "casino-hotdog-results"
 FORMAT_VERSION = 1

@@ -9,11 +9,10 @@ from collections.abc import Iterator
 from hotdog_agents.arena import statistics
 from hotdog_agents.arena.journal import Journal
 from hotdog_agents.arena.lineup import Contest, Job, JobResult, PlayJobs, seat_orders
-from hotdog_agents.arena.tally import Tallies
+from hotdog_agents.arena.statistics import Tallies
 from hotdog_agents.policies.mixture import text_policies
-from hotdog_env.support.checks import real_number, whole_number
-from hotdog_env.support.errors import HotDogError, OutOfCallsError
-from hotdog_env.support.progress import Progress, silent
+from hotdog_env.support.common import Progress, silent
+from hotdog_env.support.errors import HotDogError, OutOfCallsError, real_number, whole_number
 
 DEFAULT_GAMES = 10_000  # gives a win rate to within about one point
 MAX_GAMES = 10**10

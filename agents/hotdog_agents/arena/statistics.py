@@ -1,4 +1,4 @@
-"""Intervals and ratings.
+"""The totals of games, and from them win rates, ratings and their intervals.
 
 Games of one deal share their dice and coins, so the independent unit is the deal, and an agent's
 *score* in a deal is the share of its games that it won. A win rate is the mean score. Its interval
@@ -9,19 +9,88 @@ deals score alike, as at 0 and 100%.
 Ratings fit Bradley-Terry strengths s, by which agent i wins a game with chance s_i over the sum of
 s at its table (Luce's form, for more than two seats). Their covariance is the sandwich estimate
 over deals, which holds with pairing, and when no single ranking fits the results.
+
+The sums are whole numbers. Adding them up in any order gives the same result, which is why the
+batch size and the number of workers cannot change it.
 """
 
+import dataclasses
 import math
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import ndtri, softmax
 
-from hotdog_agents.arena.tally import UNIT, Tallies, Tally
-from hotdog_env.support.arrays import Array
-from hotdog_env.support.errors import HotDogError
+from hotdog_env import HotDogError
+from hotdog_env.support.common import Array
+
+UNIT = 2**32  # luck-free wins are fractions, and are counted in these parts of a win
+# The columns of `Tally.style`. STOP_SCORES sums the scores at which the agent stopped.
+DECISIONS, STOPS, STOP_SCORES, REFILLS = range(4)
+STYLE_COLUMNS = 4
+
+
+@dataclasses.dataclass(frozen=True)
+class Tally:
+    """Sums over some deals of one line-up. Tallies of the same line-up add with `+`.
+
+    The arrays hold Python integers (see `exact`), and index the agents by their place in the
+    line-up, whatever their seats.
+
+    Attributes:
+        deals: How many. A deal is one seed, played once in each order of the seats.
+        games: The deals times the orders.
+        truncated: The games that reached the limit on rounds, and so had no winner.
+        rounds: Of all the games.
+        wins: (agents,).
+        products: (agents, agents): two agents' wins in a deal, multiplied, and summed over deals.
+        luck_free: (2, agents): the sum of each deal's luck-free wins, and of their squares, in
+            `UNIT`s. Zeros if the luck was not taken out.
+        style: (agents, 4), with the columns above.
+        nanoseconds: (agents,): the time that each took to answer.
+    """
+
+    deals: int
+    games: int
+    truncated: int
+    rounds: int
+    wins: Array
+    products: Array
+    luck_free: Array
+    style: Array
+    nanoseconds: Array
+
+    @property
+    def games_per_deal(self) -> int:
+        """The number of seat orders."""
+        return self.games // self.deals
+
+    def __add__(self, other: "Tally") -> "Tally":
+        return Tally(**{name: own + getattr(other, name) for name, own in vars(self).items()})
+
+    def to_json(self) -> dict[str, Any]:
+        """The fields as integers and lists."""
+        return {name: np.asarray(value).tolist() for name, value in vars(self).items()}
+
+    @classmethod
+    def from_json(cls, stored: dict[str, Any]) -> "Tally":
+        """The tally that `to_json` stored."""
+        fields: dict[str, Any] = {
+            name: exact(value) if isinstance(value, list) else value
+            for name, value in stored.items()
+        }
+        return cls(**fields)
+
+
+Tallies = dict[tuple[int, ...], Tally]  # by the line-up's members
+
+
+def exact(values: Any) -> Array:
+    """The values as an array of Python's own integers, which cannot overflow."""
+    return np.array(np.asarray(values).tolist(), object)
+
 
 QUANTILES = (0.025, 0.975)  # the ends of a 95% interval
 Z = float(ndtri(QUANTILES[1]))

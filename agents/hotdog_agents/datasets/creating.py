@@ -18,14 +18,13 @@ from minari.namespace import create_namespace, list_local_namespaces
 from minari.storage import get_dataset_path
 
 from hotdog_agents.benchmark import bench
-from hotdog_agents.datasets.choosing import Match, match_in
 from hotdog_agents.datasets.environment import (
     default_expert,
     reference_scores,
     spec_of,
     with_unsigned_mask,
 )
-from hotdog_agents.datasets.episodes import as_buffer, episodes_of
+from hotdog_agents.datasets.episodes import Match, as_buffer, episodes_of, match_in
 from hotdog_agents.datasets.labels import (
     Labeller,
     labels_of,
@@ -33,14 +32,12 @@ from hotdog_agents.datasets.labels import (
     true_action_values,
 )
 from hotdog_env.game.actions import NUM_ACTIONS
-from hotdog_env.game.rules import MAX_PLAYERS, MIN_PLAYERS, Rules, RulesLike
-from hotdog_env.game.stored_rules import label
+from hotdog_env.game.rules import MAX_PLAYERS, MIN_PLAYERS, Rules, RulesLike, label
 from hotdog_env.observation.layout import Layout
 from hotdog_env.rollout.policy import AgentLike, name_of
-from hotdog_env.support.checks import whole_number
-from hotdog_env.support.errors import HotDogError, brief
+from hotdog_env.support.common import Progress, silent
+from hotdog_env.support.errors import HotDogError, brief, whole_number
 from hotdog_env.support.files import StrPath
-from hotdog_env.support.progress import Progress, silent
 
 DEFAULT_GAMES = 1000
 MAX_GAMES = 1_000_000  # tens of gigabytes, as Minari stores each episode by itself

@@ -8,15 +8,14 @@ import numpy as np
 from gymnasium.envs.registration import EnvSpec
 
 from hotdog_agents.benchmark import bench
-from hotdog_agents.datasets.choosing import Match
+from hotdog_agents.datasets.episodes import Match
 from hotdog_agents.policies.loading import names_a_file
 from hotdog_agents.policies.networks.shipped import shipped_network
 from hotdog_env.adapters.gym import HotDogEnv
 from hotdog_env.game.actions import NUM_ACTIONS
-from hotdog_env.game.rules import RulesLike
-from hotdog_env.game.stored_rules import as_dict
+from hotdog_env.game.rules import RulesLike, as_dict, expected_return
 from hotdog_env.rollout.policy import AgentLike, name_of
-from hotdog_env.support.progress import Progress
+from hotdog_env.support.common import Progress
 
 REFERENCE_GAMES = 10_000  # give a mean return to within about 0.02
 _STEPS_A_ROUND = 1000  # more than any real round takes. d3rlpy needs some limit on an episode.
@@ -123,9 +122,7 @@ def reference_scores(match: Match, expert: AgentLike, progress: Progress) -> dic
             fixed_seats=True,
             progress=progress,
         )
-        wins = result.agents[0].win_rate
-        losses = sum(opponent.win_rate for opponent in result.agents[1:])
-        return float(wins - losses / (len(agents) - 1))
+        return expected_return([each.win_rate for each in result.agents], seat=0)
 
     return {
         "ref_min_score": mean_return("random"),

@@ -4,8 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from hotdog_agents.datasets.choosing import Match
-from hotdog_agents.datasets.episodes import Episode
+from hotdog_agents.datasets.episodes import Episode, Match
 from hotdog_agents.policies.loading import load_agent
 from hotdog_agents.solver.model.positions import Positions
 from hotdog_agents.solver.model.size import two_player_rules
@@ -13,12 +12,11 @@ from hotdog_agents.solver.model.transitions import NUM_MOVES
 from hotdog_agents.solver.model.value_function import ValueFunction
 from hotdog_agents.solver.open.values import OpenValueFunction
 from hotdog_agents.solver.solution import load_value_function
+from hotdog_env import HotDogError
 from hotdog_env.game.actions import NUM_ACTIONS, TAKE_DIE_0
 from hotdog_env.rollout.asking import distribution_fault
 from hotdog_env.rollout.policy import has_memory
-from hotdog_env.support.arrays import Array
-from hotdog_env.support.errors import HotDogError
-from hotdog_env.support.progress import Progress
+from hotdog_env.support.common import Array, Progress
 
 # From n decisions' observations, masks and actions, to an (n, 5) array.
 Labeller = Callable[[Array, Array, Array], Array]

@@ -13,11 +13,10 @@ import threading
 
 import numpy as np
 
+from hotdog_env import HotDogError, Policy
 from hotdog_env.observation.layout import Layout
 from hotdog_env.rollout.asking import ask
-from hotdog_env.rollout.policy import Policy
-from hotdog_env.support.arrays import Array
-from hotdog_env.support.errors import HotDogError
+from hotdog_env.support.common import Array
 
 MAX_QUESTIONS = 8192  # in one call to the agent: enough to hide its overhead, in a few megabytes
 

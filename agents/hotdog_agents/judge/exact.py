@@ -18,10 +18,9 @@ from hotdog_agents.solver.exact.visits import check_within_limit, games_of
 from hotdog_agents.solver.model.race_pass import MAX_THREADS
 from hotdog_agents.solver.model.size import EXACT_PRECISION, GameSize, chance_of_limit
 from hotdog_agents.solver.storage import checkpoints
-from hotdog_env.game.stored_rules import as_dict
+from hotdog_env.game.rules import as_dict
 from hotdog_env.observation.layout import Layout
-from hotdog_env.support.arrays import Array
-from hotdog_env.support.progress import Progress
+from hotdog_env.support.common import Array, Progress
 
 RESPONSE_NAME = "best response"
 FEWEST_SETS_TO_KEEP = 200_000  # a smaller game is sooner judged again than kept in a checkpoint

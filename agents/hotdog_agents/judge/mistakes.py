@@ -27,8 +27,7 @@ from hotdog_agents.solver.model.race_pass import pass_through
 from hotdog_env import describe
 from hotdog_env.game.actions import DRAW, STOP, TAKE_DIE_0, Action
 from hotdog_env.observation.layout import Layout
-from hotdog_env.support.arrays import Array
-from hotdog_env.support.progress import Progress
+from hotdog_env.support.common import Array, Progress
 
 _VERBS = {
     Action.STOP: ("stops", "stopping"),
@@ -120,7 +119,7 @@ class Survey:
         sets = self._profile.sets
         frequency, wrong, cost = (np.sum(part, axis=0)[: len(sets)] for part in self._parts()[:3])
         stopping = frequency[:, STOP] - wrong[:, STOP] + wrong[:, DRAW]
-        scores = sets.sides.scores[sets.sides.transitions.level[sets.side]]
+        scores = sets.sides.scores[sets.sides.transitions.rank[sets.side]]
         return Stopping(scores, sets.coins, frequency.sum(axis=1), stopping, cost.sum(axis=1))
 
     def mistakes(self, count: int) -> tuple[Mistake, ...]:

@@ -21,7 +21,7 @@ from hotdog_agents.solver.hidden.information_sets import ROOT
 from hotdog_env.engine.jit import kernel
 from hotdog_env.game.actions import DRAW, STOP
 from hotdog_env.observation.layout import Layout
-from hotdog_env.support.arrays import Array
+from hotdog_env.support.common import Array
 
 BLOCK_ROWS = 64  # OpenBLAS multiplies matrices this small without copying them, at twice the speed
 CHUNK_ROWS = 16 * BLOCK_ROWS  # few enough to stay in the processor's cache from layer to layer

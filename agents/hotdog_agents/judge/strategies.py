@@ -24,7 +24,7 @@ from hotdog_env.game.actions import DRAW, STOP, TAKE_DIE_0, TAKE_DIE_1
 from hotdog_env.observation.layout import Layout
 from hotdog_env.observation.writer import observe_seats
 from hotdog_env.rollout.policy import AnyPolicy, name_of
-from hotdog_env.support.arrays import Array
+from hotdog_env.support.common import Array
 
 # An agent is taken to stop, unasked, where it comes less often than this. With the presets' 143
 # hands, that moves a round's value by less than 2e-10 of its stakes for each rival.

@@ -26,15 +26,13 @@ from hotdog_agents.solver.model.size import MAX_BYTES, GameSize
 from hotdog_env.engine.jit import kernel
 from hotdog_env.engine.state import NO_SEAT
 from hotdog_env.game.actions import DRAW, NUM_ACTIONS, STOP, TAKE_DIE_0, TAKE_DIE_1
-from hotdog_env.game.rules import Rules, RulesLike
-from hotdog_env.game.stored_rules import label
+from hotdog_env.game.rules import Rules, RulesLike, label
 from hotdog_env.observation.layout import Layout
 from hotdog_env.observation.reader import ObservationReader
 from hotdog_env.rollout.policy import AgentLike, name_of
-from hotdog_env.support.arrays import Array
+from hotdog_env.support.common import Array, Progress, silent
 from hotdog_env.support.errors import HotDogError, brief
 from hotdog_env.support.memory import check_fits
-from hotdog_env.support.progress import Progress, silent
 
 MAX_ROWS = 40_000_000  # evaluating so many takes about 5 GB, the policy included
 SUM_TOLERANCE = 1e-4  # room for rows that were added up in float32
@@ -81,8 +79,8 @@ class TabularGame:
 
     Example:
         >>> game = TabularGame("poker-hand", num_players=2)
-        >>> found = game.evaluate(game.tabulate("threshold:4"),
-        rivals=game.tabulate("threshold:12")) >>> round(found.win_chance, 4)
+        >>> timid, bold = game.tabulate("threshold:4"), game.tabulate("threshold:12")
+        >>> round(game.evaluate(timid, rivals=bold).win_chance, 4)
         0.4208
 
     Args:
@@ -345,9 +343,8 @@ def _fill_rows(
     picks = played.endings[:, seat, seconds]  # how often it comes to each
     by_die = pick_values[:, seat, seconds]
     for place, second in enumerate(seconds):
-        if (
-            second != NO_SEAT and not picks[:, place].all()
-        ):  # a rival that never stops is never second
+        # A rival that never stops is never second.
+        if second != NO_SEAT and not picks[:, place].all():
             stopping = (played.rounds.reach(second) * played.strategies[:, second]).any(axis=1)
             by_die[~stopping, place] = 0
 

@@ -13,8 +13,7 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
-from hotdog_env.support.errors import HotDogError
-from hotdog_env.support.extras import require_extra
+from hotdog_env.support.errors import HotDogError, require_extra
 
 _LOCAL = "local"  # the address at which Ray starts an instance of its own
 _NO_USAGE_STATISTICS = {"RAY_USAGE_STATS_ENABLED": "0"}

@@ -24,8 +24,7 @@ import cloudpickle
 from threadpoolctl import threadpool_limits
 
 from hotdog_agents.parallel.cluster import ray_cluster
-from hotdog_env.support.errors import HotDogError
-from hotdog_env.support.extras import versions
+from hotdog_env.support.errors import HotDogError, versions
 
 JOBS_PER_WORKER = 2  # one under way and one waiting, so that no worker stands idle
 MAX_RETRIES = 5  # on Ray, of a job whose worker has died

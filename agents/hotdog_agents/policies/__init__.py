@@ -2,6 +2,4 @@
 
 An *agent* is whatever a user may name: a word such as `odds`, a path, or an object. A *policy* is
 the loaded object, which maps observations and masks to probabilities.
-
-It may import `solver` and `hotdog_env`.
 """

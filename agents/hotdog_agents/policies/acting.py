@@ -10,7 +10,7 @@ from hotdog_env.game.actions import NUM_ACTIONS, Action
 from hotdog_env.game.rules import RulesLike
 from hotdog_env.rollout.asking import distribution_fault
 from hotdog_env.rollout.policy import AgentLike, has_memory, name_of
-from hotdog_env.support.arrays import Array
+from hotdog_env.support.common import Array
 from hotdog_env.support.errors import HotDogError, brief
 
 

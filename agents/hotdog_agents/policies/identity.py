@@ -9,7 +9,7 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from hotdog_env.support.checks import switch
+from hotdog_env.support.errors import switch
 
 
 def identity_of(policy: object) -> str | None:

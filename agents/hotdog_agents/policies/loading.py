@@ -36,16 +36,14 @@ from hotdog_env.game.rules import (
     Rules,
     RulesLike,
     check_players,
+    label,
     without_round_limit,
 )
-from hotdog_env.game.stored_rules import label
 from hotdog_env.observation.layout import PORTABLE, Layout
 from hotdog_env.rollout.policy import AgentLike, AnyPolicy, is_policy, name_of
-from hotdog_env.support.checks import switch
-from hotdog_env.support.errors import HotDogError, brief, suggestion
-from hotdog_env.support.extras import require_extra
+from hotdog_env.support.common import Progress, silent
+from hotdog_env.support.errors import HotDogError, brief, require_extra, suggestion, switch
 from hotdog_env.support.files import StrPath
-from hotdog_env.support.progress import Progress, silent
 
 BUILT_IN = (
     "random",
@@ -213,9 +211,7 @@ def _fitted(policy: Any, name: str, game: Layout, allow_other_rules: bool) -> An
         _check_game(made_for, name, game, may_try, allow_other_rules)
         is_adapted = made_for.features == PORTABLE or not _same_game(made_for.rules, game.rules)
         if type(policy) is Network and is_adapted:
-            policy = policy.for_rules(
-                game.rules
-            )  # an agent of this game, wherever it is seated next
+            policy = policy.for_rules(game.rules)  # for wherever it is seated next
     fitted: AnyPolicy = policy
     return fitted
 

@@ -19,9 +19,8 @@ from hotdog_env.game.rules import MAX_PLAYERS, Rules, RulesLike, check_players
 from hotdog_env.observation.layout import Layout
 from hotdog_env.observation.reader import ObservationReader
 from hotdog_env.rollout.policy import AgentLike, has_memory, name_of
-from hotdog_env.support.arrays import Array
-from hotdog_env.support.checks import real_number
-from hotdog_env.support.errors import HotDogError, brief
+from hotdog_env.support.common import Array
+from hotdog_env.support.errors import HotDogError, brief, real_number
 
 WEIGHTS_TOLERANCE = 1e-6  # room for weights that come from a solver, or are float32
 MAX_NAMED_MEMBERS = 3

@@ -2,7 +2,7 @@
 
 from hotdog_agents.policies.identity import digest
 from hotdog_agents.solver.model.value_function import ValueFunction
-from hotdog_env.support.arrays import Array
+from hotdog_env.support.common import Array
 
 
 class Optimal:

@@ -19,11 +19,10 @@ from hotdog_agents.solver.model.race import race_of
 from hotdog_agents.solver.model.size import MAX_BYTES, GameSize
 from hotdog_agents.solver.model.transitions import OWN
 from hotdog_env.game.actions import DRAW, STOP, TAKE_DIE_0, TAKE_DIE_1
-from hotdog_env.game.rules import Rules
-from hotdog_env.game.stored_rules import as_dict
+from hotdog_env.game.rules import Rules, as_dict
 from hotdog_env.observation.layout import Layout
 from hotdog_env.observation.reader import ObservationReader
-from hotdog_env.support.arrays import Array
+from hotdog_env.support.common import Array
 from hotdog_env.support.errors import HotDogError, brief
 from hotdog_env.support.files import StrPath, write_atomically
 

@@ -60,7 +60,7 @@ def trusted_class(name: str, path: object, trust_code: bool = False) -> Any:
 
 
 def find_class(name: str, what: str) -> Any:
-    """As `import_object`, for a `class_name`. The running script is not imported a second time."""
+    """Import the class of a `class_name`. The running script is not imported a second time."""
     module, _, qualified = name.partition(":")
     if module == Path(getattr(sys.modules["__main__"], "__file__", "")).stem:
         name = f"__main__:{qualified}"

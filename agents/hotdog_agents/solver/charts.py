@@ -25,7 +25,7 @@ from hotdog_agents.solver.open.values import OpenValueFunction
 from hotdog_env.engine.state import face_of
 from hotdog_env.game.actions import DRAW, STOP
 from hotdog_env.game.rules import Face
-from hotdog_env.support.arrays import Array
+from hotdog_env.support.common import Array
 
 MAX_CELLS = 80  # along the axis of scores; beyond it, neighbouring scores share a cell
 LEAST_REACH = 1e-3  # a cell that is met less often is left out: the solution says little of it
@@ -51,7 +51,7 @@ def stop_chances(
     pairs, weights = _weighted_pairs(layers, rival_stopped)
     stops = _mean_stop_chance(value_function, spaces, pairs)
 
-    scores, rivals_scores = sides.scores[sides.transitions.level[pairs]].T
+    scores, rivals_scores = sides.scores[sides.transitions.rank[pairs]].T
     leads = scores - rivals_scores
     width = math.ceil(scores.max() / MAX_CELLS)
     edges = [_cell_edges(scores, width), _cell_edges(leads, width)]
@@ -62,8 +62,8 @@ def stop_chances(
 
 def _weighted_pairs(layers: Layers, rival_stopped: bool) -> tuple[Array, Array]:
     """(n, 2) the roller's side and the other's after equally many draws, and (n,) their chances."""
-    # A stopped side's number is its level. A rival with no score is taken to have the lowest.
-    rivals_side = np.maximum(layers.level, 1) if rival_stopped else layers.side
+    # A stopped side's number is its rank. A rival with no score is taken to have the lowest.
+    rivals_side = np.maximum(layers.rank, 1) if rival_stopped else layers.side
     pairs, weights = [], []
     chances = np.ones(1)  # of each hand in the layer
     for depth in range(1, len(layers.first) - 1):
@@ -140,7 +140,7 @@ def _chart(value_function: HiddenValueFunction, spaces: Spaces, roll: int) -> St
     number = value_function.round_number(*spaces, np.array([roll]))
     strategies = value_function.strategies(number)
     own_reach = HiddenRounds(sets, strategies, np.array([ROLLER])).reach(ROLLER)[0]
-    scores = sides.scores[sides.transitions.level[sets.side]]
+    scores = sides.scores[sides.transitions.rank[sets.side]]
     width = int(np.ceil(sides.scores[-1] / MAX_CELLS))
     edges = [_cell_edges(sides.scores[1:], width), _cell_edges(sets.coins[1:], 1)]
 

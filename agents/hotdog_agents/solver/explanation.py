@@ -9,11 +9,11 @@ from hotdog_agents.solver.model.size import check_round_limit, two_player_rules
 from hotdog_agents.solver.model.transitions import NUM_MOVES, OWN
 from hotdog_agents.solver.model.value_function import ValueFunction
 from hotdog_agents.solver.solution import load_value_function
+from hotdog_env import HotDogError
 from hotdog_env.game.actions import NUM_ACTIONS, STOP, TAKE_DIE_0, Action
 from hotdog_env.game.rules import Rules, RulesLike
 from hotdog_env.rollout.policy import one_hot
-from hotdog_env.support.arrays import Array
-from hotdog_env.support.errors import HotDogError
+from hotdog_env.support.common import Array
 
 # With hidden coins, after a move that the rival should never make, the equilibrium's answer is
 # there to deter that move, and need not be the best against a slip. Where it falls short of the

@@ -33,10 +33,8 @@ from hotdog_agents.solver.storage import (
     tightest_stored_bounds,
 )
 from hotdog_env.game.rules import Rules, RulesLike, check_players, without_round_limit
-from hotdog_env.support.arrays import Array
-from hotdog_env.support.checks import real_number, whole_number
-from hotdog_env.support.errors import HotDogError, brief
-from hotdog_env.support.progress import Progress, silent
+from hotdog_env.support.common import Array, Progress, silent
+from hotdog_env.support.errors import HotDogError, brief, real_number, whole_number
 
 SOLVE_GAP = 0.01
 HIDDEN_GAP = 1e-4  # with hidden coins, a wider gap would save little time

@@ -21,13 +21,10 @@ import platformdirs
 import safetensors.numpy
 
 from hotdog_agents.solver.model.sweeps import ValueBounds
-from hotdog_env.game.rules import Rules
-from hotdog_env.game.stored_rules import as_dict
-from hotdog_env.support.arrays import Array
-from hotdog_env.support.errors import HotDogError
-from hotdog_env.support.extras import versions
+from hotdog_env.game.rules import Rules, as_dict
+from hotdog_env.support.common import Array, Progress
+from hotdog_env.support.errors import HotDogError, versions
 from hotdog_env.support.files import write_atomically
-from hotdog_env.support.progress import Progress
 
 SOLUTION_FORMAT = 1
 SHIPPED = Path(__file__).parent.parent / "data"

@@ -7,16 +7,15 @@ import argparse
 
 from hotdog_agents import BenchResult, bench, win_chances
 from hotdog_agents.arena.schedule import DEFAULT_BATCH_SIZE, DEFAULT_GAMES
-from hotdog_agents.console.output import note
-from hotdog_agents.console.parsing import count
+from hotdog_agents.console import count, note
 from hotdog_agents.judge.methods import seat_agents
 from hotdog_agents.outputs import OutputError
 from hotdog_agents.policies.mixture import checked_usage
 from hotdog_app.commands import outputs, shared_flags, suites
 from hotdog_app.reports.page import to_html
 from hotdog_app.reports.text import print_results, to_csv
-from hotdog_env.game.stored_rules import as_dict, label
-from hotdog_env.support.errors import HotDogError
+from hotdog_env import HotDogError
+from hotdog_env.game.rules import as_dict, label
 from hotdog_env.support.text import printable
 
 # The flags that are about games that are played.

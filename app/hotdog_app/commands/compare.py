@@ -9,14 +9,13 @@ import functools
 from collections.abc import Callable
 from pathlib import Path
 
-from hotdog_agents.console.output import note
-from hotdog_agents.console.parsing import count
+from hotdog_agents.console import count, note
 from hotdog_agents.outputs import Kind
 from hotdog_app.commands import outputs, shared_flags, suites
-from hotdog_app.reports.comparison import print_comparison
-from hotdog_env.support.errors import HotDogError
+from hotdog_app.reports.text import print_comparison
+from hotdog_env import HotDogError
+from hotdog_train import Comparison
 from hotdog_train.studies.comparing import MATCH_GAMES, RESPONSE_MINUTES, compare
-from hotdog_train.studies.comparison import Comparison
 from hotdog_train.studies.measures import AGAINST_ODDS, EXACT, LEARNED
 
 FIGURE_FORMATS = ("pdf", "svg", "png")

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from importlib.metadata import version
 
-from hotdog_agents.console.parsing import Parser, add_trust_flag
+from hotdog_agents.console import Parser, add_trust_flag
 from hotdog_agents.policies.trust import no_class_named
 from hotdog_app.commands import bench, compare, exploit, play, replay, shared_flags, solve, train
 

@@ -9,10 +9,9 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from hotdog_agents.console.output import ProgressBar, note
+from hotdog_agents.console import ProgressBar, note
 from hotdog_agents.outputs import Kind, check_output, marked
-from hotdog_env.support.checks import one_of
-from hotdog_env.support.errors import HotDogError
+from hotdog_env.support.errors import HotDogError, one_of
 from hotdog_env.support.files import write_atomically
 
 PLOT_ENDINGS = (".png", ".svg", ".pdf")

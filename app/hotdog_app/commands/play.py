@@ -5,9 +5,8 @@ import contextlib
 import secrets
 import tempfile
 
-from hotdog_agents.benchmark import bench
-from hotdog_agents.console.output import note
-from hotdog_agents.console.parsing import count
+from hotdog_agents import bench
+from hotdog_agents.console import count, note
 from hotdog_agents.outputs import check_destination
 from hotdog_agents.policies.loading import load_agents
 from hotdog_agents.policies.networks.shipped import shipped_network
@@ -17,11 +16,9 @@ from hotdog_app.commands import outputs, shared_flags
 from hotdog_app.play.coach import Coach, StandIn
 from hotdog_app.play.match import Match
 from hotdog_app.terminal.game import play_match
-from hotdog_env.game.rules import Rules
+from hotdog_env import Rules
 from hotdog_env.records.writing import check_appendable
-from hotdog_env.support.checks import whole_number
-from hotdog_env.support.errors import HotDogError
-from hotdog_env.support.extras import require_extra
+from hotdog_env.support.errors import HotDogError, require_extra, whole_number
 from hotdog_env.support.files import append_lines
 
 DEFAULT_PORT = 8244

@@ -7,16 +7,13 @@ import argparse
 import dataclasses
 import itertools
 
-from hotdog_agents.console.output import note
-from hotdog_agents.console.parsing import count
+from hotdog_agents.console import count, note
 from hotdog_app.commands import outputs, shared_flags
 from hotdog_app.play.listing import no_such_game, summary
 from hotdog_app.terminal.replay import ShownGame, list_games, show_replay, step_through
 from hotdog_env.records.reading import Entry, read_entries
 from hotdog_env.render.renderer import gif
-from hotdog_env.support.checks import whole_number
-from hotdog_env.support.errors import HotDogError
-from hotdog_env.support.extras import require_extra
+from hotdog_env.support.errors import HotDogError, require_extra, whole_number
 
 MAX_GAME_NUMBER = 10**12
 MAX_GIF_FRAMES = 600  # they are all held in memory

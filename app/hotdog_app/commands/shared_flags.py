@@ -4,13 +4,11 @@ import argparse
 import contextlib
 from collections.abc import Iterator, Sequence
 
-from hotdog_agents.console.output import note
-from hotdog_agents.console.parsing import count
+from hotdog_agents.console import count, note
 from hotdog_agents.policies.loading import BUILT_IN, chat_options, game_of
 from hotdog_agents.policies.text.chat import CONCURRENCY, MAX_CALLS, TIMEOUT_SECONDS
-from hotdog_env.game.rules import Rules
-from hotdog_env.game.stored_rules import label
-from hotdog_env.support.checks import real_number
+from hotdog_env.game.rules import Rules, label
+from hotdog_env.support.errors import real_number
 
 AGENT_HELP = (
     f"{', '.join(BUILT_IN)}, an agent file, a run folder, package.module:name, or a "

@@ -2,9 +2,9 @@
 
 import argparse
 
-from hotdog_agents.console.output import note
+from hotdog_agents import Equilibrium
+from hotdog_agents.console import note
 from hotdog_agents.policies.loading import game_of
-from hotdog_agents.solver.exact.equilibrium import Equilibrium
 from hotdog_agents.solver.solution import (
     SOLVE_GAP,
     SOLVE_MINUTES,
@@ -14,8 +14,8 @@ from hotdog_agents.solver.solution import (
 )
 from hotdog_app.commands import outputs, shared_flags
 from hotdog_app.reports.solution import draw_solution
-from hotdog_env.game.stored_rules import as_dict, label
-from hotdog_env.support.errors import HotDogError
+from hotdog_env import HotDogError
+from hotdog_env.game.rules import as_dict, label
 
 
 def add_flags(parser: argparse.ArgumentParser) -> None:

@@ -8,9 +8,8 @@ from typing import Any
 from hotdog_agents.policies.loading import game_of
 from hotdog_agents.suites import SPLITS, suite_exploitability, suite_win_rates
 from hotdog_app.commands import outputs
-from hotdog_env.game.rules import Rules
-from hotdog_env.game.stored_rules import SUITES, as_dict, rule_suite
-from hotdog_env.support.errors import HotDogError
+from hotdog_env import HotDogError
+from hotdog_env.game.rules import SUITES, Rules, as_dict, rule_suite
 from hotdog_env.support.text import printable
 
 

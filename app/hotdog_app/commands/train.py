@@ -7,15 +7,13 @@ from typing import Any
 from rich.table import Table as Grid
 
 from hotdog_agents import AgentResult, bench
-from hotdog_agents.console.exits import INTERRUPTED
-from hotdog_agents.console.output import note, plain_console
-from hotdog_agents.console.parsing import Parser, count
+from hotdog_agents.console import INTERRUPTED, Parser, count, note, plain_console
 from hotdog_agents.policies.loading import path_as_agent, runs_code
 from hotdog_agents.policies.networks.agent_file import stored_class
 from hotdog_app.commands import outputs, shared_flags
-from hotdog_app.reports.sheets import format_rate
-from hotdog_env.game.stored_rules import as_dict
-from hotdog_env.support.errors import HotDogError
+from hotdog_app.reports.tables import format_rate
+from hotdog_env import HotDogError
+from hotdog_env.game.rules import as_dict
 from hotdog_env.support.text import printable
 from hotdog_train import Run, train, train_seeds
 from hotdog_train.algorithms.choosing import BUILT_IN

@@ -1,4 +1,4 @@
 """What the terminal and the browser share: one game being played or replayed, and its coach.
 
-Nothing here prints or knows of HTTP. It may import `hotdog_agents` and `hotdog_env`.
+Nothing here prints or knows of HTTP.
 """

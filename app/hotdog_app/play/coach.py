@@ -9,16 +9,14 @@ import dataclasses
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from hotdog_agents.policies.loading import load_agent
+from hotdog_agents import load_agent
 from hotdog_agents.solver.explanation import Explanation, explain_position
 from hotdog_agents.solver.model.value_function import ValueFunction
 from hotdog_app.play.decisions import PUPIL, RIVAL, Decision, best_actions
 from hotdog_app.play.outlook import awaits_decision
 from hotdog_app.play.review import Review
-from hotdog_env import Action, Table
-from hotdog_env.game.rules import Rules
-from hotdog_env.support.arrays import Array
-from hotdog_env.support.errors import HotDogError
+from hotdog_env import Action, HotDogError, Rules, Table
+from hotdog_env.support.common import Array
 
 LEAST_SHARE = 1e-6  # of perfect play's moves; anything less is the solver's own error
 

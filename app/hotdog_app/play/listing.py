@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from typing import Any, TypeVar
 
 from hotdog_env import HotDogError
-from hotdog_env.game.stored_rules import NewerFormatError
+from hotdog_env.game.rules import NewerFormatError
 from hotdog_env.records.game_record import check_game
 from hotdog_env.records.reading import Entry
 

@@ -1,4 +1,4 @@
-"""One game between agents and, in seat 0, perhaps a person."""
+"""One game, being played or replayed."""
 
 import contextlib
 import functools
@@ -8,13 +8,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from hotdog_agents import GameRecord, TextPolicy
 from hotdog_agents.policies.loading import file_hash
-from hotdog_agents.policies.text.policy import TextPolicy
-from hotdog_app.play.outlook import Curtain, as_shown, lies_face_down
+from hotdog_app.play.outlook import Curtain, as_shown, lies_face_down, told_tables
+from hotdog_env import Rules, Table
 from hotdog_env.game.actions import DRAW, STOP
-from hotdog_env.game.rules import Rules
-from hotdog_env.game.views import Table
 from hotdog_env.observation.layout import Layout
+from hotdog_env.records.game_record import last_observations
 from hotdog_env.records.writing import header_line, without_last_draws
 from hotdog_env.render.text import YOU
 from hotdog_env.rollout.asking import BadAgentError
@@ -22,9 +22,8 @@ from hotdog_env.rollout.kernels import EXTERNAL
 from hotdog_env.rollout.policy import AnyPolicy
 from hotdog_env.rollout.runner import Recorder, Runner
 from hotdog_env.rollout.tables import TableBatch
-from hotdog_env.support.arrays import Array
-from hotdog_env.support.errors import HotDogError, OutOfCallsError
-from hotdog_env.support.extras import versions
+from hotdog_env.support.common import Array
+from hotdog_env.support.errors import HotDogError, OutOfCallsError, versions
 
 _versions = functools.cache(versions)  # reading them takes longer than writing a game down
 _table_numbers = itertools.count()  # so that an agent with memory can tell matches apart
@@ -212,3 +211,63 @@ class Match:
         if not with_secrets and lies_face_down(self.table(), self.rules, self.person):
             line = without_last_draws(line)
         return header + line
+
+
+class Replay:
+    """A recorded game that is stepped through as a `Match` is.
+
+    Args:
+        record: The game.
+        text: A record file that holds this game alone, to be handed back by `record`.
+
+    Raises:
+        HotDogError: The recorded game breaks its rules, or nothing happened in it.
+    """
+
+    person = False
+
+    def __init__(self, record: GameRecord, text: str) -> None:
+        self.rules = record.rules
+        self.names = list(record.seats)
+        self._record = record
+        self._text = text
+        self._arrays = record.arrays()
+        self._steps_played = 0
+        # The frames of the opening, and then those of each step.
+        self._frames: list[list[Table]] = [[]]
+        for table in told_tables(record):
+            if table.events[0].kind != "roll":  # a new round follows from the same decision
+                self._frames.append([])
+            self._frames[-1].append(table)
+        self._curtain = Curtain(self.rules, person=self.names[0] == YOU)
+        self._opening, _ = self._curtain.show(self._frames[0])
+
+    @property
+    def ended(self) -> bool:
+        """Whether the record has no more steps. Its game may be unfinished."""
+        return self._steps_played == len(self._frames) - 1
+
+    def opening(self) -> list[Table]:
+        """What happened before the first decision."""
+        return self._opening
+
+    def is_asked(self) -> bool:
+        """Never: whoever watches has no decisions."""
+        return False
+
+    def show(self) -> tuple[Array, Array]:
+        """Every seat's observation, float32 (seats, features), and mask, int8 (seats, 5)."""
+        if self.ended:
+            return last_observations(self._record)
+        step = self._steps_played
+        return self._arrays["observations"][step], self._arrays["masks"][step]
+
+    def step(self, action: int) -> Step:
+        """Play the next recorded step, whatever `action` is. A record holds no agent's mix."""
+        actions = self._arrays["actions"][self._steps_played].tolist()
+        self._steps_played += 1
+        return Step(actions, [], *self._curtain.show(self._frames[self._steps_played]))
+
+    def record(self, with_secrets: bool) -> str:
+        """The whole game, which has no secret to keep from whoever gave it."""
+        return self._text

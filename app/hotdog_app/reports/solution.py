@@ -4,15 +4,14 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from hotdog_agents import Solution
 from hotdog_agents.solver.charts import most_bluffed_round, stop_chances
 from hotdog_agents.solver.hidden.values import HiddenValueFunction
 from hotdog_agents.solver.model.race import Spaces
 from hotdog_agents.solver.model.value_function import ValueFunction
 from hotdog_agents.solver.open.values import OpenValueFunction
-from hotdog_agents.solver.solution import Solution
-from hotdog_env.game.rules import PRESETS
-from hotdog_env.game.stored_rules import label
-from hotdog_env.support.arrays import Array
+from hotdog_env.game.rules import PRESETS, label
+from hotdog_env.support.common import Array
 
 UNREACHED_COLOUR = "#d9d9d9"
 BLUFF_COLOUR = "#d62728"

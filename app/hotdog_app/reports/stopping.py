@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from hotdog_agents.judge.mistakes import Stopping
-from hotdog_env.support.arrays import Array
+from hotdog_env.support.common import Array
 
 UNREACHED_COLOUR = "#d9d9d9"
 COST_COLOUR = "#d62728"

@@ -1,4 +1,4 @@
-"""The results of `bench` as text: a table for the terminal, and CSV."""
+"""Results in the terminal: a benchmark's, and a comparison's."""
 
 import json
 from typing import Any
@@ -6,9 +6,13 @@ from typing import Any
 from rich.table import Column, Table
 
 from hotdog_agents import BenchResult, Interval
-from hotdog_agents.console.output import plain_console
-from hotdog_app.reports import sheets
-from hotdog_env.support.text import csv_text
+from hotdog_agents.console import plain_console
+from hotdog_app.reports import tables
+from hotdog_app.reports.tables import TextTable, format_rate
+from hotdog_env.game.rules import label
+from hotdog_env.support.text import csv_text, printable
+from hotdog_train import Comparison
+from hotdog_train.studies.results import Estimate
 
 _PADDING = 2  # characters between columns
 _LEAST_NAMES_WIDTH = 16  # to which longer names are folded, before a table is split
@@ -16,26 +20,26 @@ _LEAST_NAMES_WIDTH = 16  # to which longer names are folded, before a table is s
 
 def print_results(result: BenchResult) -> None:
     """Print the result's tables to standard output."""
-    shown = [sheets.standings(result)]
-    if sheets.is_round_robin(result):
-        shown.append(sheets.head_to_head(result, with_intervals=False))
-    shown.append(sheets.style(result))
+    shown = [tables.standings(result)]
+    if tables.is_round_robin(result):
+        shown.append(tables.head_to_head(result, with_intervals=False))
+    shown.append(tables.style(result))
 
     console = plain_console()
-    for line in sheets.summary(result):
+    for line in tables.summary(result):
         console.print(line, soft_wrap=True)
-    for sheet in shown:
-        print_sheet(sheet)
-    console.print("", *sheets.provenance(result), sep="\n", style="dim", soft_wrap=True)
+    for text_table in shown:
+        print_table(text_table)
+    console.print("", *tables.provenance(result), sep="\n", style="dim", soft_wrap=True)
 
 
-def print_sheet(sheet: sheets.Sheet) -> None:
+def print_table(text_table: tables.TextTable) -> None:
     """Print one table under its title. Columns that do not fit follow in further parts."""
     console = plain_console()
-    console.print(f"\n{sheet.title}", style="bold", soft_wrap=True)
+    console.print(f"\n{text_table.title}", style="bold", soft_wrap=True)
     widths = [
         max(len(line) for cell in column for line in cell.split("\n")) + _PADDING
-        for column in zip(map(_on_two_lines, sheet.header), *sheet.rows, strict=True)
+        for column in zip(map(_on_two_lines, text_table.header), *text_table.rows, strict=True)
     ]
     names_width = min(widths[0], _LEAST_NAMES_WIDTH)
     if not console.is_terminal:  # a file has no width to keep to
@@ -48,21 +52,22 @@ def print_sheet(sheet: sheets.Sheet) -> None:
         parts[-1].append(index)
     for part in parts:
         header, *rows = (
-            [row[0], *(row[index] for index in part)] for row in [sheet.header, *sheet.rows]
+            [row[0], *(row[index] for index in part)]
+            for row in [text_table.header, *text_table.rows]
         )
-        console.print(_table(sheets.Sheet(sheet.title, header, rows)))
+        console.print(_table(tables.TextTable(text_table.title, header, rows)))
 
 
-def _table(sheet: sheets.Sheet) -> Table:
+def _table(text_table: tables.TextTable) -> Table:
     """Where room is short, the names give way, and the figures stay whole."""
-    columns = [Column(sheet.header[0], overflow="fold")]
-    for index, heading in enumerate(sheet.header[1:], 1):
-        widest = max(len(line) for row in sheet.rows for line in row[index].split("\n"))
+    columns = [Column(text_table.header[0], overflow="fold")]
+    for index, heading in enumerate(text_table.header[1:], 1):
+        widest = max(len(line) for row in text_table.rows for line in row[index].split("\n"))
         columns.append(
             Column(_on_two_lines(heading), justify="right", overflow="fold", min_width=widest)
         )
     table = Table(*columns, box=None, pad_edge=False)
-    for row in sheet.rows:
+    for row in text_table.rows:
         table.add_row(*row)
     return table
 
@@ -103,3 +108,68 @@ def _agent_columns(result: BenchResult, index: int) -> dict[str, Any]:
 def _interval_columns(name: str, interval: Interval | None) -> dict[str, float | None]:
     value, low, high = interval or (None, None, None)
     return {name: value, f"{name}_low": low, f"{name}_high": high}
+
+
+MOST_COLUMNS_WITH_INTERVALS = 3  # that fit in 80 characters
+
+
+def print_comparison(comparison: Comparison) -> None:
+    """Print the comparison's tables and caveats to standard output."""
+    console = plain_console()
+    measure = comparison.measure
+    if comparison.rules is not None:
+        game = f"Rules: {label(comparison.rules)}, with {comparison.num_players} players."
+        console.print(game, soft_wrap=True)
+    direction = "Lower" if measure.lower_is_better else "Higher"
+    console.print(f"Measure: {printable(measure.label)}. {direction} is better.", soft_wrap=True)
+
+    print_table(_final_scores(comparison))
+    matrices = {
+        "Chance that a run of the row ends with a better score than one of the column": (
+            comparison.chance_of_beating
+        ),
+        "Head to head: the win rate of the row's final agents against the column's": (
+            comparison.head_to_head
+        ),
+    }
+    for title, cells in matrices.items():
+        if any(map(any, cells)):
+            print_table(_matrix(title, comparison, cells))
+    if comparison.caveats:
+        console.print("", *map(printable, comparison.caveats), sep="\n", soft_wrap=True)
+
+
+def _names(comparison: Comparison) -> list[str]:
+    methods = enumerate(comparison.methods, 1)
+    return [f"{number}. {method.label()}" for number, method in methods]
+
+
+def _final_scores(comparison: Comparison) -> TextTable:
+    mean = "geometric mean" if comparison.measure.geometric else "mean"
+    rows = []
+    for name, method in zip(_names(comparison), comparison.methods, strict=True):
+        ends = sorted(run.steps[-1] for run in method.runs)
+        steps = f"{ends[0]:,}" if ends[0] == ends[-1] else f"{ends[0]:,} to {ends[-1]:,}"
+        score = ("at least " if method.lower_bound else "") + _score(method.final)
+        rows.append([name, str(len(method.runs)), steps, score])
+    return TextTable("Final scores", ["method", "runs", "decisions", f"{mean} (95%)"], rows)
+
+
+def _score(score: Estimate) -> str:
+    if score.low is None or score.high is None:
+        return f"{score.value:.4g} (one run)"
+    return f"{score.value:.4g} ({score.low:.4g} to {score.high:.4g})"
+
+
+def _matrix(title: str, comparison: Comparison, cells: list[list[Estimate | None]]) -> TextTable:
+    is_narrow = len(cells) <= MOST_COLUMNS_WITH_INTERVALS
+
+    def share(cell: Estimate | None) -> str:
+        if cell is None or cell.low is None or cell.high is None:
+            return "-"
+        if is_narrow:
+            return format_rate(cell.value, cell.low, cell.high)
+        return f"{cell.value:.1%}\n{100 * cell.low:.0f} to {100 * cell.high:.0f}"
+
+    rows = [[name, *map(share, row)] for name, row in zip(_names(comparison), cells, strict=True)]
+    return TextTable(title, ["method", *(f"{index + 1}." for index in range(len(cells)))], rows)

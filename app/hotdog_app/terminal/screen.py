@@ -8,7 +8,7 @@ from rich.panel import Panel
 from rich.table import Table as Grid
 from rich.text import Text
 
-from hotdog_agents.console.output import plain_console
+from hotdog_agents.console import plain_console
 from hotdog_app.play.outlook import ties
 from hotdog_app.terminal.wording import tie_words
 from hotdog_env import Event, Player, Rules, Table

@@ -10,7 +10,7 @@ from hotdog_app.play.coach import Coach, StandIn, Turn
 from hotdog_app.play.decisions import PUPIL, Decision, best_actions, decimals_for
 from hotdog_app.play.review import Review
 from hotdog_app.web.games import Game, Position
-from hotdog_env.game.actions import Action
+from hotdog_env import Action
 
 _stand_in = functools.lru_cache(maxsize=32)(StandIn)
 

@@ -9,12 +9,12 @@ from http import HTTPStatus
 from typing import Any
 
 from hotdog_app.play.listing import open_nearest, summary
+from hotdog_app.play.match import Replay
 from hotdog_app.play.names import seat_names
-from hotdog_app.play.replay import Replay
 from hotdog_app.web.games import ID_BYTES, Game, check_length
 from hotdog_app.web.guards import Refusal
 from hotdog_env import HotDogError
-from hotdog_env.game.stored_rules import NewerFormatError
+from hotdog_env.game.rules import NewerFormatError
 from hotdog_env.records.reading import Entry, NotARecordError, entries_in
 
 MAX_UPLOAD_BYTES = 128 * 2**20  # 10,000 games of four players take about 10 MiB

@@ -30,7 +30,7 @@ from hotdog_app.web.guards import (
 )
 from hotdog_app.web.lobby import Lobby
 from hotdog_app.web.records import MAX_UPLOAD_BYTES, Record, RecordStore
-from hotdog_env.support.errors import HotDogError
+from hotdog_env import HotDogError
 
 STATIC = Path(__file__).parent / "static"
 DIRECTIONS = {"next": 1, "previous": -1}

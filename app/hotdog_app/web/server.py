@@ -11,7 +11,7 @@ import webbrowser
 
 import uvicorn
 
-from hotdog_agents.policies.loading import load_agent
+from hotdog_agents import load_agent
 from hotdog_agents.solver.solution import load_value_function
 from hotdog_app.play.coach import Coach
 from hotdog_app.play.match import Match

@@ -1,8 +1,4 @@
-"""The built-in learners, a folder each, behind the protocol `hotdog_train.Algorithm`.
+"""The built-in learners, a folder each. Start with `ppo`.
 
-In each folder `__init__` says what the algorithm is and declares its settings, and `learner` has
-its code. Start with `ppo`; `mmd`, `dqn`, `nfsp` and `maskable_ppo` are the baselines. `settings`
-and `common` hold what several share, and `choosing` finds an algorithm by its name.
-
-Only `common` and the learners import torch. Nothing here knows of run folders.
+A folder's `__init__` declares the settings without importing torch, and `learner` has the code.
 """

@@ -6,8 +6,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from hotdog_agents.policies.trust import find_class
-from hotdog_env.support.checks import one_of
-from hotdog_env.support.errors import HotDogError
+from hotdog_env.support.errors import HotDogError, one_of
 from hotdog_train.algorithms.dqn import DQNSettings
 from hotdog_train.algorithms.maskable_ppo import MaskablePPOSettings
 from hotdog_train.algorithms.mmd import MMDSettings

@@ -5,8 +5,7 @@ import math
 from collections.abc import Mapping
 from typing import Any
 
-from hotdog_env.support.checks import whole_number
-from hotdog_env.support.errors import HotDogError, brief
+from hotdog_env.support.errors import HotDogError, brief, whole_number
 from hotdog_train.fields import setting
 from hotdog_train.settings import RunSettings
 
@@ -77,7 +76,6 @@ class NetworkSettings(LearnerSettings):
 
     @classmethod
     def tuned(cls, run: RunSettings, given: Values) -> dict[str, Any]:
-        """As `LearnerSettings.tuned`."""
         hidden = run.rules.hidden
         has_race = run.rules.kennel > 1
         marks = {

@@ -12,11 +12,10 @@ import numpy as np
 from hotdog_agents import load_agent
 from hotdog_agents.policies.networks.network import Network
 from hotdog_agents.policies.networks.value_network import ValueNetwork
-from hotdog_env.game.rules import Rules
+from hotdog_env import HotDogError, Rules
 from hotdog_env.observation.layout import Layout
 from hotdog_env.rollout.policy import AnyPolicy
-from hotdog_env.support.errors import HotDogError
-from hotdog_env.support.progress import Progress, cores, silent
+from hotdog_env.support.common import Progress, cores, silent
 from hotdog_train.algorithms.common.cloning import starting_network, widths_of
 from hotdog_train.algorithms.ppo import LONG_MINUTES
 from hotdog_train.runs.agents import make_algorithm

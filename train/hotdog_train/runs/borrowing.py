@@ -9,7 +9,7 @@ from collections.abc import Iterator
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from hotdog_env.support.errors import HotDogError
+from hotdog_env import HotDogError
 from hotdog_train.settings import RunSettings
 
 LONGEST_CAUSE = 200  # characters; torch's own messages can run to pages

@@ -9,11 +9,10 @@ from hotdog_agents.judge.methods import exact_seconds
 from hotdog_agents.solver.exact.equilibrium import read_equilibrium
 from hotdog_agents.solver.model.size import GameSize, has_value_function, limit_bears
 from hotdog_agents.solver.storage import SHIPPED, cache_folder
-from hotdog_env.game.rules import PRESETS, without_round_limit
-from hotdog_env.game.stored_rules import label
+from hotdog_env import HotDogError
+from hotdog_env.game.rules import PRESETS, label, without_round_limit
 from hotdog_env.rollout.policy import AnyPolicy, has_memory, name_of
-from hotdog_env.support.errors import HotDogError
-from hotdog_env.support.progress import Progress
+from hotdog_env.support.common import Progress
 from hotdog_train.runs.metrics import LOWER_ONLY, Row
 from hotdog_train.runs.train_settings import TrainSettings
 from hotdog_train.settings import SELF

@@ -16,18 +16,23 @@ from hotdog_agents.policies.networks.agent_file import (
     save_agent_file,
 )
 from hotdog_agents.policies.networks.network import Network
+from hotdog_env import HotDogError
 from hotdog_env.rollout.policy import has_memory
-from hotdog_env.support.errors import HotDogError
-from hotdog_env.support.progress import Progress
+from hotdog_env.support.common import Progress
 from hotdog_train.algorithms.common.cloning import starting_network
-from hotdog_train.runs.agents import Snapshot, make_algorithm, rebuild_agent, snapshot, state_of
+from hotdog_train.runs.agents import (
+    Callback,
+    Snapshot,
+    make_algorithm,
+    rebuild_agent,
+    snapshot,
+    state_of,
+)
 from hotdog_train.runs.borrowing import borrowed_torch, seed_generators, stop_requests
-from hotdog_train.runs.checkpoints import Checkpoint, read_checkpoint, write_checkpoint
 from hotdog_train.runs.evaluator import Evaluator
-from hotdog_train.runs.folder import RunFolder
+from hotdog_train.runs.folder import Checkpoint, RunFolder, read_checkpoint, write_checkpoint
 from hotdog_train.runs.metrics import Averages, Row, check_figures, last_logged_step
 from hotdog_train.runs.old_formats import load_state
-from hotdog_train.runs.protocol import Callback
 from hotdog_train.runs.publisher import Publisher
 from hotdog_train.runs.train_settings import TrainSettings
 

@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 
 from hotdog_agents.policies.networks.shipped import as_of_release
-from hotdog_env.support.arrays import Array
+from hotdog_env.support.common import Array
 from hotdog_train.algorithms.choosing import BUILT_IN
 from hotdog_train.algorithms.ppo import FOR_BEST_REPLIES
 

@@ -15,7 +15,7 @@ from tensorboardX.record_writer import masked_crc32c
 
 from hotdog_agents.policies.networks.agent_file import AlgorithmState, save_agent_file
 from hotdog_agents.policies.networks.network import Network
-from hotdog_env.support.errors import HotDogError
+from hotdog_env import HotDogError
 from hotdog_env.support.files import write_atomically
 from hotdog_train import charts
 from hotdog_train.runs.evaluator import Evaluator

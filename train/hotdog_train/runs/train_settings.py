@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from hotdog_agents.policies.trust import class_name
-from hotdog_env.game.stored_rules import as_dict, rule_suite
+from hotdog_env.game.rules import as_dict, rule_suite
 from hotdog_env.rollout.policy import name_of
 from hotdog_env.support.errors import HotDogError, suggestion
 from hotdog_env.support.files import StrPath, read_toml

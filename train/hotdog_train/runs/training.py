@@ -9,18 +9,16 @@ from typing import Any
 
 from hotdog_agents.policies.networks.network import Network
 from hotdog_agents.policies.trust import class_name, trust_class
-from hotdog_env.game.stored_rules import label
+from hotdog_env.game.rules import label
 from hotdog_env.rollout.policy import name_of
-from hotdog_env.support.checks import switch
-from hotdog_env.support.errors import HotDogError, brief
-from hotdog_env.support.extras import require_extra
+from hotdog_env.support.common import Progress, silent
+from hotdog_env.support.errors import HotDogError, brief, require_extra, switch
 from hotdog_env.support.files import StrPath
-from hotdog_env.support.progress import Progress, silent
 from hotdog_train.algorithms.choosing import BEST_REPLIES, BUILT_IN, learner_class
 from hotdog_train.algorithms.settings import for_going_on
+from hotdog_train.runs.agents import Callback
 from hotdog_train.runs.folder import RunFolder
 from hotdog_train.runs.old_formats import as_the_run_meant
-from hotdog_train.runs.protocol import Callback
 from hotdog_train.runs.train_settings import (
     TrainSettings,
     merged,

@@ -9,12 +9,17 @@ from pathlib import Path
 
 import numpy as np
 
-from hotdog_env.game.stored_rules import rule_suite
-from hotdog_env.support.checks import real_number, switch, whole_number
-from hotdog_env.support.errors import HotDogError, brief
-from hotdog_env.support.extras import versions
+from hotdog_env import rule_suite
+from hotdog_env.support.common import Progress, silent
+from hotdog_env.support.errors import (
+    HotDogError,
+    brief,
+    real_number,
+    switch,
+    versions,
+    whole_number,
+)
 from hotdog_env.support.files import StrPath
-from hotdog_env.support.progress import Progress, silent
 from hotdog_train.runs.metrics import LOWER_ONLY
 from hotdog_train.studies.comparison import Comparison
 from hotdog_train.studies.folders import MAX_RUNS, Game, RunFiles, common_game, find_runs

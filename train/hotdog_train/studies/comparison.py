@@ -4,10 +4,8 @@ import dataclasses
 import json
 from typing import TYPE_CHECKING, Any
 
-from hotdog_env.game.rules import Rules
-from hotdog_env.game.stored_rules import as_dict
-from hotdog_env.support.checks import one_of
-from hotdog_env.support.errors import HotDogError
+from hotdog_env.game.rules import Rules, as_dict
+from hotdog_env.support.errors import HotDogError, one_of
 from hotdog_env.support.text import csv_text
 from hotdog_train.studies.results import Estimate, Matrix, Measure, MethodResult
 

@@ -10,9 +10,8 @@ from urllib.parse import quote
 
 from hotdog_agents.policies.loading import RUN_AGENT
 from hotdog_agents.policies.networks.agent_file import AlgorithmState, read_agent_file
-from hotdog_env.game.rules import Rules, check_players
-from hotdog_env.game.stored_rules import from_dict, label
-from hotdog_env.support.errors import HotDogError
+from hotdog_env import HotDogError
+from hotdog_env.game.rules import Rules, check_players, from_dict, label
 from hotdog_train.algorithms.choosing import algorithm_name
 from hotdog_train.runs.folder import RunFolder
 from hotdog_train.settings import SELF

@@ -8,9 +8,8 @@ from typing import Any, Protocol
 
 import cloudpickle
 
-from hotdog_env.support.errors import HotDogError
-from hotdog_train.runs.checkpoints import read_checkpoint
-from hotdog_train.runs.folder import RunFolder
+from hotdog_env import HotDogError
+from hotdog_train.runs.folder import RunFolder, read_checkpoint
 from hotdog_train.runs.metrics import last_logged_step
 from hotdog_train.runs.train_settings import TrainSettings, merged
 from hotdog_train.runs.training import ADJUSTABLE, Run, first_difference, run_with

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from hotdog_agents.judge.methods import exact_seconds
+from hotdog_env.support.common import Progress
 from hotdog_env.support.errors import HotDogError, brief, suggestion
-from hotdog_env.support.progress import Progress
 from hotdog_train.studies.folders import Game, RunFiles
 from hotdog_train.studies.logs import column_name
 from hotdog_train.studies.results import Measure, RunScores

@@ -12,13 +12,18 @@ from typing import Any
 import numpy as np
 
 from hotdog_agents.parallel.workers import is_in_turn, shared_queues, start_workers
-from hotdog_env.support.checks import is_list, switch, whole_number
-from hotdog_env.support.errors import HotDogError, brief
-from hotdog_env.support.extras import require_extra
+from hotdog_env.support.common import Progress, silent
+from hotdog_env.support.errors import (
+    HotDogError,
+    brief,
+    is_list,
+    require_extra,
+    switch,
+    whole_number,
+)
 from hotdog_env.support.files import StrPath
-from hotdog_env.support.progress import Progress, silent
+from hotdog_train.runs.agents import Callback
 from hotdog_train.runs.borrowing import stop_requests
-from hotdog_train.runs.protocol import Callback
 from hotdog_train.runs.train_settings import warn_of_unused, with_settings_file
 from hotdog_train.runs.training import Run, name_algorithm
 from hotdog_train.studies.jobs import Job, Relay, plan

@@ -20,12 +20,10 @@ from hotdog_agents.policies.identity import digest, may_resume, work_key
 from hotdog_agents.policies.loading import file_hash, load_agent
 from hotdog_agents.solver.storage import cache_folder, read_arrays, write_arrays
 from hotdog_agents.suites import suite_exploitability, suite_win_rates
-from hotdog_env.game.rules import Rules
-from hotdog_env.game.stored_rules import as_dict
+from hotdog_env.game.rules import Rules, as_dict
 from hotdog_env.rollout.policy import AnyPolicy
-from hotdog_env.support.errors import HotDogError
-from hotdog_env.support.extras import versions
-from hotdog_env.support.progress import Progress
+from hotdog_env.support.common import Progress
+from hotdog_env.support.errors import HotDogError, versions
 from hotdog_train.studies.folders import Game
 
 

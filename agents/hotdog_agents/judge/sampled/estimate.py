@@ -21,8 +21,7 @@ from scipy.special import ndtr
 from hotdog_agents.judge.exact import profile_of
 from hotdog_agents.judge.findings import GAME_VALUE
 from hotdog_agents.judge.methods import Seating, check_judgeable, exact_seconds
-from hotdog_agents.judge.sampled.advantages import solvers_numbers
-from hotdog_agents.judge.sampled.importance import round_payoffs, round_visits
+from hotdog_agents.judge.sampled.importance import round_payoffs, round_visits, solvers_numbers
 from hotdog_agents.judge.sampled.oracle import Oracle, describe_rounds
 from hotdog_agents.judge.sampled.sampled_graph import SampledGraph
 from hotdog_agents.judge.strategies import AskedStrategy, Rounds
@@ -36,14 +35,11 @@ from hotdog_agents.solver.model.transitions import OWN, RIVAL
 from hotdog_agents.solver.model.value_function import ValueFunction, for_player
 from hotdog_agents.solver.open.values import OpenValueFunction
 from hotdog_agents.solver.solution import load_value_function
-from hotdog_env.game.rules import PRESETS, Rules, RulesLike, without_round_limit
-from hotdog_env.game.stored_rules import label
+from hotdog_env.game.rules import PRESETS, Rules, RulesLike, label, without_round_limit
 from hotdog_env.observation.layout import Layout
 from hotdog_env.rollout.policy import AgentLike, has_memory, name_of
-from hotdog_env.support.arrays import Array
-from hotdog_env.support.checks import real_number
-from hotdog_env.support.errors import HotDogError
-from hotdog_env.support.progress import silent
+from hotdog_env.support.common import Array, silent
+from hotdog_env.support.errors import HotDogError, real_number
 
 MAX_SAMPLED_ROUNDS = 10_000
 HIDDEN_ROUNDS_AT_ONCE = 25  # about as many as the exact judge asks about, so that memory is alike

@@ -18,7 +18,7 @@ from hotdog_agents.solver.model.transitions import (
 from hotdog_env.engine.jit import allocating, inlined, kernel
 from hotdog_env.engine.state import Record
 from hotdog_env.game.actions import DRAW, REFILL, STOP
-from hotdog_env.support.arrays import Array
+from hotdog_env.support.common import Array
 
 # An agent's move is left unexplored when it weighs no more than this share of the cut-off. Most of
 # its children would be cut at once, and a network gives every legal move some small probability.
@@ -55,7 +55,7 @@ def classify(
 @inlined
 def responder_is_ahead(transitions: Transitions, node: Record, rolling: bool) -> bool:
     """Whether the responder would rank first, if both stopped now."""
-    return outranks(transitions.level[node.responder], transitions.level[node.agent], rolling)
+    return outranks(transitions.rank[node.responder], transitions.rank[node.agent], rolling)
 
 
 @inlined

@@ -39,7 +39,7 @@ from hotdog_agents.solver.model.transitions import (
 from hotdog_env.engine.jit import allocating, inlined, kernel
 from hotdog_env.engine.state import Record
 from hotdog_env.game.actions import DRAW, STOP
-from hotdog_env.support.arrays import Array
+from hotdog_env.support.common import Array
 
 MAX_OPEN_NODES = 120_000  # in one ply; this keeps a pass within about a gigabyte
 VALUE, SLOPE = range(2)  # the columns of a ply's results

@@ -8,13 +8,13 @@ from hotdog_agents.solver.model.race import Race
 from hotdog_agents.solver.model.sides import sides_of
 from hotdog_agents.solver.model.size import GameSize
 from hotdog_agents.solver.model.transitions import NUM_MOVES, Transitions, is_legal
+from hotdog_env import Policy
 from hotdog_env.engine.compose import compose_decision, compose_picks, compose_seat, new_tables
 from hotdog_env.engine.jit import kernel
 from hotdog_env.engine.state import NO_SEAT
 from hotdog_env.game.actions import STOP, TAKE_DIE_0
 from hotdog_env.observation.layout import Layout
-from hotdog_env.rollout.policy import Policy
-from hotdog_env.support.arrays import Array
+from hotdog_env.support.common import Array
 
 ROUND_DTYPE = np.dtype(
     [

@@ -19,8 +19,8 @@ cut-off, two are kept, and each stands for five. Any sum over the nodes then has
 Moves that look bad get as many samples as the others. With fewer, their noise often makes them look
 best, and the high estimate ends up higher for the same work. Stopping can need more still. If the
 agent plays badly once its rival has stopped, W is large there, and a thin sample lets the responder
-stop just where the agent is going to go bust. So a round has a *boost*, by which the weight is
-multiplied when the responder stops.
+stop just where the agent is going to go bust. So a round has a sampling *density*, by which the
+weight is multiplied when the responder stops.
 """
 
 from collections.abc import Sequence
@@ -28,10 +28,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hotdog_agents.judge.sampled.advantages import SolversView
 from hotdog_agents.judge.sampled.forward import classify, expand, responder_is_ahead
 from hotdog_agents.judge.sampled.graph import SLOPE, VALUE, RoundResults, root_nodes
-from hotdog_agents.judge.sampled.importance import FLAT_STAKES
+from hotdog_agents.judge.sampled.importance import FLAT_STAKES, SolversView
 from hotdog_agents.judge.sampled.oracle import CUT, ENDED, OPEN, Oracle
 from hotdog_agents.solver.model.endings import ALONE, BEATEN, BOTH_BUST, FIRST, NUM_ENDINGS, SECOND
 from hotdog_agents.solver.model.transitions import BUST_SIDE, NUM_MOVES, Transitions
@@ -39,7 +38,7 @@ from hotdog_agents.solver.open.values import OpenValueFunction
 from hotdog_env.engine.jit import allocating, inlined, kernel
 from hotdog_env.engine.state import Record
 from hotdog_env.game.actions import DRAW, STOP
-from hotdog_env.support.arrays import Array
+from hotdog_env.support.common import Array
 
 # The agent's rare moves are sampled too, at this share of the cut-off. It spares listing their
 # children, nearly all of which would be dropped.
@@ -82,7 +81,7 @@ class SampledGraph:
         rounds: Array,
         weights: Array,
         random: np.random.Generator,
-        boosts: Array | None = None,
+        densities: Array | None = None,
         only_greedy: bool = False,
     ) -> None:
         """Grow the graph.
@@ -94,14 +93,14 @@ class SampledGraph:
             weights: (n,) how much each round matters, where the cut-off is 1. That is about how
                 many nodes it gets in a ply, for as long as both players draw.
             random: Decides what survives.
-            boosts: (n,) each round's boost, which is 1 by default.
+            densities: (n,) each round's density, which is 1 by default.
             only_greedy: Follow only the greedy moves. That is cheaper, and gives only their low
                 estimate.
         """
         self._oracle = oracle
         self._rounds = rounds
         self._random = random
-        self._boosts = np.ones(len(rounds)) if boosts is None else boosts
+        self._densities = np.ones(len(rounds)) if densities is None else densities
         # A round's payoffs come from later diagonals, and must be independent of its own sample.
         self._diagonals = rounds["spaces"].sum(axis=1, dtype=np.int64)
         self._only_greedy = only_greedy
@@ -182,7 +181,7 @@ class SampledGraph:
 
         shares = np.eye(NUM_MOVES)[greedy] if self._only_greedy else np.ones(legal.shape)
         drawing = nodes["responder"] >= transitions.first_hand
-        shares[drawing, STOP] *= self._boosts[nodes["round"][drawing]]
+        shares[drawing, STOP] *= self._densities[nodes["round"][drawing]]
         move_weights = nodes["weight"][:, None] * strategies
         strata = self._diagonals[nodes["round"]].repeat(NUM_MOVES)
         sampled = strategies * survivors(move_weights, RARE_MOVE, self._random, strata)

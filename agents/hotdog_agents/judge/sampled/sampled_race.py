@@ -1,6 +1,6 @@
 """One *pass* of the sampled judge: backward induction over the race, with each round sampled.
 
-This is `proven_race.py` with sampled graphs. A pass fills a table with the high estimate of the
+This is `proven.py` with sampled graphs. A pass fills a table with the high estimate of the
 best response's values. A repeat also fills one with the low estimate, which is that of a response
 fixed beforehand. Each feeds the payoffs of earlier rounds, and stays too high, or right, on
 average. Nothing is clipped to 0..1, which would undo that.
@@ -23,22 +23,22 @@ import numpy as np
 
 from hotdog_agents.judge.sampled.graph import RoundResults
 from hotdog_agents.judge.sampled.importance import (
-    boosts_for,
+    densities_for,
     round_payoffs,
     round_visits,
     round_weights,
 )
 from hotdog_agents.judge.sampled.oracle import Oracle, describe_rounds
-from hotdog_agents.judge.sampled.proven_race import MAX_JUDGE_THREADS
+from hotdog_agents.judge.sampled.proven import MAX_JUDGE_THREADS
 from hotdog_agents.judge.sampled.sampled_graph import SampledGraph
 from hotdog_agents.judge.sampled.sampled_response import SampledResponse, exceptions_in
 from hotdog_agents.solver.model.endings import BOTH_BUST, stakes_of
 from hotdog_agents.solver.model.race_pass import solver_threads
 from hotdog_agents.solver.open.values import OpenValueFunction
-from hotdog_env.support.arrays import Array
+from hotdog_env.support.common import Array
 
 # The weight of a round, where the cut-off is 1. With less than the least, its chance of BOTH_BUST
-# is too noisy to find a fixed point with. The most, which counts the boost, keeps the graph of a
+# is too noisy to find a fixed point with. The most, which counts the density, keeps the graph of a
 # pair of spaces within 300 MB.
 LEAST_WEIGHT = 4.0
 MOST_WEIGHT_AT_A_PAIR = 60_000.0
@@ -70,7 +70,7 @@ class _Group(NamedTuple):
 
     pairs: Array  # (n, 2) the responder's space and the agent's
     rounds: Array  # (n * 2 * rolls,) of `ROUND_DTYPE`, by [pair, rolling, roll]
-    boosts: Array  # of those rounds
+    densities: Array  # of those rounds
     graph: SampledGraph
 
     def diagonals(self) -> Iterator[tuple[Array, slice]]:
@@ -98,10 +98,10 @@ class RaceSampler:
         self._value_function = value_function
         self._race = oracle.race
         self._stakes = stakes_of(round_payoffs(self._race, value_function.continuations))
-        self._boosts = np.ones(self._stakes.shape)
+        self._densities = np.ones(self._stakes.shape)
 
-    def scout(self, seed: tuple[int, ...], report: Callable[[float], None]) -> None:
-        """Boost the later passes wherever the best moves seem to gain much more than the greedy."""
+    def choose_densities(self, seed: tuple[int, ...], report: Callable[[float], None]) -> None:
+        """Have later passes oversample where the best moves seem to gain much more than the greedy."""
         weights = self._weights(LEAST_WEIGHT)
         high = self._new_table()
         surplus, stakes = np.zeros((2, *weights.shape))
@@ -113,21 +113,22 @@ class RaceSampler:
             greedy = graph.low_estimate(payoffs, [ply.greedy for ply in graph.plies], part).values
             surplus[*pairs.T] = (best - greedy).reshape(by_pair)
             stakes[*pairs.T] = np.ptp(payoffs, axis=1).reshape(by_pair)
-        self._boosts = boosts_for(self._race, surplus, stakes, weights)
+        self._densities = densities_for(self._race, surplus, stakes, weights)
 
-    def pilot(
+    def fit_response(
         self, mean_weight: float, seed: tuple[int, ...], report: Callable[[float], None]
     ) -> SampledResponse:
         """Find a response, and have later passes weigh the rounds by the stakes against it."""
-        # A response can leave the greedy moves only at the positions that its pilot has met.
-        weights = self._weights(mean_weight * self._boosts)
+        # A response can leave the greedy moves only at the positions that its training pass has
+        # met.
+        weights = self._weights(mean_weight * self._densities)
         high = self._new_table()
         exceptions = []
         for group, pairs, part in self._sweep(weights, seed, report):
             self._enter_high(high, group, pairs, part)
             if part.stop == len(group.rounds):
                 exceptions.append(
-                    exceptions_in(self._value_function, group.rounds, group.graph, group.boosts)
+                    exceptions_in(self._value_function, group.rounds, group.graph, group.densities)
                 )
         found_stakes = np.ptp(round_payoffs(self._race, np.clip(high, 0, 1)), axis=-1)
         self._stakes = (self._stakes + found_stakes) / 2
@@ -157,7 +158,7 @@ class RaceSampler:
     def _weights(self, mean_weight: float | Array) -> Array:
         """(kennel, kennel, 2, rolls): each round's weight, within the limits."""
         weights = mean_weight * round_weights(self._race, self._stakes)
-        at_pair = (weights * self._boosts).sum(axis=(2, 3), keepdims=True)
+        at_pair = (weights * self._densities).sum(axis=(2, 3), keepdims=True)
         capped: Array = weights * np.minimum(MOST_WEIGHT_AT_A_PAIR / at_pair, 1)
         return np.maximum(capped, LEAST_WEIGHT)
 
@@ -169,7 +170,7 @@ class RaceSampler:
         self, weights: Array, seed: tuple[int, ...], report: Callable[[float], None]
     ) -> Iterator[tuple[_Group, Array, slice]]:
         """From the kennel back: some pairs of one diagonal, with their group and their rounds."""
-        work = (weights * self._boosts).sum(axis=(2, 3))
+        work = (weights * self._densities).sum(axis=(2, 3))
         waiting = collections.deque(_grouped(np.concatenate(self._race.diagonals()), work))
         growing: collections.deque[Future[_Group]] = collections.deque()
         done = 0.0
@@ -188,11 +189,11 @@ class RaceSampler:
         responder, agent = pairs[pair].T
         rounds = describe_rounds(self._race, responder, agent, rolling, roll)
         random = np.random.default_rng([*seed, *pairs[0]])
-        boosts = self._boosts[*pairs.T].ravel()
+        densities = self._densities[*pairs.T].ravel()
         graph = SampledGraph(
-            self._oracle, self._value_function, rounds, weights[*pairs.T].ravel(), random, boosts
+            self._oracle, self._value_function, rounds, weights[*pairs.T].ravel(), random, densities
         )
-        return _Group(pairs, rounds, boosts, graph)
+        return _Group(pairs, rounds, densities, graph)
 
     def _enter_high(self, table: Array, group: _Group, pairs: Array, part: slice) -> Array:
         """Enter the high estimates at these pairs, and return the payoffs of their rounds."""
@@ -203,7 +204,7 @@ class RaceSampler:
     def _enter(
         self, table: Array, pairs: Array, solve: Callable[[Array], RoundResults], payoffs: Array
     ) -> None:
-        """Find the fixed point of BOTH_BUST at each pair, as `proven_race.py` does."""
+        """Find the fixed point of BOTH_BUST at each pair, as `proven.py` does."""
         chance = self._race.chance
         by_round = payoffs.reshape(len(pairs), 2, len(chance), -1)
         values = np.delete(by_round, BOTH_BUST, axis=-1).mean(axis=-1) @ chance  # (pairs, rolling)

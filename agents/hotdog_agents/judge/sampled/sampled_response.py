@@ -6,7 +6,7 @@ needs only a short list of exceptions, and goes on asking the agent as it plays.
 
 import numpy as np
 
-from hotdog_agents.judge.sampled.advantages import SolversView, solvers_numbers
+from hotdog_agents.judge.sampled.importance import SolversView, solvers_numbers
 from hotdog_agents.judge.sampled.oracle import NODE_DTYPE, Oracle, describe_rounds
 from hotdog_agents.judge.sampled.sampled_graph import SampledGraph
 from hotdog_agents.solver.model.positions import Positions, values_of_picks
@@ -14,10 +14,10 @@ from hotdog_agents.solver.model.transitions import OWN, RIVAL
 from hotdog_agents.solver.open.values import OpenValueFunction
 from hotdog_env.game.actions import STOP, TAKE_DIE_0
 from hotdog_env.rollout.policy import one_hot
-from hotdog_env.support.arrays import Array
+from hotdog_env.support.common import Array
 
 # A node that weighs less has so few children in the sample that its best move is mostly noise.
-# The noise is mainly in what stopping is worth, so the weight is taken times the round's boost.
+# The noise is mainly in what stopping is worth, so the weight is taken times the round's density.
 TRUSTED_WEIGHT = 2.0
 
 Exceptions = tuple[Array, Array]  # (n,) int64 keys of positions, and (n,) the moves there
@@ -83,13 +83,13 @@ class SampledResponse:
 
 
 def exceptions_in(
-    value_function: OpenValueFunction, rounds: Array, graph: SampledGraph, boosts: Array
+    value_function: OpenValueFunction, rounds: Array, graph: SampledGraph, densities: Array
 ) -> Exceptions:
     """The positions at which a graph's best moves can be trusted, and are not the greedy ones."""
     nodes = np.concatenate([ply.nodes for ply in graph.plies])
     greedy = np.concatenate([ply.greedy for ply in graph.plies])
     best = np.concatenate([ply.best_moves for ply in graph.plies])
-    trusted = np.flatnonzero(nodes["weight"] * boosts[nodes["round"]] >= TRUSTED_WEIGHT)
+    trusted = np.flatnonzero(nodes["weight"] * densities[nodes["round"]] >= TRUSTED_WEIGHT)
     # A position that recurs at several depths keeps the move of its heaviest node.
     trusted = trusted[np.argsort(-nodes["weight"][trusted], kind="stable")]
     keys, heaviest = np.unique(_keys(value_function, rounds, nodes[trusted]), return_index=True)

@@ -24,12 +24,10 @@ from hotdog_agents.policies.networks.network import (
     Normalisation,
 )
 from hotdog_env.game.actions import NUM_ACTIONS
-from hotdog_env.game.rules import check_players
-from hotdog_env.game.stored_rules import as_dict, from_dict
+from hotdog_env.game.rules import as_dict, check_players, from_dict
 from hotdog_env.observation.layout import VERSION, Layout
-from hotdog_env.support.arrays import Array
-from hotdog_env.support.checks import one_of
-from hotdog_env.support.errors import HotDogError, brief
+from hotdog_env.support.common import Array
+from hotdog_env.support.errors import HotDogError, brief, one_of
 from hotdog_env.support.files import StrPath, read_bytes, write_atomically
 
 FORMAT = "casino-hotdog-agent"

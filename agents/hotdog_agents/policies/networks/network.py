@@ -8,14 +8,14 @@ from typing import NamedTuple
 import numpy as np
 
 from hotdog_agents.policies.identity import digest
+from hotdog_env import Rules
 from hotdog_env.engine.jit import allocating
 from hotdog_env.engine.steps import made_legal
 from hotdog_env.game.actions import NUM_ACTIONS
-from hotdog_env.game.rules import Rules
 from hotdog_env.observation.layout import PORTABLE, Layout
 from hotdog_env.observation.reader import check_batch
 from hotdog_env.rollout.policy import one_hot
-from hotdog_env.support.arrays import Array
+from hotdog_env.support.common import Array
 
 ACTIVATIONS = ("relu", "tanh")
 HEADS = ("softmax", "greedy")

@@ -6,12 +6,11 @@ from typing import Any, NamedTuple
 import gymnasium
 import numpy as np
 
+from hotdog_env import HotDogError
 from hotdog_env.game.actions import NUM_ACTIONS
-from hotdog_env.game.rules import Rules
-from hotdog_env.game.stored_rules import label
+from hotdog_env.game.rules import Rules, label
 from hotdog_env.observation.fields import LEAD_CAP, SCORE_BOUND
 from hotdog_env.observation.layout import Layout, layouts_of
-from hotdog_env.support.errors import HotDogError
 
 
 class ModelInputs(NamedTuple):

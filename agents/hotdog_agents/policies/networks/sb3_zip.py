@@ -18,12 +18,12 @@ from hotdog_agents.policies.identity import digest
 from hotdog_agents.policies.networks.network import with_masked_moves_replaced
 from hotdog_agents.policies.networks.sb3_files import read_model, read_statistics
 from hotdog_agents.policies.networks.sb3_inputs import ModelInputs, model_inputs, was_normalised
+from hotdog_env import HotDogError
 from hotdog_env.game.actions import NUM_ACTIONS
 from hotdog_env.observation.layout import Layout
 from hotdog_env.observation.reader import check_batch
 from hotdog_env.rollout.policy import AnyPolicy, one_hot
-from hotdog_env.support.arrays import Array
-from hotdog_env.support.errors import HotDogError
+from hotdog_env.support.common import Array
 
 BLOCK_ROWS = 512  # torch always gets this many, so that rounding does not depend on the batch
 _VECTOR, _MASK = "observation", "action_mask"
@@ -183,7 +183,6 @@ class Sb3MemoryPolicy(_Playing):
     def probabilities_at(
         self, observations: Array, masks: Array, *, tables: Array, seats: Array, starts: Array
     ) -> Array:
-        """As `hotdog_env.MemoryPolicy` describes."""
         places = [(int(table), int(seat)) for table, seat in zip(tables, seats, strict=True)]
         memory = self._model.blank_memory(len(places))
         for row, place in enumerate(places):

@@ -9,11 +9,10 @@ import re
 from pathlib import Path
 
 from hotdog_agents.solver.storage import SHIPPED
-from hotdog_env.game.rules import PRESETS, Rules, without_round_limit
-from hotdog_env.game.stored_rules import label
-from hotdog_env.support.errors import HotDogError
+from hotdog_env import HotDogError
+from hotdog_env.game.rules import PRESETS, Rules, label, without_round_limit
 
-RELEASES = ("0.1", "0.2", "0.3")  # the oldest first
+RELEASES = ("0.1", "0.2", "0.3", "0.4")  # the oldest first
 SHIPPED_NAME = re.compile(
     rf"trained(:(?P<preset>{'|'.join(map(re.escape, PRESETS))}))?(@(?P<release>[0-9.]+))?"
 )

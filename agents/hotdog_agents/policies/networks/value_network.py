@@ -18,15 +18,13 @@ from hotdog_agents.policies.networks.agent_file import checked_layers, checksum,
 from hotdog_agents.policies.networks.network import forward
 from hotdog_agents.solver.storage import SHIPPED, cache_folder
 from hotdog_agents.trainer import responses
+from hotdog_env import HotDogError
 from hotdog_env.engine.state import TRUNCATED, WON
-from hotdog_env.game.rules import Rules, without_round_limit
-from hotdog_env.game.stored_rules import as_dict
+from hotdog_env.game.rules import Rules, as_dict, without_round_limit
 from hotdog_env.observation.layout import Layout
 from hotdog_env.observation.writer import observe_states
-from hotdog_env.support.arrays import Array
-from hotdog_env.support.errors import HotDogError
+from hotdog_env.support.common import Array, Progress
 from hotdog_env.support.files import write_atomically
-from hotdog_env.support.progress import Progress
 
 VALUES_FORMAT = 1
 _NAME_DIGITS = 16  # of the game's hash, in hexadecimal

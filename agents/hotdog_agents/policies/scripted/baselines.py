@@ -21,7 +21,7 @@ from hotdog_env.game.actions import (
 from hotdog_env.observation.layout import Layout
 from hotdog_env.observation.reader import ObservationReader, read_race, read_score
 from hotdog_env.rollout.policy import one_hot
-from hotdog_env.support.arrays import Array
+from hotdog_env.support.common import Array
 from hotdog_env.support.errors import HotDogError, brief
 
 
@@ -36,7 +36,6 @@ class Random:
         return self.name
 
     def probabilities(self, observations: Array, masks: Array) -> Array:
-        """As `Policy.probabilities`."""
         legal = np.asarray(masks, np.float64)
         counts = legal @ np.ones((NUM_ACTIONS, 1))  # faster than a sum along so short an axis
         shares: Array = legal / counts
@@ -102,7 +101,6 @@ class Threshold:
         return self.name
 
     def probabilities(self, observations: Array, masks: Array) -> Array:
-        """As `Policy.probabilities`."""
         observations, masks = self._reader.check(observations, masks)
         layout = self.layout
         actions = np.empty(len(masks), np.int64)

@@ -13,7 +13,7 @@ from hotdog_env.engine.rules import enough_to_refill, score, wins_tie
 from hotdog_env.engine.state import BUST, DOUBLER, POOP, Record
 from hotdog_env.game.actions import DRAW, REFILL, STOP
 from hotdog_env.game.rules import Rules, full_bag
-from hotdog_env.support.arrays import Array
+from hotdog_env.support.common import Array
 
 IMAGINED_RUNS = 2000
 IMAGINED_BAGFULS = 5  # with refill; a rival who has drawn more is taken to have drawn this many

@@ -21,7 +21,7 @@ from hotdog_env.game.actions import DRAW, REFILL, STOP, TAKE_DIE_0, TAKE_DIE_1
 from hotdog_env.observation.layout import Layout
 from hotdog_env.observation.reader import ObservationReader, read_players, read_race
 from hotdog_env.rollout.policy import one_hot
-from hotdog_env.support.arrays import Array
+from hotdog_env.support.common import Array
 
 KENNEL_BONUS = 12.0  # reaching the kennel counts as this many more spaces
 DOUBLER_HELP = 1.35  # how much faster a score grows while the doubler may yet come
@@ -165,8 +165,8 @@ def _size_up(game: Record, table: Record, mean_coin: float, outlooks: Array) -> 
         outlook.on_table = player.on_table
         outlook.drawing = player.status == DRAWING
         outlook.wins_tie = wins_tie(game.num_players, table.roller, seat, 0)
-        undoubled_boost = DOUBLER_HELP if game.bag[DOUBLER] else 1.0
-        outlook.pace = mean_coin * (2.0 if player.doubled else undoubled_boost)
+        undoubled_gain = DOUBLER_HELP if game.bag[DOUBLER] else 1.0
+        outlook.pace = mean_coin * (2.0 if player.doubled else undoubled_gain)
 
 
 @inlined
@@ -240,7 +240,6 @@ class Odds:
         return self.name
 
     def probabilities(self, observations: Array, masks: Array) -> Array:
-        """As `Policy.probabilities`."""
         observations, masks = self._reader.check(observations, masks)
         layout = self.layout
         outlooks = np.empty(layout.num_players, _OUTLOOK_DTYPE)

@@ -14,9 +14,13 @@ from hotdog_agents.policies.text.replies import CUT_OFF, Reply
 from hotdog_agents.solver.storage import cache_folder
 from hotdog_env.game.rules import RulesLike
 from hotdog_env.render.prompts import without_system_role
-from hotdog_env.support.checks import real_number, whole_number
-from hotdog_env.support.errors import AgentUnavailableError, HotDogError
-from hotdog_env.support.extras import require_extra
+from hotdog_env.support.errors import (
+    AgentUnavailableError,
+    HotDogError,
+    real_number,
+    require_extra,
+    whole_number,
+)
 from hotdog_env.support.files import StrPath
 
 CHAT_PREFIX = "chat:"

@@ -17,8 +17,8 @@ from torch import Tensor
 from transformers import AutoModelForCausalLM, AutoTokenizer, DynamicCache
 
 from hotdog_agents.policies.text.policy import Prompt
+from hotdog_env import HotDogError
 from hotdog_env.render.prompts import ANSWER_MARK, Messages, without_system_role
-from hotdog_env.support.errors import HotDogError
 
 BATCH_SIZE = 32
 

@@ -5,7 +5,6 @@ import copy
 import dataclasses
 import functools
 import hashlib
-import itertools
 import json
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from multiprocessing.pool import ThreadPool
@@ -29,11 +28,16 @@ from hotdog_env.render.prompts import (
     rules_text,
 )
 from hotdog_env.rollout.policy import one_hot
-from hotdog_env.support.arrays import Array
-from hotdog_env.support.checks import switch, whole_number
-from hotdog_env.support.errors import AgentUnavailableError, HotDogError, OutOfCallsError, brief
+from hotdog_env.support.common import Array, Progress, silent
+from hotdog_env.support.errors import (
+    AgentUnavailableError,
+    HotDogError,
+    OutOfCallsError,
+    brief,
+    switch,
+    whole_number,
+)
 from hotdog_env.support.files import StrPath
-from hotdog_env.support.progress import Progress, silent
 
 MAX_SAMPLES = 1000
 MAX_CONCURRENCY = 256
@@ -247,7 +251,7 @@ class TextPolicy:
         means = shares.reshape(-1, self._samples, NUM_ACTIONS).mean(axis=1)
         self._answers.update(zip(questions, means, strict=True))
         is_read = np.reshape([answer is not None for answer in answers], (-1, self._samples))
-        self._defaulted.update(itertools.compress(questions, ~is_read.any(axis=1)))
+        self._defaulted.update(questions[each] for each in np.flatnonzero(~is_read.any(axis=1)))
         self._replies.clear()
         self.usage.questions += len(questions)
         self.usage.answers += len(chats)

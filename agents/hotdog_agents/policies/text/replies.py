@@ -14,9 +14,8 @@ import numpy as np
 from hotdog_env.game.actions import NUM_ACTIONS
 from hotdog_env.render.prompts import MOVE_WORDS, legal_words, read_move
 from hotdog_env.rollout.policy import one_hot
-from hotdog_env.support.arrays import Array
-from hotdog_env.support.checks import one_of, real_number
-from hotdog_env.support.errors import HotDogError
+from hotdog_env.support.common import Array
+from hotdog_env.support.errors import HotDogError, one_of, real_number
 from hotdog_env.support.files import StrPath
 
 APPLICATION_ID = 0x484F5444  # "HOTD", by which SQLite files of this kind are known

@@ -21,12 +21,11 @@ from hotdog_agents.solver.exact.values import RaceValues
 from hotdog_agents.solver.hidden.cfr import ROLLER, new_learners, play_turns, whole_strategies
 from hotdog_agents.solver.hidden.information_sets import hidden_information_sets
 from hotdog_agents.solver.hidden.rounds import HiddenRounds
-from hotdog_agents.solver.model.race import best_in_ring
+from hotdog_agents.solver.model.race import best_in_cycle
 from hotdog_agents.solver.storage import checkpoints, read_arrays, solution_file, write_arrays
 from hotdog_env.engine.state import NO_SEAT
-from hotdog_env.game.rules import Rules
-from hotdog_env.game.stored_rules import as_dict
-from hotdog_env.support.arrays import Array
+from hotdog_env.game.rules import Rules, as_dict
+from hotdog_env.support.common import Array
 
 TURNS_BETWEEN_MEASURES = 20  # a measure costs about as much as five turns
 MAX_TURNS = 1_000_000  # of one hand, which also has a limit on time
@@ -191,7 +190,7 @@ class _RaceSolver:
         gains = []
         for seat in profile.distinct_seats(played.spaces):
             respond = played.rounds.responder(seat, payoffs[seat])
-            best = best_in_ring(respond, profile.num_players, profile.race.chance)
+            best = best_in_cycle(respond, profile.num_players, profile.race.chance)
             own = self.values.tables.own[0][*np.roll(played.spaces, -seat)]
             gains.append(best.mean() - own.mean())
         gain = float(np.mean(gains))

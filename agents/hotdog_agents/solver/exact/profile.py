@@ -24,9 +24,9 @@ from hotdog_agents.solver.model.race import race_of
 from hotdog_agents.solver.model.size import GameSize
 from hotdog_agents.solver.open.given_strategies import OpenRounds
 from hotdog_agents.solver.open.information_sets import OpenInformationSets, open_information_sets
+from hotdog_env import Rules
 from hotdog_env.engine.state import NO_SEAT
-from hotdog_env.game.rules import Rules
-from hotdog_env.support.arrays import Array
+from hotdog_env.support.common import Array
 
 
 class Strategy(Protocol):

@@ -1,7 +1,7 @@
 """Each seat's chance to win, and its best response's, by backward induction from the kennel.
 
 At a position, every ending but one leads to a position that is known already. When all go bust the
-dogs stay and the next seat rolls, which closes a cycle that `solve_ring` solves.
+dogs stay and the next seat rolls, which closes a cycle that `solve_cycle` solves.
 
 These values are of the game without its limit on rounds. `visits` says what that limit changes.
 """
@@ -14,12 +14,11 @@ import numpy as np
 
 from hotdog_agents.solver.exact.profile import Played, Profile
 from hotdog_agents.solver.model.endings import Responder
-from hotdog_agents.solver.model.race import IMPATIENCE, best_in_ring, solve_ring
+from hotdog_agents.solver.model.race import IMPATIENCE, best_in_cycle, solve_cycle
 from hotdog_agents.solver.model.race_pass import MAX_THREADS, pass_through
 from hotdog_env.engine.state import NO_SEAT
-from hotdog_env.support.arrays import Array
+from hotdog_env.support.common import Array, Progress
 from hotdog_env.support.memory import check_fits
-from hotdog_env.support.progress import Progress
 
 BYTES_A_BRANCH = 24  # its successor, its chance, and the flow along it
 
@@ -128,7 +127,7 @@ class RaceValues:
             own = of_seat(self.tables.own, seat)
             payoffs = played.payoffs(played.pick_values(own, seat))
             gains = self.profile.by_roller((played.endings * payoffs).sum(axis=(1, 2)))
-            own[*np.roll(spaces, -seat)] = np.roll(solve_ring(gains, all_bust), -seat)
+            own[*np.roll(spaces, -seat)] = np.roll(solve_cycle(gains, all_bust), -seat)
             if len(self.tables.best):
                 self._enter_response(played, seat)
             if self.tables.chances.size and (seat == 0 or self.profile.symmetric):
@@ -171,7 +170,7 @@ class RaceValues:
         tables = self.tables
         own_spaces = np.roll(played.spaces, -seat)
         respond, pick_values = self.responder(played, seat)
-        by_roller = best_in_ring(respond, self.profile.num_players, self.profile.race.chance)
+        by_roller = best_in_cycle(respond, self.profile.num_players, self.profile.race.chance)
         of_seat(tables.best, seat)[*own_spaces] = np.roll(by_roller, -seat)
 
         moves, all_bust = self.best_moves(played.spaces, seat, respond, pick_values)

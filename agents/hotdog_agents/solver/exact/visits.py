@@ -12,10 +12,9 @@ import numpy as np
 from hotdog_agents.solver.exact.profile import Profile
 from hotdog_agents.solver.exact.values import RaceValues
 from hotdog_agents.solver.model.size import EXACT_PRECISION
+from hotdog_env import HotDogError
 from hotdog_env.game.rules import Rules, full_bag
-from hotdog_env.support.arrays import Array
-from hotdog_env.support.errors import HotDogError
-from hotdog_env.support.progress import Progress
+from hotdog_env.support.common import Array, Progress
 
 NO_GAMES_LEFT = 1e-17  # a share of the games that is lost in rounding
 

@@ -20,14 +20,14 @@ import numpy as np
 from hotdog_agents.solver.hidden.information_sets import ROOT, Graph, Histories, InformationSets
 from hotdog_agents.solver.hidden.sequence_form import (
     best_values,
+    fill_terminal_values,
     follow_from_root,
-    price_outcomes,
     value_of_drawing,
 )
 from hotdog_agents.solver.model.endings import ALONE, BEATEN, TINY, by_places, stakes_of
 from hotdog_env.engine.jit import allocating, inlined, kernel
 from hotdog_env.game.actions import DRAW, STOP
-from hotdog_env.support.arrays import Array
+from hotdog_env.support.common import Array
 
 ROLLER, OTHER = range(2)  # the seats of a two-player round
 TREMBLE = 1e-9  # far below any duality gap that is asked for
@@ -43,7 +43,7 @@ class Learners(NamedTuple):
     Attributes:
         strategies: (seats, sets) the present chance of stopping.
         regrets: (seats, sets, 2), for STOP and DRAW.
-        at_most: (seats, last views, levels), from `follow`.
+        at_most: (seats, last views, ranks), from `follow`.
         total_reach: (seats, sets) the weighted sum of each turn's reach.
         stopping_reach: (seats, sets) the part of that which stopped.
     """
@@ -132,9 +132,9 @@ def play_turns(
     """
     strategies, regrets, at_most, total_reach, stopping_reach = learners
     seats, num_sets = strategies.shape
-    prices = np.empty(at_most.shape[1:])
-    flat_prices = prices.reshape(-1)
-    by_level = np.empty(at_most.shape[2])
+    terminal_values = np.empty(at_most.shape[1:])
+    flat_terminal_values = terminal_values.reshape(-1)
+    by_rank = np.empty(at_most.shape[2])
     reach = np.empty(num_sets)
     values = np.empty(num_sets)
     for turn in range(turns[0], turns[1]):
@@ -143,8 +143,10 @@ def play_turns(
         weight = float(turn) if plus else 1.0
         for seat in range(seats):
             strategy, total, stopping = strategies[seat], total_reach[seat], stopping_reach[seat]
-            price_outcomes(histories, at_most, seat, ROLLER, payoffs[seat], prices, by_level)
-            _match_regrets(graph, flat_prices, kept, values, regrets[seat], strategy)
+            fill_terminal_values(
+                histories, at_most, seat, ROLLER, payoffs[seat], terminal_values, by_rank
+            )
+            _match_regrets(graph, flat_terminal_values, kept, values, regrets[seat], strategy)
             follow_from_root(graph, strategy, reach, at_most[seat])
             for index in range(np.uint64(num_sets)):
                 total[index] += weight * reach[index]
@@ -180,7 +182,7 @@ def _discounted_cfr(
 @kernel
 def _match_regrets(
     graph: Graph,
-    prices: Array,
+    terminal_values: Array,
     kept: tuple[float, float],
     values: Array,
     regrets: Array,
@@ -188,11 +190,11 @@ def _match_regrets(
 ) -> None:
     """One seat's turn. `kept` is the share that stays of positive regrets, and of negative ones."""
     for index in range(len(graph.may_stop) - 1, -1, -1):
-        if_stopping = prices[graph.stop_outcome[index]]
+        if_stopping = terminal_values[graph.stop_outcome[index]]
         if not graph.may_draw[index]:
             values[index] = if_stopping
             continue
-        if_drawing = value_of_drawing(graph, index, prices, values)
+        if_drawing = value_of_drawing(graph, index, terminal_values, values)
         if not graph.may_stop[index]:
             values[index] = if_drawing
             continue
@@ -218,15 +220,17 @@ def _faded(regret: float, kept: tuple[float, float]) -> float:
 def _duality_gap(
     graph: Graph, histories: Histories, payoffs: Array, strategies: Array, at_most: Array
 ) -> float:
-    """`at_most` is (2, last views, levels) scratch."""
-    prices = np.empty(at_most.shape[1:])
-    by_level = np.empty(at_most.shape[2])
+    """`at_most` is (2, last views, ranks) scratch."""
+    terminal_values = np.empty(at_most.shape[1:])
+    by_rank = np.empty(at_most.shape[2])
     values = np.empty(len(graph.may_stop))
     scratch = np.empty(len(graph.may_stop))
     wins = 0.0
     for seat in range(2):
         follow_from_root(graph, strategies[1 - seat], scratch, at_most[1 - seat])
-        price_outcomes(histories, at_most, seat, ROLLER, payoffs[seat], prices, by_level)
-        best_values(graph, prices.reshape(-1), values, scratch)
+        fill_terminal_values(
+            histories, at_most, seat, ROLLER, payoffs[seat], terminal_values, by_rank
+        )
+        best_values(graph, terminal_values.reshape(-1), values, scratch)
         wins += values[ROOT]
     return wins - 1

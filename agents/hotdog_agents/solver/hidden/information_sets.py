@@ -8,8 +8,8 @@ hand, that is its information set. The order of its coins is left out, since no 
 For example, at three players the view (4, 0) says that the next seat has stopped with two coins,
 and that the one after it is still drawing.
 
-A seat's *outcome* is how its round went: the view at its last decision, and its final level, which
-is 0 for bust. Tables by outcome are (last views, levels). Once all its rivals have left, nobody can
+A seat's *outcome* is how its round went: the view at its last decision, and its final rank, which
+is 0 for bust. Tables by outcome are (last views, ranks). Once all its rivals have left, nobody can
 answer what a seat does, so such a view counts as the same however many coins follow.
 """
 
@@ -21,11 +21,11 @@ import numpy as np
 from hotdog_agents.solver.model.positions import Positions
 from hotdog_agents.solver.model.sides import sides_of
 from hotdog_agents.solver.model.transitions import BUST_SIDE, OWN
+from hotdog_env import Rules
 from hotdog_env.engine.compose import face_down_players, new_players
 from hotdog_env.engine.state import BUST, DRAWING, STOPPED
 from hotdog_env.game.actions import DRAW, STOP
-from hotdog_env.game.rules import Rules
-from hotdog_env.support.arrays import Array
+from hotdog_env.support.common import Array
 
 ROOT = 0  # the information set before the first draw
 STILL_DRAWING = 0  # in place of an exit
@@ -184,7 +184,7 @@ class InformationSets:
             may_stop=np.diff(transitions.start[hands])[:, STOP] > 0,
             may_draw=may_draw[kept],
             poop_chance=poop_of_side[hands],
-            stop_outcome=(bust_outcome + transitions.level[hands]).astype(np.uint32),
+            stop_outcome=(bust_outcome + transitions.rank[hands]).astype(np.uint32),
             bust_outcome=bust_outcome.astype(np.uint32),
             start=np.searchsorted(source[used], [*kept, len(self)]).astype(np.uint32),
             successor=np.searchsorted(kept, target[used]).astype(np.uint32),

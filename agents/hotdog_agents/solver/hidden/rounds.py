@@ -9,12 +9,12 @@ import numpy as np
 
 from hotdog_agents.solver.hidden.information_sets import ROOT, Graph, Histories, InformationSets
 from hotdog_agents.solver.hidden.sequence_form import (
-    BUST_LEVEL,
+    BUST_RANK,
     add_ending_chances,
     best_values,
+    fill_terminal_values,
     follow,
     follow_from_root,
-    price_outcomes,
     strategy_values,
     weigh_views,
 )
@@ -22,7 +22,7 @@ from hotdog_agents.solver.model.endings import Responder, Response, RoundValues
 from hotdog_env.engine.jit import allocating
 from hotdog_env.engine.state import NO_SEAT
 from hotdog_env.game.actions import DRAW, STOP
-from hotdog_env.support.arrays import Array
+from hotdog_env.support.common import Array
 
 
 class HiddenRounds:
@@ -62,8 +62,10 @@ class HiddenRounds:
     def values(self, seat: int, payoffs: Array) -> RoundValues:
         """A seat's decisions, for its (rounds, seats + 1, seats + 1) payoffs."""
         rival_reach = self._rival_reach(seat)
-        prices = self.prices(seat, payoffs)
-        by_action = _evaluate_each(self._sets.graph, prices, self._strategies, seat, rival_reach)
+        terminal_values = self.terminal_values(seat, payoffs)
+        by_action = _evaluate_each(
+            self._sets.graph, terminal_values, self._strategies, seat, rival_reach
+        )
         return RoundValues(by_action, self.reach(seat), rival_reach)
 
     def ending_chances(self) -> Array:
@@ -72,10 +74,12 @@ class HiddenRounds:
         _end_each(self._sets.histories, self._at_most, self._rollers, chances)
         return chances
 
-    def prices(self, seat: int, payoffs: Array) -> Array:
-        """(rounds, last views, levels): `price_outcomes`, for the seat's payoffs in each round."""
+    def terminal_values(self, seat: int, payoffs: Array) -> Array:
+        """(rounds, last views, ranks): the terminal values of the seat's payoffs in each round."""
         payoffs = np.ascontiguousarray(payoffs)
-        return _price_each(self._sets.histories, self._at_most, seat, self._rollers, payoffs)
+        return _terminal_values_of_each(
+            self._sets.histories, self._at_most, seat, self._rollers, payoffs
+        )
 
     def responder(self, seat: int, payoffs: Array) -> Responder:
         """The best response of a seat, whatever its own strategy was.
@@ -88,13 +92,13 @@ class HiddenRounds:
         """
         payoffs = payoffs.copy()
         payoffs[:, NO_SEAT, NO_SEAT] = 0
-        prices = self.prices(seat, payoffs)
-        bust_prices = prices[..., BUST_LEVEL].copy()
+        terminal_values = self.terminal_values(seat, payoffs)
+        bust_terminal_values = terminal_values[..., BUST_RANK].copy()
         rivals_bust = self._rivals_bust(seat)
 
         def respond(all_bust: Array) -> Response:
-            prices[..., BUST_LEVEL] = bust_prices + all_bust[:, None] * rivals_bust
-            return Response(*_respond_to_each(self._sets.graph, prices, rivals_bust))
+            terminal_values[..., BUST_RANK] = bust_terminal_values + all_bust[:, None] * rivals_bust
+            return Response(*_respond_to_each(self._sets.graph, terminal_values, rivals_bust))
 
         return respond
 
@@ -107,7 +111,7 @@ class HiddenRounds:
         histories = self._sets.histories
         views = histories.last_view[~histories.stopped.any(axis=1)]
         rivals = [rival for rival in range(self._sets.num_players) if rival != seat]
-        weights = self._at_most[..., BUST_LEVEL][:, rivals, views[:, rivals]].prod(axis=-1)
+        weights = self._at_most[..., BUST_RANK][:, rivals, views[:, rivals]].prod(axis=-1)
         by_view = np.zeros((len(weights), self._sets.outcomes_shape[0]))
         np.add.at(by_view.T, views[:, seat], weights.T)
         return by_view
@@ -122,43 +126,51 @@ def _follow_each(graph: Graph, strategies: Array, reach: Array, at_most: Array) 
 
 @allocating
 def _end_each(histories: Histories, at_most: Array, rollers: Array, chances: Array) -> None:
-    by_level = np.empty(at_most.shape[-1])
+    by_rank = np.empty(at_most.shape[-1])
     for index in range(len(rollers)):
-        add_ending_chances(histories, at_most[index], rollers[index], chances[index], by_level)
+        add_ending_chances(histories, at_most[index], rollers[index], chances[index], by_rank)
 
 
 @allocating
-def _price_each(
+def _terminal_values_of_each(
     histories: Histories, at_most: Array, seat: int, rollers: Array, payoffs: Array
 ) -> Array:
-    rounds, _, views, levels = at_most.shape
-    prices = np.empty((rounds, views, levels))
-    by_level = np.empty(levels)
+    rounds, _, views, ranks = at_most.shape
+    terminal_values = np.empty((rounds, views, ranks))
+    by_rank = np.empty(ranks)
     for index in range(rounds):
-        price_outcomes(
-            histories, at_most[index], seat, rollers[index], payoffs[index], prices[index], by_level
+        fill_terminal_values(
+            histories,
+            at_most[index],
+            seat,
+            rollers[index],
+            payoffs[index],
+            terminal_values[index],
+            by_rank,
         )
-    return prices
+    return terminal_values
 
 
 @allocating
-def _respond_to_each(graph: Graph, prices: Array, rivals_bust: Array) -> tuple[Array, Array, Array]:
-    rounds, views, levels = prices.shape
+def _respond_to_each(
+    graph: Graph, terminal_values: Array, rivals_bust: Array
+) -> tuple[Array, Array, Array]:
+    rounds, views, ranks = terminal_values.shape
     num_sets = len(graph.may_stop)
     chances = np.empty(rounds)
     all_bust = np.zeros(rounds)
     advantages = np.empty((rounds, num_sets))
     scratch = np.empty(num_sets)
     strategy = np.empty(num_sets)
-    at_most = np.empty((views, levels))
+    at_most = np.empty((views, ranks))
     for index in range(rounds):
-        best_values(graph, prices[index].reshape(-1), scratch, advantages[index])
+        best_values(graph, terminal_values[index].reshape(-1), scratch, advantages[index])
         chances[index] = scratch[ROOT]
         for each in range(num_sets):
             strategy[each] = graph.may_stop[each] and advantages[index, each] >= 0
         follow_from_root(graph, strategy, scratch, at_most)
         for view in range(views):
-            all_bust[index] += at_most[view, BUST_LEVEL] * rivals_bust[index, view]
+            all_bust[index] += at_most[view, BUST_RANK] * rivals_bust[index, view]
     return chances, all_bust, advantages
 
 
@@ -175,7 +187,7 @@ def _weigh_each(histories: Histories, at_most: Array, seat: int, last_views: Arr
 
 @allocating
 def _evaluate_each(
-    graph: Graph, prices: Array, strategies: Array, seat: int, rival_reach: Array
+    graph: Graph, terminal_values: Array, strategies: Array, seat: int, rival_reach: Array
 ) -> Array:
     rounds, num_sets = rival_reach.shape
     action_values = np.empty((rounds, num_sets, 2))
@@ -183,7 +195,7 @@ def _evaluate_each(
     for index in range(rounds):
         by_action = action_values[index]
         strategy_values(
-            graph, prices[index].reshape(-1), strategies[index, seat], scratch, by_action
+            graph, terminal_values[index].reshape(-1), strategies[index, seat], scratch, by_action
         )
         for each in range(num_sets):  # from counterfactual values to chances
             weight = rival_reach[index, each]

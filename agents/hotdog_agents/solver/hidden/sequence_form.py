@@ -5,14 +5,16 @@ are independent. So the seats meet only through their outcomes, and no pass runs
 hands. There are three steps:
 
     follow           a rival's strategy -> the weight of each of its outcomes
-    price_outcomes   those, and the payoffs -> what each of one's own outcomes is worth
-    best_values      those prices -> the best move in each information set, from the last draw back
+    fill_terminal_values   those, and the payoffs -> what each of one's own outcomes is worth
+    best_values      those terminal_values -> the best move in each information set, from the last
+    draw back
 
 A seat's *reach* of an information set is the chance of getting there, if its rivals do as its view
-says; the weight of an outcome likewise. Prices, and the values made from them, are counterfactual:
-each is a chance to win times the chance of the rivals' part. So beliefs are never written down.
+says; the weight of an outcome likewise. Terminal values, and those made from them, are
+counterfactual: each is a chance to win times the chance of the rivals' part. So beliefs are never
+written down.
 
-Weights are kept as running sums over the levels: `at_most[last view, level]`. Payoffs are (seats +
+Weights are kept as running sums over the ranks: `at_most[last view, rank]`. Payoffs are (seats +
 1, seats + 1), by the seat in first place and that in second, with a last index for nobody.
 """
 
@@ -23,9 +25,9 @@ from hotdog_env.engine.jit import inlined, kernel
 from hotdog_env.engine.rules import wins_tie
 from hotdog_env.engine.state import NO_SEAT
 from hotdog_env.game.actions import DRAW, STOP
-from hotdog_env.support.arrays import Array
+from hotdog_env.support.common import Array
 
-BUST_LEVEL = 0
+BUST_RANK = 0
 
 
 @kernel
@@ -36,7 +38,7 @@ def follow(graph: Graph, strategy: Array, reach: Array, at_most: Array) -> None:
         graph: The information sets.
         strategy: (sets,) the chance of stopping in each.
         reach: (sets,) where to start, usually 1 at the root. The rest is filled in.
-        at_most: (last views, levels). It is overwritten with the weights' running sums.
+        at_most: (last views, ranks). It is overwritten with the weights' running sums.
     """
     weights = at_most.reshape(-1)
     for outcome in range(len(weights)):
@@ -49,7 +51,7 @@ def follow(graph: Graph, strategy: Array, reach: Array, at_most: Array) -> None:
         weights[graph.bust_outcome[index]] += drawing * graph.poop_chance[index]
         for branch in range(graph.start[index], graph.start[index + 1]):
             reach[graph.successor[branch]] += drawing * graph.chance[branch]
-    _add_up(at_most, BUST_LEVEL)
+    _add_up(at_most, BUST_RANK)
 
 
 @kernel
@@ -62,40 +64,40 @@ def follow_from_root(graph: Graph, strategy: Array, reach: Array, at_most: Array
 
 
 @kernel
-def price_outcomes(
+def fill_terminal_values(
     histories: Histories,
     at_most: Array,
     seat: int,
     roller: int,
     payoffs: Array,
-    prices: Array,
-    by_level: Array,
+    terminal_values: Array,
+    by_rank: Array,
 ) -> None:
     """Work out what each of a seat's outcomes is worth.
 
-    In one history, the seat's payoff changes with its level only where it passes the best rival, or
-    the second best. So the prices are gathered as those steps, and added up at the end.
+    In one history, the seat's payoff changes with its rank only where it passes the best rival, or
+    the second best. So the terminal_values are gathered as those steps, and added up at the end.
 
     Args:
         histories: The round's.
-        at_most: (seats, last views, levels), from `follow`. The seat's own is not read.
-        seat: Whose outcomes to price.
+        at_most: (seats, last views, ranks), from `follow`. The seat's own is not read.
+        seat: Whose outcomes to value.
         roller: Which decides ties.
         payoffs: The seat's.
-        prices: (last views, levels). It is overwritten.
-        by_level: (levels,) scratch.
+        terminal_values: (last views, ranks). It is overwritten.
+        by_rank: (ranks,) scratch.
     """
-    seats, _, levels = at_most.shape
-    flat_prices = prices.reshape(-1)
-    for outcome in range(len(flat_prices)):
-        flat_prices[outcome] = 0
+    seats, _, ranks = at_most.shape
+    flat_terminal_values = terminal_values.reshape(-1)
+    for outcome in range(len(flat_terminal_values)):
+        flat_terminal_values[outcome] = 0
     for history in range(len(histories.stopped)):
         views, stopped = histories.last_view[history], histories.stopped[history]
         busts, survivors, survivor = _weigh_busts(at_most, views, stopped, seat)
         if busts == 0:
             continue
-        own = prices[views[seat]]
-        lowest = 1 if stopped[seat] else BUST_LEVEL
+        own = terminal_values[views[seat]]
+        lowest = 1 if stopped[seat] else BUST_RANK
         last_place = seat if stopped[seat] else NO_SEAT  # who is behind every surviving rival
         if survivors == 0:
             own[lowest] += busts * payoffs[last_place, NO_SEAT]
@@ -112,24 +114,24 @@ def price_outcomes(
             for leader in range(seats):
                 if leader == seat or not stopped[leader] or (leader == rival and not stopped[seat]):
                     continue
-                _weigh_levels(at_most, views, stopped, roller, seat, leader, rival, by_level)
+                _weigh_ranks(at_most, views, stopped, roller, seat, leader, rival, by_rank)
                 if leader == rival:
                     step = payoffs[seat, rival] - payoffs[rival, seat]
                 else:
                     step = payoffs[leader, seat] - payoffs[leader, rival]
-                    own[lowest] += busts * _total(by_level) * payoffs[leader, rival]
+                    own[lowest] += busts * _total(by_rank) * payoffs[leader, rival]
                 if stopped[seat]:
                     passing = own[past_a_tie:]
-                    for level in range(np.uint64(1), np.uint64(levels - past_a_tie)):
-                        passing[level] += busts * step * by_level[level]
-    _add_up(prices, BUST_LEVEL + 1)
+                    for rank in range(np.uint64(1), np.uint64(ranks - past_a_tie)):
+                        passing[rank] += busts * step * by_rank[rank]
+    _add_up(terminal_values, BUST_RANK + 1)
 
 
 @kernel
 def add_ending_chances(
-    histories: Histories, at_most: Array, roller: int, chances: Array, by_level: Array
+    histories: Histories, at_most: Array, roller: int, chances: Array, by_rank: Array
 ) -> None:
-    """Add the chance of each [first, second] to `chances`. The rest is as for `price_outcomes`."""
+    """Add the chance of each [first, second] to `chances`, under these strategies."""
     seats = len(at_most)
     for history in range(len(histories.stopped)):
         views, stopped = histories.last_view[history], histories.stopped[history]
@@ -143,16 +145,16 @@ def add_ending_chances(
             for first in range(seats):
                 for second in range(seats):
                     if first != second and stopped[first] and stopped[second]:
-                        _weigh_levels(
-                            at_most, views, stopped, roller, NO_SEAT, first, second, by_level
+                        _weigh_ranks(
+                            at_most, views, stopped, roller, NO_SEAT, first, second, by_rank
                         )
-                        chances[first, second] += busts * _total(by_level)
+                        chances[first, second] += busts * _total(by_rank)
 
 
 @inlined
-def value_of_drawing(graph: Graph, index: int, prices: Array, values: Array) -> float:
-    """What a draw is worth, given the flattened prices and the values of later sets."""
-    value = graph.poop_chance[index] * prices[graph.bust_outcome[index]]
+def value_of_drawing(graph: Graph, index: int, terminal_values: Array, values: Array) -> float:
+    """What a draw is worth, given the flattened terminal values and the values of later sets."""
+    value = graph.poop_chance[index] * terminal_values[graph.bust_outcome[index]]
     branch = graph.start[index]
     end = graph.start[index + 1]
     while branch < end:  # too short a loop to gain from the unrolling that `range` invites
@@ -162,14 +164,14 @@ def value_of_drawing(graph: Graph, index: int, prices: Array, values: Array) -> 
 
 
 @kernel
-def best_values(graph: Graph, prices: Array, values: Array, advantages: Array) -> None:
-    """Find the best response to the flattened prices.
+def best_values(graph: Graph, terminal_values: Array, values: Array, advantages: Array) -> None:
+    """Find the best response to the flattened terminal values.
 
     `values` gets its value in each set, and `advantages` what stopping is worth over drawing.
     """
     for index in range(len(graph.may_stop) - 1, -1, -1):
-        if_stopping = prices[graph.stop_outcome[index]]
-        if_drawing = value_of_drawing(graph, index, prices, values)
+        if_stopping = terminal_values[graph.stop_outcome[index]]
+        if_drawing = value_of_drawing(graph, index, terminal_values, values)
         advantages[index] = if_stopping - if_drawing
         prefers_to = if_stopping >= if_drawing or not graph.may_draw[index]
         values[index] = if_stopping if graph.may_stop[index] and prefers_to else if_drawing
@@ -186,21 +188,21 @@ def weigh_views(histories: Histories, at_most: Array, seat: int, weights: Array)
         for rival in range(len(views)):
             if rival != seat:
                 rivals = at_most[rival, views[rival]]
-                weight *= _stopping_weight(rivals) if stopped[rival] else rivals[BUST_LEVEL]
+                weight *= _stopping_weight(rivals) if stopped[rival] else rivals[BUST_RANK]
         weights[views[seat]] += weight
 
 
 @kernel
 def strategy_values(
-    graph: Graph, prices: Array, strategy: Array, values: Array, by_action: Array
+    graph: Graph, terminal_values: Array, strategy: Array, values: Array, by_action: Array
 ) -> None:
-    """Find a strategy's counterfactual values, from the flattened prices.
+    """Find a strategy's counterfactual values, from the flattened terminal values.
 
     `values` gets its value in each set, and (sets, 2) `by_action` those of stopping and drawing.
     """
     for index in range(len(graph.may_stop) - 1, -1, -1):
-        if_stopping = prices[graph.stop_outcome[index]] * graph.may_stop[index]
-        if_drawing = value_of_drawing(graph, index, prices, values)
+        if_stopping = terminal_values[graph.stop_outcome[index]] * graph.may_stop[index]
+        if_drawing = value_of_drawing(graph, index, terminal_values, values)
         by_action[index, STOP] = if_stopping
         by_action[index, DRAW] = if_drawing
         values[index] = if_drawing + strategy[index] * (if_stopping - if_drawing)
@@ -219,12 +221,12 @@ def _weigh_busts(at_most: Array, views: Array, stopped: Array, but: int) -> tupl
             survivors += 1
             survivor = seat
         else:
-            weight *= at_most[seat, views[seat], BUST_LEVEL]
+            weight *= at_most[seat, views[seat], BUST_RANK]
     return weight, survivors, survivor
 
 
 @inlined
-def _weigh_levels(
+def _weigh_ranks(
     at_most: Array,
     views: Array,
     stopped: Array,
@@ -232,55 +234,55 @@ def _weigh_levels(
     but: int,
     leader: int,
     seat: int,
-    by_level: Array,
+    by_rank: Array,
 ) -> None:
-    """Write the weight of `seat` stopping at each level, with none but `leader` ranked above it.
+    """Write the weight of `seat` stopping at each rank, with none but `leader` ranked above it.
 
     That is among the survivors, leaving out the seat `but`. `leader` may be `seat` itself.
     """
-    seats, _, levels = at_most.shape
+    seats, _, ranks = at_most.shape
     # Unsigned indices need no check for wrapping round, so these loops are vectorised.
-    stopping_levels = np.uint64(levels - 1)
-    out = by_level[1:]
+    stopping_ranks = np.uint64(ranks - 1)
+    out = by_rank[1:]
     own = at_most[seat, views[seat]]
     own_from_1 = own[1:]
-    for level in range(stopping_levels):
-        out[level] = own_from_1[level] - own[level]
+    for rank in range(stopping_ranks):
+        out[rank] = own_from_1[rank] - own[rank]
     for rival in range(seats):
         if rival in (seat, but) or not stopped[rival]:
             continue
         rivals = at_most[rival, views[rival]]
         passed = rivals[1:] if wins_tie(seats, roller, seat, rival) else rivals[0:]
-        bust, whole = rivals[BUST_LEVEL], rivals[levels - 1]
+        bust, whole = rivals[BUST_RANK], rivals[ranks - 1]
         if rival == leader:
-            for level in range(stopping_levels):
-                out[level] *= whole - passed[level]
+            for rank in range(stopping_ranks):
+                out[rank] *= whole - passed[rank]
         else:
-            for level in range(stopping_levels):
-                out[level] *= passed[level] - bust
+            for rank in range(stopping_ranks):
+                out[rank] *= passed[rank] - bust
 
 
 @inlined
 def _stopping_weight(at_most: Array) -> float:
-    """Of stopping at any level, from one last view's (levels,) running sums."""
-    return float(at_most[len(at_most) - 1] - at_most[BUST_LEVEL])
+    """Of stopping at any rank, from one last view's (ranks,) running sums."""
+    return float(at_most[len(at_most) - 1] - at_most[BUST_RANK])
 
 
 @inlined
-def _total(by_level: Array) -> float:
-    """The sum over the levels of those who have stopped."""
+def _total(by_rank: Array) -> float:
+    """The sum over the ranks of those who have stopped."""
     total = 0.0
-    for level in range(np.uint64(1), np.uint64(len(by_level))):
-        total += by_level[level]
+    for rank in range(np.uint64(1), np.uint64(len(by_rank))):
+        total += by_rank[rank]
     return total
 
 
 @inlined
-def _add_up(table: Array, first_level: int) -> None:
-    """Replace each row of a table by outcome by its running sums, from that level on."""
+def _add_up(table: Array, first_rank: int) -> None:
+    """Replace each row of a table by outcome by its running sums, from that rank on."""
     for view in range(len(table)):
         row = table[view]
         total = 0.0
-        for level in range(np.uint64(first_level), np.uint64(len(row))):
-            total += row[level]
-            row[level] = total
+        for rank in range(np.uint64(first_rank), np.uint64(len(row))):
+            total += row[rank]
+            row[rank] = total

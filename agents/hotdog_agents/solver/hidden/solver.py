@@ -19,8 +19,7 @@ from hotdog_agents.solver.model.endings import Bound, by_places
 from hotdog_agents.solver.model.race import Race, Spaces
 from hotdog_agents.solver.model.size import GameSize
 from hotdog_agents.solver.model.sweeps import ValueBounds, sweep
-from hotdog_env.support.arrays import Array
-from hotdog_env.support.progress import Progress
+from hotdog_env.support.common import Array, Progress
 
 # Duality gaps, as shares of what is at stake in a round. A game's stakes add up to about 2.
 TOLERANCES = (1e-5, 1e-6, 1e-7)  # of one sweep after another
@@ -79,11 +78,9 @@ class HiddenSolver:
         self._last_sweep_seconds = 1e-3  # until one has been timed
 
     def first_sweep(self, bounds: ValueBounds) -> None:
-        """As `GameSolver.first_sweep`."""
         self._sweep(bounds, TOLERANCES[0], "Solving", resume=True)
 
     def narrow(self, bounds: ValueBounds, start: Spaces, gap: float, budget: Budget) -> None:
-        """As `GameSolver.narrow`."""
         for tolerance in TOLERANCES[1:]:
             if bounds.gap(start) <= gap or not budget.growth(
                 SWEEP_GROWTH * self._last_sweep_seconds

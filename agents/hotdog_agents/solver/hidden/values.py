@@ -22,11 +22,10 @@ from hotdog_agents.solver.model.positions import Positions
 from hotdog_agents.solver.model.transitions import NUM_MOVES, OWN, RIVAL
 from hotdog_agents.solver.model.value_function import ValueFunction
 from hotdog_agents.solver.open.values import OpenValueFunction
+from hotdog_env import HotDogError, Rules
 from hotdog_env.engine.state import DRAWING, NO_SEAT
 from hotdog_env.game.actions import DRAW, STOP
-from hotdog_env.game.rules import Rules
-from hotdog_env.support.arrays import Array
-from hotdog_env.support.errors import HotDogError
+from hotdog_env.support.common import Array
 
 PLAY_TOLERANCE = 1e-5  # the duality gap of a round that is played, as a share of its stakes
 SLIP_CHANCE = 1e-5  # the least that a rival is believed to give any legal move
@@ -60,13 +59,13 @@ class HiddenValueFunction(ValueFunction):
         return strategies.astype(np.float64)
 
     def opening_values(self, rounds: Array) -> Array:
-        """As described in `ValueFunction`, to within `PLAY_TOLERANCE` of the stakes."""
+        """The values, to within `PLAY_TOLERANCE` of the stakes."""
         played = HiddenRounds(self.sets, self.strategies(rounds), np.full(len(rounds), ROLLER))
         payoffs = self.payoffs[rounds]
         return played.responder(ROLLER, by_places(payoffs))(payoffs[:, BOTH_BUST]).values
 
     def chances_in_round(self, position: Positions) -> Array:
-        """As described in `ValueFunction`. Only what the observer can see is used."""
+        """Only what the observer can see is used."""
         number = self.round_numbers(position)
         seat = ROLLER if position.rolling[0] else OTHER
         rollers_payoffs = by_places(self.payoffs[number])
@@ -107,7 +106,9 @@ class HiddenValueFunction(ValueFunction):
         played = HiddenRounds(self.sets, strategies, np.array([ROLLER]))
         index = self.sets.find(position)[0]
         response = played.responder(seat, payoffs)(payoffs[:, NO_SEAT, NO_SEAT])
-        if_stopping = played.prices(seat, payoffs).flat[self.sets.graph.stop_outcome[index]]
+        if_stopping = played.terminal_values(seat, payoffs).flat[
+            self.sets.graph.stop_outcome[index]
+        ]
         values = np.full(NUM_MOVES, np.nan)
         values[DRAW] = if_stopping - response.advantages[0, index]
         if self.sets.graph.may_stop[index]:
@@ -126,8 +127,10 @@ class HiddenValueFunction(ValueFunction):
             rollers = np.array([ROLLER])
             rivals_reach = HiddenRounds(self.sets, strategies, rollers).reach(1 - seat)
             starts = np.broadcast_to(rivals_reach * fits, strategies.shape)
-            prices = HiddenRounds(self.sets, strategies, rollers, starts).prices(seat, payoffs)
+            terminal_values = HiddenRounds(self.sets, strategies, rollers, starts).terminal_values(
+                seat, payoffs
+            )
             last_view = self.sets.last_view(own_exit // 2, np.array([[STILL_DRAWING]]))[0]
-            level = position.sides[0, OWN]  # which is the number of a side that is not drawing
-            values[STOP] = prices[0, last_view, level]
+            rank = position.sides[0, OWN]  # which is the number of a side that is not drawing
+            values[STOP] = terminal_values[0, last_view, rank]
         return values

@@ -24,7 +24,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hotdog_env.support.arrays import Array
+from hotdog_env.support.common import Array
 
 NUM_ENDINGS = 5
 FIRST, SECOND, ALONE, BEATEN, BOTH_BUST = range(NUM_ENDINGS)

@@ -10,7 +10,7 @@ from hotdog_agents.solver.model.sides import Sides
 from hotdog_agents.solver.model.transitions import BUST_SIDE, OWN
 from hotdog_env.engine.state import DOUBLER, DRAWING, NO_SEAT, STOPPED
 from hotdog_env.observation.reader import Decoded, ObservationReader
-from hotdog_env.support.arrays import Array
+from hotdog_env.support.common import Array
 
 _LEAST_LOWERED_SCORE = 2  # a lowered hand keeps the right to stop, even if it is doubled
 

@@ -1,7 +1,7 @@
 """The race between rounds: where the dice take the dogs, and so what each ending pays.
 
 Nothing here knows how a round is played. When all go bust the dogs stay and the next seat rolls, so
-the values at the same spaces depend on each other in a *ring*.
+the values at the same spaces depend on each other in a *cycle*.
 
 At two players, two kinds of table go in and out:
 
@@ -29,11 +29,11 @@ from hotdog_agents.solver.model.endings import (
     SECOND,
     Responder,
 )
+from hotdog_env import HotDogError
 from hotdog_env.engine.rules import landing
 from hotdog_env.engine.state import code_of, pack_game
 from hotdog_env.game.rules import MAX_VALUE, Rules
-from hotdog_env.support.arrays import Array
-from hotdog_env.support.errors import HotDogError
+from hotdog_env.support.common import Array
 
 Spaces = tuple[int, int]  # where the two dogs stand
 
@@ -46,7 +46,7 @@ VISITS_FLOOR = 0.05
 
 CONVERGED = 1e-12  # policy iteration stops at a change this small, which is rounding error
 MAX_POLICY_ITERATIONS = 100  # a handful is usual
-# Where all go bust almost surely, a ring's equations are singular. This bounds their solution.
+# Where all go bust almost surely, a cycle's equations are singular. This bounds their solution.
 MIN_DETERMINANT = 1e-9
 # Taken off the payoff of all going bust when a response's moves are chosen. Where stalling and
 # moving on are worth the same, it then moves on, and its games end.
@@ -209,8 +209,8 @@ def race_of(rules: Rules) -> Race:
     return Race(rules)
 
 
-def solve_ring(gains: Array, all_bust: Array) -> Array:
-    """Solve `value[r] = gains[r] + all_bust[r] * value[r + 1]`, round a ring of rollers r.
+def solve_cycle(gains: Array, all_bust: Array) -> Array:
+    """Solve `value[r] = gains[r] + all_bust[r] * value[r + 1]`, around a cycle of rollers r.
 
     Args:
         gains: (rollers, ...) what the endings that move a dog add to each value.
@@ -226,11 +226,11 @@ def solve_ring(gains: Array, all_bust: Array) -> Array:
     return values / max(1 - float(all_bust.prod()), MIN_DETERMINANT)
 
 
-def best_in_ring(responder: Responder, seats: int, chance: Array) -> Array:
+def best_in_cycle(responder: Responder, seats: int, chance: Array) -> Array:
     """The best response's value before the dice, by policy iteration, which is Newton's method.
 
-    For a fixed way of playing the rounds the ring is linear, and is solved outright. The rounds are
-    then solved again for the new payoffs.
+    For a fixed way of playing the rounds the cycle is linear, and is solved outright. The rounds
+    are then solved again for the new payoffs.
 
     Args:
         responder: For the rounds at one position, in the order [roller, roll].
@@ -249,7 +249,7 @@ def best_in_ring(responder: Responder, seats: int, chance: Array) -> Array:
         change = response.values.reshape(seats, -1) @ chance - values
         if np.abs(change).max() < CONVERGED:
             return values
-        values = values + solve_ring(change, response.all_bust.reshape(seats, -1) @ chance)
+        values = values + solve_cycle(change, response.all_bust.reshape(seats, -1) @ chance)
     raise HotDogError(
         "the best response cannot be computed: in some position all go bust so surely that its "
         "value is lost in rounding"

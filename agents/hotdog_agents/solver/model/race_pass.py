@@ -12,7 +12,7 @@ from typing import TypeVar
 
 from threadpoolctl import ThreadpoolController
 
-from hotdog_env.support.progress import Progress, cores
+from hotdog_env.support.common import Progress, cores
 
 MAX_THREADS = 4  # each may hold the tables of a large round in memory
 

@@ -14,13 +14,13 @@ import functools
 import numpy as np
 
 from hotdog_agents.solver.model.transitions import BUST_SIDE, NUM_MOVES, Transitions
+from hotdog_env import Rules
 from hotdog_env.engine.compose import joined_players, new_players, resting_players
 from hotdog_env.engine.jit import allocating
 from hotdog_env.engine.rules import bag_size, draw, in_bag, may_refill, may_stop, refill, score
 from hotdog_env.engine.state import DOUBLER, DRAWING, POOP, pack_game
 from hotdog_env.game.actions import DRAW, REFILL, STOP
-from hotdog_env.game.rules import Rules
-from hotdog_env.support.arrays import Array
+from hotdog_env.support.common import Array
 
 # Keys leave this many times the range of points between piles. So the key nearest to a missing one
 # is always of the same pile, if that pile has any.
@@ -34,7 +34,7 @@ class Sides:
         max_points: Hands with more points are boundary hands.
         first_hand: The number of the empty hand.
         first_boundary: The number of the first boundary hand. They come last.
-        scores: (levels,) the score at each level, from 0.
+        scores: (ranks,) the score at each rank, from 0.
         players: (sides,) an engine player record for each side.
         transitions: Each side's moves.
     """
@@ -58,8 +58,8 @@ class Sides:
         keys = self._keys_of_players(hands)
         self._hands_by_key = self.first_hand + np.argsort(keys)
         self._sorted_keys = np.sort(keys)
-        hand_levels = np.searchsorted(self.scores, hand_scores)
-        self.transitions = self._transitions(hands, hand_levels, stoppable)
+        hand_ranks = np.searchsorted(self.scores, hand_scores)
+        self.transitions = self._transitions(hands, hand_ranks, stoppable)
 
     def find_hands(self, coins: Array, doubled: Array, points: Array) -> Array:
         """The sides of players who are drawing.
@@ -95,15 +95,15 @@ class Sides:
             known_keys = np.concatenate([known_keys, keys[is_new]])
         return joined_players(found)
 
-    def _transitions(self, hands: Array, hand_levels: Array, stoppable: Array) -> Transitions:
+    def _transitions(self, hands: Array, hand_ranks: Array, stoppable: Array) -> Transitions:
         first_hand = self.first_hand
-        level = np.concatenate([np.arange(first_hand), hand_levels])
+        rank = np.concatenate([np.arange(first_hand), hand_ranks])
         reached, draw_chance = _draw_each_kind(self._games, hands)
 
         # First as dense arrays, by [side, move, kind of coin]. STOP uses the first kind's place.
-        successor = np.zeros((len(level), NUM_MOVES, reached.shape[2]), np.int32)
+        successor = np.zeros((len(rank), NUM_MOVES, reached.shape[2]), np.int32)
         chance = np.zeros(successor.shape)
-        successor[:, STOP, 0] = level
+        successor[:, STOP, 0] = rank
         chance[:first_hand, STOP, 0] = 1
         chance[first_hand:, STOP, 0] = stoppable
         successor[first_hand:, DRAW:] = self._nearest_hands(self._keys_of_players(reached))
@@ -114,11 +114,11 @@ class Sides:
         possible = chance > 0
         return Transitions(
             first_hand=first_hand,
-            level=level,
+            rank=rank,
             start=_branch_starts(possible.sum(axis=2)),
             successor=successor[possible],
             chance=chance[possible],
-            all_reach=_all_reach(hand_levels, first_hand),
+            all_reach=_all_reach(hand_ranks, first_hand),
         )
 
     def _keys(self, coins: Array, doubled: Array, points: Array) -> Array:
@@ -165,10 +165,10 @@ def _branch_starts(branch_counts: Array) -> Array:
     return np.column_stack([begins, ends])
 
 
-def _all_reach(hand_levels: Array, first_hand: int) -> Array:
-    """`Transitions.all_reach`: for each level, the side after the last hand that is below it."""
+def _all_reach(hand_ranks: Array, first_hand: int) -> Array:
+    """`Transitions.all_reach`: for each rank, the side after the last hand that is below it."""
     after_last = np.full(first_hand + 1, first_hand)
-    np.maximum.at(after_last, hand_levels + 1, first_hand + np.arange(len(hand_levels)) + 1)
+    np.maximum.at(after_last, hand_ranks + 1, first_hand + np.arange(len(hand_ranks)) + 1)
     return np.maximum.accumulate(after_last)
 
 

@@ -11,6 +11,7 @@ from collections import Counter
 import numpy as np
 from scipy.special import bdtr
 
+from hotdog_env import HotDogError
 from hotdog_env.engine.rules import enough_to_refill, landing
 from hotdog_env.engine.state import code_of, pack_game
 from hotdog_env.game.rules import (
@@ -21,7 +22,6 @@ from hotdog_env.game.rules import (
     refuse_unhandled,
     without_round_limit,
 )
-from hotdog_env.support.errors import HotDogError
 
 # The fields of `Rules` that the solver and the judge understand. They leave `max_rounds` out.
 HANDLED_RULES = (
@@ -39,13 +39,13 @@ HANDLED_RULES = (
 MAX_SECONDS = 3600
 MAX_BYTES = 4 * 2**30
 MAX_HORIZON = 24  # draws; both players are hardly ever still in after so many
-MAX_CHASE_ENTRIES = 4e7  # 320 MB of float64, for each thread
+MAX_ENDGAME_ENTRIES = 4e7  # 320 MB of float64, for each thread
 DOUBLER_FACTOR = 1.5  # doubling adds the even scores up to twice the highest: half as many again
 
 # The cost of solving, as roughly measured. It need only be right to a small factor.
 SECONDS_PER_ROUND = 2e-4
 SECONDS_PER_PAIR = 1e-7
-SECONDS_PER_CHASE_ENTRY = 1e-9
+SECONDS_PER_ENDGAME_ENTRY = 1e-9
 PASSES_WITH_REFILL = 8  # two bounds, over several sweeps
 BYTES_PER_ENTRY = 32  # a float64 in each of four threads
 SECONDS_PER_SET = 5e-6  # over all the iterations of one round
@@ -139,7 +139,7 @@ class GameSize:
         if self.finite:
             return shallowest  # that draw can only be the poop, so it ends every round
         horizons = range(shallowest, MAX_HORIZON + 1)
-        fitting = [each for each in horizons if self.chase_entries(each) <= MAX_CHASE_ENTRIES]
+        fitting = [each for each in horizons if self.endgame_entries(each) <= MAX_ENDGAME_ENTRIES]
         return max(fitting, default=shallowest)
 
     def max_points(self, horizon: int) -> int:
@@ -149,7 +149,7 @@ class GameSize:
         points = horizon * max(self.rules.coins)
         return 2 * points if self.rules.doubler else points
 
-    def chase_entries(self, horizon: int) -> float:
+    def endgame_entries(self, horizon: int) -> float:
         """About how many (hand, score to beat) pairs a round of that horizon has."""
         if self.finite:
             scores = min(self.piles, 2 * sum(self.rules.coins))
@@ -166,7 +166,7 @@ class GameSize:
 
     def _sets_in_a_round(self, players: int) -> int:
         if not self.rules.hidden:
-            return int(self.pairs + self.chase_entries(self.head_depth))
+            return int(self.pairs + self.endgame_entries(self.head_depth))
         views = [(2 * coins) ** (players - 1) for coins in range(len(self.piles_by_size))]
         lone_doublers = views[1] * self.rules.doubler
         by_size = [seen * piles for seen, piles in zip(views, self.piles_by_size, strict=True)]
@@ -229,14 +229,14 @@ class GameSize:
             in_all = in_a_round * self.rounds
             return SECONDS_PER_SET * in_all, memory + BYTES_PER_SET * in_all
 
-        chase_entries = self.chase_entries(self.head_depth + 1)
+        endgame_entries = self.endgame_entries(self.head_depth + 1)
         passes = 1 if self.finite else PASSES_WITH_REFILL
         seconds_a_round = (
             SECONDS_PER_ROUND
             + SECONDS_PER_PAIR * self.pairs
-            + SECONDS_PER_CHASE_ENTRY * chase_entries
+            + SECONDS_PER_ENDGAME_ENTRY * endgame_entries
         )
-        memory = BYTES_PER_ENTRY * (self.pairs + chase_entries)
+        memory = BYTES_PER_ENTRY * (self.pairs + endgame_entries)
         return (
             self.rounds * passes * seconds_a_round,
             memory + BYTES_PER_PILE_AND_COIN * self._kinds * self.piles,

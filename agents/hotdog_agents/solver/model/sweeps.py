@@ -26,8 +26,7 @@ import numpy as np
 from hotdog_agents.solver.model.endings import Bound, enforce_order
 from hotdog_agents.solver.model.race import Race, Spaces
 from hotdog_agents.solver.model.race_pass import pass_through
-from hotdog_env.support.arrays import Array
-from hotdog_env.support.progress import Progress
+from hotdog_env.support.common import Array, Progress
 
 ROUNDING_MARGIN = 1e-12  # by which each bound is widened, to cover floating-point error
 # The iteration at a pair stops when a step gains less than this.

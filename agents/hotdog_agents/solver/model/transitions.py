@@ -6,8 +6,8 @@ A *side* is the state of one player in a round. Sides are numbered in three runs
     1 .. first_hand - 1   stopped, at each possible score in rising order
     first_hand ..         the *hands*: the coins and points of a player who is still drawing
 
-Only the order of scores matters, so a score is replaced by its *level*: its rank among all possible
-scores, with 0 for no score. A stopped side's number is its level.
+Only the order of scores matters, so a score is replaced by its *rank* among all possible
+scores, with 0 for no score. A stopped side's number is its rank.
 
 A *move* is STOP, DRAW or REFILL, and has one *branch* for each side that it can lead to. This
 lists what a draw can bring:
@@ -21,7 +21,7 @@ from typing import NamedTuple
 from hotdog_env.engine.jit import inlined
 from hotdog_env.engine.rules import wins_tie
 from hotdog_env.engine.state import MAX_KINDS
-from hotdog_env.support.arrays import Array
+from hotdog_env.support.common import Array
 
 OWN, RIVAL = range(2)  # the seats as one player counts them, and columns that go by player
 
@@ -35,19 +35,19 @@ class Transitions(NamedTuple):
 
     Attributes:
         first_hand: The first side that is a hand, which is the empty one. It is also the number of
-            levels.
-        level: (sides,) int64, the level of each side's score.
+            ranks.
+        rank: (sides,) int64, the rank of each side's score.
         start: (sides, 4) int64. Move m's branches run from `start[side, m]` up to
             `start[side, m + 1]`. An illegal move has none.
         successor: (branches,) int32, the side that follows. After a draw or a refill that is bust,
             or a hand with a higher number.
         chance: (branches,) float64, the probability of the branch, given its move.
-        all_reach: (levels + 1,) int64. Every hand from `all_reach[level]` on has at least that
-            level.
+        all_reach: (ranks + 1,) int64. Every hand from `all_reach[rank]` on has at least that
+            rank.
     """
 
     first_hand: int
-    level: Array
+    rank: Array
     start: Array
     successor: Array
     chance: Array
@@ -67,13 +67,13 @@ def is_legal(start: Array, move: int) -> bool:
 
 
 @inlined
-def level_to_pass(rival_level: int, rolling: bool) -> int:
-    """The level that a player must exceed to rank above the rival: one less, if they win ties."""
+def rank_to_pass(rival_rank: int, rolling: bool) -> int:
+    """The rank that a player must exceed to rank above the rival: one less, if they win ties."""
     roller = OWN if rolling else RIVAL
-    return rival_level - 1 if wins_tie(2, roller, OWN, RIVAL) else rival_level
+    return rival_rank - 1 if wins_tie(2, roller, OWN, RIVAL) else rival_rank
 
 
 @inlined
-def outranks(own_level: int, rival_level: int, rolling: bool) -> bool:
-    """Whether a player ranks above the rival, if both stop at these levels."""
-    return own_level > level_to_pass(rival_level, rolling)
+def outranks(own_rank: int, rival_rank: int, rolling: bool) -> bool:
+    """Whether a player ranks above the rival, if both stop at these ranks."""
+    return own_rank > rank_to_pass(rival_rank, rolling)

@@ -25,7 +25,7 @@ from hotdog_env.game.actions import NUM_ACTIONS, STOP, TAKE_DIE_0
 from hotdog_env.game.rules import SCORE_CAP, Rules
 from hotdog_env.observation.layout import Layout
 from hotdog_env.observation.reader import ObservationReader
-from hotdog_env.support.arrays import Array
+from hotdog_env.support.common import Array
 
 
 class ValueFunction(abc.ABC):

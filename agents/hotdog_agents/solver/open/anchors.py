@@ -33,7 +33,7 @@ from hotdog_agents.solver.model.endings import (
 from hotdog_agents.solver.open.induction import fill_bust_values, horizon_values, step_back
 from hotdog_agents.solver.open.layers import layer_sizes
 from hotdog_agents.solver.open.rounds import AffineBound, RoundSolver
-from hotdog_env.support.arrays import Array
+from hotdog_env.support.common import Array
 
 # These only choose among bounds that are all valid.
 DEEP_ENDINGS = np.array([0.18, 0.18, 0.29, 0.29, 0.06])  # rough shares, deep in a round
@@ -174,11 +174,11 @@ def _solve_anchor(
 ) -> dict[int, Array]:
     """The float32 values of each layer that can serve as another round's horizon."""
     layers = solver.layers
-    chases = solver.chases(payoffs, horizon)
-    values = horizon_values(layers, *chases, horizon, bound.value)
+    endgames = solver.endgames(payoffs, horizon)
+    values = horizon_values(layers, *endgames, horizon, bound.value)
     stored = {}
     for depth in reversed(range(solver.head_depth, horizon)):
-        values = step_back(layers, *chases, payoffs, depth, values)
+        values = step_back(layers, *endgames, payoffs, depth, values)
         if depth <= deepest_stored_layer(solver):
             fill_bust_values(layers, payoffs, depth, values)
             stored[depth] = values.astype(np.float32)

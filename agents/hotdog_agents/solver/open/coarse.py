@@ -25,13 +25,13 @@ import numpy as np
 from hotdog_agents.solver.model.endings import ALONE, BEATEN, BOTH_BUST, FIRST, SECOND
 from hotdog_agents.solver.model.sides import Sides
 from hotdog_agents.solver.model.size import GameSize
-from hotdog_agents.solver.model.transitions import BUST_SIDE, NUM_MOVES, Transitions, level_to_pass
-from hotdog_agents.solver.open.chase import value_of_chase_after_a_coin
+from hotdog_agents.solver.model.transitions import BUST_SIDE, NUM_MOVES, Transitions, rank_to_pass
+from hotdog_agents.solver.open.endgame import value_of_endgame_after_a_coin
 from hotdog_agents.solver.open.matrix_games import value_2x2
 from hotdog_env.engine.jit import allocating, inlined
 from hotdog_env.engine.state import DOUBLER
 from hotdog_env.game.actions import DRAW, REFILL
-from hotdog_env.support.arrays import Array
+from hotdog_env.support.common import Array
 
 # Leads are counted in steps, on a grid from -MAX_LEAD to MAX_LEAD.
 STEPS_IN_LARGEST_COIN = 5
@@ -56,8 +56,8 @@ class CoarseModel(NamedTuple):
         successor: (branches,) the class that follows.
         gain: (branches,) the steps of standing that it adds.
         chance: (branches,) float32. A class's add up to its `class_safe`.
-        passing: (2, classes, classes, leads) float32, by whether the chaser is the roller, the
-            roller's class, the other's class and the lead: the chance that the chaser, drawing at
+        passing: (2, classes, classes, leads) float32, by whether the mover is the roller, the
+            roller's class, the other's class and the lead: the chance that the mover, drawing at
             least once more, passes a rival who stops now.
         roller_ahead: (classes, classes, leads) float32, the chance that the roller ranks first.
     """
@@ -80,7 +80,7 @@ def coarse_model(size: GameSize, sides: Sides, passing_chance: Array) -> CoarseM
     Args:
         size: The game's.
         sides: The game's.
-        passing_chance: (sides, levels) the chance that a hand exceeds a level, if it never gives
+        passing_chance: (sides, ranks) the chance that a hand exceeds a rank, if it never gives
             up.
     """
     hand, successor, chance = _safe_branches_of_going_on(sides.transitions)
@@ -177,21 +177,21 @@ class _TypicalHands:
     def passing(self, passing_chance: Array, safe: Array, rolling: bool) -> Array:
         """One role's part of `CoarseModel.passing`."""
         hands = self._hands[:, None, None]
-        by_hand = np.minimum(passing_chance[hands, self._levels_to_pass(rolling)], safe[hands])
+        by_hand = np.minimum(passing_chance[hands, self._ranks_to_pass(rolling)], safe[hands])
         by_class = self._by_class(by_hand)
         return by_class if rolling else by_class.transpose(1, 0, 2)
 
     def roller_ahead(self) -> Array:
         """`CoarseModel.roller_ahead`."""
-        levels = self._sides.transitions.level[self._hands, None, None]
-        return self._by_class(levels > self._levels_to_pass(rolling=True))
+        ranks = self._sides.transitions.rank[self._hands, None, None]
+        return self._by_class(ranks > self._ranks_to_pass(rolling=True))
 
-    def _levels_to_pass(self, rolling: bool) -> Array:
+    def _ranks_to_pass(self, rolling: bool) -> Array:
         """(hands, 2, leads): by whether the rival is doubled, and by the roller's lead."""
         rivals_points = np.rint(self._points[:, None] + (-1 if rolling else 1) * self._leads)
         scores = rivals_points[:, None, :] * np.array([1, 2])[:, None]
-        levels: Array = self._sides.find_stopped(scores) + level_to_pass(0, rolling)
-        return levels
+        ranks: Array = self._sides.find_stopped(scores) + rank_to_pass(0, rolling)
+        return ranks
 
     def _by_class(self, by_hand: Array) -> Array:
         """(hands, 2, leads) -> (own class, rival's class, leads)."""
@@ -262,8 +262,8 @@ def _value(
     rollers_passing = model.passing[1, roller, other, lead]
     return value_2x2(
         ahead * payoffs[FIRST] + (1 - ahead) * payoffs[SECOND],
-        value_of_chase_after_a_coin(payoffs, others_passing, model.class_safe[other], False),
-        value_of_chase_after_a_coin(payoffs, rollers_passing, model.class_safe[roller], True),
+        value_of_endgame_after_a_coin(payoffs, others_passing, model.class_safe[other], False),
+        value_of_endgame_after_a_coin(payoffs, rollers_passing, model.class_safe[roller], True),
         going_on,
     )
 

@@ -21,7 +21,7 @@ from hotdog_agents.solver.open.information_sets import NO_SET, OpenInformationSe
 from hotdog_env.engine.jit import allocating, inlined, kernel
 from hotdog_env.engine.state import NO_SEAT
 from hotdog_env.game.actions import DRAW, STOP
-from hotdog_env.support.arrays import Array
+from hotdog_env.support.common import Array
 
 
 class OpenRounds:
@@ -229,7 +229,7 @@ def _value_drawing(
     for side in range(len(number) - 1, transitions.first_hand - 1, -1):
         own = np.uint64(side)  # unsigned, so with no check for wrapping round
         start = transitions.start[own]
-        after_stop = values[transitions.level[own]]
+        after_stop = values[transitions.rank[own]]
         after_draw[:] = 0
         for branch in range(start[DRAW], start[DRAW + 1]):
             _add(transitions.chance[branch], values[transitions.successor[branch]], after_draw)
@@ -260,7 +260,7 @@ def _play(
     chances[:] = 0
     chances[transitions.first_hand, transitions.first_hand] = 1
     for own in range(np.uint64(transitions.first_hand), np.uint64(len(number))):
-        stopping = chances[transitions.level[own]]
+        stopping = chances[transitions.rank[own]]
         drawing[:] = 0
         draws = False
         for rival in range(np.uint64(len(number))):
@@ -300,13 +300,13 @@ def _mean(transitions: Transitions, rival: int, stops: float, row: Array) -> flo
     if stops < 1:
         for branch in range(transitions.start[rival, DRAW], transitions.start[rival, DRAW + 1]):
             if_drawing += transitions.chance[branch] * row[transitions.successor[branch]]
-    return float(stops * row[transitions.level[rival]] + (1 - stops) * if_drawing)
+    return float(stops * row[transitions.rank[rival]] + (1 - stops) * if_drawing)
 
 
 @inlined
 def _spread(transitions: Transitions, rival: int, stops: float, chance: float, row: Array) -> None:
     """Share a chance out over a row, by the rival's move and coin."""
-    row[transitions.level[rival]] += chance * stops
+    row[transitions.rank[rival]] += chance * stops
     drawing = chance * (1 - stops)
     if drawing > 0:
         for branch in range(transitions.start[rival, DRAW], transitions.start[rival, DRAW + 1]):

@@ -4,49 +4,49 @@ While both players are drawing, each opening of fists is a matrix game. With the
 rows, and REFILL left out, its entries are:
 
                  the other stops             the other draws
-    stop         both have stopped           the other chases, after one more coin
-    draw         the roller chases, ditto    the mean value of the pairs in the next layer
+    stop         both have stopped           the other endgames, after one more coin
+    draw         the roller endgames, ditto    the mean value of the pairs in the next layer
 
-So the values of one layer follow from the chases and the values of the next layer. A layer's
+So the values of one layer follow from the endgames and the values of the next layer. A layer's
 *values* are a square float64 array, by [roller's place, other's place], with a last row and column
-for bust. All values are the roller's, and the tables of chases are those of `solve_chases`.
+for bust. All values are the roller's, and the tables of endgames are those of `solve_endgames`.
 """
 
 import numpy as np
 
 from hotdog_agents.solver.model.endings import ALONE, BEATEN, BOTH_BUST
 from hotdog_agents.solver.model.transitions import NUM_MOVES, is_legal
-from hotdog_agents.solver.open.chase import chance_to_stop, value_if_both_stop, value_of_last_hand
+from hotdog_agents.solver.open.endgame import chance_to_stop, value_if_both_stop, value_of_last_hand
 from hotdog_agents.solver.open.layers import Layers
 from hotdog_agents.solver.open.matrix_games import maximin, value_2x2
 from hotdog_env.engine.jit import allocating, inlined, kernel
 from hotdog_env.game.actions import DRAW, REFILL, STOP
-from hotdog_env.support.arrays import Array
+from hotdog_env.support.common import Array
 
 _MOVES_WITHOUT_REFILL = 2
 
 
 @allocating
 def horizon_values(
-    layers: Layers, roller_chases: Array, other_chases: Array, depth: int, upper_weight: float
+    layers: Layers, roller_endgames: Array, other_endgames: Array, depth: int, upper_weight: float
 ) -> Array:
-    """The values of the last layer, where one player is made to stop and the other chases.
+    """The values of the last layer, where one player is made to stop and the other plays on alone.
 
     Making the roller stop gives a lower bound, and making the other stop gives an upper bound.
     The result lies `upper_weight` of the way from the one to the other.
     """
     first = layers.first[depth]
     size = layers.first[depth + 1] - first
-    level = layers.level[first : first + size].astype(np.uint32)
-    chased_by_level = np.ascontiguousarray(other_chases[first : first + size].T)
+    rank = layers.rank[first : first + size].astype(np.uint32)
+    rival_by_rank = np.ascontiguousarray(other_endgames[first : first + size].T)
     values = np.empty((size, size))
     for roller in range(size):
-        if_roller_stops = chased_by_level[level[roller]]  # by the other's place
-        if_other_stops = roller_chases[first + roller]  # by the other's level
+        if_roller_stops = rival_by_rank[rank[roller]]  # by the other's place
+        if_other_stops = roller_endgames[first + roller]  # by the other's rank
         row = values[roller]
         for other in range(size):
             lower = if_roller_stops[other]
-            upper = if_other_stops[level[other]]
+            upper = if_other_stops[rank[other]]
             row[other] = (1 - upper_weight) * lower + upper_weight * upper
     return values
 
@@ -70,8 +70,8 @@ def fill_bust_values(layers: Layers, payoffs: Array, depth: int, values: Array) 
 @allocating
 def step_back(
     layers: Layers,
-    roller_chases: Array,
-    other_chases: Array,
+    roller_endgames: Array,
+    other_endgames: Array,
     payoffs: Array,
     depth: int,
     next_values: Array,
@@ -85,27 +85,27 @@ def step_back(
     size = next_first - first
     fill_bust_values(layers, payoffs, depth + 1, next_values)
     start = layers.start[first:next_first]
-    level = layers.level[first:next_first].astype(np.uint32)
-    next_roller_chases = roller_chases[next_first:next_end]
-    other_goes_on = _chases_after_a_coin(layers, first, size, other_chases[next_first:next_end])
+    rank = layers.rank[first:next_first].astype(np.uint32)
+    next_roller_endgames = roller_endgames[next_first:next_end]
+    other_goes_on = _endgames_after_a_coin(layers, first, size, other_endgames[next_first:next_end])
 
     values = np.empty((size, size))
     matrix = np.empty((NUM_MOVES, NUM_MOVES))
     both_go_on = np.empty((NUM_MOVES, len(next_values)))
-    roller_goes_on = np.empty((NUM_MOVES, roller_chases.shape[1]))
+    roller_goes_on = np.empty((NUM_MOVES, roller_endgames.shape[1]))
     for roller in range(size - 1):
         _means_by_move(layers, first + roller, next_values, both_go_on)
-        _means_by_move(layers, first + roller, next_roller_chases, roller_goes_on)
+        _means_by_move(layers, first + roller, next_roller_endgames, roller_goes_on)
         _solve_row(
             layers.successor,
             layers.chance,
             start,
-            level,
+            rank,
             payoffs,
             roller,
             both_go_on,
             roller_goes_on,
-            other_goes_on[level[roller]],
+            other_goes_on[rank[roller]],
             matrix,
             values[roller],
         )
@@ -113,16 +113,16 @@ def step_back(
 
 
 @allocating
-def _chases_after_a_coin(layers: Layers, first: int, size: int, next_chases: Array) -> Array:
-    """(levels, size, 3): the value when the roller stops at a level, and a hand makes a move."""
-    num_levels = next_chases.shape[1]
-    values = np.empty((num_levels, size, NUM_MOVES))
-    means = np.empty((NUM_MOVES, num_levels))
+def _endgames_after_a_coin(layers: Layers, first: int, size: int, next_endgames: Array) -> Array:
+    """(ranks, size, 3): the value when the roller stops at a rank, and a hand makes a move."""
+    num_ranks = next_endgames.shape[1]
+    values = np.empty((num_ranks, size, NUM_MOVES))
+    means = np.empty((NUM_MOVES, num_ranks))
     for other in range(size - 1):
-        num_moves = _means_by_move(layers, first + other, next_chases, means)
+        num_moves = _means_by_move(layers, first + other, next_endgames, means)
         for move in range(DRAW, num_moves):
-            for level in range(num_levels):
-                values[level, other, move] = means[move, level]
+            for rank in range(num_ranks):
+                values[rank, other, move] = means[move, rank]
     return values
 
 
@@ -131,7 +131,7 @@ def _solve_row(
     successor: Array,
     chance: Array,
     start: Array,
-    level: Array,
+    rank: Array,
     payoffs: Array,
     roller: int,
     both_go_on: Array,
@@ -146,30 +146,30 @@ def _solve_row(
         successor: As in `Layers`.
         chance: As in `Layers`.
         start: (size, 4) this layer's part of `Layers.start`.
-        level: (size,) this layer's part of `Layers.level`.
+        rank: (size,) this layer's part of `Layers.rank`.
         payoffs: (5,).
         roller: The place of the roller's hand.
         both_go_on: The value by [roller's move, the other's place in the next layer].
-        roller_goes_on: The value by [roller's move, the level at which the other stops].
+        roller_goes_on: The value by [roller's move, the rank at which the other stops].
         other_goes_on: The value if the roller stops, by [other's place, other's move].
         matrix: (3, 3) scratch.
         out: (size,) gets the values, but for the last.
     """
     rows = _num_moves(start[roller])
     roller_may_stop = is_legal(start[roller], STOP)
-    roller_level = level[roller]
+    roller_rank = rank[roller]
     after_draw = both_go_on[DRAW]
     for other in range(np.uint64(len(out) - 1)):  # unsigned, so with no check for wrapping round
         branches = start[other]
         columns = _num_moves(branches)
         other_may_stop = is_legal(branches, STOP)
-        both_stop = value_if_both_stop(payoffs, roller_level, level[other])
+        both_stop = value_if_both_stop(payoffs, roller_rank, rank[other])
         no_refill = rows == _MOVES_WITHOUT_REFILL and columns == _MOVES_WITHOUT_REFILL
         if no_refill and roller_may_stop and other_may_stop:  # the usual case has a closed form
             out[other] = value_2x2(
                 both_stop,
                 other_goes_on[other, DRAW],
-                roller_goes_on[DRAW, level[other]],
+                roller_goes_on[DRAW, rank[other]],
                 _mean(successor, chance, branches, DRAW, after_draw),
             )
             continue
@@ -177,7 +177,7 @@ def _solve_row(
         for reply in range(DRAW, columns):
             matrix[STOP, reply] = other_goes_on[other, reply]
         for move in range(DRAW, rows):
-            matrix[move, STOP] = roller_goes_on[move, level[other]]
+            matrix[move, STOP] = roller_goes_on[move, rank[other]]
             for reply in range(DRAW, columns):
                 matrix[move, reply] = _mean(successor, chance, branches, reply, both_go_on[move])
         _replace_illegal_stops(matrix, roller_may_stop, other_may_stop)
@@ -235,8 +235,8 @@ def _mean(successor: Array, chance: Array, start: Array, move: int, values: Arra
 @allocating
 def solve_to_start(
     layers: Layers,
-    roller_chases: Array,
-    other_chases: Array,
+    roller_endgames: Array,
+    other_endgames: Array,
     payoffs: Array,
     from_depth: int,
     values: Array,
@@ -249,7 +249,7 @@ def solve_to_start(
     written = 0
     for depth in range(from_depth, -1, -1):
         if depth < from_depth:
-            values = step_back(layers, roller_chases, other_chases, payoffs, depth, values)
+            values = step_back(layers, roller_endgames, other_endgames, payoffs, depth, values)
         if len(keep):
             fill_bust_values(layers, payoffs, depth, values)
             for value in values.flat:

@@ -12,10 +12,10 @@ import numpy as np
 from hotdog_agents.solver.model.positions import Positions
 from hotdog_agents.solver.model.sides import sides_of
 from hotdog_agents.solver.model.transitions import BUST_SIDE, OWN, RIVAL, Transitions
+from hotdog_env import Rules
 from hotdog_env.engine.jit import allocating
 from hotdog_env.game.actions import DRAW, STOP
-from hotdog_env.game.rules import Rules
-from hotdog_env.support.arrays import Array
+from hotdog_env.support.common import Array
 
 NO_SET = -1
 
@@ -59,7 +59,7 @@ class OpenInformationSets:
         may_stop = np.diff(transitions.start)[:, STOP] > 0
 
         fewest_to_leave = np.full(num_sides, held.max())  # the coins with which a side can be left
-        np.minimum.at(fewest_to_leave, transitions.level[is_hand], held[is_hand])
+        np.minimum.at(fewest_to_leave, transitions.rank[is_hand], held[is_hand])
         fewest_to_leave[BUST_SIDE] = 0
         meet = np.where(is_hand, held[:, None] == held, held[:, None] > fewest_to_leave)
         own, rival = np.nonzero(meet & is_hand[:, None])

@@ -15,7 +15,7 @@ import numpy as np
 
 from hotdog_agents.solver.model.transitions import BUST_SIDE, NUM_MOVES, Transitions
 from hotdog_env.game.actions import STOP
-from hotdog_env.support.arrays import Array
+from hotdog_env.support.common import Array
 
 MAX_LAYER = 6000  # hands; the values of the pairs in two such layers take 0.6 GB
 
@@ -26,7 +26,7 @@ class Layers(NamedTuple):
     Attributes:
         first: (layers + 1,) int64. Layer d is the entries from `first[d]` up to `first[d + 1]`.
         side: (entries,) int64, each entry's side.
-        level: (entries,) int64, the level of its score.
+        rank: (entries,) int64, the rank of its score.
         start: (entries, 4) uint32, where its moves' branches start, as in `Transitions`.
         successor: (branches,) uint32, the place in the next layer that a draw or refill leads to.
         chance: (branches,) float64.
@@ -34,7 +34,7 @@ class Layers(NamedTuple):
 
     first: Array
     side: Array
-    level: Array
+    rank: Array
     start: Array
     successor: Array
     chance: Array
@@ -68,7 +68,7 @@ def unroll(transitions: Transitions, horizon: int) -> Layers:
     return Layers(
         first=np.cumsum([0, *map(len, sides_by_layer)]),
         side=side,
-        level=transitions.level[side],
+        rank=transitions.rank[side],
         start=np.concatenate(starts).astype(np.uint32),
         successor=np.concatenate(successors).astype(np.uint32),
         chance=np.concatenate(chances),

@@ -1,12 +1,12 @@
 """Kernels that value any position inside a solved round, for the roller.
 
 What is kept of a solved round is one float32 *row*: the values of the pairs of hands in its head,
-then the roller's chases, then the other's, and last its coarse model (`coarse.py`). Without refill
-the head is the whole round, and every value here is exact.
+then the roller's endgames, then the other's, and last its coarse model (`coarse.py`). Without
+refill the head is the whole round, and every value here is exact.
 
-With refill, play can leave the head, and the values there are close guesses. That of a chase
-supposes that the chaser must either give up now or never. That of two hands is a matrix game in
-which each stops or goes on: chases give three of its entries, and the coarse model the fourth.
+With refill, play can leave the head, and the values there are close guesses. That of an endgame
+supposes that the mover must either give up now or never. That of two hands is a matrix game in
+which each stops or goes on: endgames give three of its entries, and the coarse model the fourth.
 
 A *query* is a row of three whole numbers: the round, the roller's side and the other's side.
 """
@@ -23,21 +23,21 @@ from hotdog_agents.solver.model.transitions import (
     Transitions,
     is_hand,
     is_legal,
-    level_to_pass,
+    rank_to_pass,
 )
-from hotdog_agents.solver.open.chase import (
+from hotdog_agents.solver.open.coarse import CoarseModel, value_of_going_on
+from hotdog_agents.solver.open.endgame import (
     chance_to_stop,
     consolation_of,
     value_if_both_stop,
-    value_of_chase,
-    value_of_chase_after_a_coin,
+    value_of_endgame,
+    value_of_endgame_after_a_coin,
     value_of_last_hand,
 )
-from hotdog_agents.solver.open.coarse import CoarseModel, value_of_going_on
 from hotdog_agents.solver.open.matrix_games import maximin, value_2x2
 from hotdog_env.engine.jit import allocating, inlined, kernel
 from hotdog_env.game.actions import STOP
-from hotdog_env.support.arrays import Array
+from hotdog_env.support.common import Array
 
 NOT_IN_HEAD = -1
 
@@ -50,10 +50,10 @@ class RowIndex(NamedTuple):
         depth: (head entries,) the layer of each entry.
         place: (head entries,) its place in that layer.
         pairs_start: (head entries,) where its pairs start, with the entry as the roller's.
-        chases_start: Where the chases start. They go by [chaser, entry, level].
-        num_levels: The levels that those chases cover.
-        passing_chance: (sides, levels) float32, for chases that the row does not hold: the chance
-            that a hand exceeds a level, if it never gives up.
+        endgames_start: Where the endgames start. They go by [mover, entry, rank].
+        num_ranks: The ranks that those endgames cover.
+        passing_chance: (sides, ranks) float32, for endgames that the row does not hold: the chance
+            that a hand exceeds a rank, if it never gives up.
         coarse_start: Where the solved coarse model starts.
         coarse: What that model is of.
     """
@@ -62,8 +62,8 @@ class RowIndex(NamedTuple):
     depth: Array
     place: Array
     pairs_start: Array
-    chases_start: int
-    num_levels: int
+    endgames_start: int
+    num_ranks: int
     passing_chance: Array
     coarse_start: int
     coarse: CoarseModel
@@ -165,14 +165,14 @@ def _value(
     """A position's value: from the row if it is there, or else a guess."""
     if roller == BUST_SIDE or other == BUST_SIDE:
         return _value_after_bust(transitions, payoffs, roller, other)
-    roller_level = transitions.level[roller]
-    other_level = transitions.level[other]
+    roller_rank = transitions.rank[roller]
+    other_rank = transitions.rank[other]
     if not is_hand(transitions, roller) and not is_hand(transitions, other):
-        return value_if_both_stop(payoffs, roller_level, other_level)
+        return value_if_both_stop(payoffs, roller_rank, other_rank)
     if not is_hand(transitions, other):
-        return _chase_value(transitions, index, row, payoffs, roller, other_level, True)
+        return _endgame_value(transitions, index, row, payoffs, roller, other_rank, True)
     if not is_hand(transitions, roller):
-        return _chase_value(transitions, index, row, payoffs, other, roller_level, False)
+        return _endgame_value(transitions, index, row, payoffs, other, roller_rank, False)
     if _pair_is_in_head(index, roller, other):
         return float(row[index.pairs_start[index.entry[roller]] + index.place[index.entry[other]]])
     return _guess(transitions, index, row, payoffs, roller, other)
@@ -183,24 +183,24 @@ def _guess(
     transitions: Transitions, index: RowIndex, row: Array, payoffs: Array, roller: int, other: int
 ) -> float:
     """The value of two hands beyond the head. One with no score stops at the lowest there is."""
-    roller_level = max(transitions.level[roller], 1)
-    other_level = max(transitions.level[other], 1)
+    roller_rank = max(transitions.rank[roller], 1)
+    other_rank = max(transitions.rank[other], 1)
     return value_2x2(
-        value_if_both_stop(payoffs, roller_level, other_level),
-        _value_after_a_coin(index, payoffs, other, roller_level, False),
-        _value_after_a_coin(index, payoffs, roller, other_level, True),
+        value_if_both_stop(payoffs, roller_rank, other_rank),
+        _value_after_a_coin(index, payoffs, other, roller_rank, False),
+        _value_after_a_coin(index, payoffs, roller, other_rank, True),
         value_of_going_on(index.coarse, row[index.coarse_start :], roller, other),
     )
 
 
 @inlined
 def _value_after_a_coin(
-    index: RowIndex, payoffs: Array, hand: int, rival_level: int, rolling: bool
+    index: RowIndex, payoffs: Array, hand: int, rival_rank: int, rolling: bool
 ) -> float:
     """The roller's value when `hand` draws as its rival stops. Even a leader must survive it."""
     safe = index.coarse.safe[hand]
-    passing = min(index.passing_chance[hand, level_to_pass(rival_level, rolling)], safe)
-    return value_of_chase_after_a_coin(payoffs, passing, safe, rolling)
+    passing = min(index.passing_chance[hand, rank_to_pass(rival_rank, rolling)], safe)
+    return value_of_endgame_after_a_coin(payoffs, passing, safe, rolling)
 
 
 @inlined
@@ -215,23 +215,23 @@ def _value_after_bust(transitions: Transitions, payoffs: Array, roller: int, oth
 
 
 @inlined
-def _chase_value(
+def _endgame_value(
     transitions: Transitions,
     index: RowIndex,
     row: Array,
     payoffs: Array,
     hand: int,
-    rival_level: int,
+    rival_rank: int,
     rolling: bool,
 ) -> float:
-    """The roller's value when `hand`, which is the roller's if `rolling`, chases a level."""
+    """The roller's value when `hand`, the roller's if `rolling`, plays on against a rank."""
     entry = index.entry[hand]
-    if entry != NOT_IN_HEAD and rival_level < index.num_levels:
-        chaser = entry if rolling else len(index.depth) + entry
-        return float(row[index.chases_start + chaser * index.num_levels + rival_level])
-    never_give_up = index.passing_chance[hand, level_to_pass(rival_level, rolling)]
+    if entry != NOT_IN_HEAD and rival_rank < index.num_ranks:
+        mover = entry if rolling else len(index.depth) + entry
+        return float(row[index.endgames_start + mover * index.num_ranks + rival_rank])
+    never_give_up = index.passing_chance[hand, rank_to_pass(rival_rank, rolling)]
     give_up = consolation_of(payoffs, rolling) if is_legal(transitions.start[hand], STOP) else 0.0
-    return value_of_chase(payoffs, max(never_give_up, give_up), rolling)
+    return value_of_endgame(payoffs, max(never_give_up, give_up), rolling)
 
 
 @inlined

@@ -10,7 +10,7 @@ is scored by what it really guarantees, so an ill-conditioned one can only lose,
 """
 
 from hotdog_env.engine.jit import inlined, kernel
-from hotdog_env.support.arrays import Array
+from hotdog_env.support.common import Array
 
 Strategy = tuple[float, float, float]  # the probability of each row
 Candidate = tuple[float, Strategy]  # what a strategy guarantees, and the strategy

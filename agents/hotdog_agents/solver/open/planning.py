@@ -15,7 +15,7 @@ from hotdog_agents.solver.model.size import GameSize
 from hotdog_agents.solver.open.anchors import deepest_stored_layer
 from hotdog_agents.solver.open.layers import layer_sizes
 from hotdog_agents.solver.open.rounds import RoundSolver
-from hotdog_env.support.arrays import Array
+from hotdog_env.support.common import Array
 
 NUM_BOUNDS = 2  # all work is done once for the lower bound and once for the upper
 
@@ -23,16 +23,16 @@ NUM_BOUNDS = 2  # all work is done once for the lower bound and once for the upp
 CACHED_LAYER = 250  # hands; in larger layers a matrix game slows down, waiting for memory
 MAX_SLOWDOWN = 4.5  # of the largest layers
 HORIZON_SAVING = 0.8  # of the last layer's cost: it has no matrix games to solve
-CHASE_ENTRIES_PER_GAME = 8  # so many cost as much as one matrix game
+ENDGAME_ENTRIES_PER_GAME = 8  # so many cost as much as one matrix game
 HEAD_REPEATS = 8  # about how often the iteration at a pair solves the head
 
 ANCHOR_SHARE = 0.35  # of a sweep's budget
 MIN_ANCHORS = 2  # for each bound
 MAX_ANCHORS = 24
 
-# The search for the price of a unit of work, in gap: 30 halvings find it to seven digits.
-LOG10_PRICE_RANGE = (-40.0, 0.0)
-PRICE_HALVINGS = 30
+# The search for the Lagrange multiplier of work: 30 halvings find it to seven digits.
+LOG10_MULTIPLIER_RANGE = (-40.0, 0.0)
+MULTIPLIER_HALVINGS = 30
 
 
 class Planner:
@@ -99,9 +99,9 @@ def _costs(size: GameSize, solver: RoundSolver) -> Array:
     sizes = layer_sizes(layers).astype(float)
     by_layer = sizes**2 * np.clip(sizes / CACHED_LAYER, 1, MAX_SLOWDOWN)
     induction = np.cumsum(by_layer) - HORIZON_SAVING * by_layer
-    top_levels = np.maximum.accumulate(np.maximum.reduceat(layers.level, layers.first[:-1]))
-    chases = size.piles * top_levels**2 / CHASE_ENTRIES_PER_GAME
-    costs: Array = np.maximum.accumulate(induction + chases + HEAD_REPEATS * size.pairs)
+    top_ranks = np.maximum.accumulate(np.maximum.reduceat(layers.rank, layers.first[:-1]))
+    endgames = size.piles * top_ranks**2 / ENDGAME_ENTRIES_PER_GAME
+    costs: Array = np.maximum.accumulate(induction + endgames + HEAD_REPEATS * size.pairs)
     return costs
 
 
@@ -117,16 +117,16 @@ def _chance_both_drawing(size: GameSize, max_horizon: int) -> Array:
 def _least_loss_within(losses: Array, costs: Array, budget: float) -> Array:
     """Choose a column for each row of `losses`, so that their `costs` fit in the budget.
 
-    This is a Lagrangian relaxation. Given a price for work, each row minimises its own loss plus
-    the price of its cost. Bisection finds the lowest price at which the total fits.
+    This is a Lagrangian relaxation. Given a multiplier for work, each row minimises its own loss
+    plus the multiplier of its cost. Bisection finds the lowest multiplier at which the total fits.
     """
 
-    def choices_at(log_price: float) -> Array:
-        choices: Array = np.argmin(losses + 10**log_price * costs, axis=-1)
+    def choices_at(log_multiplier: float) -> Array:
+        choices: Array = np.argmin(losses + 10**log_multiplier * costs, axis=-1)
         return choices
 
-    too_low, high_enough = LOG10_PRICE_RANGE
-    for _ in range(PRICE_HALVINGS):
+    too_low, high_enough = LOG10_MULTIPLIER_RANGE
+    for _ in range(MULTIPLIER_HALVINGS):
         middle = (too_low + high_enough) / 2
         if costs[choices_at(middle)].sum() <= budget:
             high_enough = middle

@@ -22,11 +22,11 @@ import numpy as np
 from hotdog_agents.solver.model.endings import Bound
 from hotdog_agents.solver.model.sides import sides_of
 from hotdog_agents.solver.model.size import GameSize
-from hotdog_agents.solver.open.chase import solve_chases
+from hotdog_agents.solver.open.endgame import solve_endgames
 from hotdog_agents.solver.open.induction import horizon_values, solve_to_start, step_back
 from hotdog_agents.solver.open.layers import unroll
 from hotdog_env.engine.jit import kernel
-from hotdog_env.support.arrays import Array
+from hotdog_env.support.common import Array
 
 _KEEP_NOTHING = np.empty(0, np.float32)
 
@@ -35,13 +35,13 @@ class Tail(NamedTuple):
     """A round solved from its horizon back to the last layer of its head.
 
     Attributes:
-        roller_chases: (head entries, head levels), as `solve_chases` gives it.
-        other_chases: The same, for when the other chases.
+        roller_endgames: (head entries, head ranks), as `solve_endgames` gives it.
+        other_endgames: The same, for when the other plays on alone.
         values: (size, size) the values of that layer.
     """
 
-    roller_chases: Array
-    other_chases: Array
+    roller_endgames: Array
+    other_endgames: Array
     values: Array
 
 
@@ -62,7 +62,7 @@ class RoundSolver:
         max_horizon: The deepest of them. It is less than was asked for if they grew too large.
         head_depth: The last layer of the head, which is also the shallowest horizon.
         head_entries: The number of entries in the head's layers.
-        head_levels: The number of levels that those entries span.
+        head_ranks: The number of ranks that those entries span.
     """
 
     def __init__(self, size: GameSize, max_horizon: int, max_points: int | None = None) -> None:
@@ -72,7 +72,7 @@ class RoundSolver:
         self.max_horizon = len(self.layers.first) - 2
         self.head_depth = min(size.head_depth, self.max_horizon)
         self.head_entries = int(self.layers.first[self.head_depth + 1])
-        self.head_levels = int(self.layers.level[: self.head_entries].max()) + 1
+        self.head_ranks = int(self.layers.rank[: self.head_entries].max()) + 1
         self._per_thread = threading.local()
 
     def value(self, payoffs: Array, horizon: int, bound: Bound) -> float:
@@ -90,24 +90,24 @@ class RoundSolver:
             bound: Which way to err at the horizon.
             second_bound: If given, each pair at the horizon gets the tighter of the two.
         """
-        chases = self.chases(payoffs, horizon)
-        values = horizon_values(self.layers, *chases, horizon, bound.value)
+        endgames = self.endgames(payoffs, horizon)
+        values = horizon_values(self.layers, *endgames, horizon, bound.value)
         if second_bound is not None:
             _tighten(values, second_bound, bound is Bound.UPPER)
-        return self._back_to_head(chases, payoffs, horizon, values)
+        return self._back_to_head(endgames, payoffs, horizon, values)
 
     def tail_from(self, payoffs: Array, horizon: int, values: Array) -> Tail:
         """`solve_tail`, from given (size, size) values of the layer at the horizon."""
-        return self._back_to_head(self.chases(payoffs, horizon), payoffs, horizon, values)
+        return self._back_to_head(self.endgames(payoffs, horizon), payoffs, horizon, values)
 
     def _back_to_head(
-        self, chases: tuple[Array, Array], payoffs: Array, horizon: int, values: Array
+        self, endgames: tuple[Array, Array], payoffs: Array, horizon: int, values: Array
     ) -> Tail:
         for depth in reversed(range(self.head_depth, horizon)):
-            values = step_back(self.layers, *chases, payoffs, depth, values)
-        roller_chases, other_chases = chases
-        in_head = np.s_[: self.head_entries, : self.head_levels]
-        return Tail(roller_chases[in_head].copy(), other_chases[in_head].copy(), values)
+            values = step_back(self.layers, *endgames, payoffs, depth, values)
+        roller_endgames, other_endgames = endgames
+        in_head = np.s_[: self.head_entries, : self.head_ranks]
+        return Tail(roller_endgames[in_head].copy(), other_endgames[in_head].copy(), values)
 
     def solve_head(self, tail: Tail, payoffs: Array, keep: Array = _KEEP_NOTHING) -> float:
         """Finish a round, and return its value.
@@ -117,17 +117,17 @@ class RoundSolver:
             payoffs: (5,) the same as the tail's, but for BOTH_BUST.
             keep: A float32 vector. If given, it gets the head's values, deepest layer first.
         """
-        roller_chases, other_chases, values = tail
+        roller_endgames, other_endgames, values = tail
         return solve_to_start(
-            self.layers, roller_chases, other_chases, payoffs, self.head_depth, values, keep
+            self.layers, roller_endgames, other_endgames, payoffs, self.head_depth, values, keep
         )
 
-    def chases(self, payoffs: Array, horizon: int) -> tuple[Array, Array]:
-        """`solve_chases`, in this thread's own scratch space."""
+    def endgames(self, payoffs: Array, horizon: int) -> tuple[Array, Array]:
+        """`solve_endgames`, in this thread's own scratch space."""
         transitions = self.sides.transitions
         if not hasattr(self._per_thread, "scratch"):
-            self._per_thread.scratch = np.empty(len(transitions.level) * len(self.sides.scores))
-        return solve_chases(transitions, self.layers, payoffs, horizon, self._per_thread.scratch)
+            self._per_thread.scratch = np.empty(len(transitions.rank) * len(self.sides.scores))
+        return solve_endgames(transitions, self.layers, payoffs, horizon, self._per_thread.scratch)
 
 
 @kernel

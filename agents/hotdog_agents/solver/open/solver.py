@@ -36,8 +36,7 @@ from hotdog_agents.solver.model.sweeps import ValueBounds, sweep
 from hotdog_agents.solver.open.anchors import Anchors
 from hotdog_agents.solver.open.planning import NUM_BOUNDS, Planner
 from hotdog_agents.solver.open.rounds import RoundSolver, Tail
-from hotdog_env.support.arrays import Array
-from hotdog_env.support.progress import Progress
+from hotdog_env.support.common import Array, Progress
 
 # The gap falls about as one over the square root of the work. Asking for twice what that implies
 # usually saves a further pass.

@@ -12,7 +12,7 @@ from torch import Tensor, nn
 
 from hotdog_agents.policies.networks.network import Network
 from hotdog_env.game.actions import NUM_ACTIONS
-from hotdog_env.support.arrays import Array
+from hotdog_env.support.common import Array
 from hotdog_env.support.memory import check_fits
 from hotdog_train.algorithms.common.networks import Perceptron, move_toward
 from hotdog_train.algorithms.common.opponents import OpponentPool
@@ -61,7 +61,6 @@ class BuiltIn(abc.ABC):
         """Do the work of `iterate`, once the learning rate is set."""
 
     def begin(self, seed: int) -> None:
-        """As `Algorithm.begin`."""
         self.opponents.random = np.random.default_rng(seed)
         self.opponents.present = self.agent()
         if not self.opponents.past:
@@ -69,7 +68,6 @@ class BuiltIn(abc.ABC):
         self.reset(seed)
 
     def iterate(self, done: float, limit: int) -> dict[str, float]:
-        """As `Algorithm.iterate`."""
         settings = self.settings
         warmed = min(WARM_UP_FROM + done / WARM_UP, 1)
         self.learning_rate = settings.learning_rate * warmed * (1 - done)
@@ -82,7 +80,6 @@ class BuiltIn(abc.ABC):
         return {**metrics, "learning_rate": self.learning_rate}
 
     def agent(self) -> Network:
-        """As `Algorithm.agent`."""
         return self.average.to_network(self.head)
 
     def start_from(self, network: Network) -> None:
@@ -91,7 +88,6 @@ class BuiltIn(abc.ABC):
         self.average.load_network(network)
 
     def state(self) -> dict[str, Array]:
-        """As `Algorithm.state`."""
         return flatten(
             {
                 "networks": {name: each.state_dict() for name, each in self.networks.items()},
@@ -102,7 +98,6 @@ class BuiltIn(abc.ABC):
         )
 
     def load(self, state: dict[str, Array]) -> None:
-        """As `Algorithm.load`."""
         self.load_tree(unflatten(state))
 
     def load_tree(self, saved: dict[str, Any]) -> None:

@@ -14,8 +14,7 @@ from hotdog_env.observation.layout import Layout
 from hotdog_env.rollout.policy import AnyPolicy, name_of
 from hotdog_env.rollout.runner import Runner
 from hotdog_env.rollout.tables import TableBatch
-from hotdog_env.support.arrays import Array
-from hotdog_env.support.progress import Progress
+from hotdog_env.support.common import Array, Progress
 from hotdog_train.algorithms.common.base import POLICY_GAIN, descend
 from hotdog_train.algorithms.common.networks import Perceptron
 from hotdog_train.algorithms.common.soap import SOAP

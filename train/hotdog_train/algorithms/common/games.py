@@ -10,7 +10,7 @@ from hotdog_env.observation.writer import observe_seats, observe_states
 from hotdog_env.rollout.kernels import EXTERNAL
 from hotdog_env.rollout.runner import Runner
 from hotdog_env.rollout.tables import TableBatch
-from hotdog_env.support.arrays import Array
+from hotdog_env.support.common import Array
 from hotdog_train.algorithms.common.opponents import OpponentPool
 from hotdog_train.algorithms.settings import LearnerSettings
 

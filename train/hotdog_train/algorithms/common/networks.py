@@ -10,7 +10,7 @@ from torch import Tensor, nn
 
 from hotdog_agents.policies.networks.network import Network
 from hotdog_env.observation.layout import Layout
-from hotdog_env.support.arrays import Array
+from hotdog_env.support.common import Array
 from hotdog_train.algorithms.common.thermometer import Scale, Thermometer
 
 MASKED_LOGIT = -1e9  # added to an illegal action's; finite, so that 0 * log 0 is 0 and not NaN

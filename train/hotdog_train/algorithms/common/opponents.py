@@ -5,10 +5,10 @@ from typing import Any
 import numpy as np
 
 from hotdog_agents.policies.networks.network import Network
+from hotdog_env import Rules
 from hotdog_env.game.actions import NUM_ACTIONS
-from hotdog_env.game.rules import Rules
 from hotdog_env.rollout.policy import has_memory, name_of
-from hotdog_env.support.arrays import Array
+from hotdog_env.support.common import Array
 from hotdog_train.algorithms.settings import LearnerSettings
 from hotdog_train.settings import SELF
 
@@ -51,7 +51,6 @@ class OpponentPool:
     def probabilities_at(
         self, observations: Array, masks: Array, *, tables: Array, seats: Array, starts: Array
     ) -> Array:
-        """As `MemoryPolicy.probabilities_at`."""
         probabilities = np.empty((len(masks), NUM_ACTIONS))
         for member, rows in self._members_of(tables, seats, starts):
             if has_memory(member):

@@ -15,7 +15,7 @@ from torch import Tensor, nn
 
 from hotdog_env.observation.fields import LEAD_CAP, score_scale
 from hotdog_env.observation.layout import Layout
-from hotdog_env.support.arrays import Array
+from hotdog_env.support.common import Array
 
 CODED_SPACES = 18  # the last so many, which on the presets' board is all of them
 CODED_LEAD = 8  # points, ahead or behind

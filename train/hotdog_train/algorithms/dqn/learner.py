@@ -9,7 +9,7 @@ from torch import Tensor
 
 from hotdog_agents.policies.networks.network import Network
 from hotdog_env.rollout.policy import one_hot
-from hotdog_env.support.arrays import Array
+from hotdog_env.support.common import Array
 from hotdog_train.algorithms.common.base import BuiltIn, descend
 from hotdog_train.algorithms.common.games import Decisions, TrainingGames
 from hotdog_train.algorithms.common.networks import Perceptron, move_toward

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from hotdog_env.game.actions import NUM_ACTIONS
-from hotdog_env.support.arrays import Array
+from hotdog_env.support.common import Array
 from hotdog_train.algorithms.common.games import Decisions, Outcome
 
 

@@ -26,5 +26,5 @@ class MaskablePPOSettings(ClippingSettings):
 
     @classmethod
     def tuned(cls, run: RunSettings, given: Values) -> dict[str, Any]:
-        """As `LearnerSettings.tuned`. The library's optimiser is always Adam."""
+        """The library's optimiser is always Adam."""
         return {"optimiser": "adam"} | super().tuned(run, given)

@@ -12,7 +12,6 @@ class MMD(PPO):
     settings: MMDSettings  # type: ignore[assignment]
 
     def policy_loss(self, batch: PolicyBatch, log_probabilities: Tensor, ratios: Tensor) -> Tensor:
-        """As `PPO.policy_loss`."""
         probabilities = log_probabilities.exp()
         gain = (ratios * batch.advantages).sum() + (probabilities * batch.action_advantages.T).sum()
         divergence = (probabilities * (log_probabilities - batch.old_log_probabilities.T)).sum()

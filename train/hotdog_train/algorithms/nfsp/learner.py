@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 import torch
 
-from hotdog_env.support.arrays import Array
+from hotdog_env.support.common import Array
 from hotdog_train.algorithms.common.base import descend
 from hotdog_train.algorithms.common.games import Decisions
 from hotdog_train.algorithms.common.networks import Perceptron

@@ -1,16 +1,10 @@
-"""The default algorithm: PPO (Schulman et al., 2017), with changes that suit this game.
-
-learner        the rollouts and the updates, and how they differ from the textbook's
-critic         the central critic
-variates       the control variates by which it takes the luck out
-best_replies   the variant `ppo-best-replies`, the default in long runs of self-play
-"""
+"""The default algorithm: PPO (Schulman et al., 2017), with the changes that `learner` lists."""
 
 import dataclasses
 import math
 from typing import Any
 
-from hotdog_env.support.errors import HotDogError
+from hotdog_env import HotDogError
 from hotdog_train.algorithms.settings import (
     ClippingSettings,
     NetworkSettings,
@@ -72,7 +66,6 @@ class ActorCriticSettings(PolicyGradientSettings, NetworkSettings):
 
     @classmethod
     def tuned(cls, run: RunSettings, given: Values) -> dict[str, Any]:
-        """As `LearnerSettings.tuned`."""
         for_the_budget = _LONG if _is_long(run) else {}
         tuned = for_the_budget | for_the_rules(run) | super().tuned(run, given)
         return tuned | _for_bluffing(run) if run.rules.hidden and SELF in run.opponents else tuned
@@ -90,7 +83,7 @@ class PPOSettings(ClippingSettings, ActorCriticSettings):
 
     @classmethod
     def tuned(cls, run: RunSettings, given: Values) -> dict[str, Any]:
-        """As `LearnerSettings.tuned`. Raises `HotDogError` if best replies cannot be had."""
+        """Raises `HotDogError` if best replies cannot be had."""
         meets_only_itself = set(map(str, run.opponents)) == {SELF} and not given.get("pool_share")
         needs = {
             "two players": run.num_players == 2,

@@ -41,7 +41,7 @@ class BestRepliesPPO(PPO):
         return Softness(entropy, self.settings.trembles, self.settings.regret_push)
 
     def variates(self, choices: Choices, measured: Tensor) -> Tensor:
-        """As `PPO.variates`, with the joint one."""
+        """PPO's control variates, and the joint one."""
         count = len(measured)
         probabilities = choices.log_probabilities.exp()
         taken = torch.nn.functional.one_hot(choices.actions, NUM_ACTIONS).float()
@@ -53,7 +53,7 @@ class BestRepliesPPO(PPO):
     def policy_batch(
         self, choices: Choices, luck_weights: Tensor, advantages: Tensor
     ) -> PolicyBatch:
-        """As `PPO.policy_batch`, against the best reply."""
+        """The policy's batch, with its advantages taken against the best reply."""
         batch = super().policy_batch(choices, luck_weights, advantages)
         count = len(luck_weights)
         probabilities = choices.log_probabilities.exp()

@@ -16,7 +16,7 @@ from hotdog_env.game.actions import NUM_ACTIONS, REFILL, STOP
 from hotdog_env.observation.layout import PORTABLE, Layout
 from hotdog_env.observation.portable import MOST_COINS, coin_slots
 from hotdog_env.rollout.tables import TableBatch
-from hotdog_env.support.arrays import Array
+from hotdog_env.support.common import Array
 
 
 def variate_width(layout: Layout) -> int:

@@ -3,14 +3,14 @@
 from typing import NamedTuple
 
 from hotdog_agents import AgentResult, BenchResult, Interval
-from hotdog_env.game.stored_rules import label
+from hotdog_env.game.rules import label
 from hotdog_env.support.text import printable
 
 NARROW_INTERVAL = 0.004  # in one this narrow, tenths of a point would hide the width
 MISSING = "-"
 
 
-class Sheet(NamedTuple):
+class TextTable(NamedTuple):
     """A table with a row for each agent, whose name is the row's first cell."""
 
     title: str
@@ -65,13 +65,13 @@ def provenance(result: BenchResult) -> list[str]:
     return [versions, *dict.fromkeys(hashes)]
 
 
-def standings(result: BenchResult) -> Sheet:
+def standings(result: BenchResult) -> TextTable:
     """Each agent's win rate and rating."""
     cells = [_standing_cells(agent, result.remove_luck) for agent in result.agents]
-    return _sheet("Standings", result, cells)
+    return _text_table("Standings", result, cells)
 
 
-def head_to_head(result: BenchResult, with_intervals: bool) -> Sheet:
+def head_to_head(result: BenchResult, with_intervals: bool) -> TextTable:
     """Each agent's win rate beside each other, and its interval if there is room for that."""
 
     def cell(rate: Interval | None) -> str:
@@ -85,21 +85,21 @@ def head_to_head(result: BenchResult, with_intervals: bool) -> Sheet:
         for rates in result.head_to_head
     ]
     title = "Head to head: the row's win rate at tables shared with the column"
-    return _sheet(title, result, cells)
+    return _text_table(title, result, cells)
 
 
-def style(result: BenchResult) -> Sheet:
+def style(result: BenchResult) -> TextTable:
     """How each agent plays."""
-    return _sheet("Style", result, [_style_cells(agent) for agent in result.agents])
+    return _text_table("Style", result, [_style_cells(agent) for agent in result.agents])
 
 
-def _sheet(title: str, result: BenchResult, cells: list[dict[str, str]]) -> Sheet:
+def _text_table(title: str, result: BenchResult, cells: list[dict[str, str]]) -> TextTable:
     """`cells` has each agent's cells by their headings, in the order of `result.agents`."""
     rows = [
         [f"{place}. {printable(result.agents[index].name)}", *cells[index].values()]
         for place, index in enumerate(display_order(result), 1)
     ]
-    return Sheet(title, ["agent", *cells[0]], rows)
+    return TextTable(title, ["agent", *cells[0]], rows)
 
 
 def _standing_cells(agent: AgentResult, luck_removed: bool) -> dict[str, str]:

@@ -1,4 +1,4 @@
-"""The sheet: every number that an observation can hold, for a block of tables side by side.
+"""The staging buffer: every number that an observation can hold, for a block of tables.
 
 Each number has a row, and each table a lane. A loop along a row does the same sum for every table,
 so the compiler turns it into vector instructions. An observation is then a choice of rows, and
@@ -12,7 +12,7 @@ import numpy as np
 from hotdog_env.game.rules import MAX_COINS, MAX_PLAYERS
 from hotdog_env.observation.fields import Field
 from hotdog_env.observation.lanes import LANES
-from hotdog_env.support.arrays import Array
+from hotdog_env.support.common import Array
 
 # How many rows each field has: once for the table, once for each seat, or one for each pair.
 _COMMON = {"picking": 1, "pips": 2, "bone": 2}
@@ -47,20 +47,20 @@ SEAT_DTYPE = np.dtype(
     [(name, "f4", (rows, LANES) if rows > 1 else LANES) for name, rows in _BY_SEAT.items()]
 )
 PAIR_DTYPE = np.dtype([(name, "f4", LANES) for name in _BY_OBSERVER_AND_RIVAL])
-SHEET_DTYPE = np.dtype(
+STAGING_DTYPE = np.dtype(
     [
         *[(name, "f4", (rows, LANES) if rows > 1 else LANES) for name, rows in _COMMON.items()],
         ("seats", SEAT_DTYPE, MAX_PLAYERS),
         ("pairs", PAIR_DTYPE, (MAX_PLAYERS, MAX_PLAYERS)),  # by observer and rival
     ]
 )
-SHEET_SIZE = SHEET_DTYPE.itemsize // np.dtype("f4").itemsize
-MAX_ENTRIES = MAX_PLAYERS * SHEET_SIZE // LANES  # of all seats' observations together
+STAGING_SIZE = STAGING_DTYPE.itemsize // np.dtype("f4").itemsize
+MAX_ENTRIES = MAX_PLAYERS * STAGING_SIZE // LANES  # of all seats' observations together
 
 
 @functools.lru_cache(maxsize=64)
 def sources(fields: tuple[Field, ...], num_players: int, coin_values: int) -> Array:
-    """Find each entry of each seat's observation on the sheet.
+    """Find each entry of each seat's observation in the staging buffer.
 
     Args:
         fields: The observation's.
@@ -68,9 +68,11 @@ def sources(fields: tuple[Field, ...], num_players: int, coin_values: int) -> Ar
         coin_values: How many different numbers the coins have.
 
     Returns:
-        (seats, width): where the entry's row starts, in a sheet that is taken as flat float32.
+        (seats, width): where the entry's row starts, in a buffer that is taken as flat float32.
     """
-    starts = np.arange(SHEET_SIZE, dtype=np.float32).view(SHEET_DTYPE)[0]  # each holds its index
+    starts = np.arange(STAGING_SIZE, dtype=np.float32).view(STAGING_DTYPE)[
+        0
+    ]  # each holds its index
 
     def rows_of(field: Field, observer: int) -> Array:
         clockwise = np.roll(np.arange(num_players), -observer)

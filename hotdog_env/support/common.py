@@ -1,7 +1,16 @@
-"""How long work reports on itself, and how many cores it may use."""
+"""What nearly every module names: arrays, reports of progress, and the cores to use.
+
+A function's docstring gives each array's shape and dtype.
+"""
 
 import os
 from collections.abc import Callable
+from typing import Any
+
+from numpy.typing import NDArray
+
+Array = NDArray[Any]
+
 
 Progress = Callable[[str, float, float], None]  # (what, done, total)
 

@@ -54,7 +54,7 @@ def presets() -> None:
 
 
 def refill() -> None:
-    for agent in ("optimal", "trained@0.1", "odds", "threshold:6"):
+    for agent in ("optimal", "odds", "threshold:6"):
         judge(agent, "standard", BUDGET)
     judge("trained", "standard", "method='proven', minutes=1")
 
@@ -69,7 +69,7 @@ def calibration() -> None:
 
 
 def three() -> None:
-    for agent in ("odds", "trained:poker@0.2"):
+    for agent in ("odds", "trained:poker"):
         exact = judge(agent, "poker-short", "3, method='exact'")
         learned = judge(agent, "poker-short", "3, method='learned', minutes=1")
         print(f"=> the learned response recovers {learned / exact:.0%}\n")

@@ -28,8 +28,10 @@ COMPARED_GAMES = {
     "poker-hand-3": ("poker-hand", 3),
     "poker-short-3": ("poker-short", 3),
 }
-# The agents whose exploitability is drawn as a level line beside the curves, by their labels.
-LEVELS = {"poker-hand-3": {"odds": "odds", "CFR+": "optimal"}, "poker-short-3": {"odds": "odds"}}
+# The agents whose exploitability is drawn as a flat line beside the curves, by their labels.
+BASELINES = {
+    game: {"odds": "odds", "CFR+": "optimal"} for game in ("poker-hand-3", "poker-short-3")
+}
 BASELINE_STEPS = 1_200_000
 BASELINE_POINTS = 3
 WARM_STEPS = 400_000
@@ -73,9 +75,9 @@ def score(study: Study, agent: Path) -> dict[str, float]:
         return {}
     if study.rules != "standard":
         return {"exploitability": exploit(agent, *game, method="exact").exploitability}
-    table = [agent, *["trained@0.1"] * (study.num_players - 1)]
+    table = [agent, *["odds"] * (study.num_players - 1)]
     own = bench(table, *game, games=GAMES).agents[0]
-    return {"wins at a table of trained@0.1": own.win_rate, "the interval's low end": own.low}
+    return {"wins at a table of odds": own.win_rate, "the interval's low end": own.low}
 
 
 def result(out: Path, name: str, seed: int) -> dict[str, float]:
@@ -121,11 +123,11 @@ def draw(out: Path, game: str, seeds: Sequence[int]) -> None:
 
     figure = comparison.figure(band="range")
     (axes,) = figure.axes
-    for label, agent in LEVELS.get(game, {}).items():
-        level = exploit(agent, *COMPARED_GAMES[game], method="exact").exploitability
-        print(f"  {label}: {level:.4g}")
-        axes.axhline(level, color=charts.GREY, linestyle=":")
-        axes.text(1.01, level, label, va="center", transform=axes.get_yaxis_transform())
+    for label, agent in BASELINES.get(game, {}).items():
+        baseline = exploit(agent, *COMPARED_GAMES[game], method="exact").exploitability
+        print(f"  {label}: {baseline:.4g}")
+        axes.axhline(baseline, color=charts.GREY, linestyle=":")
+        axes.text(1.01, baseline, label, va="center", transform=axes.get_yaxis_transform())
     write_atomically(out / f"learning-{game}.png", charts.for_print(figure, "png"))
 
 

@@ -12,12 +12,13 @@ from timing import describe_machine, fresh_process
 PARTS = {
     "solve": [f"solve('{rules}', cache=False)" for rules in ("no-refill", "standard", "poker")],
     "exploit": [
-        f"exploit('{agent}', 'no-refill')" for agent in ("threshold:6", "optimal", "trained@0.1")
+        f"exploit('{agent}', 'no-refill')" for agent in ("threshold:6", "optimal", "trained")
     ],
     "hidden": [
         f"exploit('{agent}', 'poker')" for agent in ("threshold:6", "odds", "optimal", "trained")
     ],
-    "hand": [f"solve('poker-hand', {players}, cache=False)" for players in (3, 4)],
+    "hand": [f"solve('poker-hand', {players}, cache=False)" for players in (3, 4)]
+    + ["solve('poker-short', 3, cache=False)"],
 }
 
 if __name__ == "__main__":

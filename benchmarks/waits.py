@@ -1,6 +1,6 @@
-"""How long a user waits, beside release 0.2.0. It needs the project's git history.
+"""How long a user waits, beside the last release. It needs the project's git history.
 
-python benchmarks/waits.py [first-step exact sampled]
+python benchmarks/waits.py [first-step work]
 
 The release and the checkout take turns, each in fresh processes and with caches of its own.
 """
@@ -17,10 +17,11 @@ from typing import NamedTuple
 
 from timing import describe_machine, verdict
 
-RELEASE = "94d341a"
+RELEASE = "d58c693"
 CHECKOUT = Path(__file__).resolve().parent.parent
 SOURCE_FOLDERS = (".", "agents", "train", "app")
-TURNS = 3  # of each first step; the judges run once
+TURNS = 3
+MOST_SLOWER = 1.05
 
 # `setup` is not timed. `work` leaves in `said` whatever is to be shown beside its time.
 PROGRAM = """
@@ -47,18 +48,46 @@ env.reset(seed=0)
 env.step(1)
 """,
 }
-JUDGE_SETUP = """
-import dataclasses, inspect
-from hotdog_agents import exploit
-from hotdog_env import Rules
-afresh = {"resume": False} if "resume" in inspect.signature(exploit).parameters else {}
+
+
+SETUP = """
+import dataclasses, tempfile, gymnasium, numpy as np
+from hotdog_agents import bench, exploit, solve
+from hotdog_env import BatchEnv, hotdog_v1
+from hotdog_train import train
+
+def batch(steps):
+    env = BatchEnv(4096, version="v1")
+    step = env.reset(seed=0)
+    for _ in range(steps):
+        step = env.step(np.ones((4096, 2), np.int64))
+
+def zoo(steps):
+    env = hotdog_v1.parallel_env()
+    env.reset(seed=0)
+    for _ in range(steps):
+        env.step(dict.fromkeys(env.agents, 1)) if env.agents else env.reset()
+
+def gym(steps):
+    env = gymnasium.make("hotdog_env:HotDog-v1")
+    env.reset(seed=0)
+    for _ in range(steps):
+        if any(env.step(1)[2:4]):
+            env.reset()
+
+def learn(steps):
+    with tempfile.TemporaryDirectory() as folder:
+        train(folder, rules="no-refill", steps=steps, eval_every=steps, judge=False)
 """
-JUDGE = """
-found = exploit({agent!r}, {rules}, gap=0.01, minutes={minutes}, **afresh)
-said = f"{{found.lower:.4f}} to {{found.upper:.4f}}"
-"""
-# A network cannot see that the track is short, so `trained` warms the cache on one as well as any.
-SHORT_TRACK = "dataclasses.replace(Rules.load({!r}), kennel=3, bones=()), allow_other_rules=True"
+# By name: what loads the kernels, and the work that is timed.
+WORK = {
+    "BatchEnv": ("batch(1)", "batch(4000)"),
+    "PettingZoo": ("zoo(9)", "zoo(100_000)"),
+    "Gymnasium": ("gym(99)", "gym(20_000)"),
+    "the judge": ("exploit('trained', 'poker-short')", "exploit('trained', 'poker', resume=False)"),
+    "the solver": ("solve('no-refill', cache=False)", "solve('no-refill', cache=False)"),
+    "training": ("learn(20_000)", "learn(400_000)"),
+}
 
 
 class Timing(NamedTuple):
@@ -117,30 +146,24 @@ def first_step(trees: Trees) -> None:
         show(f"{interface}, warm cache", warm)
         release, checkout = show(f"{interface}, empty cache", empty).values()
         share = checkout.processor / release.processor
-        verdict(f"{interface}, empty cache, over the release's processor time", share, 0.4, False)
+        verdict(
+            f"{interface}, empty cache, over the release's processor time",
+            share,
+            MOST_SLOWER,
+            False,
+        )
 
 
-def judge(trees: Trees, preset: str, minutes: float) -> dict[str, Timing]:
-    agent = f"trained:{preset}"  # the same network in both trees
-    timings = {}
-    for name, tree in trees.items():
-        short_track = SHORT_TRACK.format(preset)
-        tree.run(JUDGE.format(agent=agent, rules=short_track, minutes=0), JUDGE_SETUP)
-        tree.forget("hotdog")
-        work = JUDGE.format(agent=agent, rules=repr(preset), minutes=minutes)
-        timings[name] = [tree.run(work, JUDGE_SETUP)]
-    return show(agent, timings)
-
-
-def exact(trees: Trees) -> None:
-    release, checkout = judge(trees, "no-refill", minutes=10).values()
-    verdict("the exact judge, over the release's time", checkout.wall / release.wall, 0.5, False)
-
-
-def sampled(trees: Trees) -> None:
-    _, checkout = judge(trees, "young", minutes=0.5).values()
-    lower, upper = map(float, checkout.said.split(" to "))
-    verdict("the sampled judge's bounds, apart", 100 * (upper - lower), 1, False, "%")
+def work(trees: Trees) -> None:
+    for what, (warm_up, timed) in WORK.items():
+        timings: dict[str, list[Timing]] = {name: [] for name in trees}
+        for _ in range(TURNS):
+            for name, tree in trees.items():
+                timings[name].append(tree.run(timed, SETUP + warm_up))
+        release, checkout = show(what, timings).values()
+        verdict(
+            f"{what}, over the release's time", checkout.wall / release.wall, MOST_SLOWER, False
+        )
 
 
 def unpack_release(folder: Path) -> Path:
@@ -151,7 +174,7 @@ def unpack_release(folder: Path) -> Path:
 
 
 if __name__ == "__main__":
-    parts = {"first-step": first_step, "exact": exact, "sampled": sampled}
+    parts = {"first-step": first_step, "work": work}
     if not set(sys.argv[1:]) <= set(parts):
         sys.exit(__doc__)
     describe_machine()

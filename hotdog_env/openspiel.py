@@ -26,7 +26,6 @@ import numpy as np
 
 from hotdog_env.engine import rules as engine
 from hotdog_env.engine.compose import new_tables
-from hotdog_env.engine.narrator import view_table
 from hotdog_env.engine.state import (
     DECIDING,
     DRAWING,
@@ -41,6 +40,7 @@ from hotdog_env.engine.state import (
     face_of,
 )
 from hotdog_env.engine.steps import payoff
+from hotdog_env.engine.viewing import view_table
 from hotdog_env.game.actions import DRAW, NUM_ACTIONS, STOP, Action
 from hotdog_env.game.rules import MAX_PLAYERS, MAX_VALUE, MIN_PLAYERS, Rules
 from hotdog_env.game.views import Table, seen_by

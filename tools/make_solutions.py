@@ -6,6 +6,7 @@ python tools/make_solutions.py --gap 0.001 --minutes 12
 import argparse
 import time
 
+from hotdog_agents.solver.exact.equilibrium import write_equilibrium
 from hotdog_agents.solver.model.sweeps import ValueBounds
 from hotdog_agents.solver.solution import solve
 from hotdog_agents.solver.storage import SHIPPED, write_bounds
@@ -34,6 +35,8 @@ def main() -> None:
             f"at most {widest:.6f} apart anywhere, in {seconds:.0f} s",
             flush=True,
         )
+    if "poker-short" in args.presets:
+        write_equilibrium(SHIPPED, solve("poker-short", 3, cache=False))
 
 
 if __name__ == "__main__":

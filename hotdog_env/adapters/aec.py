@@ -5,11 +5,10 @@ from typing import Any, ClassVar
 
 from pettingzoo import AECEnv
 
-from hotdog_env.adapters.arguments import GAME_OVER
 from hotdog_env.adapters.pettingzoo_base import METADATA, Observation, PettingZooBase
 from hotdog_env.game.actions import STOP, check_action, illegal_action
 from hotdog_env.game.rules import MAX_PLAYERS
-from hotdog_env.support.errors import HotDogError, OutOfOrderError
+from hotdog_env.support.errors import GAME_OVER, HotDogError, OutOfOrderError
 
 # The seats that each `SingleTable.summary` stands for.
 _SEATS_IN_BITS = [

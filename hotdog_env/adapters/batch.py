@@ -10,7 +10,6 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from hotdog_env.adapters.arguments import NOT_RESET, check_seed, raises_on_illegal
 from hotdog_env.engine.chance import seed_bits
 from hotdog_env.engine.jit import inlined, kernel, unaliased
 from hotdog_env.engine.rules import allows, is_over, legal_actions, seats
@@ -24,7 +23,14 @@ from hotdog_env.observation.transposing import prefetch
 from hotdog_env.observation.writer import observe_table
 from hotdog_env.rollout.tables import TableBatch
 from hotdog_env.support.common import Array
-from hotdog_env.support.errors import HotDogError, OutOfOrderError, whole_number
+from hotdog_env.support.errors import (
+    NOT_RESET,
+    HotDogError,
+    OutOfOrderError,
+    check_seed,
+    raises_on_illegal,
+    whole_number,
+)
 from hotdog_env.support.memory import ArrayPool
 
 MAX_THREADS = 256

@@ -7,7 +7,6 @@ import gymnasium
 import numpy as np
 from numpy.typing import NDArray
 
-from hotdog_env.adapters.arguments import GAME_OVER, check_seed
 from hotdog_env.adapters.one_seat import OneSeatForm, OneSeatTables, row_of
 from hotdog_env.game.actions import NUM_ACTIONS, check_action
 from hotdog_env.game.rules import MIN_PLAYERS, RulesLike
@@ -15,7 +14,7 @@ from hotdog_env.game.views import Table
 from hotdog_env.observation.layout import VERSION, several_layouts
 from hotdog_env.render.renderer import RENDER_FPS, RENDER_MODES, Renderer
 from hotdog_env.rollout.policy import AgentLike
-from hotdog_env.support.errors import OutOfOrderError
+from hotdog_env.support.errors import GAME_OVER, OutOfOrderError, check_seed
 from hotdog_env.support.files import StrPath
 
 

@@ -6,7 +6,6 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from hotdog_env.adapters.arguments import NOT_RESET, check_seat, raises_on_illegal
 from hotdog_env.engine.narrator import events_of
 from hotdog_env.game.actions import check_actions, illegal_action
 from hotdog_env.game.rules import MAX_PLAYERS, Rules, RulesLike, check_players
@@ -19,7 +18,14 @@ from hotdog_env.rollout.policy import AgentLike, AnyPolicy, find_policy, name_of
 from hotdog_env.rollout.runner import Recorder, Runner
 from hotdog_env.rollout.tables import TableBatch
 from hotdog_env.support.common import Array
-from hotdog_env.support.errors import HotDogError, OutOfOrderError, brief
+from hotdog_env.support.errors import (
+    NOT_RESET,
+    HotDogError,
+    OutOfOrderError,
+    brief,
+    check_seat,
+    raises_on_illegal,
+)
 from hotdog_env.support.files import StrPath
 
 DEFAULT_OPPONENTS = ("threshold:6",)

@@ -5,10 +5,9 @@ from typing import Any, ClassVar
 
 from pettingzoo import ParallelEnv
 
-from hotdog_env.adapters.arguments import GAME_OVER
 from hotdog_env.adapters.pettingzoo_base import METADATA, Observation, PettingZooBase
 from hotdog_env.game.actions import STOP, check_action, illegal_action
-from hotdog_env.support.errors import HotDogError, OutOfOrderError, brief
+from hotdog_env.support.errors import GAME_OVER, HotDogError, OutOfOrderError, brief
 
 Observations = dict[str, Observation]
 Infos = dict[str, dict[str, Any]]

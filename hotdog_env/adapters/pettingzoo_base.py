@@ -7,14 +7,13 @@ import gymnasium
 import numpy as np
 from numpy.typing import NDArray
 
-from hotdog_env.adapters.arguments import raises_on_illegal
 from hotdog_env.adapters.single_table import SingleTable, Snapshot
 from hotdog_env.game.actions import NUM_ACTIONS
 from hotdog_env.game.rules import Rules, RulesLike
 from hotdog_env.game.views import Table, seen_by
 from hotdog_env.observation.layout import PORTABLE, Layout
 from hotdog_env.render.renderer import RENDER_FPS, RENDER_MODES, Renderer
-from hotdog_env.support.errors import HotDogError, brief, whole_number
+from hotdog_env.support.errors import HotDogError, brief, raises_on_illegal, whole_number
 from hotdog_env.support.files import StrPath
 
 Observation = dict[str, NDArray[Any]] | NDArray[np.float32]

@@ -6,14 +6,14 @@ from typing import Any
 
 import numpy as np
 
-from hotdog_env.adapters.arguments import NOT_RESET, check_seat, check_seed
 from hotdog_env.engine.chance import redeal, seed_bits, seed_tables, set_episode
 from hotdog_env.engine.compose import new_tables
 from hotdog_env.engine.jit import kernel
-from hotdog_env.engine.narrator import Narrator, events_of, retell, view_table
+from hotdog_env.engine.narrator import Narrator, events_of, retell
 from hotdog_env.engine.rules import is_asked, is_over
 from hotdog_env.engine.state import DECIDING, TABLE_DTYPE, TRUNCATED, WON
 from hotdog_env.engine.steps import restart_table, step_table
+from hotdog_env.engine.viewing import view_table
 from hotdog_env.game.actions import NUM_ACTIONS, REFILL
 from hotdog_env.game.rules import Rules, label
 from hotdog_env.game.start import FirstRound
@@ -23,7 +23,14 @@ from hotdog_env.observation.writer import observe_states, write_seat
 from hotdog_env.records.writing import append_game, game_line
 from hotdog_env.rollout.tables import TableBatch
 from hotdog_env.support.common import Array
-from hotdog_env.support.errors import HotDogError, OutOfOrderError, brief
+from hotdog_env.support.errors import (
+    NOT_RESET,
+    HotDogError,
+    OutOfOrderError,
+    brief,
+    check_seat,
+    check_seed,
+)
 from hotdog_env.support.files import StrPath
 
 # The table is kept twice: as it is, and as it was before the last step, from which that step's

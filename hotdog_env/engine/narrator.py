@@ -1,4 +1,4 @@
-"""What a spectator sees: a table's record as a `Table`, and a step as its events.
+"""A table played one happening at a time, and told as events.
 
 A game record and the options of a `reset` state the dice, coins and actions outright. To learn what
 happened in a step of an environment, `retell` takes them from a transcript of that step.
@@ -21,23 +21,15 @@ from hotdog_env.engine.chance import (
 )
 from hotdog_env.engine.jit import allocating, int64
 from hotdog_env.engine.referee import Referee
-from hotdog_env.engine.rules import answer, is_asked, poop_chance, score, seats
+from hotdog_env.engine.rules import answer, is_asked, seats
 from hotdog_env.engine.state import (
-    BUST,
-    DRAWING,
-    NO_SEAT,
-    PICKING,
-    STOPPED,
-    TRUNCATED,
-    WON,
-    Record,
     coin_of,
     face_of,
 )
 from hotdog_env.game.actions import REFILL, STOP, TAKE_DIE_0
 from hotdog_env.game.rules import Coin, Face
 from hotdog_env.game.start import FirstRound
-from hotdog_env.game.views import Event, EventKind, Phase, Player, Status, Table
+from hotdog_env.game.views import Event, EventKind, Table
 from hotdog_env.support.common import Array
 from hotdog_env.support.errors import HotDogError
 
@@ -223,38 +215,3 @@ def transcribe(games: Array, tables: Array, actions: Array) -> Log:
         answer(game, table, actions[step])
         play_chance_logged(game, table, log)
     return log
-
-
-_STATUS: dict[int, Status] = {DRAWING: "drawing", STOPPED: "stopped", BUST: "bust"}
-_PHASE: dict[int, Phase] = {PICKING: "picking", WON: "over", TRUNCATED: "over"}
-
-
-def view_table(game: Record, table: Record, events: tuple[Event, ...] = ()) -> Table:
-    """A table record as a `Table`, with these events."""
-    players = table["players"][: game["num_players"]]
-    return Table(
-        round=int(table["round"]),
-        roller=int(table["roller"]),
-        dice=(face_of(table["dice"][0]), face_of(table["dice"][1])),
-        phase=_PHASE.get(table["phase"], "drawing"),
-        players=tuple(_view_player(game, player) for player in players),
-        first=_seat_or_none(table["first"]),
-        second=_seat_or_none(table["second"]),
-        winner=_seat_or_none(table["winner"]),
-        events=events,
-    )
-
-
-def _view_player(game: Record, player: Record) -> Player:
-    return Player(
-        position=int(player["position"]),
-        coins=tuple(coin_of(game, kind) for kind in player["laid"][: player["on_table"]]),
-        score=score(player),
-        doubled=bool(player["doubled"]),
-        status=_STATUS[player["status"]],
-        poop_chance=poop_chance(game, player) if player["status"] == DRAWING else 0.0,
-    )
-
-
-def _seat_or_none(seat: int) -> int | None:
-    return None if seat == NO_SEAT else int(seat)

@@ -8,7 +8,6 @@ import numpy as np
 
 from hotdog_env.engine import rules as engine
 from hotdog_env.engine.compose import new_tables, set_starts
-from hotdog_env.engine.narrator import view_table
 from hotdog_env.engine.state import (
     DECIDING,
     DRAWING,
@@ -20,6 +19,7 @@ from hotdog_env.engine.state import (
     face_of,
     pack_game,
 )
+from hotdog_env.engine.viewing import view_table
 from hotdog_env.game.actions import ACTION_WORDS, DRAW, NUM_ACTIONS, REFILL, STOP, illegal_action
 from hotdog_env.game.rules import Coin, Face, Rules
 from hotdog_env.game.views import Table

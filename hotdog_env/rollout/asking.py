@@ -5,8 +5,8 @@ from collections.abc import Callable
 import numpy as np
 
 from hotdog_env.engine.jit import inlined, kernel
-from hotdog_env.engine.narrator import view_table
 from hotdog_env.engine.rules import allows, legal_actions
+from hotdog_env.engine.viewing import view_table
 from hotdog_env.game.actions import NUM_ACTIONS
 from hotdog_env.game.views import seen_by
 from hotdog_env.observation.layout import Layout

@@ -6,9 +6,10 @@ import numpy as np
 
 from hotdog_env.engine.chance import play_chance, seed_bits, seed_tables
 from hotdog_env.engine.compose import new_tables, set_starts
-from hotdog_env.engine.narrator import Narrator, view_table
+from hotdog_env.engine.narrator import Narrator
 from hotdog_env.engine.state import NO_SEAT, TABLE_DTYPE, TRUNCATED, WON, pack_game
 from hotdog_env.engine.steps import restart_rows
+from hotdog_env.engine.viewing import view_table
 from hotdog_env.game.rules import check_shaping
 from hotdog_env.game.start import FirstRound, Start, check_first_round, check_start, check_starts
 from hotdog_env.game.views import Event, Table

@@ -147,5 +147,5 @@ def test_batches_refuse_what_they_would_ignore():
 
 
 def test_the_manuals_example(capsys):
-    exec(blocks("environment.md", "python")[0])
+    exec(blocks("environment.md", "python")[1])
     assert "You: drawing, score 8, coins 3 5" in capsys.readouterr().out

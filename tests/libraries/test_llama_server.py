@@ -17,13 +17,14 @@ import pytest
 from serving import serving
 
 WIDTH = 32
+ASCII = [10, *range(32, 127)]  # the server fails on a reply that is no UTF-8
 RULES = "coins = [1, 2]\ndoubler = false\nrefill = false\nhidden = true\nkennel = 1\nbones = []\n"
 RULES += "dice = [[1], [1]]\n"
 GAME = ("--rules", "small.toml", "--model-max-tokens", "160")
 
 
 def write_model(path):
-    tokens = ["<unk>", "<s>", "</s>", *(f"<0x{byte:02X}>" for byte in range(256))]
+    tokens = ["<unk>", "<s>", "</s>", "\u2581", *(f"<0x{byte:02X}>" for byte in ASCII)]
     kinds = gguf.TokenType
     file = gguf.GGUFWriter(path, "llama")
     file.add_context_length(4096)
@@ -34,7 +35,9 @@ def write_model(path):
     file.add_layer_norm_rms_eps(1e-5)
     file.add_tokenizer_model("llama")
     file.add_token_list(tokens)
-    file.add_token_types([kinds.UNKNOWN, kinds.CONTROL, kinds.CONTROL, *[kinds.BYTE] * 256])
+    file.add_token_types(
+        [kinds.UNKNOWN, kinds.CONTROL, kinds.CONTROL, kinds.NORMAL, *[kinds.BYTE] * len(ASCII)]
+    )
     random = np.random.default_rng(0)
     for name in ("token_embd", "output"):
         file.add_tensor(f"{name}.weight", random.normal(0, 0.1, (len(tokens), WIDTH)).astype("f4"))

@@ -13,8 +13,7 @@ from hotdog_agents.policies.identity import may_resume, work_key
 from hotdog_agents.policies.mixture import text_policies
 from hotdog_agents.policies.table import MAX_TABLE_SETS, TablePolicy
 from hotdog_agents.solver.exact.profile import Profile
-from hotdog_agents.solver.exact.values import RaceValues, of_seat
-from hotdog_agents.solver.exact.visits import check_within_limit, games_of
+from hotdog_agents.solver.exact.values import RaceValues, check_within_limit, games_of, of_seat
 from hotdog_agents.solver.model.race_pass import MAX_THREADS
 from hotdog_agents.solver.model.size import EXACT_PRECISION, GameSize, chance_of_limit
 from hotdog_agents.solver.storage import checkpoints

@@ -21,8 +21,7 @@ from numpy.typing import NDArray
 
 from hotdog_agents.judge.strategies import Decisions
 from hotdog_agents.solver.exact.profile import Played, Profile
-from hotdog_agents.solver.exact.values import RaceValues
-from hotdog_agents.solver.exact.visits import Games
+from hotdog_agents.solver.exact.values import Games, RaceValues
 from hotdog_agents.solver.model.race_pass import pass_through
 from hotdog_env import describe
 from hotdog_env.game.actions import DRAW, STOP, TAKE_DIE_0, Action

@@ -19,8 +19,7 @@ from hotdog_agents.policies.loading import load_agent
 from hotdog_agents.policies.mixture import checked_usage
 from hotdog_agents.policies.table import TablePolicy, as_probabilities, find_decisions
 from hotdog_agents.solver.exact.profile import Played, Profile, TableStrategy, table_shape
-from hotdog_agents.solver.exact.values import RaceValues, of_seat
-from hotdog_agents.solver.exact.visits import check_within_limit, follow_games
+from hotdog_agents.solver.exact.values import RaceValues, check_within_limit, follow_games, of_seat
 from hotdog_agents.solver.model.race_pass import pass_through
 from hotdog_agents.solver.model.size import MAX_BYTES, GameSize
 from hotdog_env.engine.jit import kernel

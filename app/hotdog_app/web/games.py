@@ -15,7 +15,7 @@ from hotdog_app.play.match import Match, Replay, Step
 from hotdog_app.play.names import seat_names
 from hotdog_app.play.outlook import awaits_decision, landings, left_in_bag, ties
 from hotdog_app.web.guards import Refusal
-from hotdog_app.web.lobby import described
+from hotdog_app.web.offers import described
 from hotdog_env import Action, Table
 from hotdog_env.records.writing import up_to_round
 from hotdog_env.support.common import Array

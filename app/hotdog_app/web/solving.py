@@ -10,7 +10,7 @@ from typing import Any
 from hotdog_agents.solver.model.value_function import ValueFunction
 from hotdog_agents.solver.solution import load_value_function
 from hotdog_app.web.guards import Refusal
-from hotdog_app.web.lobby import solver_obstacle
+from hotdog_app.web.offers import solver_obstacle
 from hotdog_env.game.rules import Rules, without_round_limit
 
 SECONDS_TO_MEASURE = 2.0  # of a stage, before its pace is believed

@@ -47,7 +47,7 @@ THIN_ROUNDS_AT_ONCE = 500
 THIN_ROUNDS_PER_ROUND = 30  # together they cost about as much as one whole round
 THIN_WEIGHT = 12.0  # see `SampledGraph`
 # How far the first-order sum is from the exact figure, as a share of it: the root mean square over
-# the agents in docs/exploitability.md.
+# the agents in `benchmarks/judge.py estimate`.
 MODEL_ERROR = 0.08
 # That holds for the presets, up to this figure. The rounds are weighted as good play under the
 # presets meets them, so a weaker agent, or other rules, can give far more than the estimate.

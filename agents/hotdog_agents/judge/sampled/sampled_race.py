@@ -101,7 +101,7 @@ class RaceSampler:
         self._densities = np.ones(self._stakes.shape)
 
     def choose_densities(self, seed: tuple[int, ...], report: Callable[[float], None]) -> None:
-        """Have later passes oversample where the best moves seem to gain much more than the greedy."""
+        """Have later passes oversample where the best moves gain much more than the greedy."""
         weights = self._weights(LEAST_WEIGHT)
         high = self._new_table()
         surplus, stakes = np.zeros((2, *weights.shape))

@@ -165,7 +165,7 @@ class Profile:
         if isinstance(self.sets, OpenInformationSets):
             rounds = OpenRounds(self.sets, strategies, rollers)
         else:
-            rounds = HiddenRounds(self.sets, strategies, rollers)
+            rounds = HiddenRounds(self.sets, strategies, rollers, period=len(answers))
         after = np.tile(self.race.spaces_after(spaces), (seats, 1, 1, 1, 1))
         next_rollers = (rollers.reshape(-1, 1, 1, 1) + 1) % seats
         return Played(

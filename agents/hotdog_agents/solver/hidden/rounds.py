@@ -29,7 +29,12 @@ class HiddenRounds:
     """Rounds of one game, in each of which every seat has a strategy."""
 
     def __init__(
-        self, sets: InformationSets, strategies: Array, rollers: Array, starts: Array | None = None
+        self,
+        sets: InformationSets,
+        strategies: Array,
+        rollers: Array,
+        starts: Array | None = None,
+        period: int | None = None,
     ) -> None:
         """Follow the strategies.
 
@@ -38,6 +43,8 @@ class HiddenRounds:
             strategies: (rounds, seats, sets) float64, the chance of stopping.
             rollers: (rounds,) int64, the seat that rolls.
             starts: (rounds, seats, sets) the reach to start with, if not 1 at the root.
+            period: If the rounds go by roller, and turning the table by so many seats only
+                reorders them. The later seats are then copied, and not followed.
         """
         self._sets = sets
         self._strategies = strategies
@@ -48,7 +55,13 @@ class HiddenRounds:
         else:
             self._reach = starts.copy()
         self._at_most = np.empty((*strategies.shape[:2], *sets.outcomes_shape))
-        _follow_each(sets.graph, strategies, self._reach, self._at_most)
+        rounds, seats, _ = strategies.shape
+        period = period or seats
+        _follow_each(sets.graph, strategies, period, self._reach, self._at_most)
+        for seat in range(period, seats):
+            turned = np.roll(np.arange(rounds), period * rounds // seats)
+            self._reach[:, seat] = self._reach[turned, seat - period]
+            self._at_most[:, seat] = self._at_most[turned, seat - period]
 
     def reach(self, seat: int) -> Array:
         """(rounds, sets): the seat's own reach. Times an advantage, it is a chance to win."""
@@ -84,7 +97,7 @@ class HiddenRounds:
     def responder(self, seat: int, payoffs: Array) -> Responder:
         """The best response of a seat, whatever its own strategy was.
 
-        Prices are linear in the payoff of all going bust, so the costly part is done only once.
+        Values are linear in the payoff of all going bust, so the costly part is done only once.
 
         Args:
             seat: Who responds.
@@ -118,9 +131,9 @@ class HiddenRounds:
 
 
 @allocating
-def _follow_each(graph: Graph, strategies: Array, reach: Array, at_most: Array) -> None:
+def _follow_each(graph: Graph, strategies: Array, seats: int, reach: Array, at_most: Array) -> None:
     for index in range(len(strategies)):
-        for seat in range(strategies.shape[1]):
+        for seat in range(seats):
             follow(graph, strategies[index, seat], reach[index, seat], at_most[index, seat])
 
 

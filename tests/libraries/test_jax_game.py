@@ -20,6 +20,7 @@ from hotdog_env.jax import HotDog
 from hotdog_env.jaxgame import steps
 from hotdog_env.jaxgame.state import Game, RoundStart
 from hotdog_env.jaxgame.steps import Chance, chance_of
+from hotdog_env.observation.portable import portable_map
 from support import LINE_UPS, TINY, any_rules, random_network, tolerance
 
 # Compiling takes far longer than these tests' games do, and half as long without optimising.
@@ -281,3 +282,12 @@ def test_bad_input_is_named():
 def test_the_game_alone_does_not_load_jaxmarl():
     code = "import sys, hotdog_env.jax; print('jaxmarl' in sys.modules)"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "False"
+
+
+@pytest.mark.parametrize("rules", ["standard", "poker-short"])
+def test_a_portable_observation_is_the_same_map_of_the_full_one(rules):
+    full, portable = HotDog(3, rules), HotDog(3, rules, "portable")
+    state = quick_jit(full.init)(jax.random.key(0))
+    _, entries = portable_map(Rules.load(rules), observation_fields(rules, 3))
+    expected = np.asarray(full.observe(state)) @ entries[:, :-1].T + entries[:, -1]
+    np.testing.assert_allclose(portable.observe(state), expected, atol=1e-5)

@@ -131,10 +131,6 @@ class Rules:
                 f"there is no such file, and the presets are {', '.join(PRESETS)}"
             )
         fields = read_toml(source, RULE_KEYS, "rules file")
-        if not fields:
-            raise HotDogError(
-                f"the rules file {source} sets no rule: for the usual game, say standard"
-            )
         try:
             return cls(**fields)
         except HotDogError as error:

@@ -43,11 +43,7 @@ LAYOUT_DTYPE = np.dtype(
         ("derived", "?"),  # whether the derived fields are there
         ("per_point", "f4"),  # what one point counts as
         ("most_pips", "i8"),
-        (
-            "sources",
-            "i8",
-            MAX_ENTRIES,
-        ),  # each entry's place in the staging buffer, observer after observer
+        ("sources", "i8", MAX_ENTRIES),  # each entry's place in the staging buffer, by observer
     ],
     align=True,
 )

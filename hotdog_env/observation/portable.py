@@ -138,9 +138,7 @@ def _coins(rules: Rules, full: Mapping[str, Array], one: Array) -> dict[str, Arr
 def _description(rules: Rules) -> dict[str, Any]:
     """The fields that depend on the rules alone."""
     slots = coin_slots(rules)
-    dice = np.zeros(
-        (2, 2 * MOST_FACES + 1)
-    )  # each face's pips, then their chances, then the bone's
+    dice = np.zeros((2, 2 * MOST_FACES + 1))  # the pips, their chances, and the bone's chance
     for die, faces in zip(dice, rules.dice, strict=True):
         pips = [min(face, rules.kennel) / rules.kennel for face in faces if face != "bone"]
         die[: len(pips)] = pips

@@ -70,9 +70,8 @@ def sources(fields: tuple[Field, ...], num_players: int, coin_values: int) -> Ar
     Returns:
         (seats, width): where the entry's row starts, in a buffer that is taken as flat float32.
     """
-    starts = np.arange(STAGING_SIZE, dtype=np.float32).view(STAGING_DTYPE)[
-        0
-    ]  # each holds its index
+    # Each number of this buffer is its own index.
+    starts = np.arange(STAGING_SIZE, dtype=np.float32).view(STAGING_DTYPE)[0]
 
     def rows_of(field: Field, observer: int) -> Array:
         clockwise = np.roll(np.arange(num_players), -observer)

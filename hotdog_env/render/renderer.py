@@ -13,7 +13,7 @@ from hotdog_env.render import text
 from hotdog_env.support.errors import one_of, require_extra
 
 if TYPE_CHECKING:
-    from hotdog_env.render.window import Window
+    from hotdog_env.render.picture import Window
 
 RENDER_MODES = ["human", "rgb_array", "ansi"]
 RENDER_FPS = 2
@@ -37,12 +37,12 @@ class Renderer:
             return None
         if mode == "ansi":
             return text.board(table, self._rules, self._names)
-        from hotdog_env.render import picture, window
+        from hotdog_env.render import picture
 
         pixels = picture.picture(table, self._rules, self._names, first_number=0)
         if mode == "rgb_array":
             return pixels
-        self._window = self._window or window.Window(RENDER_FPS)
+        self._window = self._window or picture.Window(RENDER_FPS)
         self._window.show(pixels)
         return None
 

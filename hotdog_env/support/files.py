@@ -49,6 +49,8 @@ def read_toml(path: StrPath, keys: Collection[str] | None, what: str) -> dict[st
         written = tomllib.loads(text)
     except (ValueError, RecursionError) as error:
         raise HotDogError(f"{what} {path} is not valid TOML: {error}") from None
+    if not written:
+        raise HotDogError(f"{what} {path} is empty: it sets nothing")
     table: dict[str, Any] = {}
     for spelling, value in written.items():
         key = spelling.lower().replace("-", "_")
@@ -118,9 +120,8 @@ def append_lines(path: StrPath, lines: str) -> None:
     with _naming_failures(path):
         Path(os.path.realpath(path)).parent.mkdir(parents=True, exist_ok=True)
         with open(path, "a+b", buffering=0) as file:
-            with contextlib.suppress(
-                OSError, NotImplementedError
-            ):  # one write is whole all the same
+            # Where files cannot be locked, one write is whole all the same.
+            with contextlib.suppress(OSError, NotImplementedError):
                 filelock.lock_descriptor(file.fileno())  # until it is closed
             file.seek(0)
             if not json.detect_encoding(file.read(4)).startswith("utf-8"):

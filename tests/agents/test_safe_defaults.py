@@ -226,7 +226,7 @@ def test_a_users_algorithm_may_have_any_name_and_any_setting(tmp_path):
 
 def test_an_empty_rules_file_and_a_misspelt_option_are_refused(tmp_path):
     (tmp_path / "rules.toml").write_text("# to do\n")
-    with pytest.raises(HotDogError, match="sets no rule"):
+    with pytest.raises(HotDogError, match="is empty"):
         Rules.load(tmp_path / "rules.toml")
     with pytest.raises(HotDogError, match="did you mean 'first_roller'"):
         hotdog_v1.env().reset(options={"first_roler": 1})
@@ -281,3 +281,9 @@ def test_no_game_is_spent_on_a_copy(hotdog, tmp_path):
     assert short["agents"][0]["low"] == spelt_out["agents"][0]["low"]
     rates = [each["win_rate"] for each in spelt_out["agents"][1:]]
     assert max(rates) - min(rates) < 2 * tolerance(0.3, 2400)
+
+
+def test_an_empty_settings_file_is_refused(tmp_path):
+    (tmp_path / "settings.toml").touch()
+    with pytest.raises(HotDogError, match="is empty"):
+        train(tmp_path / "run", config=tmp_path / "settings.toml")

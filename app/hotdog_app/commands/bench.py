@@ -12,26 +12,12 @@ from hotdog_agents.judge.methods import seat_agents
 from hotdog_agents.outputs import OutputError
 from hotdog_agents.policies.mixture import checked_usage
 from hotdog_app.commands import outputs, shared_flags, suites
+from hotdog_app.commands.shared_flags import OF_ONE_TOURNAMENT
 from hotdog_app.reports.page import to_html
 from hotdog_app.reports.text import print_results, to_csv
 from hotdog_env import HotDogError
 from hotdog_env.game.rules import as_dict, label
 from hotdog_env.support.text import printable
-
-# The flags that are about games that are played.
-_OF_PLAYED_GAMES = (
-    "games",
-    "precision",
-    "remove_luck",
-    "exploitability",
-    "runs",
-    "against",
-    "workers",
-    "ray",
-    "record",
-    "csv",
-    "html",
-)
 
 
 def add_flags(parser: argparse.ArgumentParser) -> None:
@@ -126,11 +112,7 @@ def run(flags: argparse.Namespace) -> None:
 
 
 def _print_exact_chances(flags: argparse.Namespace) -> None:
-    for name in _OF_PLAYED_GAMES:
-        if getattr(flags, name):
-            raise HotDogError(
-                f"--exact plays no games, so --{name.replace('_', '-')} does not apply"
-            )
+    shared_flags.refuse_beside(flags, "--exact", f"--games --against {OF_ONE_TOURNAMENT}")
     rules, players = shared_flags.game(flags, flags.agents, len(flags.agents))
     with outputs.working() as progress:
         seating = seat_agents(

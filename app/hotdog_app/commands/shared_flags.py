@@ -8,12 +8,16 @@ from hotdog_agents.console import count, note
 from hotdog_agents.policies.loading import BUILT_IN, chat_options, game_of
 from hotdog_agents.policies.text.chat import CONCURRENCY, MAX_CALLS, TIMEOUT_SECONDS
 from hotdog_env.game.rules import Rules, label
-from hotdog_env.support.errors import real_number
+from hotdog_env.support.errors import HotDogError, real_number
 
 AGENT_HELP = (
     f"{', '.join(BUILT_IN)}, an agent file, a run folder, package.module:name, or a "
     "Stable-Baselines3 .zip"
 )
+# Those of `hotdog bench` that need it to play games under one set of rules.
+OF_ONE_TOURNAMENT = "--precision --remove-luck --exploitability --runs --workers --ray"
+OF_ONE_TOURNAMENT += " --record --csv --html"
+
 DEFAULT_PAUSE = 0.6  # seconds; enough to read a sentence
 MAX_PAUSE = 60
 _MODEL_FLAGS = (
@@ -58,6 +62,13 @@ def game(
             f"Taking the game from the agents' files: the rules {label(rules)}, at {seats} players."
         )
     return rules, seats
+
+
+def refuse_beside(flags: argparse.Namespace, chosen: str, others: str) -> None:
+    """Refuse any of the flags that `others` lists, since they do not apply with `chosen`."""
+    for flag in others.split():
+        if getattr(flags, flag.removeprefix("--").replace("-", "_")):
+            raise HotDogError(f"{flag} does not apply with {chosen}")
 
 
 def add_resume(parser: argparse.ArgumentParser) -> None:

@@ -2,12 +2,13 @@
 
 import argparse
 import statistics
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from typing import Any
 
 from hotdog_agents.policies.loading import game_of
 from hotdog_agents.suites import SPLITS, suite_exploitability, suite_win_rates
 from hotdog_app.commands import outputs
+from hotdog_app.commands.shared_flags import OF_ONE_TOURNAMENT, refuse_beside
 from hotdog_env import HotDogError
 from hotdog_env.game.rules import SUITES, Rules, as_dict, rule_suite
 from hotdog_env.support.text import printable
@@ -20,7 +21,7 @@ def add_flag(parser: argparse.ArgumentParser, what: str) -> None:
 
 def judge(flags: argparse.Namespace) -> None:
     """Print the mean and the worst exploitability, on the training and on the test rules."""
-    agent, players = _checked(flags, ("out", "plot", "mistakes"))
+    agent, players = _checked(flags, "--out --plot --mistakes")
     with outputs.working() as progress:
         figures = {
             split: suite_exploitability(
@@ -33,22 +34,7 @@ def judge(flags: argparse.Namespace) -> None:
 
 def play(flags: argparse.Namespace) -> None:
     """Print the mean and the worst win rate at a table of `--against`, likewise."""
-    agent, players = _checked(
-        flags,
-        (
-            "exact",
-            "runs",
-            "record",
-            "csv",
-            "html",
-            "exploitability",
-            "precision",
-            "remove_luck",
-            "fixed_seats",
-            "workers",
-            "ray",
-        ),
-    )
+    agent, players = _checked(flags, f"--exact --fixed-seats {OF_ONE_TOURNAMENT}")
     given = {name: getattr(flags, name) for name in ("against", "games", "seed", "trust_code")}
     options = {name: value for name, value in given.items() if value is not None}
     with outputs.working() as progress:
@@ -68,11 +54,9 @@ def play(flags: argparse.Namespace) -> None:
         )
 
 
-def _checked(flags: argparse.Namespace, inapplicable: Sequence[str]) -> tuple[str, int]:
+def _checked(flags: argparse.Namespace, inapplicable: str) -> tuple[str, int]:
     """The one agent, and the number of players."""
-    for name in ("rules", *inapplicable):
-        if getattr(flags, name):
-            raise HotDogError(f"--{name.replace('_', '-')} does not go with --suite")
+    refuse_beside(flags, "--suite", f"--rules {inapplicable}")
     if len(flags.agents) > 1:
         raise HotDogError(f"--suite takes one agent, not {len(flags.agents)}")
     return flags.agents[0], game_of(flags.agents, Rules(), flags.players)[1]

@@ -66,9 +66,8 @@ def run(flags: argparse.Namespace) -> int:
 
 
 def _run_seeds(flags: argparse.Namespace) -> int:
-    arguments = training_arguments(flags) | {
-        "seed": typed_setting(flags, "seed")
-    }  # not that of a settings file
+    # A seed in a settings file is passed over.
+    arguments = training_arguments(flags) | {"seed": typed_setting(flags, "seed")}
     try:
         with outputs.working() as progress:
             runs = train_seeds(

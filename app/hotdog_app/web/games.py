@@ -81,10 +81,8 @@ class Game:
         self.id = secrets.token_urlsafe(ID_BYTES)
         self.lock = threading.RLock()
         self._moving = threading.Lock()  # held while an agent thinks, which `lock` is not
-        self._last_record = (
-            0,
-            "",
-        )  # of a watched game before its latest step: its frames, its text
+        # Of a watched game before its latest step: its number of frames, and its text.
+        self._last_record = (0, "")
         self.steps: list[Step] = []
         self.tables: list[Table] = []
         self.positions: list[Position] = []

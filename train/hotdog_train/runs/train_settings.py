@@ -23,18 +23,8 @@ from hotdog_train.fields import Setting, declared_by
 from hotdog_train.settings import RUN_KEYWORDS, RUN_SETTINGS, RunSettings, spelt_plainly
 
 # The other arguments and flags of training, which no setting may be called.
-_TAKEN = (
-    "out",
-    "resume",
-    "config",
-    "progress",
-    "callback",
-    "trust_code",
-    "json",
-    "help",
-    "players",
-)
-_TAKEN_BY_STUDIES = ("seeds", "workers", "ray")
+_TAKEN = {"out", "resume", "config", "progress", "callback", "json", "help", "players"}
+_TAKEN |= {"seeds", "workers", "ray", "own", "algorithm", *RUN_KEYWORDS, *dir(RunSettings)}
 
 
 def own_settings(algo: Any) -> dict[str, Setting]:
@@ -182,14 +172,7 @@ def check_names(algo: Any, names: Iterable[str]) -> None:
     """Refuse a name that is no setting, and an algorithm that declares one that is taken."""
     own = own_settings(algo)
     for name in own:
-        if name in (
-            *_TAKEN,
-            *_TAKEN_BY_STUDIES,
-            *RUN_KEYWORDS,
-            *dir(RunSettings),
-            "own",
-            "algorithm",
-        ):
+        if name in _TAKEN:
             raise HotDogError(f"an algorithm's setting cannot be called {name}: that name is taken")
     known = [*RUN_KEYWORDS, *BUILT_IN_SETTINGS, *own]
     for name in names:

@@ -335,7 +335,7 @@ def test_an_interrupted_run_is_gone_on_from_but_not_for_another_agent(monkeypatc
     assert judged("random")[1] == all_reports
     resumed, reports = judged("odds")
     assert (resumed, reports < all_reports / 2) == (whole, True)
-    assert np.array_equal(resumed.best_response.decisions, whole.best_response.decisions)
+    assert np.array_equal(resumed.best_response.table, whole.best_response.table)
     assert not list(cache.rglob("*.safetensors"))
 
 

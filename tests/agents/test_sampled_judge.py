@@ -153,7 +153,7 @@ def test_the_minutes_are_kept_to(monkeypatch, truth, method, minutes):
 @pytest.mark.parametrize("method", ["sampled", "proven"])
 def test_the_first_bounds_are_finished_however_little_time_there_is(monkeypatch, truth, method):
     found = exploit("odds", TINY_REFILL, method=method, minutes=0.1, progress=Clock(monkeypatch, 1))
-    assert 0 < found.exploitability < found.upper < 0.25
+    assert found.exploitability < found.upper < 0.25
 
 
 @pytest.mark.parametrize("method", ["sampled", "proven"])

@@ -103,7 +103,7 @@ def test_every_variate_has_mean_zero(rules):
     settings = TrainSettings(rules=rules, num_players=3, opponents=["self", "random"], tables=4000)
     opponents = OpponentPool(settings)
     opponents.past.append(None)  # never drawn
-    games = TrainingGames(settings, opponents, lambda _, tables: VariateMeter(tables))
+    games = TrainingGames(settings, opponents, VariateMeter)
     (meter,), seen = games.groups[0].listeners, []
     games.reset(0)
     for _ in range(25):

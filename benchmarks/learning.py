@@ -113,10 +113,10 @@ def show(figure: str, values: Sequence[float]) -> None:
     print(f"  {figure}: {statistics.median(values):.4g} (by seed: {by_seed})", flush=True)
 
 
-def draw(out: Path, game: str, seeds: Sequence[int]) -> None:
-    for algo in ALGORITHMS:
+def draw(out: Path, game: str, algorithms: Sequence[str], seeds: Sequence[int]) -> None:
+    for algo in algorithms:
         report(out, f"{game}/{algo}", seeds)
-    comparison = compare([out / game / algo for algo in ALGORITHMS], metric="exact", games=0)
+    comparison = compare([out / game / algo for algo in algorithms], metric="exact", games=0)
     print(f"{game}: the final exploitability")
     for method in comparison.methods:
         show(method.name, [run.scores[-1] for run in method.runs])
@@ -137,9 +137,10 @@ def main() -> None:
     parser.add_argument("--only", nargs="+", choices=STUDIES, default=STUDIES, metavar="STUDY")
     parser.add_argument("--seeds", nargs="+", type=int, default=SEEDS)
     parser.add_argument("--draw", choices=COMPARED_GAMES)
+    parser.add_argument("--algorithms", nargs="+", choices=ALGORITHMS, default=ALGORITHMS)
     flags = parser.parse_args()
     if flags.draw:
-        draw(flags.out, flags.draw, flags.seeds)
+        draw(flags.out, flags.draw, flags.algorithms, flags.seeds)
     else:
         for name in flags.only:
             report(flags.out, name, flags.seeds)

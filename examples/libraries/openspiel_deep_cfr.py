@@ -26,7 +26,7 @@ with tempfile.TemporaryDirectory() as folder:
     path.write_text(RULES + "max_rounds = 1")  # OpenSpiel walks the whole tree
     spiel = pyspiel.load_game("python_hotdog_turns", {"rules": str(path), "max_idle_rounds": 1})
 
-solver = DeepCFRSolver(spiel, (32,), (32,), 10, 60, 1e-2, 128, 128, 10**5, 300, 60)
+solver = DeepCFRSolver(spiel, (32,), (32,), 8, 40, 1e-2, 128, 128, 10**5, 300, 60)
 solver.solve()
 weights = 1e-30 * game.masks.astype(float)  # uniform, where the policy never comes
 

@@ -107,7 +107,7 @@ def test_a_response_that_plays_as_the_agent_does_gains_nothing(monkeypatch):
 def test_the_response_can_be_saved_and_played(hotdog, monkeypatch, by_processor_time):
     monkeypatch.setattr(learned, "CANDIDATES_FROM_SECONDS", 0)
     game = ("--rules", TINY_FILE, "--players", 3)
-    flags = ("--m", 0.2, "--out", "response.safetensors", "--json")
+    flags = ("--minutes", 0.2, "--out", "response.safetensors", "--json")
     found = json.loads(hotdog("exploit", "random", *game, *flags)[1])
     played = bench(["response.safetensors", "random", "random"], TINY, 3, games=12_000).agents[0]
     assert found["lower"] > 0.2

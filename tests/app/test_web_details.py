@@ -48,6 +48,7 @@ def test_at_four_players_on_a_small_phone(serve, visit):
     for control in page.locator("button:visible, select:visible, summary:visible").all():
         assert control.bounding_box()["height"] >= 44
     assert page.evaluate("document.documentElement.scrollWidth") == 320
+    assert page.locator("#track").bounding_box()["height"] > 120
 
 
 def test_an_error_leaves_the_page_and_the_languages_and_can_be_closed(serve, visit):

@@ -81,7 +81,8 @@ def test_a_file_that_is_no_record_is_called_that_until_something_else_is_done(vi
     upload(page, header)
     expect(page.get_by_role("alert")).to_have_text("That record holds no game.")
     upload(page, record_of(Rules(), []).replace('"format_version": 1', '"format_version": 2'))
-    expect(page.get_by_role("alert")).to_contain_text("from a newer release")
+    expect(page.locator("#games")).to_contain_text("newer release")
+    page.click("#new-game")
     for name in ("tiny.toml", "results.json", "ppo-run/agent.safetensors"):
         upload(page, (SAMPLES / "v1" / name).read_bytes())
         expect(page.get_by_role("alert")).to_have_text("That file is not a game record.")

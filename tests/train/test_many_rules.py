@@ -21,7 +21,7 @@ SMALL = {"tables": 64, "rollout": 8, "batch_size": 256, "hidden": [32]}
 )
 def test_it_learns_to_play_bags_that_it_never_saw(algo, tmp_path):
     run = train(
-        tmp_path, algo=algo, rules=rule_suite("bags")[:12], steps=40_000, eval_every=40_000, **SMALL
+        tmp_path, algo=algo, rules=rule_suite("bags")[:12], steps=80_000, eval_every=80_000, **SMALL
     )
     for bag in rule_suite("bags", "test")[:2]:
         assert exploit(run.agent, bag).exploitability < exploit("random", bag).exploitability / 2

@@ -4,8 +4,9 @@ import contextlib
 import functools
 import os
 import threading
+from collections import deque
 from collections.abc import Callable, Sequence
-from concurrent.futures import wait
+from concurrent.futures import Future, wait
 from pathlib import Path
 from typing import Any
 
@@ -181,10 +182,17 @@ def _in_workers(
     ):
         answers = {job.settings.seed: new_queue() for job in jobs if watcher.calls_back}
         relay = Relay(new_queue(), answers, new_queue())
-        futures = {job.settings.seed: workers.submit((job, relay)) for job in jobs}
-        while wait(futures.values(), POLL_SECONDS).not_done:
+        # A task that waits on a queue gives its core back to Ray, which would start every job.
+        at_once = max(workers.count // settings.threads, 1) if ray else workers.count
+        futures: dict[int, Future[Any]] = {}
+        waiting = deque(jobs)
+        while (running := wait(futures.values(), POLL_SECONDS).not_done) or waiting:
             relay.deliver(watcher)
+            if waiting and len(running) < at_once:
+                job = waiting.popleft()
+                futures[job.settings.seed] = workers.submit((job, relay))
         relay.deliver(watcher)
+
         for seed, future in futures.items():
             try:
                 failures[seed] = workers.result(future)

@@ -5,6 +5,7 @@ import copy
 import dataclasses
 import functools
 import hashlib
+import itertools
 import json
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from multiprocessing.pool import ThreadPool
@@ -251,7 +252,7 @@ class TextPolicy:
         means = shares.reshape(-1, self._samples, NUM_ACTIONS).mean(axis=1)
         self._answers.update(zip(questions, means, strict=True))
         is_read = np.reshape([answer is not None for answer in answers], (-1, self._samples))
-        self._defaulted.update(questions[each] for each in np.flatnonzero(~is_read.any(axis=1)))
+        self._defaulted.update(itertools.compress(questions, (not any(each) for each in is_read)))
         self._replies.clear()
         self.usage.questions += len(questions)
         self.usage.answers += len(chats)

@@ -87,7 +87,7 @@ def _print_equilibrium(found: Equilibrium, as_json: bool) -> None:
         chances = ", ".join(f"{chance:.4f}" for chance in found.win_chances)
         print(f"Rules {label(found.rules)}, at {found.num_players} players.")
         print(
-            f"After up to {found.iterations} iterations of CFR+ the exploitability, NashConv / "
+            f"After {found.iterations} iterations of CFR+ the exploitability, NashConv / "
             f"{found.num_players}, is {found.exploitability:.2e} (exact)."
         )
         print(

@@ -45,7 +45,7 @@ class Equilibrium:
         win_chances: Each seat's chance when all play it, clockwise from the first roller. It is
             exact for this strategy. Another equilibrium may give others.
         exploitability: What a best response gains against it, exactly: NashConv / n.
-        iterations: Of CFR+; in a race, the most that any position took.
+        iterations: Of CFR+; in a race, the mean over its positions.
         table: The strategy, which the agent `optimal` plays.
         out_of_time: Whether more minutes would have let CFR+ go on.
     """
@@ -94,7 +94,7 @@ def find_equilibrium(
         num_players=num_players,
         win_chances=tuple(by_roller[-np.arange(num_players)].tolist()),
         exploitability=values.from_the_start(values.tables.best)[0] - 1 / num_players,
-        iterations=int(solver.turns.max()),
+        iterations=round(solver.turns[solver.turns > 0].mean()),
         table=solver.table,
         out_of_time=budget.ran_out,
     )

@@ -43,6 +43,7 @@ SOLVING = {
 
 
 @pytest.mark.parametrize("script", SOLVING)
+@pytest.mark.slow
 def test_a_script_gets_near_an_equilibrium(script, monkeypatch, capsys):
     arguments, pattern, most = SOLVING[script]
     monkeypatch.setattr(sys, "argv", [script, *arguments])
@@ -76,13 +77,8 @@ def test_every_script_is_listed():
     assert found == {*SCRIPTS, *JUDGED, *SOLVING}
 
 
-@pytest.mark.parametrize(
-    "script",
-    [
-        pytest.param(script, marks=[pytest.mark.slow] if "--out" in flags else [])
-        for script, (flags, _, _) in SCRIPTS.items()
-    ],
-)
+@pytest.mark.parametrize("script", SCRIPTS)
+@pytest.mark.slow
 def test_a_script_prints_a_sensible_result(script, run_here):
     flags, pattern, least = SCRIPTS[script]
     number = re.search(pattern, run_here(script, flags))[1]

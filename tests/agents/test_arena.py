@@ -23,6 +23,7 @@ def names(thresholds):
 
 # One for each number of players and each preset. tests/env/test_batch.py plays them all.
 @pytest.mark.parametrize(("rules", "thresholds", "chances"), LINE_UPS[::4])
+@pytest.mark.slow
 def test_fixed_seats_give_the_exact_chances(rules, thresholds, chances):
     result = bench(names(thresholds), rules, len(chances), games=40_000, fixed_seats=True)
     for agent, chance in zip(result.agents, chances, strict=True):
@@ -39,6 +40,7 @@ def test_fixed_seats_give_the_exact_chances(rules, thresholds, chances):
         pytest.param(6, {"luck": True}, marks=pytest.mark.slow),
     ],
 )
+@pytest.mark.slow
 def test_intervals_cover_the_exact_chance_95_times_in_100(line_up, options):
     rules, thresholds, chances = LINE_UPS[line_up]
     agents, luck = (
@@ -94,6 +96,7 @@ def test_taking_the_luck_out_leaves_the_exact_chance(rules, thresholds, chances)
         dataclasses.replace(TINY_REFILL, coins=[1, 1, 1, 1, 2]),
     ],
 )
+@pytest.mark.slow
 def test_luck_has_mean_zero_with_mixing_truncation_and_deep_rounds(rules):
     agents = [
         random_network(rules),
@@ -114,6 +117,7 @@ def test_between_strong_agents_a_tenth_of_the_games_will_do():
     )
 
 
+@pytest.mark.slow
 def test_the_batch_size_and_the_workers_change_nothing(tmp_path):
     notebook = {"__name__": "__main__"}
     exec(
@@ -205,6 +209,7 @@ def test_the_interquartile_mean_ignores_outliers():
     assert result.head_to_head[0][1] is None
 
 
+@pytest.mark.slow
 def test_exploitability_on_request():
     agent = bench(["threshold:6", "random"], TINY, games=10, exploitability=True).agents[0]
     assert agent.exploitability == pytest.approx([0.200356479] * 3, abs=1e-8)

@@ -376,6 +376,7 @@ class Tires(Wrapped):
 @pytest.mark.parametrize(
     ("changes", "method"), [({}, "auto"), ({"hidden": True}, "auto"), ({"refill": True}, "sampled")]
 )
+@pytest.mark.slow
 def test_an_agent_that_samples_or_keeps_state_is_refused(changes, method):
     pieces = {"coins": [1, 2, 3], "kennel": 4, "bones": [2], "dice": [[1, 2], [2, "bone"]]}
     rules = Rules(**pieces | {"refill": False} | changes)

@@ -120,6 +120,7 @@ def test_an_explanation_does_not_know_the_rivals_coins():
     assert explained[0][1].value < explained[1][1].value
 
 
+@pytest.mark.slow
 def test_taking_the_luck_out_is_unbiased_and_cuts_the_variance():
     exact = line_up_chances(TINY, [3, 8])[0]  # a threshold never looks at its rival's coins
     plain, corrected = (

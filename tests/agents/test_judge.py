@@ -55,6 +55,7 @@ class SoreLoser:
 
 @pytest.mark.parametrize("rules", [TINY, TINY_REFILL, TINY_HIDDEN])
 @pytest.mark.parametrize("agent", [random_network, SoreLoser])
+@pytest.mark.slow
 def test_the_best_response_wins_as_often_as_was_computed(rules, agent):
     agent = agent(rules) if callable(agent) else agent
     found = exploit(agent, rules, gap=0.002)

@@ -156,6 +156,7 @@ def test_without_the_extra_it_says_what_to_install(monkeypatch):
         ),
     ],
 )
+@pytest.mark.slow
 def test_learned_values_leave_the_exact_line_ups_unbiased(rules, thresholds, chances):
     agents = [f"threshold:{target}" for target in thresholds]
     result = bench(agents, rules, len(agents), games=1500, fixed_seats=True, remove_luck=True)

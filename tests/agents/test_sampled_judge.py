@@ -141,6 +141,7 @@ def truth():
 
 @pytest.mark.parametrize("method", ["sampled", "proven"])
 @pytest.mark.parametrize("minutes", [0.2, 0.5])
+@pytest.mark.slow
 def test_the_minutes_are_kept_to(monkeypatch, truth, method, minutes):
     clock = Clock(monkeypatch, 0.15)
     found = exploit("odds", TINY_REFILL, method=method, gap=0, minutes=minutes, progress=clock)

@@ -44,6 +44,7 @@ def lp_value(matrix):
 
 
 @pytest.mark.parametrize("shape", list(itertools.product([1, 2, 3], repeat=2)))
+@pytest.mark.slow
 def test_matrix_games_against_scipy(shape):
     random = np.random.default_rng(0)
     ties = random.integers(0, 3, (60, *shape)) / 2  # full of repeated rows and equal payoffs

@@ -48,6 +48,7 @@ def test_self_play_gives_the_gradient_in_one_seats_policy(rules, players):
 
 
 @GAMES
+@pytest.mark.slow
 def test_visits_are_those_of_sampled_games(rules, players):
     game, tables, random = TabularGame(rules, players), 20_000, np.random.default_rng(0)
     policy = random_policy(game, 0)

@@ -135,6 +135,7 @@ def test_two_functions_that_share_a_file_of_replies_are_each_asked(tmp_path):
 
 
 @pytest.mark.parametrize(("rules", "players"), [("poker-hand", 2), (TINY_HIDDEN, 2)])
+@pytest.mark.slow
 def test_a_model_that_has_learnt_the_labels_plays_perfectly(rules, players):
     rows = {json.dumps(row["prompt"]): row for row in prompt_dataset(rules, players)}
 

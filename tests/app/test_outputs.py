@@ -93,6 +93,7 @@ def test_a_fifo_is_written_through(hotdog, command):
     assert (Path("fifo").is_fifo(), "first_roller" in received[0]) == (True, True)
 
 
+@pytest.mark.slow
 def test_standard_output_is_added_to_and_a_reader_that_leaves_costs_no_file(tmp_path):
     with open(tmp_path / "log", "w") as log:
         command = [*HOTDOG, *BENCH, "--json", "--csv", "/dev/stdout"]

@@ -22,6 +22,7 @@ def turn(server, page):
     return game_of(server, page)["turn"]
 
 
+@pytest.mark.slow
 def test_a_whole_game_of_two_by_keyboard_with_the_coach_and_a_reload(visit, server):
     page, moves = visit(server, reduced_motion="no-preference"), 0
     page.keyboard.press("Enter")

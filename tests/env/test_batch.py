@@ -45,6 +45,7 @@ def first_games(rules, thresholds, tables, options=None):
 
 
 @pytest.mark.parametrize(("rules", "thresholds", "chances"), LINE_UPS)
+@pytest.mark.slow
 def test_threshold_line_ups_match_their_exact_chances(rules, thresholds, chances):
     for found, chance in zip(first_games(rules, thresholds, 20_000), chances, strict=True):
         assert found == pytest.approx(chance, abs=tolerance(chance, 20_000))

@@ -70,6 +70,7 @@ def test_scores_that_version_1_cuts_short_are_told_apart_by_the_lead():
     assert texts[1].endswith("is 11.")
 
 
+@pytest.mark.slow
 def test_every_form_of_an_observation_has_the_same_text():
     forms = [hotdog_v1.parallel_env(rules="poker", features=each) for each in ("full", "basic")]
     full, basic = (env.reset(seed=1)[0]["player_1"] for env in forms)

@@ -28,6 +28,7 @@ ballast = [bytearray(8192) for _ in range(5000)]  # fills the gaps that would be
 @pytest.mark.parametrize(
     "call", ["observe_tables(layout, tables)", "observe_seats(layout, tables, rows, rows)"]
 )
+@pytest.mark.slow
 def test_the_batch_writer_keeps_its_scratch_until_it_is_done(call):
     command = [sys.executable, "-c", PROGRAM.format(call=call)]
     subprocess.run(command, check=True)  # compiling is slow with so many mappings

@@ -8,6 +8,7 @@ import zlib
 
 import gymnasium
 import numpy as np
+import pytest
 
 from hotdog_agents import bench
 from hotdog_env import BatchEnv, Rules, hotdog_v1
@@ -80,6 +81,7 @@ def checksums():
     return found
 
 
+@pytest.mark.slow
 def test_plain_python_plays_the_same_games():
     plain = subprocess.run(
         [sys.executable, "-W", "error", __file__],

@@ -58,12 +58,14 @@ def plain_values(rules, max_draws=None):
 
 
 @pytest.mark.parametrize("rules", SMALL.values(), ids=SMALL)
+@pytest.mark.slow
 def test_the_solver_agrees_at_every_pair_of_spaces(rules):
     np.testing.assert_allclose(solve(rules).values, plain_values(rules), rtol=0, atol=1e-11)
 
 
 @pytest.mark.parametrize("rules", SMALL.values(), ids=SMALL)
 @pytest.mark.parametrize("agent", ["random", "threshold:4"])
+@pytest.mark.slow
 def test_the_judge_agrees(rules, agent):
     wins = best_response_win_rate(rules, plain_agent(agent))
     assert exploit(agent, rules).best_response_win_rate == pytest.approx(wins, abs=1e-10)

@@ -109,7 +109,7 @@ def test_every_variate_has_mean_zero(rules):
     for _ in range(25):
         asked = games.decisions()
         weights = asked.masks * [1, 3, 5, 1, 2]
-        games.step(asked, weights / weights.sum(axis=1, keepdims=True))
+        games.step(weights / weights.sum(axis=1, keepdims=True))
         seen.append(meter.variates)
     variates = np.concatenate(seen).astype(float)
     spreads = variates.std(axis=0)

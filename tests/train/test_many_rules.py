@@ -15,10 +15,8 @@ from support import SAMPLES, positions
 SMALL = {"tables": 64, "rollout": 8, "batch_size": 256, "hidden": [32]}
 
 
-@pytest.mark.parametrize(
-    "algo",
-    ["ppo", *(pytest.param(each, marks=pytest.mark.slow) for each in ("mmd", "dqn", "nfsp"))],
-)
+@pytest.mark.parametrize("algo", ["ppo", "mmd", "dqn", "nfsp"])
+@pytest.mark.slow
 def test_it_learns_to_play_bags_that_it_never_saw(algo, tmp_path):
     run = train(
         tmp_path, algo=algo, rules=rule_suite("bags")[:12], steps=80_000, eval_every=80_000, **SMALL
@@ -43,6 +41,7 @@ def test_a_portable_network_folds_into_an_ordinary_one():
         load_agent(path, "standard")
 
 
+@pytest.mark.slow
 def test_the_commands_take_several_rules_and_suites(hotdog):
     flags = "--out", "run", "--steps", 500, "--eval-every", 500, "--tables", 16, "--hidden", 8
     assert hotdog("train", "--rules", "poker-hand", "--rules", "poker-short", *flags)[0] == 0
@@ -70,6 +69,7 @@ def test_what_needs_a_single_set_of_rules_is_refused(tmp_path):
 
 @pytest.mark.parametrize("suite", ["boxes", "races"])
 @pytest.mark.parametrize("players", [2, 3, 4])
+@pytest.mark.slow
 def test_the_generalist_beats_odds_under_rules_that_it_never_saw(suite, players):
     rules = rule_suite(suite, "test")[0]
     assert (

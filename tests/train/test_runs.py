@@ -52,6 +52,7 @@ def events_in(path):
         *({"algo": algo} for algo in ALGORITHMS[1:]),
     ],
 )
+@pytest.mark.slow
 def test_one_seed_gives_the_same_agent_twice_on_one_thread_or_two(tmp_path, settings):
     state = torch.get_rng_state(), np.random.get_state()[1]
     agents = [
@@ -109,6 +110,7 @@ def test_tensorboards_file_only_grows_and_has_the_time_of_day(tmp_path):
 
 
 @pytest.mark.parametrize("algo", ALGORITHMS)
+@pytest.mark.slow
 def test_a_checkpoint_restores_the_optimiser_the_average_and_the_pool(tmp_path, algo):
     run = train(
         tmp_path, **SMALL, algo=algo, pool_share=0.5, steps=8000, eval_every=4000, judge=False
@@ -131,6 +133,7 @@ def test_a_checkpoint_restores_the_optimiser_the_average_and_the_pool(tmp_path, 
         (signal.SIGKILL, "nfsp"),
     ],
 )
+@pytest.mark.slow
 def test_a_stopped_or_killed_run_resumes_and_shuts_out_a_second(tmp_path, stop, algo):
     flags = ["--rules", TINY_FILE, "--algo", algo, "--tables", "64", "--hidden", "8", "--no-judge"]
     command = [

@@ -20,6 +20,7 @@ QUICK = {**SMALL_RUN, "judge": False}
 
 
 @pytest.mark.parametrize("algo", ["ppo", "dqn"])
+@pytest.mark.slow
 def test_every_seed_is_measured_and_kept_at_the_same_steps(tmp_path, algo):
     for seed in (1, 2):
         run = train(
@@ -104,6 +105,7 @@ def first_agent(tmp_path, **settings):
 
 
 @pytest.mark.parametrize("algo", ["ppo", "mmd", "nfsp", "maskable-ppo"])
+@pytest.mark.slow
 def test_a_network_is_started_from_as_it_is_also_under_other_rules(tmp_path, algo):
     teacher = random_network("standard", hidden=24)
     save_network(teacher, tmp_path / "teacher.safetensors")
@@ -134,6 +136,7 @@ def test_only_self_play_in_a_networks_own_game_goes_on_gently(tmp_path):
 
 
 @pytest.mark.parametrize(("rules", "players"), [("standard", 2), (TINY, 3), (TINY_HIDDEN, 2)])
+@pytest.mark.slow
 def test_a_network_with_marks_plays_the_same_from_its_file_and_as_a_start(tmp_path, rules, players):
     torch.manual_seed(0)
     layout = Layout(Rules.load(rules), players)

@@ -125,7 +125,7 @@ def create_dataset(
             ),
         }
         layout = Layout(match.rules, len(match.agents))
-        buffers = _buffers(match, record, labellers, layout, bool(flat), progress)
+        buffers = _buffers(match, record, labellers, bool(flat), progress)
         spec = spec_of(match, bool(flat))
         space = with_unsigned_mask(layout.observation_space(flat))
         write_dataset(folder, spec, space, metadata, buffers)
@@ -162,19 +162,17 @@ def _buffers(
     match: Match,
     record: StrPath,
     labellers: dict[str, Labeller],
-    layout: Layout,
     flat: bool,
     progress: Progress,
 ) -> Iterator[EpisodeBuffer]:
     """Each episode in turn, so that a large data set takes little memory."""
-    space = layout.vector_space()
     learner = match.names[0]
     total = sum(game.seats.count(learner) for game in match.games_in(record))
     episodes = (each for game in match.games_in(record) for each in episodes_of(game, learner))
     written = 0
     while batch := list(itertools.islice(episodes, EPISODES_AT_ONCE)):
         for episode, labels in zip(batch, labels_of(batch, labellers), strict=True):
-            yield as_buffer(episode, labels, space, flat)
+            yield as_buffer(episode, labels, flat)
             written += 1
             progress("Writing episodes", written, total)
 

@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-import gymnasium
 import numpy as np
 from minari.data_collector import EpisodeBuffer
 
@@ -112,20 +111,17 @@ def episodes_of(game: GameRecord, learner: str) -> Iterator[Episode]:
             )
 
 
-def as_buffer(
-    episode: Episode, labels: dict[str, Array], space: gymnasium.spaces.Box, flat: bool
-) -> EpisodeBuffer:
+def as_buffer(episode: Episode, labels: dict[str, Array], flat: bool) -> EpisodeBuffer:
     """An episode as Minari stores it. Like the observations, each info has a row for the end too.
 
     Args:
         episode: The episode.
         labels: More infos, each (decisions, 5).
-        space: Of the `v1` vector.
         flat: Whether an observation is the vector alone, with the mask among the infos.
     """
     game = episode.game
     decisions = len(episode.actions)
-    vectors = np.minimum(episode.observations, space.high)
+    vectors = episode.observations
     infos = {
         "seat": np.full(decisions + 1, episode.seat),
         "deal": np.full(decisions + 1, NO_DEAL if game.deal is None else game.deal),

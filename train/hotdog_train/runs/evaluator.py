@@ -54,9 +54,8 @@ class Evaluator:
         self.judges = is_worth_it if settings.judge is None else settings.judge
         self.is_exact = settings.num_players > 2
         goes_on = settings.init is not None and SELF in settings.opponents
-        can_tell = (exact_seconds(*game) or math.inf) <= GUARDING_SECONDS or has_value_function(
-            *game
-        )
+        is_quickly_exact = (exact_seconds(*game) or math.inf) <= GUARDING_SECONDS
+        can_tell = is_quickly_exact or has_value_function(*game)
         self.guards_start = goes_on and can_tell and not (learner_has_memory or limit_bears(*game))
         if self.judges and self.is_exact and exact_seconds(*game) is None:
             raise HotDogError(
@@ -134,16 +133,14 @@ class Evaluator:
 
 def _is_worth_judging(settings: TrainSettings) -> bool:
     if settings.num_players > 2:
-        is_quick = (
-            exact_seconds(settings.rules, settings.num_players) or math.inf
-        ) <= QUICK_SECONDS
+        seconds = exact_seconds(settings.rules, settings.num_players) or math.inf
+        is_quick = seconds <= QUICK_SECONDS
     else:
         size = GameSize.of(settings.rules)
         is_preset = label(without_round_limit(settings.rules)) in PRESETS
         is_quick = is_preset or (size.finite and size.pairs * size.rounds < SMALL_GAME)
     if not is_quick or limit_bears(settings.rules, settings.num_players):
         return False
-    is_long = (settings.minutes or 0) >= JUDGED_FROM_MINUTES or (
-        settings.steps or 0
-    ) >= JUDGED_FROM_STEPS
+    minutes, steps = settings.minutes or 0, settings.steps or 0
+    is_long = minutes >= JUDGED_FROM_MINUTES or steps >= JUDGED_FROM_STEPS
     return settings.eval_every is not None or (is_long and SELF in settings.opponents)

@@ -36,7 +36,7 @@ class RunFolder:
 
     Attributes:
         path: The folder.
-        agent: The latest agent's file.
+        agent: The file of the run's agent: the latest, unless `start` is less exploitable.
         best: That of the agent that measured best.
         start: That of the network that a run with `init` began with, if it is to be guarded.
         metrics: The log.

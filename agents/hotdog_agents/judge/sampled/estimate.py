@@ -9,7 +9,7 @@ are played times what is at stake in them. For example, if the sampled rounds gi
 stakes on average, and a game's rounds have stakes of 2 in all, the sum is 0.02.
 
 With open coins most of the regret lies in a few of the rounds. So many rounds are sampled, each
-thinly, and the responder makes the greedy moves (`advantages.py`). That has no upward bias from
+thinly, and the responder makes the greedy moves (`importance.py`). That has no upward bias from
 noise, and against a network it gains about 98% of what the best moves do.
 """
 

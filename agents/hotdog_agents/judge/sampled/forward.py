@@ -2,7 +2,7 @@
 
 The graph must grow a ply at a time, since the agent is asked about a node before its children are
 known. Different orders of coins lead to the same position, such as 1 then 2 and 2 then 1, so equal
-children are merged through a hash table, and their weights add up. `nodes.py` has the terms.
+children are merged through a hash table, and their weights add up. `oracle.py` has the terms.
 """
 
 import numpy as np

@@ -1,6 +1,6 @@
 """The response that sampling finds, as an agent that can be played.
 
-It makes the greedy move (`advantages.py`), except where a sampled pass found a better one. So it
+It makes the greedy move (`importance.py`), except where a sampled pass found a better one. So it
 needs only a short list of exceptions, and goes on asking the agent as it plays.
 """
 

@@ -160,7 +160,7 @@ def solve_endgames(
         scratch: (sides x ranks,) float64, to be overwritten.
 
     Returns:
-        The roller's values when the roller endgames, and when the other does. Both are (entries,
+        The roller's values when the roller plays on, and when the other does. Both are (entries,
         ranks), by the mover's entry in the layers and the rank at which the rival stopped.
     """
     num_entries = layers.first[horizon + 1]

@@ -4,8 +4,8 @@ While both players are drawing, each opening of fists is a matrix game. With the
 rows, and REFILL left out, its entries are:
 
                  the other stops             the other draws
-    stop         both have stopped           the other endgames, after one more coin
-    draw         the roller endgames, ditto    the mean value of the pairs in the next layer
+    stop         both have stopped           the other plays on, after one more coin
+    draw         the roller plays on, ditto  the mean value of the pairs in the next layer
 
 So the values of one layer follow from the endgames and the values of the next layer. A layer's
 *values* are a square float64 array, by [roller's place, other's place], with a last row and column

@@ -9,10 +9,10 @@ import gymnasium
 import numpy as np
 from numpy.typing import NDArray
 
-from hotdog_env.adapters.one_seat import OneSeatForm, OneSeatTables, row_of
+from hotdog_env.adapters.one_seat import OneSeatForm, OneSeatTables, check_opponents, row_of
 from hotdog_env.game.actions import NUM_ACTIONS
-from hotdog_env.game.rules import RulesLike
-from hotdog_env.observation.layout import VERSION
+from hotdog_env.game.rules import Rules, RulesLike
+from hotdog_env.observation.layout import VERSION, Layout, check_version
 from hotdog_env.rollout.policy import AgentLike
 from hotdog_env.support.common import Array
 from hotdog_env.support.errors import HotDogError, require_extra
@@ -81,17 +81,11 @@ class HotDogVecEnv(OneSeatForm, VecEnv):
         Raises:
             HotDogError: If an argument is not valid, or an opponent cannot be loaded.
         """
+        check_version(version)
+        seated = check_opponents(opponents, num_players)
+        layout = Layout(Rules.load(rules), len(seated) + 1, features)
         tables = OneSeatTables(
-            num_envs,
-            opponents,
-            rules,
-            seat,
-            features,
-            shaping,
-            on_illegal,
-            flat,
-            version,
-            num_players,
+            num_envs, seated, layout, seat=seat, shaping=shaping, on_illegal=on_illegal, flat=flat
         )
         self._sit_at(tables)
         self.render_mode = None

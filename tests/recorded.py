@@ -3,7 +3,7 @@
 import json
 
 from hotdog_agents import bench
-from hotdog_agents.policies.networks.agent_file import save_network
+from hotdog_agents.policies.networks.agent_file import save_agent_file
 from hotdog_env.records.writing import header_line
 from support import random_network
 
@@ -27,7 +27,7 @@ def record_with_long_names(folder):
     """Write a round robin whose games 3 and 5 differ only in the middle of one long name."""
     runs = [folder / method / "self-play/seed-1/best.safetensors" for method in ("ppo", "dqn")]
     for run in runs:
-        save_network(random_network("standard"), run)
+        save_agent_file(random_network("standard"), run)
     bench([*runs, "random"], games=2, record=folder / "games")
     return folder / "games"
 

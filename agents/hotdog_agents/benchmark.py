@@ -83,8 +83,8 @@ def bench(
         rules: A preset's name, the path of a rules file, or a `Rules`. By default the agents' own,
             or else `standard`.
         num_players: The seats at a table, 2 to 4. By default the agents' own, or else 2.
-        against: An agent for all the other seats, at whose table each of `agents` is to play. It
-            comes last in the result, with the figures of one of its seats.
+        against: An agent for all the other seats, at whose table each of the `agents` is to play.
+            It comes last in the result, with the figures of one of its seats.
         games: For each line-up, rounded up to fill all seat orders. 10,000 unless this or
             `precision` is given.
         precision: Instead, play until no win rate's interval reaches farther than this from it.
@@ -95,13 +95,12 @@ def bench(
             than the presets are trained at the first call, with the extra `[train]`.
         exploitability: Also judge each agent, as `exploit` does. With more than two players that
             needs hidden coins and no refill.
-        runs: Two or more training seeds of one method. Each meets every line-up of `agents`, and
-            none meets another. The result then has their interquartile mean.
+        runs: Two or more training seeds of one method. Each meets every line-up of the `agents`,
+            and none meets another. The result then has their interquartile mean.
         record: A file to write every game to, as JSON Lines. `read_records` reads it.
         overwrite: Let `record` replace any file, and not only an earlier record of `bench`.
-        workers: The processes to play in; by default, just this one.
-            With `ray`, a private Ray's cores.
-        ray: Play on Ray: see `ray_cluster`.
+        workers: The processes to play in; by default, just one. With `ray`, a private Ray's cores.
+        ray: Play on Ray, through `ray_cluster`: at `RAY_ADDRESS`, or else on every core here.
         batch_size: The games that are played at once.
         resume: Whether to go on from the line-ups that an unfinished run has left in the cache
             folder. By default it does for built-in agents, weights and tables. Pass True to say

@@ -17,6 +17,7 @@ LEAST_GROWTH = 1.4  # a pass that is hardly larger than the last would gain noth
 USUAL_GROWTH = 6  # from pass to pass, while there is plenty of time
 # With time for less than this many times the last pass, the next is the last, and takes it all.
 FINAL_PASS_BELOW = 30
+SECONDS_TO_MEASURE = 2.0  # of a stage, before its pace is believed
 
 
 class OutOfTimeError(Exception):
@@ -64,14 +65,9 @@ class Budget:
         return PLANNED_SHARE * self.seconds_left() / seconds
 
     def growth(self, last_seconds: float, wanted: float | None = None) -> float:
-        """How many times the work of the last pass the next one is to do.
+        """How many times the work of the last pass the next is to do; 0 if there is no time.
 
-        Args:
-            last_seconds: What the last pass took.
-            wanted: The growth that would finish the job, if that is known.
-
-        Returns:
-            0 if there is no time for another pass.
+        `wanted` is the growth that would finish the job, if that is known.
         """
         affordable = self.time_for(last_seconds)
         if affordable < LEAST_GROWTH:
@@ -80,6 +76,35 @@ class Budget:
         if wanted is not None:
             return min(wanted, affordable)
         return affordable if affordable < FINAL_PASS_BELOW else USUAL_GROWTH
+
+
+class Pace:
+    """A `Progress` that forecasts the time left in the stage under way, by its pace so far.
+
+    Attributes:
+        stage: The number of that stage, from 1.
+        share: How much of it is done.
+        seconds_left: None until that is known. A stage slows as it goes on, so it is a least time.
+    """
+
+    def __init__(self) -> None:
+        self.stage = 0
+        self.share = 0.0
+        self.seconds_left: float | None = None
+        self._what: str | None = None
+        self._measured_from = (0.0, 0.0)  # a moment, and the share that was done by then
+
+    def __call__(self, what: str, done: float, total: float) -> None:
+        """Take one report."""
+        now, share = time.monotonic(), done / total if total else 1.0
+        is_new_stage = what != self._what or share < self.share
+        if is_new_stage or not self.share:  # a first step is left out, as it may include compiling
+            self._measured_from = now, share
+        seconds, gained = now - self._measured_from[0], share - self._measured_from[1]
+        is_measured = seconds >= SECONDS_TO_MEASURE and gained > 0
+        self.seconds_left = seconds * (1 - share) / gained if is_measured else None
+        self.stage += is_new_stage
+        self._what, self.share = what, share
 
 
 def in_words(seconds: float) -> str:

@@ -17,7 +17,7 @@ from numba.core import event
 from rich.console import Console
 from rich.table import Column
 
-from hotdog_agents.budget import in_words
+from hotdog_agents.budget import Pace, in_words
 from hotdog_env import HotDogError
 from hotdog_env.support.text import printable
 
@@ -49,7 +49,6 @@ def plain_console(stderr: bool = False) -> Console:
 
 
 SECONDS_BETWEEN_LINES = 5.0  # where there is no terminal to draw a bar on
-SECONDS_TO_MEASURE = 2.0
 
 
 class ProgressBar:
@@ -70,7 +69,7 @@ class ProgressBar:
             redirect_stdout=False,
         )
         self._task = self._bar.add_task("", left="")
-        self._stage = ("", 0.0, 0.0)  # what is being done, since when, and how much was done then
+        self._pace = Pace()
         self._last_line_time = -SECONDS_BETWEEN_LINES
 
     def __enter__(self) -> "ProgressBar":
@@ -81,26 +80,18 @@ class ProgressBar:
 
     def __call__(self, what: str, done: float, total: float) -> None:
         """Show that `done` out of `total` is finished of the work that `what` describes."""
-        left = self._time_left(what, done, total)
+        self._pace(what, done, total)
+        left = f"about {in_words(seconds)} left" if (seconds := self._pace.seconds_left) else ""
         if self._bar.console.is_terminal:
-            self._bar.update(self._task, left=left)
-            self._draw(what, done, total)
+            self._draw(what, done, total, left)
         elif time.monotonic() - self._last_line_time >= SECONDS_BETWEEN_LINES:
             self._last_line_time = time.monotonic()
             note(f"{what}: {done / total:.0%}" + (left and f", {left}"))
 
-    def _time_left(self, what: str, done: float, total: float) -> str:
-        """In words, at this stage's pace so far; empty until that is known."""
-        stage, since, done_by_then = self._stage
-        now = time.monotonic()
-        if what != stage or done <= done_by_then or not done_by_then:
-            self._stage = (what, now, done)  # a first step is left out, as it may include compiling
-        elif now - since >= SECONDS_TO_MEASURE and done < total:
-            return f"about {in_words((now - since) * (total - done) / (done - done_by_then))} left"
-        return ""
-
-    def _draw(self, what: str, done: float, total: float) -> None:
-        self._bar.update(self._task, description=printable(what), completed=done, total=total)
+    def _draw(self, what: str, done: float, total: float, left: str) -> None:
+        self._bar.update(
+            self._task, description=printable(what), completed=done, total=total, left=left
+        )
         if done >= total:
             self._hide()
         elif not self._bar.live.is_started:
@@ -141,17 +132,7 @@ class Parser(argparse.ArgumentParser):
 
 
 def count(text: str) -> int:
-    """Read a whole number as people type one. argparse quotes this function's name in its errors.
-
-    Args:
-        text: Such as 100000, 100_000 or 1e5.
-
-    Returns:
-        The number.
-
-    Raises:
-        ValueError: It is no whole number.
-    """
+    """Read a whole number such as 100_000 or 1e5. argparse quotes this name in its errors."""
     try:
         return int(text)
     except ValueError:
@@ -176,13 +157,7 @@ INTERRUPTED = 128 + signal.SIGINT.value  # as a shell reports Ctrl-C
 def run_guarded(command: Callable[[], int | None]) -> int:
     """Run a command, and tell the person in one line of each warning, and of a failure.
 
-    SIGTERM stops it as Ctrl-C does.
-
-    Args:
-        command: Does the work. It returns an exit status, or None for success.
-
-    Returns:
-        The exit status.
+    SIGTERM stops it as Ctrl-C does. Returns its exit status, where None counts as success.
     """
     earlier_handler = signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:

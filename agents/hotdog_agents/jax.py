@@ -6,9 +6,9 @@
 It needs the extra `[jax]`.
 """
 
-from typing import Any
-
 # ruff: noqa: E402
+from hotdog_agents.policies.networks.network import as_float32, checked_layers
+from hotdog_env.observation.layout import layout_of_width
 from hotdog_env.support.errors import require_extra
 
 require_extra("jax", "hotdog_agents.jax", only="jax")
@@ -17,18 +17,17 @@ from collections.abc import Sequence
 
 import jax
 import jax.numpy as jnp
-import numpy as np
 from jax import Array
 from jax.typing import ArrayLike
 
 from hotdog_agents.outputs import check_output
 from hotdog_agents.policies import loading
-from hotdog_agents.policies.networks.agent_file import save_network
+from hotdog_agents.policies.networks.agent_file import save_agent_file
 from hotdog_agents.policies.networks.network import ACTIVATIONS, Network
 from hotdog_env.game.actions import NUM_ACTIONS
-from hotdog_env.game.rules import Rules, RulesLike, check_players, label
+from hotdog_env.game.rules import Rules, RulesLike, check_players
 from hotdog_env.jaxgame.steps import made_legal
-from hotdog_env.observation.layout import PORTABLE, layouts_of
+from hotdog_env.observation.layout import PORTABLE
 from hotdog_env.rollout.policy import AgentLike, name_of
 from hotdog_env.support.errors import HotDogError, one_of
 from hotdog_env.support.files import StrPath
@@ -193,38 +192,15 @@ def save_agent(
     """
     one_of("activation", activation, ACTIVATIONS)
     check_output(path, [rules], "saved-agent", overwrite)
-    arrays = _checked_layers(layers)
-    layouts = layouts_of(Rules.load(rules), num_players)
-    inputs = len(arrays[0][0])
-    for layout in layouts:
-        if layout.width == inputs:
-            save_network(
-                Network(arrays, layout, activation, "greedy" if greedy else "softmax"),
-                path,
-                "saved-agent",
-            )
-            return
-    raise HotDogError(
-        f"the first layer takes {inputs} inputs, but an observation for {num_players} players "
-        f"under the rules {label(layouts[0].rules)} has {layouts[0].width}"
-    )
-
-
-def _checked_layers(layers: Sequence[tuple[ArrayLike, ArrayLike]]) -> list[tuple[Any, Any]]:
     try:
-        arrays = [(np.array(weights, "f4"), np.array(biases, "f4")) for weights, biases in layers]
-    except (TypeError, ValueError):
-        arrays = []
-    if not arrays:
-        raise HotDogError("layers must be a list of (weights, biases), each a pair of arrays")
-    outputs = NUM_ACTIONS
-    for depth, (weights, biases) in reversed(list(enumerate(arrays))):
-        if weights.shape[1:] != (outputs,) or biases.shape != (outputs,):
-            raise HotDogError(
-                f"layer {depth} must have weights of the shape (inputs, {outputs}) and biases of "
-                f"({outputs},), not {weights.shape} and {biases.shape}"
-            )
-        if not (np.isfinite(weights).all() and np.isfinite(biases).all()):
-            raise HotDogError(f"the weights of layer {depth} are not all finite")
-        outputs = len(weights)
-    return arrays
+        arrays = as_float32(layers)
+        inputs = len(arrays[0][0])
+    except (IndexError, TypeError, ValueError):
+        raise HotDogError(
+            "layers must be a list of (weights, biases), each a pair of arrays"
+        ) from None
+    layout = layout_of_width(inputs, Rules.load(rules), num_players)
+    head = "greedy" if greedy else "softmax"
+    save_agent_file(
+        Network(checked_layers(arrays, inputs), layout, activation, head), path, "saved-agent"
+    )

@@ -87,12 +87,7 @@ def check_destination(path: StrPath, inputs: Sequence[object]) -> None:
 
 
 def marked(contents: bytes | str, kind: Kind) -> bytes:
-    """A table, a report or a picture, with the mark of its kind at its end.
-
-    Args:
-        contents: CSV or HTML as text; or the bytes of a PNG, a GIF, a PDF or an SVG.
-        kind: What it is.
-    """
+    """CSV or HTML as text, or a PNG, GIF, PDF or SVG, with the mark of its kind at its end."""
     if kind.endswith("table"):
         header, *rows = csv.reader(io.StringIO(str(contents), newline=""))
         table = io.StringIO()
@@ -139,11 +134,7 @@ def _has_mark(path: StrPath, kind: Kind) -> bool:
 
 
 class OutputError(HotDogError):
-    """The work is done, but one of its files could not be written.
-
-    Attributes:
-        result: What the call would have returned.
-    """
+    """The work is done, and gave `result`, but one of its files could not be written."""
 
     def __init__(self, message: str, result: Any = None) -> None:
         super().__init__(message)

@@ -8,11 +8,7 @@ from hotdog_env.support.errors import require_extra
 def responses(purpose: str) -> ModuleType:
     """`hotdog_train.responses`, which lies above this package and imports torch.
 
-    Args:
-        purpose: What needs it, as the subject of an error's sentence.
-
-    Raises:
-        HotDogError: If the extra `[train]` is not installed.
+    If the extra `[train]` is missing, the error says that `purpose` needs it.
     """
     require_extra("train", purpose)
     import hotdog_train.responses

@@ -7,14 +7,7 @@ from collections.abc import Sequence
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    """Run the command.
-
-    Args:
-        argv: Its arguments; by default, those of this process.
-
-    Returns:
-        The exit status: 0, 2 after bad input, or 130 after Ctrl-C.
-    """
+    """Run the command. The exit status is 0, 2 after bad input, or 130 after Ctrl-C."""
     for stream in (sys.stdin, sys.stdout, sys.stderr):
         # A name that the terminal's encoding lacks must not end the command.
         if isinstance(stream, io.TextIOWrapper) and stream.errors in ("strict", "surrogateescape"):

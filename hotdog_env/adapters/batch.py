@@ -1,6 +1,5 @@
 """`BatchEnv`: many tables, stepped at once."""
 
-import inspect
 import itertools
 import os
 from collections.abc import Mapping, Sequence
@@ -16,9 +15,9 @@ from hotdog_env.engine.rules import allows, is_over, legal_actions, seats
 from hotdog_env.engine.state import TABLE_DTYPE, TRUNCATED, WON, Record
 from hotdog_env.engine.steps import restart_table, step_table
 from hotdog_env.game.actions import NUM_ACTIONS, check_actions, illegal_action
-from hotdog_env.game.rules import Rules, RulesLike
+from hotdog_env.game.rules import RulesLike
 from hotdog_env.observation.batch_writer import observe_tables, write_tables
-from hotdog_env.observation.layout import PORTABLE, VERSION, Layout, check_version, several_layouts
+from hotdog_env.observation.layout import PORTABLE, VERSION, Layout, check_version, layouts_for
 from hotdog_env.observation.transposing import prefetch
 from hotdog_env.observation.writer import observe_table
 from hotdog_env.rollout.tables import TableBatch
@@ -124,9 +123,8 @@ class BatchEnv:
             HotDogError: If an argument is not valid, or the tables would not fit in memory.
         """
         check_version(version)
-        if isinstance(rules, Sequence) and not isinstance(rules, str):
-            rules = several_layouts(rules, num_players, features)[0].rules
-        layout = Layout(Rules.load(rules), num_players, features)
+        self._layouts = layouts_for(rules, num_players, features)
+        layout = self._layouts[0]
         self._strict = raises_on_illegal(on_illegal)
         threads = whole_number("threads", threads, 1, MAX_THREADS)
         self._tables = TableBatch(num_tables, layout, shaping)
@@ -134,6 +132,7 @@ class BatchEnv:
         self.num_players = layout.num_players
         self.rules = layout.rules
         self.state_space = layout.state_layout.vector_space()
+        self._options: dict[str, Any] = {"threads": threads, "shaping": shaping}
         threads = min(threads, self.num_tables)
         edges = [self.num_tables * part // threads for part in range(threads + 1)]
         self._spans = list(itertools.pairwise(edges))  # each thread's tables
@@ -288,17 +287,7 @@ class BatchEnv:
 class _PortableBatch(BatchEnv):
     """A `BatchEnv` with portable features: one with full features for each of its rules."""
 
-    def __init__(self, *arguments: Any, **keywords: Any) -> None:
-        super().__init__(*arguments, **keywords)
-        given = inspect.signature(BatchEnv.__init__).bind(self, *arguments, **keywords).arguments
-        rules = given.get("rules", self.rules)
-        self._layouts = several_layouts(
-            rules if isinstance(rules, list | tuple) else [rules], self.num_players, PORTABLE
-        )
-        self._options = {name: given[name] for name in ("threads", "shaping") if name in given}
-        self._parts: list[
-            tuple[int, slice, BatchEnv]
-        ] = []  # the rules' index, the tables, their batch
+    _parts: Sequence[tuple[int, slice, BatchEnv]] = ()  # the rules' index, the tables, their batch
 
     def reset(self, seed: int | None = None, options: Any = None) -> BatchStep:
         """Start a game at every table. A seed also deals the rules out anew."""
@@ -306,14 +295,13 @@ class _PortableBatch(BatchEnv):
         if seed is not None or not self._parts:
             random = np.random.default_rng(None if seed is None else seed_bits(seed))
             dealt = np.sort(np.resize(random.permutation(len(self._layouts)), self.num_tables))
+            edges = np.searchsorted(dealt, np.arange(len(self._layouts) + 1))
             self._parts = []
-            for index, first, count in zip(
-                *np.unique(dealt, return_index=True, return_counts=True), strict=True
-            ):
-                batch = BatchEnv(
-                    count, self.num_players, self._layouts[index].rules, **self._options
-                )
-                self._parts.append((index, slice(first, first + count), batch))
+            for index in np.unique(dealt):
+                first, end = edges[index : index + 2]
+                rules = self._layouts[index].rules
+                batch = BatchEnv(end - first, self.num_players, rules, **self._options)
+                self._parts.append((index, slice(first, end), batch))
             if seed is not None:
                 seeds[1:] = random.integers(2**63, size=len(seeds) - 1).tolist()
         steps = [batch.reset(seeds[index], options) for index, _, batch in self._parts]
@@ -336,12 +324,8 @@ class _PortableBatch(BatchEnv):
         """Show everything, hidden coins too, for a central critic."""
         if not self._started:
             raise OutOfOrderError(NOT_RESET)
-        return np.concatenate(
-            [
-                self._layouts[index].state_layout.shown(batch.state())
-                for index, _, batch in self._parts
-            ]
-        )
+        parts = ((self._layouts[index].state_layout, batch) for index, _, batch in self._parts)
+        return np.concatenate([layout.shown(batch.state()) for layout, batch in parts])
 
     def _joined(self, steps: list[BatchStep], out: BatchStep | None) -> BatchStep:
         joined = out or BatchStep(self._observation_pool.empty())

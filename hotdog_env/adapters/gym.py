@@ -1,5 +1,6 @@
 """The Gymnasium environment `HotDog-v1`: one seat, against opponents."""
 
+import functools
 from collections.abc import Sequence
 from typing import Any
 
@@ -7,11 +8,11 @@ import gymnasium
 import numpy as np
 from numpy.typing import NDArray
 
-from hotdog_env.adapters.one_seat import OneSeatForm, OneSeatTables, row_of
+from hotdog_env.adapters.one_seat import OneSeatForm, OneSeatTables, check_opponents, row_of
 from hotdog_env.game.actions import NUM_ACTIONS, check_action
-from hotdog_env.game.rules import MIN_PLAYERS, RulesLike
+from hotdog_env.game.rules import RulesLike
 from hotdog_env.game.views import Table
-from hotdog_env.observation.layout import VERSION, several_layouts
+from hotdog_env.observation.layout import VERSION, check_version, layouts_for
 from hotdog_env.render.renderer import RENDER_FPS, RENDER_MODES, Renderer
 from hotdog_env.rollout.policy import AgentLike
 from hotdog_env.support.errors import GAME_OVER, OutOfOrderError, check_seed
@@ -59,13 +60,14 @@ class HotDogEnv(OneSeatForm, gymnasium.Env[Any, Any]):
         Raises:
             HotDogError: If an argument is not valid, or an opponent cannot be loaded.
         """
+        check_version(version)
+        seated = check_opponents(opponents, num_players)
         self._has_several_rules = isinstance(rules, list | tuple)
-        all_rules: Any = [rules]
-        if isinstance(rules, list | tuple):
-            all_rules = [layout.rules for layout in several_layouts(rules, MIN_PLAYERS, features)]
-        options = seat, features, shaping, on_illegal, flat, version, num_players
+        table_of = functools.partial(
+            OneSeatTables, seat=seat, shaping=shaping, on_illegal=on_illegal, flat=flat, single=True
+        )
         self._cores = [
-            OneSeatTables(1, opponents, each, *options, single=True) for each in all_rules
+            table_of(1, seated, each) for each in layouts_for(rules, len(seated) + 1, features)
         ]
         self._sit_at(self._cores[0])
         self.observation_space = self._core.observation_space

@@ -9,10 +9,10 @@ from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 from numpy.typing import NDArray
 
-from hotdog_env.adapters.one_seat import OneSeatForm, OneSeatTables, row_of
+from hotdog_env.adapters.one_seat import OneSeatForm, OneSeatTables, check_opponents, row_of
 from hotdog_env.game.actions import NUM_ACTIONS
-from hotdog_env.game.rules import RulesLike
-from hotdog_env.observation.layout import VERSION
+from hotdog_env.game.rules import Rules, RulesLike
+from hotdog_env.observation.layout import VERSION, Layout, check_version
 from hotdog_env.render.renderer import RENDER_FPS, Renderer
 from hotdog_env.rollout.policy import AgentLike
 from hotdog_env.support.common import Array
@@ -72,17 +72,11 @@ class HotDogVectorEnv(OneSeatForm, VectorEnv[Any, Any, Any]):
         self.metadata = {**self.metadata, "autoreset_mode": mode}
         if render_mode is not None:
             one_of("a vector environment's render_mode", render_mode, self.metadata["render_modes"])
+        check_version(version)
+        seated = check_opponents(opponents, num_players)
+        layout = Layout(Rules.load(rules), len(seated) + 1, features)
         tables = OneSeatTables(
-            num_envs,
-            opponents,
-            rules,
-            seat,
-            features,
-            shaping,
-            on_illegal,
-            flat,
-            version,
-            num_players,
+            num_envs, seated, layout, seat=seat, shaping=shaping, on_illegal=on_illegal, flat=flat
         )
         self._sit_at(tables)
         self.num_envs = len(self._core.rows)

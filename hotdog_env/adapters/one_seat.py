@@ -8,9 +8,9 @@ from numpy.typing import NDArray
 
 from hotdog_env.engine.narrator import events_of
 from hotdog_env.game.actions import check_actions, illegal_action
-from hotdog_env.game.rules import MAX_PLAYERS, Rules, RulesLike, check_players
+from hotdog_env.game.rules import MAX_PLAYERS, check_players
 from hotdog_env.game.views import Table, seen_by
-from hotdog_env.observation.layout import Layout, check_version
+from hotdog_env.observation.layout import Layout
 from hotdog_env.observation.writer import observe_seats, observe_states
 from hotdog_env.records.writing import append_game
 from hotdog_env.rollout.kernels import EXTERNAL
@@ -137,21 +137,17 @@ class OneSeatTables:
     def __init__(
         self,
         count: int,
-        opponents: Sequence[AgentLike] | None,
-        rules: RulesLike,
+        opponents: list[AgentLike],
+        layout: Layout,
+        *,
         seat: int | None,
-        features: str,
         shaping: float,
         on_illegal: str,
         flat: bool,
-        version: str,
-        num_players: int | None,
         single: bool = False,
     ) -> None:
-        """The arguments are `HotDogEnv`'s. A `single` table keeps its events and its game."""
-        check_version(version)
-        opponents = check_opponents(opponents, num_players)
-        self.layout = Layout(Rules.load(rules), len(opponents) + 1, features)
+        """The keywords are `HotDogEnv`'s. A `single` table keeps its events and its game."""
+        self.layout = layout
         self.observation_space = self.layout.observation_space(flat)
         self._flat = bool(flat)
         self._strict = raises_on_illegal(on_illegal)

@@ -191,12 +191,7 @@ def redeal(
 
     That is how many they drew and when they refilled, that none but a last was the poop, and that
     they had a number if they stopped. It infers nothing from how they tend to play.
-
-    Args:
-        game: The packed game.
-        player: Is changed in place.
-        refilled_after: How many coins they had on the table at each refill of this round.
-        random: Decides the coins.
+    `refilled_after` is how many coins they had on the table at each refill of this round.
     """
     status = player["status"]
     face_down = int(player["on_table"]) - int(status == BUST)

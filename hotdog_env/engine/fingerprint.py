@@ -25,15 +25,7 @@ _SETTINGS = ("BOUNDSCHECK", "OPT", "LOOP_VECTORIZE", "SLP_VECTORIZE", "DEBUGINFO
 
 
 def fingerprint(dispatcher: Any, signature: Any) -> str:
-    """Hash a compiled function with all that it uses.
-
-    Args:
-        dispatcher: What `numba.njit` returned.
-        signature: The Numba types of the arguments that it is being compiled for.
-
-    Returns:
-        Hexadecimal digits that change whenever the machine code could.
-    """
+    """Hexadecimal digits that change whenever a function's code for these Numba types could."""
     settings = [repr(getattr(numba.config, name)) for name in _SETTINGS]
     parts = [*_TOOLCHAIN, *settings, *_describe_type(signature), *_describe(dispatcher, set())]
     return hashlib.sha256("\0".join(parts).encode()).hexdigest()[:DIGITS]

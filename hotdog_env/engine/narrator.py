@@ -155,14 +155,9 @@ class Narrator(Referee):
 
 
 def retell(narrator: Narrator, actions: Any) -> list[Table]:
-    """Tell what happened in some steps that the engine played.
+    """Tell (steps, seats) actions that the engine played, from the table as it was before them.
 
-    Args:
-        narrator: At the table as it was before them.
-        actions: (steps, seats): what was played.
-
-    Returns:
-        The table after each opening of fists and each die pick, with its events.
+    Returns the table after each opening of fists and each die pick, with its events.
     """
     games = narrator.games
     num_players = int(games["num_players"][0])
@@ -196,12 +191,9 @@ ACTION, ANSWERED = range(OPENED + 1, OPENED + 3)
 
 @allocating
 def transcribe(games: Array, tables: Array, actions: Array) -> Log:
-    """Play on at a table, first any chance that it waits for, and log all that happens.
+    """Play legal (steps, seats) uint8 actions at the one table, and log all that happens.
 
-    Args:
-        games: The packed game.
-        tables: (1,) the table, which is left as the steps leave it.
-        actions: (steps, seats) uint8: legal actions.
+    Any chance that the table waits for comes first. It is left as the steps leave it.
     """
     game = games[0]
     table = tables[0]

@@ -96,11 +96,9 @@ class Referee:
     def play_draws(
         self, draws: Sequence[Sequence[Any]], on_decision: Callable[[list[int]], None] | None = None
     ) -> None:
-        """Play a round's draws, after its roll.
+        """Play a round's draws after its roll, given by seat as a record has them.
 
-        Args:
-            draws: By seat, as a record has them: coins, `"stop"`, and `"refill"` before its coin.
-            on_decision: Is given each seat's action, just before they are played.
+        `on_decision` is given each seat's action, just before they are played.
         """
         if len(draws) != self._game["num_players"]:
             raise HotDogError(f"a round has the draws of {len(draws)} seats")

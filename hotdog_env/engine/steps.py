@@ -63,12 +63,16 @@ def restart_table(game: Record, table: Record) -> None:
 
 
 @kernel
-def step_rows(
-    games: Array, tables: Array, rows: Array, actions: Array, rewards: Array, replaced: Array
-) -> None:
-    """Step the tables in an array of rows. One that finishes stays finished."""
+def step_rows(games: Array, tables: Array, rows: Array, arrays: tuple[Array, ...]) -> None:
+    """Step the tables in an array of rows. One that finishes stays finished.
+
+    `arrays` are the `actions`, the `rewards`, `replaced`, and totals that the rewards are added to.
+    """
+    actions, rewards, replaced, totals = arrays
     for row in rows:
         step_table(games[0], tables[row], actions[row], rewards[row], replaced[row])
+        for seat in seats(games[0]):
+            totals[row, seat] += rewards[row, seat]
 
 
 @kernel

@@ -290,7 +290,10 @@ def _with_lists(value: Any) -> Any:
     return [_with_lists(item) for item in value] if isinstance(value, tuple) else value
 
 
-def expected_return(win_chances: Sequence[float], seat: int) -> float:
-    """What a seat is paid on average: 1 if it wins, and an equal share of -1 if a rival does."""
+def expected_return(win_chances: Sequence[Any], seat: int) -> Any:
+    """What a seat is paid on average: 1 if it wins, and an equal share of -1 if a rival does.
+
+    Each seat's chance is a number, or an array of them.
+    """
     rivals_chance = sum(win_chances) - win_chances[seat]
-    return float(win_chances[seat] - rivals_chance / (len(win_chances) - 1))
+    return win_chances[seat] - rivals_chance / (len(win_chances) - 1)

@@ -107,9 +107,7 @@ def payoff(game: Game, table: Table, seat: int) -> Array:
 def made_legal(legal: Sequence[Array], action: Array) -> Array:
     """The action itself if it is legal; else DRAW for REFILL, or the lowest legal action.
 
-    Args:
-        legal: For each of the five actions, whether it is legal.
-        action: A whole number. One outside 0 to 4 counts as masked.
+    `legal` has a flag for each of the five. An action outside 0 to 4 counts as masked.
     """
     played = jnp.where(legal[STOP], STOP, jnp.where(legal[DRAW], DRAW, jnp.int32(TAKE_DIE_0)))
     played = jnp.where((action == REFILL) & legal[DRAW], DRAW, played)

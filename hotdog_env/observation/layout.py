@@ -3,7 +3,6 @@
 import contextlib
 import dataclasses
 import functools
-from collections.abc import Sequence
 from typing import Any
 
 import gymnasium
@@ -11,7 +10,7 @@ import numpy as np
 
 from hotdog_env.engine.state import pack_game
 from hotdog_env.game.actions import NUM_ACTIONS
-from hotdog_env.game.rules import Rules, RulesLike, check_players
+from hotdog_env.game.rules import Rules, RulesLike, check_players, label
 from hotdog_env.observation.fields import (
     FIELD_NAMES,
     Field,
@@ -100,13 +99,8 @@ class Layout:
         entries = self.portable_map[1].astype(np.float32)
         targets, sources = np.array(np.nonzero(entries[:, :-1]), np.uint32)
         space = self.vector_space()
-        return (
-            sources,
-            targets,
-            entries[targets, sources],
-            entries[:, -1].copy(),
-            np.stack([space.low, space.high]),
-        )
+        bounds = np.stack([space.low, space.high])
+        return sources, targets, entries[targets, sources], entries[:, -1].copy(), bounds
 
     @functools.cached_property
     def state_layout(self) -> "Layout":
@@ -212,9 +206,16 @@ def observation_fields(
     return Layout(Rules.load(rules), num_players, features).slices
 
 
-def layout_of_width(width: int, rules: Rules, num_players: int) -> Layout | None:
-    """The layout of a game whose vector has this length, if any has."""
-    return next((each for each in layouts_of(rules, num_players) if each.width == width), None)
+def layout_of_width(width: int, rules: Rules, num_players: int) -> Layout:
+    """The game's layout for a network with so many inputs. Raises `HotDogError` if none fits."""
+    layouts = layouts_of(rules, num_players)
+    for layout in layouts:
+        if layout.width == width:
+            return layout
+    raise HotDogError(
+        f"the network takes {width} inputs, but an observation for {num_players} players under the "
+        f"rules {label(rules)} has {layouts[0].width}"
+    )
 
 
 def layouts_of(rules: Rules, num_players: int) -> list[Layout]:
@@ -225,12 +226,10 @@ def layouts_of(rules: Rules, num_players: int) -> list[Layout]:
     return layouts
 
 
-def several_layouts(rules: Sequence[RulesLike], num_players: int, features: str) -> list[Layout]:
-    """Those of a list of rules that one learner is to play.
-
-    Raises:
-        HotDogError: If their vectors would not mean the same.
-    """
+def layouts_for(rules: Any, num_players: int, features: str) -> list[Layout]:
+    """That of one set of rules; or those of a list, if their vectors all mean the same."""
+    if not isinstance(rules, list | tuple):
+        return [Layout(Rules.load(rules), num_players, features)]
     if features != PORTABLE:
         raise HotDogError(
             f'a list of rules needs features="{PORTABLE}", which has one width for all'

@@ -5,8 +5,6 @@ the engine's own functions about it. Only the basic fields are read. Whatever th
 table is within the limits of the rules, since kernels do not check bounds.
 """
 
-from typing import NamedTuple
-
 import numpy as np
 
 from hotdog_env.engine.compose import new_tables
@@ -126,25 +124,6 @@ def table_behind(layout: Layout, observation: Array) -> Record | None:
     return tables[0] if np.abs(seen_again - observation).max() <= _ROUNDING else None
 
 
-class Decoded(NamedTuple):
-    """n observations as whole numbers. Seats are counted clockwise from the observer, who is 0.
-
-    With hidden coins, the rivals' `scores`, `doubled` and `hands` are zero.
-    """
-
-    picking: Array  # (n,) bool
-    roller: Array  # (n,) seats
-    first: Array  # (n,) seats, or NO_SEAT
-    second: Array  # (n,) seats, or NO_SEAT
-    dice: Array  # (n, 2) faces, as the engine codes them
-    positions: Array  # (n, seats)
-    status: Array  # (n, seats): DRAWING, STOPPED or BUST
-    scores: Array  # (n, seats)
-    doubled: Array  # (n, seats) bool, for those who are drawing
-    hands: Array  # (n, seats, kinds): how many coins of each kind lie before those who are drawing
-    draws: Array  # (n, seats): how many coins each has drawn in this round; zero with open coins
-
-
 class ObservationReader:
     """Checks and decodes the observations that one agent is given.
 
@@ -162,43 +141,19 @@ class ObservationReader:
         """`check_batch` for this layout. Call it before any kernel reads the observations."""
         return check_batch(observations, masks, self._widths, self._who)
 
-    def read(self, observations: Array) -> Decoded:
-        """Decode (n, width) observations that have been checked."""
+    def read(self, observations: Array) -> Array:
+        """The (n,) tables behind checked observations, with the observer in seat 0."""
         tables = new_tables(len(observations))
         _read_all(self.layout.games, self.layout.packed, observations, tables)
-        players = tables["players"][:, : self.layout.num_players]
-        kinds = self.layout.games["kinds"][0]
-        return Decoded(
-            picking=tables["phase"] == PICKING,
-            roller=tables["roller"].astype(np.int64),
-            first=tables["first"].astype(np.int64),
-            second=tables["second"].astype(np.int64),
-            dice=tables["dice"].astype(np.int64),
-            positions=players["position"].astype(np.int64),
-            status=players["status"].astype(np.int64),
-            scores=players["points"].astype(np.int64) << players["doubled"],
-            doubled=players["doubled"].copy(),
-            hands=players["hand"][..., :kinds].astype(np.int64),
-            draws=players["draws"].astype(np.int64),
-        )
+        return tables
 
 
 def check_batch(
     observations: object, masks: object, widths: tuple[int, ...], who: str
 ) -> tuple[Array, Array]:
-    """Check the arguments of a policy's `probabilities`.
+    """The arguments of a policy's `probabilities`, as contiguous float32 and int8 arrays.
 
-    Args:
-        observations: Should be (n, width).
-        masks: Should be (n, 5).
-        widths: The widths that the policy takes. An error names the first.
-        who: The policy, as the subject of a sentence.
-
-    Returns:
-        The two as contiguous arrays, of float32 and of int8.
-
-    Raises:
-        HotDogError: If either has another shape.
+    They must be (n, one of `widths`) and (n, 5). An error names the first width, and `who`.
     """
     try:
         vectors = np.ascontiguousarray(observations, dtype=np.float32)

@@ -60,16 +60,7 @@ MAX_ENTRIES = MAX_PLAYERS * STAGING_SIZE // LANES  # of all seats' observations 
 
 @functools.lru_cache(maxsize=64)
 def sources(fields: tuple[Field, ...], num_players: int, coin_values: int) -> Array:
-    """Find each entry of each seat's observation in the staging buffer.
-
-    Args:
-        fields: The observation's.
-        num_players: 2 to 4.
-        coin_values: How many different numbers the coins have.
-
-    Returns:
-        (seats, width): where the entry's row starts, in a buffer that is taken as flat float32.
-    """
+    """(seats, width): where the row of each entry starts, in the buffer taken as flat float32."""
     # Each number of this buffer is its own index.
     starts = np.arange(STAGING_SIZE, dtype=np.float32).view(STAGING_DTYPE)[0]
 

@@ -138,17 +138,7 @@ def write_seats(
 
 
 def observe_seats(layout: Layout, tables: Array, rows: Array, seats: Array) -> tuple[Array, Array]:
-    """What some seats see.
-
-    Args:
-        layout: The observation that is wanted.
-        tables: The engine's tables.
-        rows: (n,) int64: the table of each observation.
-        seats: (n,) int64: its observer.
-
-    Returns:
-        Fresh observations, (n, width) float32, and masks, (n, 5) int8.
-    """
+    """Fresh (n, width) observations and (n, 5) masks, for (n,) int64 rows of tables and seats."""
     written = layout.written
     observations = np.empty((len(rows), written.width), np.float32)
     masks = np.empty((len(rows), NUM_ACTIONS), np.int8)

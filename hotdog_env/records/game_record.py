@@ -137,11 +137,7 @@ def check_game(game: GameRecord) -> None:
 
 
 def last_observations(game: GameRecord) -> tuple[Array, Array]:
-    """What the seats see where a record breaks off, which its `arrays` leave out.
-
-    Returns:
-        The observations, float32 (seats, features), and the masks, int8 (seats, 5).
-    """
+    """The (seats, features) observations and (seats, 5) masks where a record breaks off."""
     referee = game._replay(Referee)
     return observe_table(Layout(game.rules, len(game.seats)), referee.tables)
 

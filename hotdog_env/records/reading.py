@@ -85,7 +85,7 @@ def read_records(path: StrPath, *, skip_damaged: bool = False) -> Iterator[GameR
         HotDogError: If the file cannot be read or is no record. Without `skip_damaged`, also on
             reaching a line that is damaged.
     """
-    for entry in _read_entries(path, strict=not skip_damaged):
+    for entry in read_entries(path, strict=not skip_damaged):
         try:
             game = entry.game()
         except HotDogError as error:
@@ -96,22 +96,13 @@ def read_records(path: StrPath, *, skip_damaged: bool = False) -> Iterator[GameR
             yield game
 
 
-def read_entries(path: StrPath) -> Iterator[Entry]:
-    """Cut a record file into its games, damaged or not.
-
-    Raises:
-        NotARecordError: If it is a file of another kind.
-        HotDogError: If it cannot be read.
-    """
-    return _read_entries(path, strict=False)
-
-
 def entries_in(data: bytes) -> Iterator[Entry]:
     """The games and the damage of a record that is in memory."""
     return _entries(io.BufferedReader(io.BytesIO(data)), "the file", strict=False)
 
 
-def _read_entries(path: StrPath, strict: bool) -> Iterator[Entry]:
+def read_entries(path: StrPath, strict: bool = False) -> Iterator[Entry]:
+    """Cut a record file into its games, damaged or not. Any other is a `NotARecordError`."""
     try:
         with open(path, "rb") as raw:
             yield from _entries(raw, path, strict)

@@ -104,12 +104,8 @@ def picture(
 ) -> NDArray[np.uint8]:
     """(height, width, 3) pixels.
 
-    Args:
-        table: What to show.
-        rules: The game's.
-        names: Of the seats.
-        first_number: On seat 0's dog: 0 beside `player_0`, and 1 as people count.
-        fists: Whether everyone who is drawing holds out a closed one.
+    `first_number` is on seat 0's dog: 0 beside `player_0`, and 1 as people count. With `fists`,
+    everyone who is drawing holds out a closed one.
     """
     art.renew_fonts()
     num_players = len(table.players)

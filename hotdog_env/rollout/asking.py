@@ -19,13 +19,14 @@ from hotdog_env.support.errors import AgentUnavailableError, HotDogError, brief
 MASKED_TOLERANCE = 1e-6
 SUM_TOLERANCE = 2e-3
 
-_SOUND, _NOT_FINITE, _NEGATIVE, _ON_MASKED, _BAD_SUM = range(5)
-_FAULTS = {
-    _NOT_FINITE: "NaN or infinity",
-    _NEGATIVE: "a negative probability",
-    _ON_MASKED: "weight on a masked action",
-    _BAD_SUM: "probabilities that do not add up to 1",
-}
+FAULTS = (
+    None,
+    "NaN or infinity",
+    "a negative probability",
+    "weight on a masked action",
+    "probabilities that do not add up to 1",
+)
+SOUND, _NOT_FINITE, _NEGATIVE, _ON_MASKED, _BAD_SUM = range(len(FAULTS))
 
 # (observations, masks, the part of the rows that they are for) -> the policy's answer
 PolicyCall = Callable[[Array, Array, slice], object]
@@ -38,21 +39,10 @@ class BadAgentError(HotDogError):
 def ask(
     name: str, call: PolicyCall, layout: Layout, tables: Array, rows: Array, seats: Array
 ) -> Array:
-    """Ask a policy about some seats at some tables.
+    """(n, 5) float64: what `call` answers for the (n,) `seats` at the (n,) `rows` of the tables.
 
     The arrays that `call` gets are its own, and its answer is checked against the tables, so
     writing into them harms nobody.
-
-    Args:
-        name: The agent's, for an error.
-        call: Calls the policy.
-        layout: The observation that it is shown.
-        tables: The engine's tables.
-        rows: (n,) int64: the table of each decision.
-        seats: (n,) int64: who makes it.
-
-    Returns:
-        (n, 5) float64: a distribution over each row's legal actions, to within the tolerances.
 
     Raises:
         BadAgentError: If it raises or answers anything else. The message gives the position, as
@@ -83,8 +73,8 @@ def ask(
     if probabilities.shape != wanted:
         raise blame(0, f"returned the shape {probabilities.shape} instead of {wanted}")
     index, fault = _first_fault(layout.games, tables, rows, seats, probabilities)
-    if fault != _SOUND:
-        raise blame(index, f"returned {_FAULTS[fault]} ({probabilities[index].tolist()})")
+    if fault != SOUND:
+        raise blame(index, f"returned {FAULTS[fault]} ({probabilities[index].tolist()})")
     return probabilities
 
 
@@ -92,8 +82,8 @@ def distribution_fault(probabilities: Array, legal: Array) -> str | None:
     """What `ask` would object to in a (1, 5) answer, given the legal actions' numbers; or None."""
     if probabilities.shape != (1, NUM_ACTIONS):
         return f"the shape {probabilities.shape} instead of {(1, NUM_ACTIONS)}"
-    fault = _fault(np.array(probabilities[0]), int((2**legal).sum()))
-    return None if fault == _SOUND else f"{_FAULTS[fault]} ({probabilities[0].tolist()})"
+    fault = fault_in(np.array(probabilities[0]), int((2**legal).sum()), SUM_TOLERANCE)
+    return None if fault == SOUND else f"{FAULTS[fault]} ({probabilities[0].tolist()})"
 
 
 def _find_raising_row(attempt: Callable[[slice], object], count: int) -> int:
@@ -111,7 +101,8 @@ def _find_raising_row(attempt: Callable[[slice], object], count: int) -> int:
 
 
 @inlined
-def _fault(probabilities: Array, legal: int) -> int:
+def fault_in(probabilities: Array, legal: int, sum_tolerance: float) -> int:
+    """Which of `FAULTS` five probabilities have, given the bits of the legal actions."""
     total = masked = lowest = 0.0
     for action in range(NUM_ACTIONS):
         total += probabilities[action]
@@ -123,7 +114,7 @@ def _fault(probabilities: Array, legal: int) -> int:
         return _NEGATIVE
     if masked > MASKED_TOLERANCE:
         return _ON_MASKED
-    return _BAD_SUM if abs(total - 1) > SUM_TOLERANCE else _SOUND
+    return _BAD_SUM if abs(total - 1) > sum_tolerance else SOUND
 
 
 @kernel
@@ -133,7 +124,7 @@ def _first_fault(
     """The first row that is no distribution over the legal actions, and what is wrong."""
     for index in range(len(rows)):
         legal = legal_actions(games[0], tables[rows[index]], seats[index])
-        fault = _fault(probabilities[index], legal)
-        if fault != _SOUND:
+        fault = fault_in(probabilities[index], legal, SUM_TOLERANCE)
+        if fault != SOUND:
             return index, fault
-    return 0, _SOUND
+    return 0, SOUND

@@ -10,7 +10,6 @@ from hotdog_env.engine.chance import FOR_LEARNER_SEAT, policy_uniform, random_se
 from hotdog_env.engine.jit import inlined, kernel
 from hotdog_env.engine.rules import allows, is_asked, is_over, legal_actions
 from hotdog_env.engine.state import Record
-from hotdog_env.engine.steps import step_rows
 from hotdog_env.game.actions import NUM_ACTIONS, STOP
 from hotdog_env.support.common import Array
 
@@ -64,23 +63,6 @@ def _find_rows(tables: Array, rows: Array, seating: Array, kept: Array) -> int:
         kept[count] = row
         count += not waits
     return count
-
-
-@kernel
-def step_and_add(
-    games: Array,
-    tables: Array,
-    rows: Array,
-    actions: Array,
-    rewards: Array,
-    replaced: Array,
-    totals: Array,
-) -> None:
-    """`step_rows`, and then `totals[rows] += rewards[rows]`, in one call."""
-    step_rows(games, tables, rows, actions, rewards, replaced)
-    for row in rows:
-        for seat in range(rewards.shape[1]):
-            totals[row, seat] += rewards[row, seat]
 
 
 @kernel

@@ -12,6 +12,7 @@ from typing import Any, Protocol
 import numpy as np
 
 from hotdog_env.engine.narrator import Narrator, retell
+from hotdog_env.engine.steps import step_rows
 from hotdog_env.game.actions import NUM_ACTIONS
 from hotdog_env.game.views import Table
 from hotdog_env.records.writing import game_line
@@ -59,12 +60,9 @@ class Runner:
     ) -> None:
         """Every seat is `EXTERNAL` until `seat` says otherwise.
 
-        Args:
-            tables: Where they play. Policies are shown its layout.
-            policies: Those that a seating refers to, by their index.
-            names: What an error calls each.
-            first_table: The number by which an agent with memory knows the first table.
-            keep_probabilities: Whether listeners and `probabilities` need them.
+        A seating refers to `policies` by their index, and an error by their `names`. An agent with
+        memory knows the tables by numbers from `first_table` on. `keep_probabilities` keeps them
+        for listeners and for `probabilities`.
         """
         self.tables = tables
         self.replace_policies(policies, names)
@@ -126,15 +124,8 @@ class Runner:
             kernels.store_passes(tables.records, rows, self._probabilities)
         for listener in listeners:
             listener.before_step(rows, self._probabilities, self._actions)
-        kernels.step_and_add(
-            tables.games,
-            tables.records,
-            rows,
-            self._actions,
-            self._step_rewards,
-            self._replaced,
-            self._unclaimed_rewards,
-        )
+        arrays = self._actions, self._step_rewards, self._replaced, self._unclaimed_rewards
+        step_rows(tables.games, tables.records, rows, arrays)
         for listener in listeners:
             listener.after_step(rows)
 

@@ -109,13 +109,8 @@ _MODULES_OF_EXTRA = {
 def require_extra(extra: str, purpose: str, only: str | None = None) -> None:
     """Say in one line what to install, unless the extra is there.
 
-    Args:
-        extra: Its name in `pyproject.toml`.
-        purpose: What needs it, as the subject of a sentence.
-        only: The one module of the extra that is needed, if the others are not.
-
-    Raises:
-        MissingExtraError: If one of its modules cannot be found.
+    `purpose` is what needs it, as the subject of a sentence. With `only`, that one of its modules
+    is enough.
     """
     modules = _MODULES_OF_EXTRA[extra] if only is None else (only,)
     if not all(importlib.util.find_spec(module) for module in modules):

@@ -81,14 +81,8 @@ def is_stream(path: StrPath) -> bool:
 def atomic_writer(path: StrPath) -> Iterator[BinaryIO]:
     """Open a file that takes the place of `path` only once it is whole and on the disk.
 
-    Args:
-        path: A symbolic link stays, and its target is replaced. A stream is written through.
-
-    Yields:
-        The open file.
-
-    Raises:
-        HotDogError: It cannot be written.
+    A symbolic link stays, and its target is replaced. A stream is written through. A failure is a
+    `HotDogError`.
     """
     with _naming_failures(path):
         writer = _stream_writer if is_stream(path) else _replacing_writer
@@ -105,12 +99,7 @@ def write_atomically(path: StrPath, data: bytes | str) -> None:
 def append_lines(path: StrPath, lines: str) -> None:
     """Add to a file of JSON Lines: all lines, or none. Writers take turns, if files can be locked.
 
-    Args:
-        path: A file, which is made if it is missing, or a stream.
-        lines: Each with its line end.
-
-    Raises:
-        HotDogError: It cannot be written.
+    Each line has its end. A file that is missing is made, and a failure is a `HotDogError`.
     """
     import filelock
 

@@ -39,6 +39,14 @@ def check_fits(needed: int, what: str) -> None:
         )
 
 
+def aligned_empty(size: int) -> NDArray[np.float32]:
+    """A vector that starts on a cache line, so that fewer vector instructions straddle two."""
+    needed = np.dtype(np.float32).itemsize * size
+    raw = np.empty(needed + _CACHE_LINE, np.uint8)
+    start = -raw.ctypes.data % _CACHE_LINE
+    return raw[start : start + needed].view(np.float32)
+
+
 class ArrayPool:
     """Hands out float32 arrays of one shape, each of them the caller's own.
 
@@ -55,18 +63,11 @@ class ArrayPool:
         """An array whose contents are left as they were found."""
         if np.dtype(np.float32).itemsize * self._size < _WORTH_POOLING:
             return np.empty(self._shape, np.float32)
-        block = self._spare.pop() if self._spare else self._new_block()
+        block = self._spare.pop() if self._spare else aligned_empty(self._size)
         # With a memoryview in between, every later view holds on to `lent`, not just to `block`.
         lent = np.frombuffer(block.data, np.float32)
         weakref.finalize(lent, self._spare.append, block)
         return lent.reshape(self._shape)
-
-    def _new_block(self) -> NDArray[np.float32]:
-        """One that starts on a cache line, so that fewer vector stores straddle two."""
-        needed = np.dtype(np.float32).itemsize * self._size
-        raw = np.empty(needed + _CACHE_LINE, np.uint8)
-        start = -raw.ctypes.data % _CACHE_LINE
-        return raw[start : start + needed].view(np.float32)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return ArrayPool, (self._shape,)

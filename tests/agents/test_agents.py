@@ -13,7 +13,7 @@ from sb3_contrib import MaskablePPO
 from stable_baselines3 import DQN, PPO
 
 from hotdog_agents import FunctionPolicy, bench, load_agent
-from hotdog_agents.policies.networks.agent_file import save_network
+from hotdog_agents.policies.networks.agent_file import save_agent_file
 from hotdog_agents.policies.networks.shipped import shipped_network
 from hotdog_env import Action, HotDogError, Rules
 from hotdog_env.sb3 import HotDogVecEnv
@@ -104,7 +104,7 @@ def test_a_function_may_return_an_action_or_probabilities():
 
 @pytest.fixture
 def agent_file(tmp_path):
-    save_network(random_network("standard"), tmp_path / "agent.safetensors")
+    save_agent_file(random_network("standard"), tmp_path / "agent.safetensors")
     return tmp_path / "agent.safetensors"
 
 

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 from hotdog_agents import exploit, solve
+from hotdog_agents.solver import solution
 from hotdog_agents.solver.solution import load_value_function
 from support import TINY, TINY_HIDDEN, TINY_REFILL
 
@@ -42,7 +43,7 @@ def test_an_interrupted_first_sweep_is_gone_on_from(rules, cache):
 
 @EACH_KIND
 def test_optimal_never_plays_by_half_a_sweep(rules, monkeypatch):
-    monkeypatch.setattr("hotdog_agents.solver.solution._remembered", {})
+    solution._remembered.cache_clear()
     interrupt(rules, lambda what, done, total: done > total / 2)
     values = load_value_function(rules).values
     np.testing.assert_allclose(values, solve(rules, cache=False).values, atol=0.01)

@@ -122,7 +122,7 @@ class Clock:
 
     def __init__(self, monkeypatch, seconds_a_report, interrupt_at=math.inf):
         self.step, self.interrupt_at = seconds_a_report, interrupt_at
-        for module in ("budget", "judge.sampled.bounds", "judge.sampled.proven"):
+        for module in ("budget", "arena.lineup", "judge.sampled.bounds", "judge.sampled.proven"):
             monkeypatch.setattr(f"hotdog_agents.{module}.time", self)
 
     def monotonic(self):

@@ -101,7 +101,7 @@ def test_an_agent_is_judged_and_saved_like_any_other(tmp_path):
     ("row", "cause"),
     [
         ([np.nan, 1, 0, 0, 0], "NaN"),
-        ([0.5, 0, 0.5, 0, 0], "masked move"),
+        ([0.5, 0, 0.5, 0, 0], "masked action"),
         ([0.5, 0.4, 0, 0, 0], "do not add up"),
         ([-1, 2, 0, 0, 0], "negative"),
     ],

@@ -2,6 +2,8 @@
 
 import dataclasses
 import functools
+from types import SimpleNamespace
+from unittest import mock
 
 import numpy as np
 import pytest
@@ -11,6 +13,7 @@ from hotdog_agents.solver.solution import load_value_function
 from hotdog_app.play.coach import Coach, Turn
 from hotdog_app.play.decisions import best_actions, decimals_for
 from hotdog_app.play.match import Match, Replay
+from hotdog_app.play.review import ledger_of
 from hotdog_app.web.advice import advice
 from hotdog_app.web.games import Game
 from hotdog_env import Action, Rules
@@ -28,13 +31,18 @@ def reviewed(coach, names, seed, rules=TINY, choose=None):
     """The review of a game. With `choose`, a person in seat 0 acts on the coach's explanation."""
     policies = [loaded(name, rules) for name in names]
     match = Match(rules, names, policies, seed, person=choose is not None)
-    turns, table = [], match.opening()[-1]
+    turns, table = [], match.opening[-1]
     while table.phase != "over":
         observations, _ = match.show()
         step = match.step(choose(coach.explain(observations[0])) if choose else Action.STOP)
         turns.append(Turn(table, observations, step.actions))
         table = step.frames[-1]
-    return coach.review(turns, table, None)
+    with mock.patch("hotdog_app.play.coach.ledger_of", wraps=ledger_of) as rounding:
+        ledger = coach.review(turns, table, None)
+    decisions, start, end, _ = rounding.call_args.args
+    own, rival = (sum(each.cost for each in decisions if each.seat == seat) for seat in (0, 1))
+    luck = end - start + own - rival
+    return SimpleNamespace(ledger=ledger, decisions=decisions, own=-own, rival=rival, luck=luck)
 
 
 @pytest.mark.slow
@@ -56,7 +64,7 @@ def test_the_lines_of_a_review_add_up_as_they_are_shown(rules):
     coach, listed = Coach(load_value_function(rules)), 0
     for seed in range(20):
         review = reviewed(coach, ["random"], seed, rules, lambda found: max(found.chances))
-        ledger = review.ledger()
+        ledger = review.ledger
         totals = [account.total for account in ledger.accounts]
         lines = [ledger.start, *totals, ledger.luck, ledger.limit or 0]
         assert sum(lines) == pytest.approx(ledger.end)
@@ -104,7 +112,7 @@ def test_perfect_play_is_charged_nothing_though_its_rival_leaves_the_path(preset
 def test_a_head_start_is_the_start_and_not_luck():
     (entry,) = entries_in(record_of(TINY, [([1, 2], [[1], [2]])], positions=[3, 0]).encode())
     value_function = load_value_function(TINY)
-    start = advice(Game(Replay(entry.game(), "")), value_function)["review"]["ledger"]["start"]
+    start = advice(Game(Replay(entry.game(), "")), value_function)["review"]["start"]
     by_roller = solve(TINY, at=(3, 0)).value, 1 - solve(TINY, at=(0, 3)).value
     assert start == pytest.approx(100 * np.mean(by_roller), abs=0.05)
     assert start > 60

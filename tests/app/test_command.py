@@ -1,6 +1,7 @@
 import csv
 import json
 import os
+import re
 import signal
 import subprocess
 import sys
@@ -9,7 +10,8 @@ import pytest
 from PIL import Image
 
 from hotdog_agents import read_records
-from hotdog_agents.policies.networks.agent_file import save_network
+from hotdog_agents.policies.networks.agent_file import save_agent_file
+from hotdog_app.commands import dispatch
 from hotdog_app.commands.dispatch import _parser
 from hotdog_train.flags import typed_setting
 from support import HOTDOG, TINY_FILE, random_network
@@ -40,7 +42,7 @@ def test_bench_prints_one_json_object_with_a_users_own_agents(hotdog, tmp_path):
 
 def test_names_stay_text_in_every_report(hotdog, tmp_path):
     name = "=1+[bold]<img src=x>$\\x$\x1b"
-    save_network(random_network("standard"), tmp_path / name)
+    save_agent_file(random_network("standard"), tmp_path / name)
     reports = ["--csv", "r.csv", "--html", "r.html"]
     status, out, _ = hotdog("bench", name, "odds", "random", "--games", 20, *reports)
     assert (status, "=1+[bold]<img src=x>" in out, "\x1b" in out) == (0, True, False)
@@ -151,7 +153,7 @@ def test_single_keys_and_ctrl_c_at_a_real_terminal():
         ("solve --at 3", "two spaces"),
         ("solve --players 3", "two players"),
         ("solve --plot notes.txt", "will not write over"),
-        ("solve --plot chart.txt", "ending"),
+        ("solve --plot chart.txt", "ends in .pdf, .svg or .png"),
         ("exploit nobody", "unknown agent"),
         ("replay notes.txt", "notes.txt is not a game record"),
         ("replay notes.txt --list", "notes.txt is not a game record"),
@@ -184,3 +186,12 @@ sys.exit(main(["train", "--out", "run"]))
     )
     assert done.returncode == 2
     assert done.stderr.splitlines()[-1].endswith('pip install ".[train]"')
+
+
+@pytest.mark.parametrize("command", dispatch.COMMANDS)
+def test_every_flag_has_help_that_names_only_flags_of_its_command(command):
+    (commands,) = dispatch._parser()._subparsers._group_actions
+    parser = commands.choices[command]
+    for action in parser._actions:
+        assert action.help, action.dest
+        assert set(re.findall(r"--[a-z-]+", action.help)) <= set(parser._option_string_actions)

@@ -163,7 +163,7 @@ def test_a_download_from_the_first_round_replays(person, hotdog, tmp_path):
     (tmp_path / "game").write_text(text)
     assert "Round 1: " in hotdog("replay", "game")[1]
     replay = Game(Replay(only_game(text), text))
-    ledger = advice(replay, load_value_function(SMALL))["review"]["ledger"]
+    ledger = advice(replay, load_value_function(SMALL))["review"]
     assert (replay.over, ledger["start"]) == (True, 50)
 
 

@@ -11,7 +11,7 @@ import time
 import pytest
 
 from hotdog_agents import bench, load_agent, read_records
-from hotdog_agents.policies.networks.agent_file import save_network
+from hotdog_agents.policies.networks.agent_file import save_agent_file
 from hotdog_app.play.match import Match
 from hotdog_app.play.names import short_names
 from hotdog_app.terminal import game, keys
@@ -166,13 +166,14 @@ def test_one_chance_in_eight_is_13_percent_as_on_the_page(hotdog):
 
 def test_a_record_has_the_hash_of_the_agent_that_played(tmp_path):
     path = tmp_path / "agent"
-    save_network(random_network("standard"), path)
+    save_agent_file(random_network("standard"), path)
     played = hashlib.sha256(path.read_bytes()).hexdigest()
     in_terminal = Match(Rules(), [str(path)], [load_agent(path)], seed=0)
     lobby = Lobby(Rules(), [str(path)])
-    save_network(random_network("standard", seed=1), path)  # its training goes on
+    save_agent_file(random_network("standard", seed=1), path)  # its training goes on
     assert played in in_terminal.record()
-    assert lobby.set_up("standard", [str(path)], person=True).hashes[str(path)] == played
+    game = lobby.new_game({"rules": "standard", "agents": [str(path)]}, iter([0]))
+    assert played in game.record()
 
 
 def test_the_small_presets_can_be_played_with_hints(hotdog):

@@ -8,7 +8,8 @@ import pytest
 from playwright.sync_api import expect
 
 from browsing import game_of, needs_browser, settled, start
-from hotdog_agents.policies.networks.agent_file import save_network
+from hotdog_agents import budget
+from hotdog_agents.policies.networks.agent_file import save_agent_file
 from hotdog_agents.solver.solution import load_value_function
 from hotdog_app.web import solving
 from hotdog_app.web.lobby import Lobby
@@ -22,7 +23,7 @@ TOO_LARGE = Rules(coins=range(1, 21), kennel=200)
 
 def test_an_agent_that_cannot_play_keeps_its_seat_and_says_why(visit, serve, tmp_path):
     run = str(tmp_path / "runs" / "my-own-ppo" / "agent.safetensors")
-    save_network(random_network("standard"), run)
+    save_agent_file(random_network("standard"), run)
     server = serve(Rules(), [run], solve=False)
     page = visit(server)
     for control, other, cause in [("#players", "3", "for 2 players"), ("#rules", "young", "young")]:
@@ -75,7 +76,7 @@ def test_the_solvers_progress_is_shown_until_optimal_can_play(visit, serve, monk
         return load_value_function(rules)
 
     monkeypatch.setattr(solving, "load_value_function", slowly)
-    monkeypatch.setattr(solving, "time", types.SimpleNamespace(monotonic=lambda: clock.now + 0.5))
+    monkeypatch.setattr(budget, "time", types.SimpleNamespace(monotonic=lambda: clock.now + 0.5))
     server = serve(Rules(), ["optimal"], solve=False)
     solver = threading.Thread(target=server.lobby.solver.solve_all, daemon=True)
     solver.start()

@@ -4,7 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from browsing import LAPTOP, PHONE, needs_browser, press, replay, settled, start
-from hotdog_agents.policies.networks.agent_file import save_network
+from hotdog_agents.policies.networks.agent_file import save_agent_file
 from hotdog_env import Rules
 from recorded import THREE_WAY_TIE, record_of
 from support import random_network
@@ -30,7 +30,7 @@ def test_four_players_with_long_names_fit_every_screen(visit, serve, tmp_path):
     methods = ["ppo", "nfsp", "dqn"]
     runs = [str(tmp_path / method / "self-play/seed-1/best.safetensors") for method in methods]
     for seed, run in enumerate(runs):
-        save_network(random_network("standard", players=4, seed=seed), run)
+        save_agent_file(random_network("standard", players=4, seed=seed), run)
     page = visit(serve(Rules(), runs, solve=False), locale="da")
     start(page)
     names = page.locator(".who b").all_inner_texts()[1:]

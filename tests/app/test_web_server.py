@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from hotdog_agents import load_agent
-from hotdog_agents.policies.networks.agent_file import save_network
+from hotdog_agents.policies.networks.agent_file import save_agent_file
 from hotdog_app.play.match import Match
 from hotdog_app.web import games, records
 from hotdog_app.web.guards import Refusal
@@ -21,7 +21,7 @@ from support import SAMPLES, random_network
 def server(tmp_path_factory):
     folder = tmp_path_factory.mktemp("served")
     for name in ("mine", "secret"):
-        save_network(random_network("standard"), folder / name)
+        save_agent_file(random_network("standard"), folder / name)
     with serving(folder, "--against", "mine", "--seed", "918273645") as running:
         yield running
         out, err = running.stop()
@@ -75,20 +75,18 @@ def test_the_review_adds_up_and_perfect_play_makes_no_mistakes(server):
     game = move(server, begin(server, "random", "optimal", watch=True), skip=True)
     found = advice(server, game)
     review, won = found["review"], game["frames"][-1]["winner"] == 0
-    assert (
-        found["values"][-1]
-        == won
-        == pytest.approx(0.5 + sum(review[k] for k in ("luck", "own", "rival")))
-    )
-    assert review["own"] < -0.01
-    assert review["rival"] == pytest.approx(0, abs=1e-5)
-    assert review["worst"][0]["cost"] >= review["worst"][-1]["cost"] > 0
+    own, rival = review["accounts"]
+    assert found["frame_values"][-1] == won
+    assert 50 + review["luck"] + own["total"] + rival["total"] == pytest.approx(100 * won)
+    assert (own["total"] < -1, rival["total"]) == (True, 0)
+    assert own["listed"][0]["points"] <= own["listed"][-1]["points"] < 0
 
 
 def test_a_downloaded_game_replays_frame_for_frame(server):
     game = move(server, begin(server, "random", "odds", "random", watch=True), skip=True)
     record = server.raw(f"/api/games/{game['id']}/record")[1]
-    replay = move(server, server.call("replays", record.encode("utf-16")), skip=True)
+    uploaded = server.call("records", record.encode("utf-16"))
+    replay = move(server, server.call(f"records/{uploaded['id']}/replays", {}), skip=True)
     assert (replay["mode"], replay["over"]) == ("replay", True)
     assert replay["frames"] == [{**frame, "mixes": {}} for frame in game["frames"]]
 
@@ -105,25 +103,27 @@ def test_a_downloaded_game_replays_frame_for_frame(server):
         ("games", b"[", 400),
         ("games", b" " * 5000, 413),
         ("games/nothing", None, 404),
-        ("replays", b"hello", 400),
-        ("replays", b"\xff\x00\xfe", 400),
-        ("replays?game=9", (SAMPLES / "v1" / "games.jsonl").read_bytes(), 400),
+        ("records", b"\xff\x00\xfe", 400),
         ("records", b"hello", 400),
         ("records/nothing", None, 404),
         ("unfinished", {"ids": 7}, 400),
         ("games", {"rules": "standard", "agents": ["odds"], "fingerprint": "old"}, 409),
     ],
-    ids=range(16),
+    ids=range(14),
 )
 def test_what_is_refused(server, path, body, status):
     reply = server.call(path, body)
     assert (reply["status"], bool(reply["error"])) == (status, True)
 
 
-@pytest.mark.parametrize("route", ["records", "replays"])
-def test_an_upload_that_is_too_large_is_refused_unread(server, route):
+def test_a_game_that_the_record_lacks_is_refused(server):
+    uploaded = server.call("records", (SAMPLES / "v1" / "games.jsonl").read_bytes())
+    assert server.call(f"records/{uploaded['id']}/replays?game=9", {})["status"] == 400
+
+
+def test_an_upload_that_is_too_large_is_refused_unread(server):
     too_many = server.call("options")["max_upload"] + 1
-    assert server.raw(f"/api/{route}", b"", **{"Content-Length": str(too_many)})[0] == 413
+    assert server.raw("/api/records", b"", **{"Content-Length": str(too_many)})[0] == 413
 
 
 def test_the_longest_unused_record_makes_room(monkeypatch):
@@ -180,16 +180,17 @@ def test_past_the_limit_only_a_finished_or_idle_game_makes_room(monkeypatch):
 
 def test_games_go_on_while_the_solver_is_not_ready():
     lobby = Lobby(Rules(kennel=30), ["optimal"])
-    assert lobby.set_up("custom", ["odds"], person=True).rules.kennel == 30
+    assert (
+        lobby.new_game({"rules": "custom", "agents": ["odds"]}, iter([0])).source.rules.kennel == 30
+    )
     with pytest.raises(Refusal, match="still working"):
-        lobby.set_up("custom", ["optimal"], person=True)
+        lobby.new_game({"rules": "custom", "agents": ["optimal"]}, iter([0]))
 
 
 def test_optimal_plays_one_hand_of_three_if_it_is_asked_for():
     one_hand = dataclasses.replace(Rules.load("poker-hand"), coins=[1, 2], doubler=False)
     lobby = Lobby(one_hand, ["optimal", "odds"])
-    chosen = lobby.set_up("custom", ["optimal", "optimal"], person=True)
-    match = Match(one_hand, chosen.names, chosen.policies, 0, hashes=chosen.hashes)
-    assert games.Game(match).move(0, 0, skip=True)
-    assert '"name": "optimal"' in match.record()
+    game = lobby.new_game({"rules": "custom", "agents": ["optimal", "optimal"]}, iter([0]))
+    assert game.move(0, 0, skip=True)
+    assert '"name": "optimal"' in game.record()
     assert "optimal" not in lobby.options()["agents"]["custom"][4]

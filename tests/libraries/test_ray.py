@@ -13,7 +13,7 @@ import ray
 
 from hotdog_agents import bench, ray_cluster
 from hotdog_agents.parallel.cluster import keep_imported_ray_on_loopback
-from hotdog_agents.policies.networks.agent_file import save_network
+from hotdog_agents.policies.networks.agent_file import save_agent_file
 from hotdog_env import HotDogError
 from hotdog_train import train_seeds
 from hotdog_train.runs.folder import read_checkpoint
@@ -53,7 +53,7 @@ def test_a_tournament_equals_the_local_one_with_no_shared_disk_and_a_dying_worke
     agents = ["optimal", "mortal:Mortal", "net.safetensors"]
     options = {"games": 600, "batch_size": 100, "remove_luck": True}
     (tmp_path / "mortal.py").write_text(MINE)
-    save_network(random_network(rules), "net.safetensors")
+    save_agent_file(random_network(rules), "net.safetensors")
     local = bench(agents, rules, record="local.jsonl", **options)
 
     def take_the_files_away(*_):

@@ -12,7 +12,7 @@ import pytest
 from scipy import stats
 
 from hotdog_agents import exploit
-from hotdog_agents.policies.networks.agent_file import save_network
+from hotdog_agents.policies.networks.agent_file import save_agent_file
 from hotdog_env import HotDogError
 from hotdog_train import compare, train
 from hotdog_train.studies import trials
@@ -47,7 +47,7 @@ def agents(method, seeds, rules=TINY, players=2):
     for seed in seeds:
         for steps in (900, 1000):
             network = random_network(rules, players, seed=seed + steps)
-            save_network(network, Path(method, f"seed-{seed}", "agents", f"{steps}.safetensors"))
+            save_agent_file(network, Path(method, f"seed-{seed}", "agents", f"{steps}.safetensors"))
     return method
 
 

@@ -19,7 +19,7 @@ import torch
 from tensorboardX.proto.event_pb2 import Event
 
 from hotdog_agents import bench, load_agent
-from hotdog_agents.policies.networks.agent_file import save_network
+from hotdog_agents.policies.networks.agent_file import save_agent_file
 from hotdog_env import HotDogError
 from hotdog_train import TrainSettings, train
 from hotdog_train.runs.agents import make_algorithm
@@ -240,8 +240,8 @@ def test_a_file_that_another_program_holds_does_not_end_the_run(tmp_path, monkey
 
 def test_a_run_finds_its_opponents_again_from_another_folder(tmp_path, monkeypatch):
     home, elsewhere = tmp_path / "home", tmp_path / "elsewhere"
-    save_network(random_network(TINY), home / "rival.safetensors")
-    save_network(random_network("standard"), elsewhere / "rival.safetensors")  # not the one
+    save_agent_file(random_network(TINY), home / "rival.safetensors")
+    save_agent_file(random_network("standard"), elsewhere / "rival.safetensors")  # not the one
     (home / "home_made.py").write_text(
         "from hotdog_agents import load_agent\nrival = load_agent('random')"
     )

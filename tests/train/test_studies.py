@@ -8,7 +8,7 @@ import torch
 from torch import nn
 
 from hotdog_agents import estimate_exploitability, exploit, load_agent
-from hotdog_agents.policies.networks.agent_file import save_network
+from hotdog_agents.policies.networks.agent_file import save_agent_file
 from hotdog_env import HotDogError, Rules
 from hotdog_env.observation.layout import Layout
 from hotdog_train import save_agent, train
@@ -108,7 +108,7 @@ def first_agent(tmp_path, **settings):
 @pytest.mark.slow
 def test_a_network_is_started_from_as_it_is_also_under_other_rules(tmp_path, algo):
     teacher = random_network("standard", hidden=24)
-    save_network(teacher, tmp_path / "teacher.safetensors")
+    save_agent_file(teacher, tmp_path / "teacher.safetensors")
     run, agent = first_agent(
         tmp_path / "run", rules="young", algo=algo, init=tmp_path / "teacher.safetensors", tables=8
     )
@@ -127,7 +127,7 @@ def test_a_good_start_is_not_undone(tmp_path, algo):
 
 
 def test_only_self_play_in_a_networks_own_game_goes_on_gently(tmp_path):
-    save_network(random_network(TINY_HIDDEN), tmp_path / "own.safetensors")
+    save_agent_file(random_network(TINY_HIDDEN), tmp_path / "own.safetensors")
     game = {"rules": TINY_HIDDEN, "tables": 8, "init": tmp_path / "own.safetensors"}
     gentle = first_agent(tmp_path / "self", **game, gae_lambda=0.6)[0].settings
     usual = first_agent(tmp_path / "odds", **game, opponents=["odds"])[0].settings
@@ -141,7 +141,7 @@ def test_a_network_with_marks_plays_the_same_from_its_file_and_as_a_start(tmp_pa
     torch.manual_seed(0)
     layout = Layout(Rules.load(rules), players)
     marked = Perceptron(layout, [16], 5, 2.0, policy_scales(layout, landings=layout.rules.hidden))
-    save_network(marked.to_network(), tmp_path / "marked.safetensors")
+    save_agent_file(marked.to_network(), tmp_path / "marked.safetensors")
     game = {"rules": rules, "num_players": players, "tables": 8, "input_marks": True}
     run, started = first_agent(tmp_path / "run", **game, init=tmp_path / "marked.safetensors")
     seen = positions(rules, players)
@@ -166,7 +166,7 @@ def test_another_agent_is_cloned_first(tmp_path, monkeypatch, algo):
 
 
 def test_a_start_whose_layout_does_not_fit_is_refused(tmp_path):
-    save_network(random_network(TINY), tmp_path / "open.safetensors")
+    save_agent_file(random_network(TINY), tmp_path / "open.safetensors")
     with pytest.raises(HotDogError, match="layout does not fit"):
         train(tmp_path / "run", rules=TINY_HIDDEN, init=tmp_path / "open.safetensors")
     assert not (tmp_path / "run").exists()

@@ -6,8 +6,6 @@ from matplotlib import rc_context
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-__all__ = ["BLUE", "GREY", "ORANGE", "for_print", "new_figure", "to_bytes"]
-
 BLUE = "#2a6fb0"
 ORANGE = "#d9730d"
 GREY = "#8a8a8a"
@@ -17,16 +15,7 @@ TRUETYPE = 42  # the number of that kind of font in a PDF
 
 
 def new_figure(width: float, height: float, panels: int = 1) -> tuple[Figure, list[Axes]]:
-    """Start a figure.
-
-    Args:
-        width: In inches.
-        height: In inches.
-        panels: How many charts stand side by side.
-
-    Returns:
-        The figure, and each panel's axes from the left.
-    """
+    """A figure of this size in inches, and the axes of its panels, which stand side by side."""
     figure = Figure(figsize=(width, height), dpi=DOTS_PER_INCH, layout="constrained")
     all_axes = [figure.add_subplot(1, panels, index + 1) for index in range(panels)]
     for axes in all_axes:
@@ -34,16 +23,9 @@ def new_figure(width: float, height: float, panels: int = 1) -> tuple[Figure, li
     return figure, all_axes
 
 
-def to_bytes(figure: Figure, file_format: str = "png") -> bytes:
-    """The figure as the contents of a "png", "svg" or "pdf" file."""
-    file = io.BytesIO()
-    figure.savefig(file, format=file_format)
-    return file.getvalue()
-
-
-def for_print(figure: Figure, file_format: str) -> bytes:
-    """The figure as publishers want it: a fine PNG, and a PDF without Type 3 fonts."""
+def to_bytes(figure: Figure, file_format: str = "png", for_print: bool = False) -> bytes:
+    """The figure as a "png", "svg" or "pdf" file, with fonts and dots as publishers want them."""
     file = io.BytesIO()
     with rc_context({"pdf.fonttype": TRUETYPE}):
-        figure.savefig(file, format=file_format, dpi=PRINT_DOTS_PER_INCH)
+        figure.savefig(file, format=file_format, dpi=PRINT_DOTS_PER_INCH if for_print else "figure")
     return file.getvalue()

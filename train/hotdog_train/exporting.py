@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 
 from hotdog_agents.outputs import check_output
-from hotdog_agents.policies.networks.agent_file import save_network
-from hotdog_agents.policies.networks.network import Network, Normalisation
+from hotdog_agents.policies.networks.agent_file import save_agent_file
+from hotdog_agents.policies.networks.network import Network, Normalisation, checked_layers
 from hotdog_agents.policies.networks.sb3_inputs import model_inputs, was_normalised
 from hotdog_agents.policies.table import TablePolicy, save_table
 from hotdog_env.game.actions import NUM_ACTIONS
@@ -68,7 +68,7 @@ def save_agent(
         network = network_of_module(model, *game, greedy=bool(greedy))
     else:
         network = _network_of(model, *game)
-    save_network(network, path, "saved-agent")
+    save_agent_file(network, path, "saved-agent")
 
 
 def _network_of(model: Any, rules: Rules, players: int) -> Network:
@@ -86,13 +86,10 @@ def _network_of(model: Any, rules: Rules, players: int) -> Network:
         raise HotDogError(f"the model {why}, and an agent file has no memory. {_USE_THE_ZIP}")
     extractor, modules, head = _acting_part(policy)
     layers, activation = _perceptron(extractor, modules)
+    layers = checked_layers(layers, layout.width)
+    masking = "exclude" if isinstance(policy, MaskableActorCriticPolicy) else "replace"
     return Network(
-        layers,
-        layout,
-        activation,
-        head,
-        masking="exclude" if isinstance(policy, MaskableActorCriticPolicy) else "replace",
-        normalisation=_normalisation(model),
+        layers, layout, activation, head, masking=masking, normalisation=_normalisation(model)
     )
 
 
@@ -134,8 +131,6 @@ def _perceptron(extractor: Any, modules: list[Any]) -> tuple[list[Layer], str]:
         weights.reshape(len(weights), -1, NUM_ACTIONS).mean(axis=1),
         biases.reshape(-1, NUM_ACTIONS).mean(axis=0),
     )
-    if not all(np.isfinite(part).all() for layer in layers for part in layer):
-        raise HotDogError("the model's weights are not all finite")
     return layers, "tanh" if nn.Tanh in activations else "relu"
 
 

@@ -66,11 +66,8 @@ def add_training_flags(parser: Parser, **defaults: Any) -> None:
     """Add `--out`, `--resume`, `--config`, and a flag for each setting.
 
     A flag that is left out stays None, so that a settings file or a resumed run can fill it. Those
-    of a user's algorithm are added once the command line names it.
-
-    Args:
-        parser: Where to add them.
-        **defaults: What the help is to show in place of the settings' own defaults.
+    of a user's algorithm are added once the command line names it. The help shows `defaults` in
+    place of the settings' own.
     """
     parser.add_argument("--out", required=True, metavar="DIR", help="the run folder")
     parser.add_argument("--resume", action="store_true", help="go on from the last checkpoint")
@@ -110,15 +107,7 @@ def add_training_flags(parser: Parser, **defaults: Any) -> None:
 def training_arguments(flags: argparse.Namespace, **defaults: Any) -> dict[str, Any]:
     """Turn parsed flags into the keyword arguments of `train`.
 
-    Args:
-        flags: From a parser that had `add_training_flags`. They beat the settings file.
-        **defaults: Settings for a new run, where neither a flag nor the file gives them.
-
-    Returns:
-        `out`, `resume`, `trust_code` if it is set, and the settings that were given.
-
-    Raises:
-        HotDogError: The settings file cannot be read, or is wrong.
+    Flags beat the settings file, and that beats `defaults`, which are for a new run alone.
     """
     typed = {
         name.removeprefix(_DEST): value

@@ -1,16 +1,15 @@
 """Torch modules as policies: any as a `TorchPolicy`, and a plain MLP as a `Network`."""
 
 import copy
-import itertools
 from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
-from hotdog_agents.policies.networks.network import ACTIVATIONS, Network, forward
+from hotdog_agents.policies.networks.network import ACTIVATIONS, Network, checked_layers, forward
 from hotdog_env.game.actions import NUM_ACTIONS
-from hotdog_env.game.rules import Rules, label
-from hotdog_env.observation.layout import Layout, layout_of_width
+from hotdog_env.game.rules import Rules
+from hotdog_env.observation.layout import layout_of_width
 from hotdog_env.support.common import Array
 from hotdog_env.support.errors import HotDogError, brief, require_extra
 
@@ -78,12 +77,8 @@ class TorchPolicy:
 def network_of_module(module: Any, rules: Rules, num_players: int, greedy: bool = False) -> Network:
     """Copy a module's linear layers, and make sure by trying it that they are all that it is.
 
-    Args:
-        module: Maps (n, features) observations to (n, 5) outputs, by its linear layers in the
-            order that they were made, with ReLU or Tanh between them.
-        rules: The game that it plays.
-        num_players: The number of seats.
-        greedy: Whether its outputs are values, of which it takes the best, and not logits.
+    They are taken in the order that they were made, with ReLU or Tanh between them. The other
+    arguments are those of `save_agent`.
 
     Raises:
         HotDogError: It is no such module, or does not fit the game.
@@ -94,19 +89,18 @@ def network_of_module(module: Any, rules: Rules, num_players: int, greedy: bool 
         raise HotDogError(f"expected a torch module, not {brief(module)}")
     module = copy.deepcopy(module).cpu().float().eval().requires_grad_(False)
     linears = [each for each in module.modules() if isinstance(each, torch.nn.Linear)]
-    layers = [layer_of(linear) for linear in linears]
-    if not layers or linears[-1].out_features != NUM_ACTIONS:
+    if not linears or linears[-1].out_features != NUM_ACTIONS:
         raise HotDogError(
             "the module must end in a linear layer with five outputs: pass the actor alone"
         )
-    if not all(np.isfinite(part).all() for layer in layers for part in layer):
+    if not all(weights.isfinite().all() for weights in module.parameters()):
         raise HotDogError("the module's weights are not all finite")
-    layout = _layout_of_width(linears[0].in_features, rules, num_players)
+    layout = layout_of_width(linears[0].in_features, rules, num_players)
     probes = np.random.default_rng(0).uniform(-1, 1, (PROBES, layout.width)).astype(np.float32)
-    is_chain = all(len(after[0]) == len(before[1]) for before, after in itertools.pairwise(layers))
     try:
+        layers = checked_layers(map(layer_of, linears), layout.width)
         expected = module(torch.from_numpy(probes)).numpy()
-        for activation in ACTIVATIONS if is_chain else ():  # the kernel checks no bounds
+        for activation in ACTIVATIONS:
             error = np.abs(forward(layers, probes, activation) - expected).max()
             if error <= TOLERANCE * np.abs(expected).max():
                 return Network(layers, layout, activation, "greedy" if greedy else "softmax")
@@ -125,12 +119,3 @@ def layer_of(linear: Any) -> tuple[Array, Array]:
     if linear.bias is None:
         return weights, np.zeros(linear.out_features, np.float32)
     return weights, linear.bias.detach().cpu().float().numpy()
-
-
-def _layout_of_width(width: int, rules: Rules, num_players: int) -> Layout:
-    if layout := layout_of_width(width, rules, num_players):
-        return layout
-    raise HotDogError(
-        f"the module takes {width} inputs, but an observation for {num_players} players under the "
-        f"rules {label(rules)} has {Layout(rules, num_players).width}"
-    )

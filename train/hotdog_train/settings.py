@@ -7,7 +7,7 @@ from typing import Any
 from hotdog_agents.policies.loading import load_agent, path_as_agent
 from hotdog_env.game.rules import SUITES, Rules, check_players
 from hotdog_env.game.start import check_start
-from hotdog_env.observation.layout import PORTABLE, Layout, several_layouts
+from hotdog_env.observation.layout import PORTABLE, Layout, layouts_for
 from hotdog_env.rollout.policy import AgentLike, AnyPolicy, is_policy
 from hotdog_env.support.errors import HotDogError, brief
 from hotdog_train.fields import declared_by, setting
@@ -99,7 +99,7 @@ class RunSettings:
     def layouts(self) -> list[Layout]:
         """What the learner sees under each of the rules that it is trained on."""
         if self.variants:
-            return several_layouts(self.variants, self.num_players, PORTABLE)
+            return layouts_for(self.variants, self.num_players, PORTABLE)
         return [Layout(self.rules, self.num_players)]
 
     def load_agent(

@@ -30,10 +30,6 @@ class Journal:
 
     A run never depends on an entry: another run with the same line-up may delete it, and the cache
     may be full or read-only. Its own games are in a spool file that has no name.
-
-    Args:
-        contest: What the jobs are part of.
-        resume: That of `bench`.
     """
 
     def __init__(self, contest: Contest, resume: bool | None) -> None:
@@ -80,15 +76,7 @@ class Journal:
         return None
 
     def keep(self, job: Job, batches: Iterable[JobResult]) -> Tally:
-        """Store a job as its results come in.
-
-        Args:
-            job: The whole job.
-            batches: The results of its parts, in order. There is at least one.
-
-        Returns:
-            The sum of their tallies.
-        """
+        """Store a job as the results of its one or more batches come in, and return their sum."""
         total = None
         size = 0
         for tally, lines in batches:

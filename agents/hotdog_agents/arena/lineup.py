@@ -2,6 +2,7 @@
 
 import dataclasses
 import itertools
+import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
@@ -30,6 +31,9 @@ from hotdog_env.rollout.runner import Recorder, Runner, StepListener
 from hotdog_env.rollout.tables import TableBatch
 from hotdog_env.support.common import Array
 
+FIRST_DEALS = 64  # against the clock, batches start small, as an agent may be slow
+MAX_DEALS_AT_ONCE = 2000
+SHORTEST_SECONDS = 1e-6
 LuckCounter = Luck | ResampledLuck
 
 
@@ -76,61 +80,46 @@ class _StyleCounter:
         """Everything is counted from the choices."""
 
 
+@dataclasses.dataclass
 class LineUp:
-    """As many agents as there are seats, who play each deal in every order of the seats."""
+    """As many agents as there are seats, who play each deal in every order of the seats.
 
-    def __init__(
-        self,
-        rules: Rules,
-        policies: Sequence[AnyPolicy],
-        names: Sequence[str],
-        fixed_seats: bool = False,
-        luck: ValueFunction | ValueNetwork | None = None,
-        record: bool = False,
-        orders: Array | None = None,
-    ) -> None:
-        """Seat the agents.
+    Attributes:
+        rules: The game.
+        policies: One for each seat.
+        names: What records and errors call each.
+        fixed_seats: Whether to play only the order given.
+        luck: If given, the values by which to take the luck out.
+        record: Whether `play` writes the games down.
+        orders: int8 (orders, seats), to play just these: which agent sits where.
+    """
 
-        Args:
-            rules: The game.
-            policies: One for each seat.
-            names: What records and errors call each.
-            fixed_seats: Whether to play only the order given.
-            luck: If given, the values by which to take the luck out.
-            record: Whether `play` writes the games down.
-            orders: int8 (orders, seats), to play just these: which agent sits where.
-        """
-        self._layout = Layout(rules, len(names))
-        self._policies = policies
-        self._names = names
-        self._variants = seat_orders(policies, fixed_seats) if orders is None else orders[None]
+    rules: Rules
+    policies: Sequence[AnyPolicy]
+    names: Sequence[str]
+    fixed_seats: bool = False
+    luck: ValueFunction | ValueNetwork | None = None
+    record: bool = False
+    orders: Array | None = None
+
+    def __post_init__(self) -> None:
+        self._layout = Layout(self.rules, len(self.names))
+        variants = seat_orders(self.policies, self.fixed_seats)
+        self._variants = variants if self.orders is None else self.orders[None]
         self._num_orders = self._variants.shape[1]
-        self._value_function = luck
-        self._record = record
 
     def play(self, seed: int, episode: int, deals: range) -> tuple[Tally, str]:
-        """Play some deals, all at once.
+        """Play some deals at once: their tally, and their lines of a record if one is kept.
 
-        Args:
-            seed: Of the dice, the coins and the agents' mixing.
-            episode: Which game of each table. Different episodes are independent.
-            deals: Their numbers. Deal k has the chance of an environment's table k under the seed.
-
-        Returns:
-            The games' tally, and their lines of a record: none unless `record` was set.
-
-        Raises:
-            HotDogError: An agent fails, or the games would not fit in memory.
+        Deal k has the chance of an environment's table k, under this seed and in this episode.
         """
         tables = TableBatch(len(deals) * self._num_orders, self._layout, count_name="batch_size")
         deal_of_game = np.repeat(np.asarray(deals), self._num_orders)
         tables.seed_deals(seed, deal_of_game, episode)
         seating = self._variants[np.asarray(deals) % len(self._variants)].reshape(tables.count, -1)
-        runner = Runner(
-            tables, self._policies, self._names, keep_probabilities=self._value_function is not None
-        )
+        runner = Runner(tables, self.policies, self.names, keep_probabilities=self.luck is not None)
         runner.seat(tables.rows, seating)
-        recorder = Recorder(runner, new_games=True) if self._record else None
+        recorder = Recorder(runner, new_games=True) if self.record else None
         runner.restart(tables.rows)
         luck = self._luck_counter(tables)
         style = _StyleCounter(tables, seating)
@@ -139,7 +128,7 @@ class LineUp:
 
         lines = ""
         if recorder is not None:
-            names = [[self._names[agent] for agent in row] for row in seating]
+            names = [[self.names[agent] for agent in row] for row in seating]
             lines = recorder.game_lines(names, deal_of_game.tolist())
         seat_of_agent = seating.argsort(axis=1)
         won = seat_of_agent == tables.winners[:, None]  # (games, agents)
@@ -157,20 +146,45 @@ class LineUp:
         )
         return tally, lines
 
+    def play_until(
+        self,
+        deadline: float,
+        seed: int,
+        episode: int,
+        limits: tuple[int, int],
+        report: Callable[[float, float], None],
+    ) -> Tally:
+        """Play deals from the first on, until a moment of `time.monotonic()`.
+
+        `limits` are the fewest and the most. `report` is told how many are played, and of how many.
+        """
+        fewest, most = limits
+        began = time.monotonic()
+        tally = self.play(seed, episode, range(min(FIRST_DEALS, most)))[0]
+        while True:
+            now = time.monotonic()
+            affordable = int(tally.deals * (deadline - began) / max(now - began, SHORTEST_SECONDS))
+            wanted = min(max(affordable, fewest), most)
+            report(min(tally.deals, wanted), wanted)
+            if wanted <= tally.deals:
+                return tally
+            end = min(wanted, tally.deals + min(tally.deals, MAX_DEALS_AT_ONCE))
+            tally += self.play(seed, episode, range(tally.deals, end))[0]
+
     def _luck_counter(self, tables: TableBatch) -> LuckCounter | None:
-        if isinstance(self._value_function, ValueNetwork):
-            return ResampledLuck(tables, self._value_function)
-        return None if self._value_function is None else Luck(tables, self._value_function)
+        if isinstance(self.luck, ValueNetwork):
+            return ResampledLuck(tables, self.luck)
+        return None if self.luck is None else Luck(tables, self.luck)
 
     def _by_deal(self, by_game: Array) -> Array:
         """(games, agents) summed to (deals, agents)."""
-        sums: Array = by_game.reshape(-1, self._num_orders, len(self._names)).sum(axis=1)
+        sums: Array = by_game.reshape(-1, self._num_orders, len(self.names)).sum(axis=1)
         return sums
 
     def _luck_free_sums(self, won: Array, seat_of_agent: Array, luck: LuckCounter | None) -> Array:
         """(2, agents): a `Tally.luck_free`, which is zero if the luck is left in."""
         if luck is None:
-            return np.zeros((2, len(self._names)), np.int64)
+            return np.zeros((2, len(self.names)), np.int64)
         own_luck = np.take_along_axis(luck.by_seat, seat_of_agent, axis=1)
         scores = self._by_deal(won - own_luck)
         in_units = np.rint(np.stack([scores, scores**2]) * UNIT).astype(np.int64)
@@ -179,16 +193,10 @@ class LineUp:
 
 
 class Job(NamedTuple):
-    """Some deals of one line-up.
+    """Some deals of one line-up."""
 
-    Attributes:
-        members: The line-up, as indices into the contest's agents.
-        episode: The line-up's own episode number, so that its deals are independent of others'.
-        deals: Which deals.
-    """
-
-    members: tuple[int, ...]
-    episode: int
+    members: tuple[int, ...]  # as indices into the contest's agents
+    episode: int  # the line-up's own, so that its deals are independent of others'
     deals: range
 
 
@@ -218,12 +226,7 @@ class Contest:
 
     def play(self, job: Job) -> JobResult:
         """Play a job in this process."""
-        line_up = LineUp(
-            self.rules,
-            [self.policies[member] for member in job.members],
-            [self.names[member] for member in job.members],
-            fixed_seats=self.fixed_seats,
-            luck=self.luck,
-            record=self.record,
-        )
+        policies = [self.policies[member] for member in job.members]
+        names = [self.names[member] for member in job.members]
+        line_up = LineUp(self.rules, policies, names, self.fixed_seats, self.luck, self.record)
         return line_up.play(self.seed, job.episode, job.deals)

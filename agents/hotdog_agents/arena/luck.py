@@ -1,4 +1,4 @@
-"""Taking the luck out of a two-player game: a control variate, after AIVAT (Burch et al., 2018).
+"""Taking the luck out of a game: a control variate, after AIVAT (Burch et al., 2018).
 
 Let V be any function of the position. At each random event, be it the dice, the coins or an agent's
 own mixing, V after the event less its mean over the event has mean zero. Summed over a game this is
@@ -15,8 +15,8 @@ With hidden coins V is a spectator's, who sees both hands: the chance to win if 
 turned up for the rest of this round. That is not how the round is played, but it only needs to be
 near.
 
-As in `luck.py`, a step's luck is V after it, less the mean of V over all that might have happened.
-With three or four players too much might have, so the mean is sampled: the step is played again
+`Luck` takes those means exactly. With three or four players too much might have happened in a step,
+so `ResampledLuck` samples them: the step is played again
 from the same table, several times, with other chance and with actions drawn anew from the same
 probabilities. Each replay has the very distribution of the real step, so the luck has mean zero
 whatever V is. The sampling leaves 1/k of the variance that was there, for k replays.
@@ -45,7 +45,7 @@ from hotdog_env.rollout.kernels import sample_actions
 from hotdog_env.rollout.tables import TableBatch
 from hotdog_env.support.common import Array
 
-# This file restates how a round begins and ends. `resampled_luck` only replays the engine.
+# `Luck` restates how a round begins and ends. `ResampledLuck` only replays the engine.
 _ROUND_RULES = ("coins", "doubler", "poops", "refill", "hidden")
 HANDLED_RULES = (*_ROUND_RULES, "kennel", "bones", "dice", "max_rounds")
 
@@ -88,13 +88,7 @@ class Luck:
         return np.column_stack([self.total, -self.total])
 
     def before_step(self, rows: Array, probabilities: Array, actions: Array) -> None:
-        """Count the die picks, and take off the mean of V after each opening of fists.
-
-        Args:
-            rows: (n,) the tables that are about to step.
-            probabilities: (tables, 2, 5) what each seat's action was sampled from.
-            actions: (tables, 2) those actions.
-        """
+        """Count the die picks, and take off the mean of V after each opening of fists."""
         positions = self._read(rows, lower_scores=True)
         # Where the scores were lowered, V after the opening is not what the mean is taken over.
         opening = ~positions.picking & ~positions.lowered
@@ -219,13 +213,7 @@ class ResampledLuck:
             self._take_off_mean(rows, replays)
 
     def before_step(self, rows: Array, probabilities: Array, actions: Array) -> None:
-        """Take off the mean of V after the step.
-
-        Args:
-            rows: (n,) the tables that are about to step.
-            probabilities: (tables, seats, 5) what each seat's action was sampled from.
-            actions: (tables, seats) those actions.
-        """
+        """Take off the mean of V after the step."""
         for chunk in _chunks(rows):
             replays = self._replays_of(chunk)
             self._step(replays, np.repeat(probabilities[chunk], self._replays, axis=0))
@@ -250,9 +238,8 @@ class ResampledLuck:
         rows, seats = np.indices(shape).reshape(2, -1)
         actions = np.zeros(shape, np.uint8)
         sample_actions(games, replays, rows, seats, probabilities.reshape(-1, NUM_ACTIONS), actions)
-        rewards = np.zeros(shape)
-        replaced = np.zeros(shape, np.bool_)
-        step_rows(games, replays, np.arange(len(replays)), actions, rewards, replaced)
+        arrays = actions, np.zeros(shape), np.zeros(shape, np.bool_), np.zeros(shape)
+        step_rows(games, replays, np.arange(len(replays)), arrays)
 
     def _take_off_mean(self, rows: Array, replays: Array) -> None:
         chances = self._network.chances(replays)

@@ -137,17 +137,7 @@ def _plain(value: Any) -> Any:
 def summarise(
     contest: Contest, hashes: Sequence[str | None], tallies: Tallies, num_runs: int
 ) -> BenchResult:
-    """Work out a tournament's result.
-
-    Args:
-        contest: What was played.
-        hashes: Of each agent's file.
-        tallies: Of every line-up.
-        num_runs: How many of the agents, from the first, are training runs.
-
-    Returns:
-        The result, without exploitabilities.
-    """
+    """A tournament's result, without exploitabilities. Its first `num_runs` agents are runs."""
     names = list(contest.names)
     luck_free = contest.luck is not None
     agents = [

@@ -31,14 +31,7 @@ MAX_GROWTH = 8  # of the deals in one step, as an estimate from few deals may be
 
 @dataclasses.dataclass
 class Plan:
-    """How much is played. The fields are `bench`'s arguments, except:
-
-    Attributes:
-        line_ups: Each one's members, as indices into the contest's agents.
-
-    Raises:
-        HotDogError: An argument is out of range.
-    """
+    """Who meets, as indices into the contest's agents; and how much, as `bench` is told."""
 
     line_ups: list[tuple[int, ...]]
     games: int
@@ -73,14 +66,7 @@ def round_robin(runs: int, agents: int, players: int) -> list[tuple[int, ...]]:
 
 
 class Schedule:
-    """Plays deals for every line-up, and keeps the running totals.
-
-    Args:
-        plan: What to play.
-        contest: Who plays.
-        play_jobs: Plays the batches.
-        journal: Keeps each finished job.
-        progress: Told after each batch.
+    """Has a plan's deals played in batches, keeps them in the journal, and adds them up.
 
     Attributes:
         deals: How many each line-up has played.

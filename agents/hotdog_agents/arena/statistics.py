@@ -117,30 +117,15 @@ class Interval(NamedTuple):
 
 
 class Scores(NamedTuple):
-    """One agent's scores in one line-up.
-
-    Attributes:
-        deals: How many scores there are.
-        total: Their sum.
-        squared_deviations: The sum of their squared deviations from their mean.
-    """
+    """One agent's scores in one line-up."""
 
     deals: int
     total: float
-    squared_deviations: float
+    squared_deviations: float  # from their mean, added up
 
 
 def scores(tally: Tally, place: int, luck_free: bool) -> Scores:
-    """Read one agent's scores from a tally.
-
-    Args:
-        tally: Of one line-up.
-        place: The agent's place in the line-up.
-        luck_free: Use its wins with the luck taken out.
-
-    Returns:
-        Its scores.
-    """
+    """Those of the agent in this place of a line-up: as they fell, or with the luck taken out."""
     if luck_free:
         wins, squares = tally.luck_free[:, place] / UNIT
     else:
@@ -154,17 +139,7 @@ def scores(tally: Tally, place: int, luck_free: bool) -> Scores:
 def scores_of(
     tallies: Tallies, agent: int, luck_free: bool, beside: int | None = None
 ) -> list[Scores]:
-    """Gather one agent's scores from a tournament.
-
-    Args:
-        tallies: Of every line-up.
-        agent: Its index among the tournament's agents.
-        luck_free: Use its wins with the luck taken out.
-        beside: Keep only the line-ups that this other agent is in too.
-
-    Returns:
-        Its scores in each such line-up.
-    """
+    """An agent's `scores` in each of its line-ups, or in those that have `beside` too."""
     return [
         scores(tally, members.index(agent), luck_free)
         for members, tally in tallies.items()
@@ -198,29 +173,15 @@ def win_rate(parts: Sequence[Scores]) -> Interval:
 
 
 def mean_score(tally: Tally, place: int, luck_free: bool) -> tuple[float, float]:
-    """Estimate an agent's win rate in one line-up.
-
-    Args:
-        tally: Of the line-up.
-        place: The agent's place in it.
-        luck_free: Use its wins with the luck taken out.
-
-    Returns:
-        The mean, and its standard error.
-    """
+    """The mean of those `scores`, and its standard error."""
     own = scores(tally, place, luck_free)
     return own.total / own.deals, math.sqrt(variance([own]))
 
 
 def ratings(num_agents: int, tallies: Tallies) -> list[Interval]:
-    """Fit ratings by maximum likelihood, with Newton's method.
+    """Each agent's rating on the Elo scale, by maximum likelihood and Newton's method.
 
-    Args:
-        num_agents: In the tournament.
-        tallies: Of every line-up. The games count as they fell, with their luck.
-
-    Returns:
-        Each agent's rating on the Elo scale. Their mean is zero.
+    The games count as they fell, with their luck. The mean rating is zero.
     """
     log_strengths = np.zeros(num_agents)
     for _ in range(MAX_NEWTON_STEPS):

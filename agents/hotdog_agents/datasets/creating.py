@@ -4,20 +4,17 @@ import contextlib
 import itertools
 import os
 import tempfile
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import Any
 
 import gymnasium
 import minari
-from gymnasium.envs.registration import EnvSpec
 from minari.data_collector import EpisodeBuffer
 from minari.dataset.minari_dataset import parse_dataset_id
 from minari.dataset.minari_storage import MinariStorage
 from minari.namespace import create_namespace, list_local_namespaces
 from minari.storage import get_dataset_path
 
-from hotdog_agents.benchmark import bench
 from hotdog_agents.datasets.environment import (
     default_expert,
     reference_scores,
@@ -110,7 +107,10 @@ def create_dataset(
             labellers["action_values"] = true_action_values(match, progress)
         if record is None:
             record = Path(scratch, "games.jsonl")
-            _play(match, games, seed, record, progress)
+            self_play = len(set(match.names)) == 1  # every order of the seats is the same game
+            match.bench(
+                games=games, seed=seed, fixed_seats=self_play, record=record, progress=progress
+            )
 
         learner, *opponents = match.names
         metadata = {
@@ -124,11 +124,13 @@ def create_dataset(
                 match, default_expert(match) if expert is None else expert, progress
             ),
         }
-        layout = Layout(match.rules, len(match.agents))
-        buffers = _buffers(match, record, labellers, bool(flat), progress)
-        spec = spec_of(match, bool(flat))
-        space = with_unsigned_mask(layout.observation_space(flat))
-        write_dataset(folder, spec, space, metadata, buffers)
+        space = with_unsigned_mask(Layout(match.rules, len(match.agents)).observation_space(flat))
+        actions = gymnasium.spaces.Discrete(NUM_ACTIONS)
+        storage = MinariStorage.new(folder / "data", space, actions, spec_of(match, bool(flat)))
+        storage.update_metadata({**metadata, "minari_version": minari.__version__})
+        storage.update_episodes(_buffers(match, record, labellers, bool(flat), progress))
+        if not storage.total_episodes:
+            raise HotDogError("the first agent has no decision in any of these games")
     return minari.load_dataset(dataset_id)
 
 
@@ -142,20 +144,6 @@ def _check_agents(agents: Sequence[AgentLike]) -> None:
             raise HotDogError(
                 f"two different agents are called {name_of(learner)}: give each a name of its own"
             )
-
-
-def _play(match: Match, games: int, seed: int, record: Path, progress: Progress) -> None:
-    self_play = len(set(match.names)) == 1  # every order of the seats would be the same game
-    bench(
-        match.agents,
-        match.rules,
-        len(match.agents),
-        games=games,
-        seed=seed,
-        fixed_seats=self_play,
-        record=record,
-        progress=progress,
-    )
 
 
 def _buffers(
@@ -179,11 +167,7 @@ def _buffers(
 
 @contextlib.contextmanager
 def new_dataset(dataset_id: str) -> Iterator[Path]:
-    """A hidden folder to fill, which becomes the data set if nothing is raised.
-
-    Raises:
-        HotDogError: The id is malformed or taken, or Minari's folder cannot be written.
-    """
+    """A hidden folder to fill, which becomes the data set if nothing is raised."""
     try:
         namespace = parse_dataset_id(dataset_id)[0]
     except (TypeError, ValueError):
@@ -207,23 +191,3 @@ def new_dataset(dataset_id: str) -> Iterator[Path]:
             folder.rename(target)
     except OSError as error:
         raise HotDogError(f"cannot write the data set {dataset_id}: {error}") from error
-
-
-def write_dataset(
-    folder: Path,
-    spec: EnvSpec,
-    observation_space: gymnasium.Space[Any],
-    metadata: dict[str, Any],
-    buffers: Iterable[EpisodeBuffer],
-) -> None:
-    """Fill a folder from `new_dataset`. The episodes are written as they come.
-
-    Raises:
-        HotDogError: There are none.
-    """
-    action_space = gymnasium.spaces.Discrete(NUM_ACTIONS)
-    storage = MinariStorage.new(folder / "data", observation_space, action_space, spec)
-    storage.update_metadata({**metadata, "minari_version": minari.__version__})
-    storage.update_episodes(buffers)
-    if not storage.total_episodes:
-        raise HotDogError("the first agent has no decision in any of these games")

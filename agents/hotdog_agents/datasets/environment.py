@@ -6,8 +6,8 @@ from typing import Any
 import gymnasium
 import numpy as np
 from gymnasium.envs.registration import EnvSpec
+from gymnasium.wrappers import TransformObservation
 
-from hotdog_agents.benchmark import bench
 from hotdog_agents.datasets.episodes import Match
 from hotdog_agents.policies.loading import names_a_file
 from hotdog_agents.policies.networks.shipped import shipped_network
@@ -21,23 +21,8 @@ REFERENCE_GAMES = 10_000  # give a mean return to within about 0.02
 _STEPS_A_ROUND = 1000  # more than any real round takes. d3rlpy needs some limit on an episode.
 
 
-class _UnsignedMaskEnv(HotDogEnv):
-    """`HotDog-v1` with the mask in its observations as uint8, since TorchRL reads no int8 space."""
-
-    def __init__(self, **arguments: Any) -> None:
-        super().__init__(**arguments)
-        self.observation_space = with_unsigned_mask(self.observation_space)
-
-    def reset(self, *, seed: int | None = None, options: dict[str, Any] | None = None) -> Any:
-        observation, info = super().reset(seed=seed, options=options)
-        return _unsigned(observation), info
-
-    def step(self, action: Any) -> Any:
-        observation, *outcome = super().step(action)
-        return _unsigned(observation), *outcome
-
-
 def _unsigned(observation: Any) -> Any:
+    """With its mask as uint8, since TorchRL reads no int8 space."""
     if not isinstance(observation, dict):
         return observation
     return {**observation, "action_mask": observation["action_mask"].view(np.uint8)}
@@ -67,7 +52,9 @@ def make_env(
     Raises:
         HotDogError: If an argument is not valid, or an opponent cannot be loaded.
     """
-    return (_UnsignedMaskEnv if unsigned_mask else HotDogEnv)(rules=rules, **arguments)
+    env = HotDogEnv(rules=rules, **arguments)
+    space = with_unsigned_mask(env.observation_space)
+    return TransformObservation(env, _unsigned, space) if unsigned_mask else env
 
 
 # Gymnasium looks here for the render modes, to offer such others as "rgb_array_list".
@@ -106,23 +93,12 @@ def default_expert(match: Match) -> str:
 
 
 def reference_scores(match: Match, expert: AgentLike, progress: Progress) -> dict[str, Any]:
-    """Minari's metadata for normalising: the mean returns of `random` and of an expert.
-
-    Raises:
-        HotDogError: The expert or an opponent cannot be loaded, or fails.
-    """
+    """Minari's metadata for normalising: the mean returns of `random` and of an expert."""
 
     def mean_return(learner: AgentLike) -> float:
-        agents = [learner, *match.agents[1:]]
-        result = bench(
-            agents,
-            match.rules,
-            len(agents),
-            games=REFERENCE_GAMES,
-            fixed_seats=True,
-            progress=progress,
-        )
-        return expected_return([each.win_rate for each in result.agents], seat=0)
+        seated = Match([learner, *match.agents[1:]], match.rules)
+        result = seated.bench(games=REFERENCE_GAMES, fixed_seats=True, progress=progress)
+        return float(expected_return([each.win_rate for each in result.agents], seat=0))
 
     return {
         "ref_min_score": mean_return("random"),

@@ -1,11 +1,13 @@
 """Choosing a record's games, and cutting them into episodes."""
 
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from minari.data_collector import EpisodeBuffer
 
+from hotdog_agents.arena.results import BenchResult
+from hotdog_agents.benchmark import bench
 from hotdog_env import HotDogError
 from hotdog_env.game.actions import DRAW
 from hotdog_env.game.rules import Rules, expected_return, label
@@ -30,6 +32,10 @@ class Match(NamedTuple):
         """What a record calls each agent."""
         return [name_of(agent) for agent in self.agents]
 
+    def bench(self, **options: Any) -> BenchResult:
+        """Play it, with these keywords of `bench`."""
+        return bench(self.agents, self.rules, len(self.agents), **options)
+
     def holds(self, game: GameRecord) -> bool:
         """Whether these agents played the game, in any order of the seats, by these rules."""
         return game.rules == self.rules and sorted(game.seats) == sorted(self.names)
@@ -40,11 +46,7 @@ class Match(NamedTuple):
 
 
 def match_in(record: StrPath, agents: Sequence[AgentLike] | None, rules: Rules | None) -> Match:
-    """Find the one match of a record that fits the agents and the rules, as far as they are given.
-
-    Raises:
-        HotDogError: The record is damaged, or has no such match, or several.
-    """
+    """The one match of a record that fits the agents and the rules, as far as they are given."""
     recorded: dict[object, Match] = {}
     for game in read_records(record):
         person_first = sorted(game.seats, key=lambda name: name != YOU)
@@ -76,21 +78,13 @@ NO_DEAL = -1
 
 
 class Episode(NamedTuple):
-    """One seat's decisions in one game.
-
-    Attributes:
-        game: The game.
-        seat: The seat.
-        observations: (decisions + 1, features), as agents are shown them. The last is the end.
-        masks: (decisions + 1, 5).
-        actions: (decisions,).
-    """
+    """One seat's decisions in one game."""
 
     game: GameRecord
     seat: int
-    observations: Array
-    masks: Array
-    actions: Array
+    observations: Array  # (decisions + 1, features), as agents are shown them; the last is the end
+    masks: Array  # (decisions + 1, 5)
+    actions: Array  # (decisions,)
 
 
 def episodes_of(game: GameRecord, learner: str) -> Iterator[Episode]:
@@ -100,24 +94,17 @@ def episodes_of(game: GameRecord, learner: str) -> Iterator[Episode]:
     for seat, name in enumerate(game.seats):
         asked = arrays["masks"][:, seat, DRAW:].any(axis=1)  # an idle seat may only pass, with STOP
         if name == learner and asked.any():
-            yield Episode(
-                game,
-                seat,
-                observations=np.vstack(
-                    [arrays["observations"][asked, seat], final_observations[seat]]
-                ),
-                masks=np.vstack([arrays["masks"][asked, seat], final_masks[seat]]),
-                actions=arrays["actions"][asked, seat],
+            observations = np.vstack(
+                [arrays["observations"][asked, seat], final_observations[seat]]
             )
+            masks = np.vstack([arrays["masks"][asked, seat], final_masks[seat]])
+            yield Episode(game, seat, observations, masks, arrays["actions"][asked, seat])
 
 
 def as_buffer(episode: Episode, labels: dict[str, Array], flat: bool) -> EpisodeBuffer:
     """An episode as Minari stores it. Like the observations, each info has a row for the end too.
 
-    Args:
-        episode: The episode.
-        labels: More infos, each (decisions, 5).
-        flat: Whether an observation is the vector alone, with the mask among the infos.
+    `labels` are more infos, each (decisions, 5). If `flat`, the mask is among the infos too.
     """
     game = episode.game
     decisions = len(episode.actions)

@@ -6,14 +6,10 @@ import numpy as np
 
 from hotdog_agents.datasets.episodes import Episode, Match
 from hotdog_agents.policies.loading import load_agent
-from hotdog_agents.solver.model.positions import Positions
 from hotdog_agents.solver.model.size import two_player_rules
-from hotdog_agents.solver.model.transitions import NUM_MOVES
-from hotdog_agents.solver.model.value_function import ValueFunction
-from hotdog_agents.solver.open.values import OpenValueFunction
 from hotdog_agents.solver.solution import load_value_function
 from hotdog_env import HotDogError
-from hotdog_env.game.actions import NUM_ACTIONS, TAKE_DIE_0
+from hotdog_env.game.rules import expected_return
 from hotdog_env.rollout.asking import distribution_fault
 from hotdog_env.rollout.policy import has_memory
 from hotdog_env.support.common import Array, Progress
@@ -36,11 +32,7 @@ def labels_of(episodes: list[Episode], labellers: dict[str, Labeller]) -> list[d
 
 
 def learners_probabilities(match: Match) -> Labeller:
-    """Asks the learner again how likely each action was.
-
-    Raises:
-        HotDogError: It cannot be loaded, or has memory.
-    """
+    """Asks the learner again how likely each action was. It must have no memory."""
     name = match.names[0]
     try:
         policy = load_agent(match.agents[0], match.rules, len(match.agents))
@@ -64,37 +56,14 @@ def learners_probabilities(match: Match) -> Labeller:
 
 
 def true_action_values(match: Match, progress: Progress) -> Labeller:
-    """Gives the return that follows each action, if both play perfectly; NaN where it is masked.
-
-    Raises:
-        HotDogError: The solver does not apply.
-    """
+    """Gives the return that follows each action, if both play perfectly; NaN where it is masked."""
     rules = two_player_rules(match.rules, len(match.agents), "action_values=True")
     value_function = load_value_function(rules, progress)
 
     def labeller(observations: Array, masks: Array, actions: Array) -> Array:
         distinct, places = np.unique(observations, axis=0, return_inverse=True)
-        positions = value_function.read(distinct)
-        picking = positions.picking
-        chances = np.full((len(distinct), NUM_ACTIONS), np.nan)
-        chances[picking, TAKE_DIE_0:] = value_function.pick_values(positions.select(picking))
-        chances[~picking, :NUM_MOVES] = _chances_in_round(
-            value_function, positions.select(~picking)
-        )
-        returns: Array = 2 * chances[places] - 1
+        chances = value_function.action_values(value_function.read(distinct))[places]
+        returns: Array = expected_return([chances, 1 - chances], seat=0)
         return returns
 
     return labeller
-
-
-def _chances_in_round(value_function: ValueFunction, positions: Positions) -> Array:
-    """(n, 3): `ValueFunction.chances_in_round`, for a batch."""
-    count = len(positions.roll)
-    if count and isinstance(value_function, OpenValueFunction):
-        queries = value_function.queries(positions)
-        rivals = value_function.rounds.strategies(queries, ~positions.rolling)[:, None, :]
-        by_both_moves = value_function.move_values(positions)
-        chances: Array = np.where(rivals > 0, rivals * by_both_moves, 0).sum(axis=2)
-        return chances
-    one_by_one = (positions.select(np.array([row])) for row in range(count))
-    return np.reshape([*map(value_function.chances_in_round, one_by_one)], (count, NUM_MOVES))

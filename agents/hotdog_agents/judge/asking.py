@@ -32,13 +32,7 @@ _ONE_AT_A_TIME = threading.RLock()
 
 
 class Asker:
-    """Asks one agent about tables of one game. Several threads may use it at once.
-
-    Attributes:
-        agent: Who is asked.
-        name: What an error calls it.
-        layout: What it is shown.
-    """
+    """Asks one agent about tables of one game. Several threads may use it at once."""
 
     def __init__(self, agent: Policy, name: str, layout: Layout) -> None:
         self.agent = agent

@@ -63,20 +63,10 @@ class Findings:
 def last_findings(
     method: Iterator[Findings], trivial: Findings, budget: Budget
 ) -> tuple[Findings, bool]:
-    """Run a method until it ends, or is stopped. Time does not stop it before its first findings.
+    """A method's last findings, narrowed by the trivial ones; and whether Ctrl-C stopped it.
 
-    Args:
-        method: Yields its findings.
-        trivial: What is known without it.
-        budget: The one that the method reports to.
-
-    Returns:
-        The last findings, narrowed by the trivial ones; and whether Ctrl-C stopped the method.
-
-    Raises:
-        KeyboardInterrupt: If that came before any findings.
-        OutOfCallsError: Likewise, if an agent's calls ran out.
-        HotDogError: If the bounds cross, so that one of them is wrong.
+    Time does not stop it before its first findings. If Ctrl-C comes before them, or an agent's
+    calls run out, that is raised.
     """
     findings = trivial
     interrupted = False

@@ -56,11 +56,7 @@ def seat_agents(
     allow_other_rules: bool = False,
     trust_code: bool = False,
 ) -> Seating:
-    """Load one agent for all the seats, or a list of one for each.
-
-    Raises:
-        HotDogError: If an agent cannot be loaded, or a list has the wrong length.
-    """
+    """Load one agent for all the seats, or a list of one for each."""
     if isinstance(agents, list | tuple):
         named = list(agents)
         fits = MIN_PLAYERS <= len(named) <= MAX_PLAYERS and num_players in (None, len(named))
@@ -82,11 +78,8 @@ def choose_method(method: str, seating: Seating, seconds: float = math.inf) -> s
     """Any of `METHODS` but `auto`, which takes the strongest that applies.
 
     The choice goes by the game's size and not by the clock, so it is the same on every machine.
-
-    Args:
-        method: What was asked for. Without refill, `proven` is `exact`.
-        seating: Who is to be judged.
-        seconds: With more than two players, `auto` takes `exact` only if it is forecast to fit.
+    With more than two players, `auto` takes `exact` only if that is forecast to fit in `seconds`.
+    Without refill, `proven` is `exact`.
 
     Raises:
         HotDogError: If the method that was asked for does not apply.
@@ -127,17 +120,7 @@ def choose_method(method: str, seating: Seating, seconds: float = math.inf) -> s
 
 
 def check_judgeable(policy: AnyPolicy, name: str, rules: Rules, players: int) -> None:
-    """Make sure that the best response to a policy can be computed, or bounded from both sides.
-
-    Args:
-        policy: The agent.
-        name: What an error calls it.
-        rules: The game.
-        players: The number of seats.
-
-    Raises:
-        HotDogError: If the judge does not cover the game, or the agent has memory.
-    """
+    """Refuse a game that only `learned` covers, and a policy with memory."""
     try:
         _check_game(rules, players)
     except HotDogError as error:

@@ -92,11 +92,7 @@ class _Sums(NamedTuple):
 class Survey:
     """A pass over the race: how often each decision is met, and what it costs.
 
-    Args:
-        profile: Who plays.
-        games: Its games.
-        values: Its race, solved with the responses. Without that, nothing has a cost.
-        progress: Told how the pass goes.
+    `values` are the profile's, solved with the responses. Without them, nothing has a cost.
     """
 
     def __init__(

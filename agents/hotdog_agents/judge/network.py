@@ -22,10 +22,10 @@ from hotdog_env.engine.jit import kernel
 from hotdog_env.game.actions import DRAW, STOP
 from hotdog_env.observation.layout import Layout
 from hotdog_env.support.common import Array
+from hotdog_env.support.memory import aligned_empty
 
 BLOCK_ROWS = 64  # OpenBLAS multiplies matrices this small without copying them, at twice the speed
 CHUNK_ROWS = 16 * BLOCK_ROWS  # few enough to stay in the processor's cache from layer to layer
-CACHE_LINE = 64  # bytes
 
 
 def can_be_factored(agent: object, layout: Layout) -> TypeGuard[Network]:
@@ -102,10 +102,8 @@ def _is_entrywise(weights: Array) -> bool:
 
 
 def _aligned(array: Array) -> Array:
-    """A copy that starts on a cache line, which makes the products a fifth faster."""
-    room = np.empty(array.nbytes + CACHE_LINE, np.uint8)
-    start = -room.ctypes.data % CACHE_LINE
-    copy = room[start : start + array.nbytes].view(array.dtype).reshape(array.shape)
+    """A float32 copy that starts on a cache line, which makes the products a fifth faster."""
+    copy = aligned_empty(array.size).reshape(array.shape)
     copy[...] = array
     return copy
 

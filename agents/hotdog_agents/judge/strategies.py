@@ -42,10 +42,13 @@ class Rounds(NamedTuple):
 def strategy_of(
     agent: AnyPolicy, name: str, game: Layout, least_reach: float = NEGLIGIBLE_REACH
 ) -> Strategy:
-    """An agent without memory, or a `Mixture` of such agents under hidden coins, as a strategy."""
-    return (
-        agent if isinstance(agent, TablePolicy) else AskedStrategy(agent, name, game, least_reach)
-    )
+    """An agent without memory, or a `Mixture` of such agents under hidden coins, as a strategy.
+
+    It is asked only where it comes more often than `least_reach`. An error calls it `name`.
+    """
+    if isinstance(agent, TablePolicy):
+        return agent
+    return AskedStrategy(agent, name, game, least_reach)
 
 
 class Decisions:
@@ -93,11 +96,7 @@ class Decisions:
 class AskedStrategy:
     """A `Strategy` that asks an agent. Several threads may use it at once.
 
-    Args:
-        agent: It has no memory, or is a `Mixture` of such agents under hidden coins.
-        name: What an error calls it.
-        game: What it plays.
-        least_reach: It is asked only where it comes more often than this.
+    The arguments are those of `strategy_of`.
     """
 
     def __init__(

@@ -23,11 +23,13 @@ from hotdog_agents.solver.exact.values import RaceValues, check_within_limit, fo
 from hotdog_agents.solver.model.race_pass import pass_through
 from hotdog_agents.solver.model.size import MAX_BYTES, GameSize
 from hotdog_env.engine.jit import kernel
+from hotdog_env.engine.rules import allows
 from hotdog_env.engine.state import NO_SEAT
 from hotdog_env.game.actions import DRAW, NUM_ACTIONS, STOP, TAKE_DIE_0, TAKE_DIE_1
 from hotdog_env.game.rules import Rules, RulesLike, label
 from hotdog_env.observation.layout import Layout
 from hotdog_env.observation.reader import ObservationReader
+from hotdog_env.rollout.asking import FAULTS, SOUND, fault_in
 from hotdog_env.rollout.policy import AgentLike, name_of
 from hotdog_env.support.common import Array, Progress, silent
 from hotdog_env.support.errors import HotDogError, brief
@@ -35,16 +37,7 @@ from hotdog_env.support.memory import check_fits
 
 MAX_ROWS = 40_000_000  # evaluating so many takes about 5 GB, the policy included
 SUM_TOLERANCE = 1e-4  # room for rows that were added up in float32
-MASKED_TOLERANCE = 1e-6
 OBSERVED_AT_ONCE = 2**16  # rows; it bounds the engine's tables, which are larger than observations
-_ROW_FAULTS = (
-    "NaN or infinity",
-    "a negative probability",
-    "weight on a masked move",
-    "probabilities that do not add up to 1",
-)
-_NOT_FINITE, _NEGATIVE, _ON_MASKED, _BAD_SUM = range(len(_ROW_FAULTS))
-_NO_ROW = -1
 
 
 @dataclasses.dataclass(frozen=True, eq=False)
@@ -284,13 +277,12 @@ class TabularGame:
             raise HotDogError(f"{wanted}, not {probabilities.shape}")
 
         table = np.zeros(self._table_shape)
-        row, fault = _fill_table(
-            probabilities, self._round_masks, table.reshape(-1, table.shape[-1])
-        )
-        if row != _NO_ROW:
+        legal = self._round_masks @ 2 ** np.arange(NUM_ACTIONS)
+        row, fault = _fill_table(probabilities, legal, table.reshape(-1, table.shape[-1]))
+        if fault != SOUND:
             mask = self._round_masks[row % len(self._round_masks)]
             raise HotDogError(
-                f"{name} has {_ROW_FAULTS[fault]} in row {row}: {probabilities[row].tolist()}, "
+                f"{name} has {FAULTS[fault]} in row {row}: {probabilities[row].tolist()}, "
                 f"where the mask is {mask.tolist()}"
             )
         return table
@@ -361,24 +353,19 @@ def _fill_rows(
 
 
 @kernel
-def _fill_table(policy: Array, masks: Array, table: Array) -> tuple[int, int]:
-    """Fill in a (rounds, decisions) table. Returns the first row that is faulty, and its fault."""
+def _fill_table(policy: Array, legal: Array, table: Array) -> tuple[int, int]:
+    """Fill in a (rounds, decisions) table. Returns the first row that is faulty, and its fault.
+
+    `legal` has the bits of the legal moves, for each row of a round.
+    """
     for index in range(len(table)):
-        for decision in range(len(masks)):
-            row = index * len(masks) + decision
-            total = legal = lowest = 0.0
-            for action in range(NUM_ACTIONS):
-                total += policy[row, action]
-                legal += policy[row, action] * masks[decision, action]
-                lowest = min(lowest, policy[row, action])
-            if not np.isfinite(total):
-                return row, _NOT_FINITE
-            if lowest < 0:
-                return row, _NEGATIVE
-            if total - legal > MASKED_TOLERANCE:
-                return row, _ON_MASKED
-            if abs(total - 1) > SUM_TOLERANCE:
-                return row, _BAD_SUM
-            move = TAKE_DIE_1 if masks[decision, TAKE_DIE_1] else STOP
-            table[index, decision + 1] = policy[row, move] * masks[decision, move] / legal
-    return _NO_ROW, 0
+        for decision in range(len(legal)):
+            row = index * len(legal) + decision
+            fault = fault_in(policy[row], legal[decision], SUM_TOLERANCE)
+            if fault != SOUND:
+                return row, fault
+            is_pick = allows(legal[decision], TAKE_DIE_1)
+            move, other = (TAKE_DIE_1, TAKE_DIE_0) if is_pick else (STOP, DRAW)
+            chance = policy[row, move] * allows(legal[decision], move)
+            table[index, decision + 1] = chance / (chance + policy[row, other])
+    return 0, SOUND

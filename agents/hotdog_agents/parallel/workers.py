@@ -18,7 +18,7 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import BrokenExecutor, Future, ThreadPoolExecutor
 from multiprocessing.managers import SyncManager
 from types import ModuleType
-from typing import Any
+from typing import Any, TypeVar
 
 import cloudpickle
 from threadpoolctl import threadpool_limits
@@ -30,6 +30,7 @@ JOBS_PER_WORKER = 2  # one under way and one waiting, so that no worker stands i
 MAX_RETRIES = 5  # on Ray, of a job whose worker has died
 _STDOUT, _STDERR = 1, 2  # file descriptors
 
+Result = TypeVar("Result")
 Work = Callable[[Any], Any]  # from a job to its result
 
 
@@ -120,15 +121,17 @@ def shared_queues(ray: bool) -> Iterator[Callable[[], Any]]:
         yield manager.Queue
 
 
+def do_now(task: Callable[..., Result], *arguments: Any) -> Future[Result]:
+    """An executor's `submit`, for a task that this thread does at once."""
+    finished: Future[Result] = Future()
+    finished.set_result(task(*arguments))
+    return finished
+
+
 @contextlib.contextmanager
 def _in_turn(work: Work) -> Iterator[Workers]:
-    def submit(job: Any) -> Future[Any]:
-        finished: Future[Any] = Future()
-        finished.set_result(work(job))
-        return finished
-
     with threadpool_limits(1, "blas"):
-        yield Workers(submit, 0)
+        yield Workers(functools.partial(do_now, work), 0)
 
 
 @contextlib.contextmanager

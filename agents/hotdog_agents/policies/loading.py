@@ -163,11 +163,8 @@ def game_of(
 ) -> tuple[Rules, int]:
     """The rules and the number of players: as given, or as the agents were made, or the default.
 
-    Args:
-        agents: Policies and files may know their game. Loading none, this passes over the others.
-        rules: If None, the agents' own, or else `standard`.
-        num_players: If None, the agents' own, or else 2.
-        allow_other_rules: The agents are to try other rules, so their own are not taken.
+    Policies and files may know their game, and none is loaded here. With `allow_other_rules` their
+    rules are not taken. The default is two players under `standard`.
 
     Raises:
         HotDogError: Something is left to the agents, and they disagree.
@@ -273,16 +270,9 @@ def _import_path(agent: object) -> re.Match[str] | None:
 
 
 def file_hash(agent: AgentLike, rules: Rules, players: int) -> str | None:
-    """Identify a loaded agent by the file that it came from.
+    """The SHA-256 of the file that an agent of this game came from, if any, in hexadecimal.
 
-    Args:
-        agent: The agent, as it was named.
-        rules: The rules that it was loaded for, which decide the file of `trained`.
-        players: The number of seats, likewise.
-
-    Returns:
-        The SHA-256 of its weights' file, else of the file that its argument names, else of its
-        module; in hexadecimal. None if it has none of them.
+    That is its weights' file, or else the file that its argument names, or else its module.
     """
     path = _weights_file(agent, rules, players)
     if path is None and (argument := argument_of(agent)):

@@ -14,6 +14,7 @@ import numpy as np
 from hotdog_agents.policies.identity import digest, identity_of
 from hotdog_agents.policies.loading import load_agent
 from hotdog_agents.policies.text.policy import TextPolicy, Usage
+from hotdog_env.engine.state import PICKING
 from hotdog_env.game.actions import DRAW, REFILL
 from hotdog_env.game.rules import MAX_PLAYERS, Rules, RulesLike, check_players
 from hotdog_env.observation.layout import Layout
@@ -111,13 +112,12 @@ class Mixture:
     ) -> Array:
         """(n, members): how likely each member is to be the one that plays this round."""
         seen = self._reader.read(observations)
-        hand = seen.hands[:, 0]
-        one_coin = hand.sum(axis=1) == 1
-        points_on_table = hand @ self.layout.games["value"][0, : hand.shape[1]]
-        refilled = one_coin & (seen.scores[:, 0] >> seen.doubled[:, 0] > points_on_table)
-
+        own = seen["players"][:, 0]
+        one_coin = own["hand"].sum(axis=1) == 1
+        points_on_table = own["hand"] @ self.layout.games["value"][0].astype(np.int64)
+        refilled = one_coin & (own["points"] > points_on_table)
         weights = self._after[tables, seats, np.where(refilled, REFILL, DRAW)]
-        anew = starts | seen.picking | (one_coin & ~refilled) | ~weights.any(axis=1)
+        anew = starts | (seen["phase"] == PICKING) | (one_coin & ~refilled) | ~weights.any(axis=1)
         weights[anew] = self.weights
         normalised: Array = weights / weights.sum(axis=1, keepdims=True)
         return normalised

@@ -20,17 +20,6 @@ class Optimal:
         return digest(self.name, self._value_function.values)
 
     def probabilities(self, observations: Array, masks: Array) -> Array:
-        """How often perfect play takes each action.
-
-        Args:
-            observations: (n, features), of two players under the value function's rules.
-            masks: (n, 5). Only their shape is used, since an observation shows what is legal.
-
-        Returns:
-            (n, 5) float64: a distribution over each row's legal actions.
-
-        Raises:
-            HotDogError: If either array has another shape.
-        """
+        """(n, features), (n, 5) -> (n, 5): how often perfect play takes each action."""
         observations, _ = self._value_function.reader.check(observations, masks)
         return self._value_function.policy(self._value_function.read(observations))

@@ -126,11 +126,7 @@ def save_table(policy: TablePolicy, path: StrPath, kind: Kind) -> None:
 
 
 def load_table(path: StrPath, name: str, game: Layout) -> TablePolicy:
-    """Read what `save_table` wrote for this game.
-
-    Raises:
-        HotDogError: If the file is damaged, or is of a later format.
-    """
+    """Read what `save_table` wrote for this game, unless it is damaged or of a later format."""
     metadata = metadata_of(path)
     version = metadata.get("format_version")
     if version not in _TENSORS:

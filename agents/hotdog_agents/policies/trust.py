@@ -43,11 +43,7 @@ def trust_class(name: str, kind: Any) -> None:
 
 
 def trusted_class(name: str, path: object, trust_code: bool = False) -> Any:
-    """The class of this name, which the file or folder at `path` asks for.
-
-    Raises:
-        HotDogError: The user has neither named it nor trusted code, or it cannot be imported.
-    """
+    """The class that the file at `path` asks for, if the user has named it or trusts its code."""
     if name in _named_classes:
         return _named_classes[name]
     if not trust_code:
@@ -80,15 +76,7 @@ def class_name(kind: type) -> str:
 
 
 def import_object(path: str, what: str) -> Any:
-    """Import `package.module:name`. The current folder is searched too.
-
-    Args:
-        path: The module, and the name in it.
-        what: Its kind, for an error, such as "the agent".
-
-    Raises:
-        HotDogError: It cannot be imported.
-    """
+    """Import `package.module:name`, from the current folder too. An error calls it `what`."""
     parts = IMPORT_PATH.fullmatch(path)
     if parts is None or parts["argument"]:
         raise HotDogError(f"{what} {path!r} is not of the form package.module:name")

@@ -14,12 +14,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hotdog_agents.solver.hidden.cfr import ROLLER
 from hotdog_agents.solver.hidden.information_sets import STILL_DRAWING
 from hotdog_agents.solver.hidden.rounds import HiddenRounds
 from hotdog_agents.solver.hidden.values import HiddenValueFunction
 from hotdog_agents.solver.model.race import Spaces
 from hotdog_agents.solver.model.size import GameSize
+from hotdog_agents.solver.model.transitions import ROLLER
 from hotdog_agents.solver.open.layers import Layers, unroll
 from hotdog_agents.solver.open.values import OpenValueFunction
 from hotdog_env.engine.state import face_of
@@ -35,12 +35,7 @@ BLUFF_MARGIN = 0.2  # by which a bluff stops more often than some better score d
 def stop_chances(
     value_function: OpenValueFunction, spaces: Spaces, rival_stopped: bool
 ) -> tuple[Array, Array, Array]:
-    """How often the roller stops under perfect play.
-
-    Args:
-        value_function: The game's.
-        spaces: The roller's space and the other's.
-        rival_stopped: Whether the other has stopped, or is still drawing.
+    """How often the roller stops under perfect play, with the dogs on these spaces.
 
     Returns:
         The edges of the cells of score, those of the cells of lead, and the chance of stopping by
@@ -148,9 +143,8 @@ def _chart(value_function: HiddenValueFunction, spaces: Spaces, roll: int) -> St
         """The reach of each cell, and the share of it that stops."""
         weights = own_reach * shown * sets.graph.may_stop
         total = np.histogram2d(scores, sets.coins, edges, weights=weights)[0]
-        stops = np.histogram2d(scores, sets.coins, edges, weights=weights * strategies[0, ROLLER])[
-            0
-        ]
+        weights = weights * strategies[0, ROLLER]
+        stops = np.histogram2d(scores, sets.coins, edges, weights=weights)[0]
         return total, stops / np.where(total > LEAST_REACH, total, np.nan)
 
     reach, against_drawing = tabulate(sets.view[:, 0] == STILL_DRAWING)

@@ -4,16 +4,14 @@ import dataclasses
 
 import numpy as np
 
-from hotdog_agents.solver.model.positions import Positions
 from hotdog_agents.solver.model.size import check_round_limit, two_player_rules
-from hotdog_agents.solver.model.transitions import NUM_MOVES, OWN
 from hotdog_agents.solver.model.value_function import ValueFunction
 from hotdog_agents.solver.solution import load_value_function
 from hotdog_env import HotDogError
-from hotdog_env.game.actions import NUM_ACTIONS, STOP, TAKE_DIE_0, Action
+from hotdog_env.engine.state import DRAWING
+from hotdog_env.game.actions import NUM_ACTIONS, Action
 from hotdog_env.game.rules import Rules, RulesLike
 from hotdog_env.rollout.policy import one_hot
-from hotdog_env.support.common import Array
 
 # With hidden coins, after a move that the rival should never make, the equilibrium's answer is
 # there to deter that move, and need not be the best against a slip. Where it falls short of the
@@ -74,7 +72,9 @@ def explain_position(value_function: ValueFunction, observation: object) -> Expl
     vector = observation.get("observation") if isinstance(observation, dict) else observation
     observations, _ = value_function.reader.check([vector], np.zeros((1, NUM_ACTIONS)))
     position = value_function.read(observations)
-    chances = _action_values(value_function, position)
+    if not position.picking[0] and DRAWING not in position.status:
+        raise HotDogError("there is nothing to explain: the observation is of a finished game")
+    chances = value_function.action_values(position)[0]
     is_certain = np.abs(chances - chances.round()) < CERTAIN_WITHIN
     chances[is_certain] = chances[is_certain].round()
     mix = advice = value_function.policy(position)[0]
@@ -88,17 +88,3 @@ def explain_position(value_function: ValueFunction, observation: object) -> Expl
         exact=value_function.exact,
         advice={action: float(advice[action]) for action in legal},
     )
-
-
-def _action_values(value_function: ValueFunction, position: Positions) -> Array:
-    """(5,): the observer's chance to win after each action, for a batch of one; NaN if illegal."""
-    values = np.full(NUM_ACTIONS, np.nan)
-    if position.first[0] == OWN:
-        values[TAKE_DIE_0:] = value_function.pick_values(position)[0]
-    elif position.picking[0]:
-        values[STOP] = value_function.pick_values(position).min()  # the rival picks
-    elif position.sides.max() >= value_function.sides.first_hand:
-        values[:NUM_MOVES] = value_function.chances_in_round(position)
-    else:
-        raise HotDogError("there is nothing to explain: the observation is of a finished game")
-    return values

@@ -2,7 +2,7 @@
 
 import contextlib
 import dataclasses
-import threading
+import functools
 from typing import Literal, overload
 
 import numpy as np
@@ -25,15 +25,14 @@ from hotdog_agents.solver.open.solver import GameSolver
 from hotdog_agents.solver.open.values import OpenValueFunction
 from hotdog_agents.solver.storage import (
     SHIPPED,
-    cache_bounds,
     cache_folder,
-    cache_unfinished,
+    checkpoints,
     read_bounds,
-    read_unfinished,
     tightest_stored_bounds,
+    write_bounds,
 )
-from hotdog_env.game.rules import Rules, RulesLike, check_players, without_round_limit
-from hotdog_env.support.common import Array, Progress, silent
+from hotdog_env.game.rules import Rules, RulesLike, as_dict, check_players, without_round_limit
+from hotdog_env.support.common import Progress, silent
 from hotdog_env.support.errors import HotDogError, brief, real_number, whole_number
 
 SOLVE_GAP = 0.01
@@ -42,10 +41,6 @@ SOLVE_MINUTES = 1.0
 
 
 MAX_REMEMBERED = 8  # value functions: enough for the presets and two sets of custom rules
-# The value functions last asked for, the most recent last. Each has rounds solved that would
-# otherwise be solved again. This only saves time: nothing depends on what is in it.
-_remembered: dict[Rules, ValueFunction] = {}
-_remembered_lock = threading.Lock()
 
 
 @dataclasses.dataclass(frozen=True, eq=False)
@@ -205,20 +200,18 @@ def find_bounds(size: GameSize, at: Spaces, gap: float, budget: Budget, cache: b
     if bounds is not None and bounds.gap(at) <= gap:
         return bounds
 
-    solver = (HiddenSolver if rules.hidden else GameSolver)(size, budget.progress)
+    solver = (HiddenSolver if rules.hidden else GameSolver)(size, budget)
     if bounds is None:
-        bounds = (read_unfinished(rules) if cache else None) or ValueBounds.trivial(rules.kennel)
-        try:
-            solver.first_sweep(bounds)
-        except BaseException:
-            if cache:
-                cache_unfinished(rules, bounds)
-            raise
+        bounds = ValueBounds.trivial(rules.kennel)
+        work = ["first sweep", as_dict(rules)] if cache else None
+        with checkpoints(work, bounds._asdict(), budget.progress) as progress:
+            solver.first_sweep(bounds, progress)
     try:
-        solver.narrow(bounds, at, gap, budget)
+        solver.narrow(bounds, at, gap)
     finally:
         if cache:
-            cache_bounds(rules, bounds)
+            with contextlib.suppress(HotDogError):  # without a cache, the next call solves again
+                write_bounds(cache_folder(), rules, bounds)
     return bounds
 
 
@@ -232,29 +225,29 @@ def _checked_spaces(at: object, rules: Rules) -> Spaces:
 def load_value_function(
     rules: Rules, progress: Progress = silent, minutes: float = SOLVE_MINUTES
 ) -> ValueFunction:
-    """The value function of a two-player game, from stored values, or else by solving it.
+    """The value function of a two-player game: from stored values, or by solving it in `minutes`.
 
-    Args:
-        rules: The game. Its limit on rounds is ignored.
-        progress: Told how solving goes, if there is any to do.
-        minutes: How long solving may go on narrowing its bounds.
+    Shipped values come first, so that a preset plays alike on every machine.
 
     Raises:
         HotDogError: If the rules are too large to solve, or have hidden coins and refill.
     """
     rules = without_round_limit(rules)
-    found = _remembered.get(rules)
-    if found is None:
-        GameSize.of(rules).check_solvable()
+    found = _remembered(rules)
+    if not found:
+        size = GameSize.of(rules)
+        size.check_solvable()
+        bounds = read_bounds(SHIPPED, rules) or tightest_stored_bounds(rules)
+        bounds = bounds or find_bounds(size, (0, 0), SOLVE_GAP, Budget(minutes, progress), True)
         kind = HiddenValueFunction if rules.hidden else OpenValueFunction
-        found = kind(rules, _values_to_play_by(rules, progress, minutes))
-    with _remembered_lock:
-        found = _remembered.pop(rules, found)  # another thread may have been quicker
-        _remembered[rules] = found
-        if len(_remembered) > MAX_REMEMBERED:
-            oldest = next(iter(_remembered))
-            del _remembered[oldest]
-    return found
+        found.append(kind(rules, bounds.middle()))
+    return found[0]
+
+
+@functools.lru_cache(MAX_REMEMBERED)
+def _remembered(rules: Rules) -> list[ValueFunction]:
+    """A place for the rules' value function, which keeps the rounds that it has solved."""
+    return []
 
 
 def load_equilibrium(rules: Rules, num_players: int, progress: Progress = silent) -> Equilibrium:
@@ -265,12 +258,3 @@ def load_equilibrium(rules: Rules, num_players: int, progress: Progress = silent
     return shipped or equilibrium_of(
         rules, num_players, 1, Budget(SOLVE_MINUTES, progress), cache=True
     )
-
-
-def _values_to_play_by(rules: Rules, progress: Progress, minutes: float) -> Array:
-    """The shipped values where there are any, so that a preset plays alike on every machine."""
-    bounds = read_bounds(SHIPPED, rules) or tightest_stored_bounds(rules)
-    if bounds is None:
-        budget = Budget(minutes, progress)
-        bounds = find_bounds(GameSize.of(rules), (0, 0), SOLVE_GAP, budget, cache=True)
-    return bounds.middle()

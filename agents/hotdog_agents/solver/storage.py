@@ -1,12 +1,8 @@
 """Solutions on disk: those that the package ships, and those in the user's cache folder.
 
-A solution is a small safetensors file with a checksum. It holds the two tables of bounds, or an
-equilibrium's strategy. Its name is a hash of the rules. A file that is missing or damaged counts as
-no file, and the game is solved anew.
-
-A first sweep that was interrupted has no bounds yet for the start of the race. It is kept in a
-sub-folder of the cache, so that nothing takes it for a solution.
-"""
+A solution is a small safetensors file with a checksum. It holds the two tables of bounds, an
+equilibrium's strategy, or a network of values. Its name is a hash of the rules. A file that is
+missing or damaged counts as no file, and the game is solved anew."""
 
 import contextlib
 import hashlib
@@ -28,7 +24,6 @@ from hotdog_env.support.files import write_atomically
 
 SOLUTION_FORMAT = 1
 SHIPPED = Path(__file__).parent.parent / "data"
-UNFINISHED = "unfinished"
 SAVE_EVERY_SECONDS = 30  # for a process that is killed
 
 
@@ -41,11 +36,7 @@ def cache_folder() -> Path:
 
 
 def write_arrays(path: Path, key: bytes, arrays: Mapping[str, Array]) -> None:
-    """Store arrays atomically, with a checksum of them and of a key that says what they are.
-
-    Raises:
-        HotDogError: If the file cannot be written.
-    """
+    """Store arrays atomically, with a checksum of them and of a key that says what they are."""
     tensors = {**arrays, "checksum": _checksum(key, arrays)}
     write_atomically(path, safetensors.numpy.save(tensors, {"key": key.decode()}))
 
@@ -68,7 +59,7 @@ def checkpoints(
 
     Args:
         work: All that decides the result, as JSON can hold it. With None, nothing is kept.
-        arrays: What the pass fills in. The first says which parts of the others are done.
+        arrays: What the pass fills in. The first must show which parts of the others are done.
         progress: Where the pass's reports are to go.
         resume: Whether to load what an earlier run has left. Otherwise that is deleted.
 
@@ -80,7 +71,7 @@ def checkpoints(
         return
 
     key = json.dumps([versions(), work, [array.shape for array in arrays.values()]]).encode()
-    path = cache_folder() / UNFINISHED / f"{hashlib.sha256(key).hexdigest()[:32]}.safetensors"
+    path = cache_folder() / "unfinished" / f"{hashlib.sha256(key).hexdigest()[:32]}.safetensors"
     if resume and (stored := read_arrays(path, key)):
         for name, array in arrays.items():
             array[...] = stored[name]
@@ -111,10 +102,9 @@ def checkpoints(
         path.unlink()
 
 
-def solution_file(folder: Path, rules: Rules, num_players: int = 2) -> tuple[Path, bytes]:
-    """The path and the key under which a game's solution is stored."""
+def solution_file(folder: Path, rules: Rules, kind: str = "solution") -> tuple[Path, bytes]:
+    """The path and the key under which this kind of result is stored for these rules."""
     key = json.dumps([SOLUTION_FORMAT, as_dict(rules)], sort_keys=True).encode()
-    kind = "solution" if num_players == 2 else f"equilibrium-{num_players}"
     name = f"{kind}-v{SOLUTION_FORMAT}-{hashlib.sha256(key).hexdigest()[:16]}.safetensors"
     return folder / name, key
 
@@ -122,24 +112,6 @@ def solution_file(folder: Path, rules: Rules, num_players: int = 2) -> tuple[Pat
 def write_bounds(folder: Path, rules: Rules, bounds: ValueBounds) -> None:
     """`write_arrays` for the bounds of these rules."""
     write_arrays(*solution_file(folder, rules), bounds._asdict())
-
-
-def cache_bounds(rules: Rules, bounds: ValueBounds) -> None:
-    """Store the bounds in the cache folder if possible. If not, the next call solves again."""
-    with contextlib.suppress(HotDogError, OSError):
-        write_bounds(cache_folder(), rules, bounds)
-        solution_file(cache_folder() / UNFINISHED, rules)[0].unlink(missing_ok=True)
-
-
-def cache_unfinished(rules: Rules, bounds: ValueBounds) -> None:
-    """Store what an interrupted first sweep has found, if possible."""
-    with contextlib.suppress(HotDogError):
-        write_bounds(cache_folder() / UNFINISHED, rules, bounds)
-
-
-def read_unfinished(rules: Rules) -> ValueBounds | None:
-    """What `cache_unfinished` stored, if anything."""
-    return read_bounds(cache_folder() / UNFINISHED, rules)
 
 
 def read_bounds(folder: Path, rules: Rules) -> ValueBounds | None:

@@ -6,6 +6,7 @@ from importlib.metadata import version
 from hotdog_agents.console import Parser, add_trust_flag
 from hotdog_agents.policies.trust import no_class_named
 from hotdog_app.commands import bench, compare, exploit, play, replay, shared_flags, solve, train
+from hotdog_app.commands.shared_flags import add_flag
 
 COMMANDS = {
     "play": play,
@@ -20,17 +21,7 @@ LOADING_AGENTS = ("play", "train", "compare", "bench", "exploit")
 
 
 def run(argv: Sequence[str] | None) -> int | None:
-    """Run the command that the arguments name. Without one, print the help.
-
-    Args:
-        argv: The arguments; None for those of this process.
-
-    Returns:
-        The exit status, or None for success.
-
-    Raises:
-        HotDogError: The input is bad.
-    """
+    """Run the command that the arguments name, or print the help. Returns any exit status."""
     parser = _parser()
     flags = parser.parse_args(argv)
     if not hasattr(flags, "run"):
@@ -53,5 +44,12 @@ def _parser() -> Parser:
         if name in LOADING_AGENTS:
             add_trust_flag(subparser)
             shared_flags.add_models(subparser)
+        if module is not play:
+            add_flag(subparser, "--json", "print one JSON object, and no more")
+        if module not in (play, train):
+            about = (
+                "let an output replace any file, and not only an earlier output of the same kind"
+            )
+            add_flag(subparser, "--overwrite", about)
         subparser.set_defaults(run=module.run)
     return parser

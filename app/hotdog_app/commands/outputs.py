@@ -1,6 +1,5 @@
 """Where the commands' output goes: standard output for results alone, and files that are safe."""
 
-import argparse
 import contextlib
 import json
 import os
@@ -11,7 +10,7 @@ from typing import Any
 
 from hotdog_agents.console import ProgressBar, note
 from hotdog_agents.outputs import Kind, check_output, marked
-from hotdog_env.support.errors import HotDogError, one_of
+from hotdog_env.support.errors import HotDogError
 from hotdog_env.support.files import write_atomically
 
 PLOT_ENDINGS = (".png", ".svg", ".pdf")
@@ -38,19 +37,10 @@ def note_if_bounds_are_wide(lower: float, upper: float, gap: float, out_of_time:
 
 
 def plot_format(path: str | None) -> str:
-    """The format that the ending of `--plot` asks for, or "" if there is no plot."""
-    if path is None:
-        return ""
-    return one_of("the ending of --plot", Path(path).suffix.lower(), PLOT_ENDINGS)[1:]
-
-
-def add_overwrite(parser: argparse.ArgumentParser) -> None:
-    """Add `--overwrite`."""
-    parser.add_argument(
-        "--overwrite",
-        action="store_true",
-        help="let an output replace any file, and not only an earlier output of the same kind",
-    )
+    """The format that a figure's name asks for, or "" if there is no figure."""
+    if path is not None and Path(path).suffix.lower() not in PLOT_ENDINGS:
+        raise HotDogError(f"cannot draw {path}: a figure's name ends in .pdf, .svg or .png")
+    return Path(path or "").suffix.lower().removeprefix(".")
 
 
 class OutputFiles:
@@ -85,11 +75,7 @@ class OutputFiles:
     def afterwards(self, makers: Mapping[str | None, Callable[[], bytes | str]]) -> Iterator[None]:
         """Write files after a `with` block that prints the result. No failure costs another output.
 
-        Args:
-            makers: By path, what makes each file's contents.
-
-        Raises:
-            HotDogError: Naming each file that could not be written.
+        `makers` give the contents, by path. A `HotDogError` names each file that was not written.
         """
         try:
             yield

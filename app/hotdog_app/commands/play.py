@@ -6,13 +6,14 @@ import secrets
 import tempfile
 
 from hotdog_agents import bench
-from hotdog_agents.console import count, note
+from hotdog_agents.console import note
 from hotdog_agents.outputs import check_destination
-from hotdog_agents.policies.loading import load_agents
+from hotdog_agents.policies.loading import load_agent, load_agents
 from hotdog_agents.policies.networks.shipped import shipped_network
 from hotdog_agents.solver.model.size import has_value_function
 from hotdog_agents.solver.solution import load_value_function
 from hotdog_app.commands import outputs, shared_flags
+from hotdog_app.commands.shared_flags import add_flag, add_keywords
 from hotdog_app.play.coach import Coach, StandIn
 from hotdog_app.play.match import Match
 from hotdog_app.terminal.game import play_match
@@ -29,42 +30,28 @@ RANDOM_SEEDS = 10**9  # short enough to type, for playing the same deal again
 
 def add_flags(parser: argparse.ArgumentParser) -> None:
     """Add the flags of `hotdog play`."""
-    parser.add_argument(
-        "--against",
-        nargs="+",
-        metavar="AGENT",
-        help=f"one for each rival (default: the best shipped one): {shared_flags.AGENT_HELP}",
-    )
+    about = f"one for each rival (default: the best shipped one): {shared_flags.AGENT_HELP}"
+    add_flag(parser, "--against AGENT...", about)
+    add_keywords(parser, load_agent, "--allow-other-rules")
     shared_flags.add_game(
-        parser, seed_help="the same seed deals the same dice and coins (default: a new one)"
+        parser, "the same seed deals the same dice and coins (default: a new one)"
     )
-    parser.add_argument(
-        "--hints",
-        action="store_true",
-        help=(
-            "show each action's chance of winning, mark the best, and review the game; or, where "
-            "perfect play is not known, what a trained agent would do"
-        ),
+    about = (
+        "show each action's chance of winning, mark the best, and review the game; or, where "
+        "perfect play is not known, what a trained agent would do"
     )
-    parser.add_argument("--record", metavar="FILE", help="add the game to this record file")
-    parser.add_argument("--web", action="store_true", help="play in the browser")
-    parser.add_argument(
-        "--port",
-        type=count,
-        metavar="N",
-        help=f"for --web (default: {DEFAULT_PORT}; 0 takes a free one)",
-    )
-    parser.add_argument(
-        "--no-browser", action="store_true", help="for --web: only print the address"
-    )
+    add_flag(parser, "--hints", about)
+    add_flag(parser, "--record FILE", "add the game to this record file")
+    add_flag(parser, "--web", "play in the browser")
+    add_flag(parser, "--port N", f"for --web (default: {DEFAULT_PORT}; 0 takes a free one)")
+    add_flag(parser, "--no-browser", "for --web: only print the address")
     shared_flags.add_resume(parser)
     shared_flags.add_pause(parser)
-    shared_flags.add_other_rules(parser)
 
 
 def run(flags: argparse.Namespace) -> None:
     """Play one game in the terminal, or serve the page until Ctrl-C."""
-    named: list[str] = flags.against or []
+    named: list[str] = flags.against
     rules, players = shared_flags.game(flags, named, len(named) + 1 if named[1:] else None)
     rivals = _rivals(named, rules, players)
     if flags.web:

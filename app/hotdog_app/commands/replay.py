@@ -7,8 +7,9 @@ import argparse
 import dataclasses
 import itertools
 
-from hotdog_agents.console import count, note
+from hotdog_agents.console import note
 from hotdog_app.commands import outputs, shared_flags
+from hotdog_app.commands.shared_flags import add_flag
 from hotdog_app.play.listing import no_such_game, summary
 from hotdog_app.terminal.replay import ShownGame, list_games, show_replay, step_through
 from hotdog_env.records.reading import Entry, read_entries
@@ -22,20 +23,12 @@ MAX_GIF_FRAMES = 600  # they are all held in memory
 def add_flags(parser: argparse.ArgumentParser) -> None:
     """Add the flags of `hotdog replay`."""
     parser.add_argument("file", metavar="FILE", help="a record from hotdog play or hotdog bench")
-    parser.add_argument("--game", type=count, default=1, metavar="N", help="which, counting from 1")
+    add_flag(parser, "--game N", "which, counting from 1", default=1)
     ways = parser.add_mutually_exclusive_group()
-    ways.add_argument(
-        "--list",
-        action="store_true",
-        help="list the games, from --game on: their seats, winners and lengths",
-    )
-    ways.add_argument(
-        "--step", action="store_true", help="go back and forth, and from game to game, by keys"
-    )
-    ways.add_argument("--gif", metavar="FILE", help="write an animation instead")
-    outputs.add_overwrite(parser)
+    add_flag(ways, "--list", "list the games, from --game on: their seats, winners and lengths")
+    add_flag(ways, "--step", "go back and forth, and from game to game, by keys")
+    add_flag(ways, "--gif FILE", "write an animation instead")
     shared_flags.add_pause(parser)
-    shared_flags.add_json(parser)
 
 
 def run(flags: argparse.Namespace) -> None:

@@ -1,8 +1,14 @@
-"""The flags that mean the same in several commands."""
+"""Declaring flags, and those that mean the same in several commands.
+
+A flag that stands for a keyword of the library takes its default and its help from there.
+"""
 
 import argparse
 import contextlib
-from collections.abc import Iterator, Sequence
+import inspect
+import re
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any
 
 from hotdog_agents.console import count, note
 from hotdog_agents.policies.loading import BUILT_IN, chat_options, game_of
@@ -20,28 +26,66 @@ OF_ONE_TOURNAMENT += " --record --csv --html"
 
 DEFAULT_PAUSE = 0.6  # seconds; enough to read a sentence
 MAX_PAUSE = 60
-_MODEL_FLAGS = (
-    ("--max-calls", count, "N", f"the most calls to make (default: {MAX_CALLS})"),
-    ("--model-samples", count, "N", "ask each question N times"),
-    ("--model-temperature", float, "X", "of its sampling (default: the server's)"),
-    ("--model-max-tokens", count, "N", "the most in a reply (default: the server's)"),
-    ("--model-timeout", float, "SECONDS", f"for one reply (default: {TIMEOUT_SECONDS})"),
-    ("--model-concurrency", count, "N", f"requests under way at once (default: {CONCURRENCY})"),
-    ("--model-cache", str, "FILE", "keep its replies here, and not in the cache folder"),
-)
+_ARGUMENT = re.compile(r"^    (\w+): (.*(?:\n {8}.*)*)", re.MULTILINE)  # in a docstring's list
+_TYPES = {"N": count, "X": float, "SECONDS": float}  # by what a usage line calls the value
+_MODEL_FLAGS = {
+    "--max-calls N": f"the most calls to make (default: {MAX_CALLS})",
+    "--model-samples N": "ask each question N times",
+    "--model-temperature X": "of its sampling (default: the server's)",
+    "--model-max-tokens N": "the most in a reply (default: the server's)",
+    "--model-timeout SECONDS": f"for one reply (default: {TIMEOUT_SECONDS})",
+    "--model-concurrency N": f"requests under way at once (default: {CONCURRENCY})",
+    "--model-cache FILE": "keep its replies here, and not in the cache folder",
+    "--model-logprobs": "take its probabilities from the server's",
+}
+
+
+def add_flag(parser: Any, usage: str, about: str, **options: Any) -> None:
+    """Add a flag, written as in a usage line: `--json`, `--games N` or `--runs AGENT...`."""
+    flag, _, value = usage.partition(" ")
+    metavar = value.removesuffix("...")
+    implied: dict[str, Any] = {"metavar": metavar, "type": _TYPES.get(metavar, str)}
+    if not value:
+        implied = {"action": "store_true"}
+    elif value != metavar:
+        implied |= {"nargs": "+", "default": []}
+    parser.add_argument(flag, help=about.replace("%", "%%"), **implied | options)
+
+
+def add_keywords(parser: Any, function: Callable[..., Any], *usages: str) -> None:
+    """Add these flags, each of which stands for a keyword that the function's docstring lists."""
+    defaults = function.__kwdefaults__ or {}
+    described = dict(_ARGUMENT.findall(inspect.getdoc(function) or ""))
+
+    def as_typed(quoted: re.Match[str]) -> str:
+        return f"--{quoted[1].replace('_', '-')}" if quoted[1] in defaults else quoted[1]
+
+    for usage in usages:
+        name = usage.split()[0].removeprefix("--").replace("-", "_")
+        sentences = re.sub(r"`([^`]*)`", as_typed, described.get(name, ""))
+        about = sentences[:1].lower() + sentences[1:].removesuffix(".")
+        if default := defaults[name]:
+            add_flag(parser, usage, f"{about} (default: {default:g})", default=default)
+        else:
+            add_flag(parser, usage, about)
+
+
+def keywords(flags: argparse.Namespace, function: Any, **changes: Any) -> dict[str, Any]:
+    """The flags that have a value and are keyword-only arguments of the function, with changes."""
+    given = {name: value for name, value in vars(flags).items() if value is not None}
+    return {name: given[name] for name in given.keys() & function.__kwdefaults__} | changes
 
 
 def add_game(parser: argparse.ArgumentParser, seed_help: str) -> None:
     """Add `--rules`, `--players` and `--seed`, which are None if they are left out."""
-    parser.add_argument(
-        "--rules",
-        help="standard, young, no-refill; with hidden coins, poker, poker-short or poker-hand; "
+    add_flag(
+        parser,
+        "--rules RULES",
+        "standard, young, no-refill; with hidden coins, poker, poker-short or poker-hand; "
         "or a TOML file (default: those of the agents' files, or else standard)",
     )
-    parser.add_argument(
-        "--players", type=count, metavar="N", help="2 to 4 (default: likewise, or else 2)"
-    )
-    parser.add_argument("--seed", type=count, metavar="N", help=seed_help)
+    add_flag(parser, "--players N", "2 to 4 (default: likewise, or else 2)")
+    add_flag(parser, "--seed N", seed_help)
 
 
 def game(
@@ -49,11 +93,8 @@ def game(
 ) -> tuple[Rules, int]:
     """The rules and the number of players. What is taken from the agents' files is told.
 
-    Args:
-        flags: From `add_game` and `add_other_rules`.
-        agents: Those that the command names.
-        players: The number of seats, if the command line says it in another way than by
-            `--players`.
+    `players` is the number of seats, if the command line says it in another way than by
+    `--players`.
     """
     players = players if flags.players is None else flags.players
     rules, seats = game_of(agents, flags.rules, players, flags.allow_other_rules)
@@ -74,42 +115,9 @@ def refuse_beside(flags: argparse.Namespace, chosen: str, others: str) -> None:
 def add_resume(parser: argparse.ArgumentParser) -> None:
     """Add `--resume` and `--fresh`, which make `flags.resume` True or False, and not None."""
     group = parser.add_mutually_exclusive_group()
-    group.add_argument(
-        "--resume",
-        action="store_true",
-        default=None,
-        help="reuse kept work even for your own code or a chat model, if it has not changed",
-    )
-    group.add_argument(
-        "--fresh", dest="resume", action="store_false", default=None, help="reuse no kept work"
-    )
-
-
-def add_other_rules(parser: argparse.ArgumentParser) -> None:
-    """Add `--allow-other-rules`."""
-    parser.add_argument(
-        "--allow-other-rules",
-        action="store_true",
-        help="let an agent try rules that it was not trained on, if its observations fit",
-    )
-
-
-def add_json(parser: argparse.ArgumentParser) -> None:
-    """Add `--json`."""
-    parser.add_argument("--json", action="store_true", help="print one JSON object, and no more")
-
-
-def add_narrowing(parser: argparse.ArgumentParser, gap: float, minutes: float) -> None:
-    """Add `--gap` and `--minutes`, with these defaults."""
-    parser.add_argument(
-        "--gap",
-        type=float,
-        default=gap,
-        help=f"narrow the bounds, if not exact, until they are this far apart (default: {gap})",
-    )
-    parser.add_argument(
-        "--minutes", type=float, default=minutes, help=f"or for this long (default: {minutes:g})"
-    )
+    about = "reuse kept work even for your own code or a chat model, if it has not changed"
+    add_flag(group, "--resume", about, default=None)
+    add_flag(group, "--fresh", "reuse no kept work", dest="resume", action="store_false")
 
 
 def add_pause(parser: argparse.ArgumentParser) -> None:
@@ -118,26 +126,15 @@ def add_pause(parser: argparse.ArgumentParser) -> None:
     def seconds(text: str) -> float:
         return real_number("--pause", float(text), 0, MAX_PAUSE)
 
-    parser.add_argument(
-        "--pause",
-        type=seconds,
-        default=DEFAULT_PAUSE,
-        metavar="SECONDS",
-        help=(
-            f"between the things that happen, at a terminal: 0 to {MAX_PAUSE} "
-            f"(default: {DEFAULT_PAUSE})"
-        ),
-    )
+    about = f"between events, at a terminal: 0 to {MAX_PAUSE} (default: {DEFAULT_PAUSE})"
+    add_flag(parser, "--pause SECONDS", about, type=seconds, default=DEFAULT_PAUSE)
 
 
 def add_models(parser: argparse.ArgumentParser) -> None:
     """Add the flags for `chat:MODEL`. Each stands for a keyword of `chat_agent`."""
     group = parser.add_argument_group("for each agent chat:MODEL, at OPENAI_BASE_URL")
-    for flag, kind, shown, about in _MODEL_FLAGS:
-        group.add_argument(flag, type=kind, metavar=shown, help=about)
-    group.add_argument(
-        "--model-logprobs", action="store_true", help="take its probabilities from the server's"
-    )
+    for usage, about in _MODEL_FLAGS.items():
+        add_flag(group, usage, about)
 
 
 @contextlib.contextmanager

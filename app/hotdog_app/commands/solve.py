@@ -6,63 +6,50 @@ from hotdog_agents import Equilibrium
 from hotdog_agents.console import note
 from hotdog_agents.policies.loading import game_of
 from hotdog_agents.solver.solution import (
-    SOLVE_GAP,
-    SOLVE_MINUTES,
     Solution,
     load_value_function,
     solve,
 )
 from hotdog_app.commands import outputs, shared_flags
-from hotdog_app.reports.solution import draw_solution
+from hotdog_app.commands.shared_flags import add_flag, add_keywords, keywords
 from hotdog_env import HotDogError
 from hotdog_env.game.rules import as_dict, label
 
 
 def add_flags(parser: argparse.ArgumentParser) -> None:
     """Add the flags of `hotdog solve`."""
-    shared_flags.add_game(parser, seed_help="has no effect: solving involves no sampling")
-    parser.add_argument("--at", default="0,0", metavar="ROLLER,OTHER", help="the dogs' spaces")
-    shared_flags.add_narrowing(parser, SOLVE_GAP, SOLVE_MINUTES)
-    parser.add_argument("--no-cache", action="store_true", help="use and keep no stored result")
-    parser.add_argument(
-        "--plot",
-        nargs="?",
-        const="solution.png",
-        metavar="FILE",
-        help="draw the chances, and when to stop, as PNG, SVG or PDF (default: solution.png)",
+    shared_flags.add_game(parser, "has no effect: solving involves no sampling")
+    add_flag(parser, "--at ROLLER,OTHER", "the dogs' spaces", default="0,0")
+    add_keywords(parser, solve, "--gap X", "--minutes X")
+    add_flag(
+        parser, "--no-cache", "use and keep no stored result", dest="cache", action="store_false"
     )
-    outputs.add_overwrite(parser)
-    shared_flags.add_json(parser)
+    about = "draw the chances, and when to stop, as PNG, SVG or PDF (default: solution.png)"
+    add_flag(parser, "--plot FILE", about, nargs="?", const="solution.png")
 
 
 def run(flags: argparse.Namespace) -> None:
     """Solve the game, print the roller's chance, and draw the plot if one is asked for."""
-    spaces = _spaces(flags.at)
+    options = keywords(flags, solve, at=_spaces(flags.at))
     rules, players = game_of((), flags.rules, flags.players)
     files = outputs.OutputFiles([(flags.plot, "solve-plot")], [flags.rules], flags.overwrite)
     if flags.plot is not None and players > 2:
         raise HotDogError("this plot is for two players: try hotdog exploit optimal --plot FILE")
     plot_format = outputs.plot_format(flags.plot)
     with outputs.working() as progress:
-        solution = solve(
-            rules,
-            players,
-            at=spaces,
-            gap=flags.gap,
-            minutes=flags.minutes,
-            cache=not flags.no_cache,
-            progress=progress,
-        )
+        solution = solve(rules, players, **options, progress=progress)
     if isinstance(solution, Equilibrium):
         _print_equilibrium(solution, flags.json)
         return
 
     def plot() -> bytes:
+        from hotdog_app.reports.strategy_charts import draw_solution  # Matplotlib is slow to load
+
         return draw_solution(solution, load_value_function(solution.rules), plot_format)
 
     with files.afterwards({flags.plot: plot}):
         if flags.json:
-            _print_json(solution)
+            _print_json(solution, "value", "lower", "upper", "exact", "at")
         else:
             _print_words(solution)
         outputs.note_if_bounds_are_wide(
@@ -80,9 +67,8 @@ def _spaces(text: str) -> tuple[int, int]:
 
 def _print_equilibrium(found: Equilibrium, as_json: bool) -> None:
     if as_json:
-        names = ("value", "win_chances", "exploitability", "nash_conv", "iterations", "num_players")
-        figures = {name: getattr(found, name) for name in names}
-        outputs.print_json({**figures, "rules": as_dict(found.rules)})
+        figures = "value", "win_chances", "exploitability", "nash_conv", "iterations", "num_players"
+        _print_json(found, *figures)
     else:
         chances = ", ".join(f"{chance:.4f}" for chance in found.win_chances)
         print(f"Rules {label(found.rules)}, at {found.num_players} players.")
@@ -97,16 +83,9 @@ def _print_equilibrium(found: Equilibrium, as_json: bool) -> None:
         note("The time ran out before --gap was reached. More --minutes may get nearer.")
 
 
-def _print_json(solution: Solution) -> None:
+def _print_json(found: Solution | Equilibrium, *figures: str) -> None:
     outputs.print_json(
-        {
-            "value": solution.value,
-            "lower": solution.lower,
-            "upper": solution.upper,
-            "exact": solution.exact,
-            "at": solution.at,
-            "rules": as_dict(solution.rules),
-        }
+        {name: getattr(found, name) for name in figures} | {"rules": as_dict(found.rules)}
     )
 
 

@@ -1,6 +1,7 @@
 """`--suite` of `hotdog exploit` and `hotdog bench`: one agent under each of many rules."""
 
 import argparse
+import functools
 import statistics
 from collections.abc import Callable
 from typing import Any
@@ -14,36 +15,23 @@ from hotdog_env.game.rules import SUITES, Rules, as_dict, rule_suite
 from hotdog_env.support.text import printable
 
 
-def add_flag(parser: argparse.ArgumentParser, what: str) -> None:
+def add_suite(parser: argparse.ArgumentParser, what: str) -> None:
     """Add `--suite`, whose help says `what` is then done."""
     parser.add_argument("--suite", type=str.lower, choices=SUITES, help=what)
 
 
 def judge(flags: argparse.Namespace) -> None:
     """Print the mean and the worst exploitability, on the training and on the test rules."""
-    agent, players = _checked(flags, "--out --plot --mistakes")
-    with outputs.working() as progress:
-        figures = {
-            split: suite_exploitability(
-                agent, rule_suite(flags.suite, split), players, progress, flags.trust_code
-            )
-            for split in SPLITS
-        }
+    figures, players = _on_each_split(flags, "--out --plot --mistakes", suite_exploitability)
     _report(flags, players, "exploitability", figures, max)
 
 
 def play(flags: argparse.Namespace) -> None:
     """Print the mean and the worst win rate at a table of `--against`, likewise."""
-    agent, players = _checked(flags, f"--exact --fixed-seats {OF_ONE_TOURNAMENT}")
-    given = {name: getattr(flags, name) for name in ("against", "games", "seed", "trust_code")}
+    given = {name: getattr(flags, name) for name in ("against", "games", "seed")}
     options = {name: value for name, value in given.items() if value is not None}
-    with outputs.working() as progress:
-        results = {
-            split: suite_win_rates(
-                agent, rule_suite(flags.suite, split), players, progress, **options
-            )
-            for split in SPLITS
-        }
+    measure = functools.partial(suite_win_rates, **options)
+    results, players = _on_each_split(flags, f"--exact --fixed-seats {OF_ONE_TOURNAMENT}", measure)
     figures = {split: [each.win_rate for each in results[split]] for split in SPLITS}
     _report(flags, players, "win_rate", figures, min)
     if not flags.json:
@@ -54,12 +42,22 @@ def play(flags: argparse.Namespace) -> None:
         )
 
 
-def _checked(flags: argparse.Namespace, inapplicable: str) -> tuple[str, int]:
-    """The one agent, and the number of players."""
+def _on_each_split(
+    flags: argparse.Namespace, inapplicable: str, measure: Callable[..., list[Any]]
+) -> tuple[dict[str, list[Any]], int]:
+    """By split, what `measure` finds under each of its rules; and the number of players."""
     refuse_beside(flags, "--suite", f"--rules {inapplicable}")
     if len(flags.agents) > 1:
         raise HotDogError(f"--suite takes one agent, not {len(flags.agents)}")
-    return flags.agents[0], game_of(flags.agents, Rules(), flags.players)[1]
+    _, players = game_of(flags.agents, Rules(), flags.players)
+    found = {}
+    with outputs.working() as progress:
+        for split in SPLITS:
+            rules = rule_suite(flags.suite, split)
+            found[split] = measure(
+                flags.agents[0], rules, players, progress, trust_code=flags.trust_code
+            )
+    return found, players
 
 
 def _report(

@@ -7,10 +7,11 @@ from typing import Any
 from rich.table import Table as Grid
 
 from hotdog_agents import AgentResult, bench
-from hotdog_agents.console import INTERRUPTED, Parser, count, note, plain_console
+from hotdog_agents.console import INTERRUPTED, Parser, note, plain_console
 from hotdog_agents.policies.loading import path_as_agent, runs_code
-from hotdog_agents.policies.networks.agent_file import stored_class
-from hotdog_app.commands import outputs, shared_flags
+from hotdog_agents.policies.networks.agent_file import metadata_of
+from hotdog_app.commands import outputs
+from hotdog_app.commands.shared_flags import add_flag, add_keywords
 from hotdog_app.reports.tables import format_rate
 from hotdog_env import HotDogError
 from hotdog_env.game.rules import as_dict
@@ -26,28 +27,17 @@ GAMES = 6000  # against each baseline: about a point of error, and whole deals a
 def add_flags(parser: Parser) -> None:
     """Add the flags of `hotdog train`."""
     add_training_flags(parser)
-    parser.add_argument(
-        "--seeds",
-        type=count,
-        nargs="+",
-        metavar="N",
-        help="train a run with each of these seeds, into DIR/seed-N; the same command again goes "
-        "on with those that are unfinished",
+    about = (
+        "train a run with each of these seeds, into DIR/seed-N; the same command again goes on "
+        "with those that are unfinished"
     )
-    parser.add_argument(
-        "--workers", type=count, metavar="N", help="seeds to train at once (default: 1)"
-    )
-    parser.add_argument(
-        "--ray",
-        action="store_true",
-        help="train the seeds on Ray: at RAY_ADDRESS, or else on every core here",
-    )
-    shared_flags.add_json(parser)
+    add_flag(parser, "--seeds N...", about)
+    add_keywords(parser, train_seeds, "--workers N", "--ray")
 
 
 def run(flags: argparse.Namespace) -> int:
     """Train, and score the agent against the baselines. Returns the exit status."""
-    if flags.seeds is not None:
+    if flags.seeds:
         return _run_seeds(flags)
     if flags.workers is not None or flags.ray:
         raise HotDogError("--workers and --ray need --seeds. One run takes more cores by --threads")
@@ -68,15 +58,10 @@ def run(flags: argparse.Namespace) -> int:
 def _run_seeds(flags: argparse.Namespace) -> int:
     # A seed in a settings file is passed over.
     arguments = training_arguments(flags) | {"seed": typed_setting(flags, "seed")}
+    arguments |= {"workers": flags.workers, "ray": flags.ray}
     try:
         with outputs.working() as progress:
-            runs = train_seeds(
-                seeds=flags.seeds,
-                workers=flags.workers,
-                ray=flags.ray,
-                progress=progress,
-                **arguments,
-            )
+            runs = train_seeds(seeds=flags.seeds, **arguments, progress=progress)
     except KeyboardInterrupt:
         note("Stopped and saved. The same command goes on from here.")
         return INTERRUPTED
@@ -128,7 +113,7 @@ def _print_words(trained: Run, scores: dict[str, AgentResult]) -> None:
 
 def _typed(command: list[str], trained: Run) -> str:
     """A command that loads this run, as the person is to type it."""
-    needs_trust = stored_class(trained.agent) is not None
+    needs_trust = "algorithm" in metadata_of(trained.agent)
     if "--resume" in command:
         needs_trust = trained.settings.algo not in BUILT_IN or any(
             map(runs_code, trained.settings.opponents)

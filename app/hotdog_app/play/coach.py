@@ -14,33 +14,24 @@ from hotdog_agents.solver.explanation import Explanation, explain_position
 from hotdog_agents.solver.model.value_function import ValueFunction
 from hotdog_app.play.decisions import PUPIL, RIVAL, Decision, best_actions
 from hotdog_app.play.outlook import awaits_decision
-from hotdog_app.play.review import Review
+from hotdog_app.play.review import Ledger, ledger_of
 from hotdog_env import Action, HotDogError, Rules, Table
+from hotdog_env.engine.rules import score
 from hotdog_env.support.common import Array
 
 LEAST_SHARE = 1e-6  # of perfect play's moves; anything less is the solver's own error
 
 
 class Turn(NamedTuple):
-    """A step that has been played.
+    """A step that has been played."""
 
-    Attributes:
-        table: The last one that was shown before the step.
-        observations: float32 (2, features): what each seat saw before the step.
-        actions: What each seat did.
-    """
-
-    table: Table
-    observations: Array
-    actions: Sequence[int]
+    table: Table  # the last one that was shown before it
+    observations: Array  # (2, features): what each seat saw then
+    actions: Sequence[int]  # by seat
 
 
 class Coach:
-    """Explains the positions of one game, and reviews its decisions.
-
-    Args:
-        value_function: Of the game's rules.
-    """
+    """Explains the positions of one game, and reviews its decisions."""
 
     def __init__(self, value_function: ValueFunction) -> None:
         self._value_function = value_function
@@ -54,14 +45,9 @@ class Coach:
         return self._explained[key]
 
     def chance_at(self, table: Table, observation: Array | None) -> float:
-        """Find the pupil's chance to win at a table, knowing nothing of what comes after it.
+        """The pupil's chance to win at a table that a step gave, knowing nothing of what follows.
 
-        Args:
-            table: One that a step gave, with its events.
-            observation: The pupil's, if the table awaits a decision. Otherwise it is not read.
-
-        Returns:
-            The chance. Once the game is over, that is 1 or 0.
+        `observation` is the pupil's, and is read only if the table awaits a decision.
         """
         if table.phase == "over":
             return float(table.winner == PUPIL)
@@ -70,16 +56,11 @@ class Coach:
         assert observation is not None, "a table that awaits a decision has an observation"
         return max(self.explain(observation).chances.values())
 
-    def review(self, turns: Sequence[Turn], last: Table, observation: Array | None) -> Review:
-        """Split a game's outcome into mistakes and luck.
+    def review(self, turns: Sequence[Turn], last: Table, observation: Array | None) -> Ledger:
+        """Split a game's outcome into mistakes and luck, up to the `last` table.
 
-        Args:
-            turns: All of the game's.
-            last: The table at which the game ended, or was left.
-            observation: The pupil's at that table, as for `chance_at`.
-
-        Returns:
-            The review. It leaves out what the rival did with coins that still lie face down.
+        It leaves out what the rival did with coins that still lie face down. `observation` is as
+        for `chance_at`.
         """
         face_down = last.players[RIVAL].score is None
         decisions = []
@@ -90,12 +71,9 @@ class Coach:
         truncated = last.phase == "over" and last.winner is None
         start = turns[0].table if turns else last
         by_first_roller = [self._chance_before_roll(start, roller) for roller in (PUPIL, RIVAL)]
-        return Review(
-            decisions=decisions,
-            start_chance=sum(by_first_roller) / 2,
-            final_chance=self.chance_at(last, observation),
-            lost_to_limit=self._chance_between_rounds(last) if truncated else None,
-        )
+        lost_to_limit = self._chance_between_rounds(last) if truncated else None
+        end = self.chance_at(last, observation)
+        return ledger_of(decisions, sum(by_first_roller) / 2, end, lost_to_limit)
 
     def _chance_between_rounds(self, table: Table) -> float:
         """At the end of a round, or where a record breaks off with the dice alone."""
@@ -112,8 +90,8 @@ class Coach:
         observation = turn.observations[seat]
         players = list(turn.table.players)
         if players[seat].score is None:  # it lay face down, but its owner decided by it
-            seen = self._value_function.reader.read(observation[None])
-            players[seat] = dataclasses.replace(players[seat], score=int(seen.scores[0, 0]))
+            own = self._value_function.reader.read(observation[None])["players"][0, 0]
+            players[seat] = dataclasses.replace(players[seat], score=score(own))
         table = dataclasses.replace(turn.table, players=tuple(players))
         action = Action(turn.actions[seat])
         explanation = self.explain(observation)
@@ -125,11 +103,7 @@ class Coach:
 
 
 class StandIn:
-    """Where there is no perfect play: what the strongest shipped agent for a game would do.
-
-    Attributes:
-        name: That agent's.
-    """
+    """Where there is no perfect play: the moves of the strongest shipped agent, called `name`."""
 
     def __init__(self, rules: Rules, num_players: int) -> None:
         for name in ("trained", "generalist", "odds"):

@@ -14,21 +14,13 @@ Opened = TypeVar("Opened")
 def summary(entry: Entry) -> dict[str, Any]:
     """Check a game against its rules, and describe it.
 
-    Args:
-        entry: Its line.
-
     Returns:
         Its `number`, and its `seats`, `winner`, `ending` and `rounds`. If it cannot be shown, there
         are instead `why`, which is "damaged", "newer" or "illegal", and the details as `damage`.
     """
     try:
         game = entry.game()
-        about = {
-            "seats": game.seats,
-            "winner": game.winner,
-            "ending": game.ending,
-            "rounds": game.rounds,
-        }
+        about = {name: getattr(game, name) for name in ("seats", "winner", "ending", "rounds")}
     except HotDogError as error:
         why = "newer" if isinstance(error, NewerFormatError) else "damaged"
         return {"number": entry.number, "why": why, "damage": str(error)}
@@ -47,19 +39,10 @@ def no_such_game(number: int, count: int, where: str) -> HotDogError:
 def open_nearest(
     entries: Sequence[Entry], number: int, direction: int, open_game: Callable[[Entry], Opened]
 ) -> tuple[int, Opened]:
-    """Open a game, or the nearest sound one beyond it.
+    """Open a game, counting from 1, or the nearest sound one beyond it. Returns its number too.
 
-    Args:
-        entries: All of a record's.
-        number: The game to try first, counting from 1.
-        direction: 1 to go on to later games if it is damaged, -1 to earlier ones, or 0.
-        open_game: Raises a `HotDogError` for a game that cannot be shown.
-
-    Returns:
-        The number of the game that opened, and what `open_game` made of it.
-
-    Raises:
-        HotDogError: Why the first game did not open, if none does.
+    `direction` is 1 to go on to later games if `open_game` raises a `HotDogError`, -1 to earlier
+    ones, or 0. If none opens, the first error is raised.
     """
     if not 1 <= number <= len(entries):
         raise no_such_game(number, len(entries), "the record")

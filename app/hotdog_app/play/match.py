@@ -71,6 +71,7 @@ class Match:
 
     Attributes:
         names: What each seat is called.
+        opening: What happened before the first decision.
         models: By seat, the agents that are language models.
     """
 
@@ -94,24 +95,17 @@ class Match:
         self._hashes = hashes or agent_hashes(agents, rules, len(self.names))
         self._tables = TableBatch(1, Layout(rules, len(self.names)))
         self._tables.seed(seed)
+        number = next(_table_numbers)
         self._runner = Runner(
-            self._tables,
-            policies,
-            agents,
-            first_table=next(_table_numbers),
-            keep_probabilities=True,
+            self._tables, policies, agents, first_table=number, keep_probabilities=True
         )
         seating = list(range(len(agents)))
         self._runner.seat(self._tables.rows, [EXTERNAL, *seating] if person else seating)
         self._whole_game = Recorder(self._runner, new_games=True)
         self._runner.restart(self._tables.rows)
         self._curtain = Curtain(rules, person)
-        self._opening, _ = self._curtain.show(self._whole_game.frames())
+        self.opening, _ = self._curtain.show(self._whole_game.frames())
         self._held_mixes: list[Mixes] = []
-
-    def opening(self) -> list[Table]:
-        """What happened before the first decision."""
-        return self._opening
 
     def table(self) -> Table:
         """The table as it is now."""
@@ -131,11 +125,7 @@ class Match:
         return len(seats) > 0
 
     def ask_models(self) -> None:
-        """Have the language models answer now, so that the next `step` does not wait for them.
-
-        Raises:
-            HotDogError: One fails.
-        """
+        """Have the language models answer now, so that the next `step` does not wait for them."""
         observations, masks = self.show()
         if self.rules.hidden and self.person:
             masks[:, STOP] |= masks[:, DRAW]  # a forced draw must take as long as a choice
@@ -157,17 +147,7 @@ class Match:
             raise
 
     def step(self, action: int) -> Step:
-        """Play one step, in a game that is not over.
-
-        Args:
-            action: The person's, played together with the agents'. Ignored if they are not asked.
-
-        Returns:
-            What happened.
-
-        Raises:
-            HotDogError: An agent fails.
-        """
+        """Play one step of a running game, with the person's action if they are asked."""
         runner = self._runner
         rows = self._tables.rows
         observations, masks = self.show()
@@ -191,14 +171,10 @@ class Match:
         return Step(runner.played(rows)[0].tolist(), mixes, frames, turned_up)
 
     def record(self, with_secrets: bool = True) -> str:
-        """Write the game down, as far as it has got.
+        """The text of a record of the game, as far as it has got.
 
-        Args:
-            with_secrets: If false, leave out the seed, which foretells the coins, and the draws of
-                a round whose coins lie face down.
-
-        Returns:
-            A record file's text.
+        Its secrets are the seed, which foretells the coins, and the draws of a round whose coins
+        lie face down.
         """
         agents = [{"name": name, "sha256": self._hashes[name]} for name in self._agents]
         details = {
@@ -216,12 +192,8 @@ class Match:
 class Replay:
     """A recorded game that is stepped through as a `Match` is.
 
-    Args:
-        record: The game.
-        text: A record file that holds this game alone, to be handed back by `record`.
-
-    Raises:
-        HotDogError: The recorded game breaks its rules, or nothing happened in it.
+    `text` is a record of this game alone, for `record` to hand back. A `HotDogError` is raised if
+    the game breaks its rules, or nothing happened in it.
     """
 
     person = False
@@ -240,16 +212,12 @@ class Replay:
                 self._frames.append([])
             self._frames[-1].append(table)
         self._curtain = Curtain(self.rules, person=self.names[0] == YOU)
-        self._opening, _ = self._curtain.show(self._frames[0])
+        self.opening, _ = self._curtain.show(self._frames[0])
 
     @property
     def ended(self) -> bool:
         """Whether the record has no more steps. Its game may be unfinished."""
         return self._steps_played == len(self._frames) - 1
-
-    def opening(self) -> list[Table]:
-        """What happened before the first decision."""
-        return self._opening
 
     def is_asked(self) -> bool:
         """Never: whoever watches has no decisions."""

@@ -9,6 +9,7 @@ become `...ppo-self-play/...` and `...nfsp-self-play...`. A name with no like ke
 """
 
 import functools
+import itertools
 import re
 from collections.abc import Sequence
 
@@ -24,12 +25,8 @@ _WORD_OR_SEPARATOR = re.compile(r"[^\W_]+|.", re.DOTALL)
 def seat_names(names: Sequence[str], others: Sequence[str] = ()) -> list[str]:
     """What people see the seats called: on the page, in the terminal and in a GIF.
 
-    Args:
-        names: By seat, as a record has them.
-        others: More that they must be told from, such as those in a record's other games.
-
-    Returns:
-        Short, printable names. One that is shared or blank gets its dog's number, from 1.
+    The names are short and printable. One that is shared or blank gets its dog's number, from 1.
+    `others` are more that they must be told from, such as those in a record's other games.
     """
     short = short_names([*map(printable, names)], [*map(printable, others)])
     return [
@@ -39,15 +36,7 @@ def seat_names(names: Sequence[str], others: Sequence[str] = ()) -> list[str]:
 
 
 def short_names(names: Sequence[str], others: Sequence[str] = ()) -> list[str]:
-    """Shorten the names that are longer than `LONGEST_NAME`.
-
-    Args:
-        names: Those that will be seen together. Equal ones stay equal.
-        others: More that they must be told from, such as those in a record's other games.
-
-    Returns:
-        The `names`, in the same order.
-    """
+    """Shorten the names that are too long, and keep them apart from each other and `others`."""
     everyone = frozenset(map(_trimmed, [*names, *others]))
     return [_shortened(_trimmed(name), everyone) for name in names]
 
@@ -86,9 +75,7 @@ def _telling_span(name: str, names: frozenset[str]) -> tuple[int, int]:
 
 def _shared_length(word_lists: Sequence[Sequence[str]]) -> int:
     """The number of characters in the words that all these lists start with."""
-    length = 0
-    for words in zip(*word_lists, strict=False):
-        if len(set(words)) > 1:
-            break
-        length += len(words[0])
-    return length
+    columns = zip(*word_lists, strict=False)
+    return sum(
+        len(words[0]) for words in itertools.takewhile(lambda each: len(set(each)) == 1, columns)
+    )

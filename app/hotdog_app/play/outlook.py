@@ -17,13 +17,7 @@ _pack = functools.lru_cache(maxsize=16)(pack_game)
 
 
 class Tie(NamedTuple):
-    """Two equal scores, whose order decided a place.
-
-    Attributes:
-        ahead: The seat that got the place.
-        behind: The seat that ranked next.
-        score: Of both.
-    """
+    """Two seats' equal scores, whose order decided a place."""
 
     ahead: int
     behind: int
@@ -88,11 +82,7 @@ def lies_face_down(table: Table, rules: Rules, person: bool) -> bool:
 
 
 def told_tables(record: GameRecord) -> list[Table]:
-    """A recorded game's tables, with every coin face up.
-
-    Raises:
-        HotDogError: The game breaks its rules, or nothing happened in it.
-    """
+    """A recorded game's tables, face up. A `HotDogError` is raised if it cannot be shown."""
     tables = record.tables()
     if not tables:
         raise HotDogError("nothing happened in that game")
@@ -105,12 +95,7 @@ def replayed_tables(record: GameRecord) -> list[Table]:
 
 
 class Curtain:
-    """Stands between a game's tables and the screen, and holds back what lies face down.
-
-    Args:
-        rules: The game's.
-        person: Whether a person sits in seat 0.
-    """
+    """Stands between a game's tables and the screen, and holds back what lies face down."""
 
     def __init__(self, rules: Rules, person: bool) -> None:
         self._rules = rules

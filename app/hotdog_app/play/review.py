@@ -48,62 +48,31 @@ class Ledger(NamedTuple):
     end: float
 
 
-class Review(NamedTuple):
-    """A game's outcome as mistakes and luck. `own`, `rival` and `luck` add up to its change.
+def ledger_of(
+    decisions: Sequence[Decision], start: float, end: float, lost_to_limit: float | None
+) -> Ledger:
+    """Split the change in the pupil's chance into mistakes and luck.
 
-    Attributes:
+    Args:
         decisions: Of both seats.
-        start_chance: The pupil's, before the first roller is drawn: one half, from level dogs.
-        final_chance: The pupil's, where the game ended or was left.
+        start: The pupil's chance before the first roller is drawn: one half, from level dogs.
+        end: The same where the game ended or was left.
         lost_to_limit: If the limit on rounds ended the game, the chance that the pupil still had.
     """
+    accounts = [_account(decisions, seat) for seat in (PUPIL, RIVAL)]
+    limit = None if lost_to_limit is None else _points(-lost_to_limit)
+    explained = sum(account.total for account in accounts) + (limit or 0)
+    luck = _tenths(_points(end) - _points(start) - explained)
+    return Ledger(_points(start), accounts, luck, limit, _points(end))
 
-    decisions: Sequence[Decision]
-    start_chance: float
-    final_chance: float
-    lost_to_limit: float | None = None
 
-    @property
-    def own(self) -> float:
-        """The change by the pupil's own mistakes: zero or less."""
-        return -self._cost(PUPIL)
-
-    @property
-    def rival(self) -> float:
-        """The change by the rival's mistakes: zero or more."""
-        return self._cost(RIVAL)
-
-    @property
-    def luck(self) -> float:
-        """The change by all else."""
-        return self.final_chance - self.start_chance - self.own - self.rival
-
-    def costliest(self, seat: int) -> list[Decision]:
-        """A seat's few worst decisions that cost a noticeable chance, the worst first."""
-        own = [decision for decision in self.decisions if decision.seat == seat]
-        costly = [decision for decision in own if decision.cost >= NOTICEABLE_COST]
-        return sorted(costly, key=lambda decision: decision.cost, reverse=True)[:LISTED_MISTAKES]
-
-    def ledger(self) -> Ledger:
-        """The lines to show."""
-        start = _points(self.start_chance)
-        end = _points(self.final_chance)
-        accounts = [self._account(PUPIL), self._account(RIVAL)]
-        limit = None if self.lost_to_limit is None else _points(-self.lost_to_limit)
-        explained = sum(account.total for account in accounts) + (limit or 0)
-        return Ledger(start, accounts, _tenths(end - start - explained), limit, end)
-
-    def _cost(self, seat: int) -> float:
-        return sum(decision.cost for decision in self.decisions if decision.seat == seat)
-
-    def _account(self, seat: int) -> Account:
-        sign = -1 if seat == PUPIL else 1
-        costliest = self.costliest(seat)
-        listed = [(decision, _points(sign * decision.cost)) for decision in costliest]
-        unlisted_cost = self._cost(seat) - sum(decision.cost for decision in costliest)
-        others = _points(sign * unlisted_cost)
-        total = _tenths(sum(points for _, points in listed) + others)
-        return Account(seat, total, listed, others)
+def _account(decisions: Sequence[Decision], seat: int) -> Account:
+    sign = -1 if seat == PUPIL else 1
+    own = sorted((each for each in decisions if each.seat == seat), key=lambda each: -each.cost)
+    costliest = [each for each in own[:LISTED_MISTAKES] if each.cost >= NOTICEABLE_COST]
+    listed = [(each, _points(sign * each.cost)) for each in costliest]
+    others = _points(sign * sum(each.cost for each in own[len(listed) :]))
+    return Account(seat, _tenths(sum(points for _, points in listed) + others), listed, others)
 
 
 def _points(chance: float) -> float:

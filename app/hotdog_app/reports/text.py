@@ -55,19 +55,19 @@ def print_table(text_table: tables.TextTable) -> None:
             [row[0], *(row[index] for index in part)]
             for row in [text_table.header, *text_table.rows]
         )
-        console.print(_table(tables.TextTable(text_table.title, header, rows)))
+        console.print(_table(header, rows))
 
 
-def _table(text_table: tables.TextTable) -> Table:
+def _table(header: list[str], rows: list[list[str]]) -> Table:
     """Where room is short, the names give way, and the figures stay whole."""
-    columns = [Column(text_table.header[0], overflow="fold")]
-    for index, heading in enumerate(text_table.header[1:], 1):
-        widest = max(len(line) for row in text_table.rows for line in row[index].split("\n"))
+    columns = [Column(header[0], overflow="fold")]
+    for index, heading in enumerate(header[1:], 1):
+        widest = max(len(line) for row in rows for line in row[index].split("\n"))
         columns.append(
             Column(_on_two_lines(heading), justify="right", overflow="fold", min_width=widest)
         )
     table = Table(*columns, box=None, pad_edge=False)
-    for row in text_table.rows:
+    for row in rows:
         table.add_row(*row)
     return table
 

@@ -34,14 +34,8 @@ QUIT_KEY = "q"
 def play_match(match: Match, helper: Coach | StandIn | None, pause: float) -> None:
     """Let the person play, until the game ends, they quit, or the input ends.
 
-    Args:
-        match: A new one, with the person in seat 0.
-        helper: With a coach, each choice shows its chance of winning, and a review follows the
-            game. With a stand-in, each shows how often that would take it.
-        pause: The seconds between the things that happen.
-
-    Raises:
-        HotDogError: An agent fails.
+    With a coach, each choice shows its chance of winning, and a review follows the game. With a
+    stand-in, each shows how often that would take it. `pause` is the seconds between events.
     """
     coach = helper if isinstance(helper, Coach) else None
     screen = Screen(match.rules, seat_names(match.names), pause)
@@ -56,7 +50,7 @@ def play_match(match: Match, helper: Coach | StandIn | None, pause: float) -> No
         )
     turns: list[Turn] = []
     with keyboard() as keys:
-        table = _tell(screen, match.opening())
+        table = _tell(screen, match.opening)
         while table.phase != "over":
             observations, masks = match.show()
             action: Action | None = Action.STOP
@@ -72,7 +66,7 @@ def play_match(match: Match, helper: Coach | StandIn | None, pause: float) -> No
             table = _tell(screen, step.frames)
     if coach and turns:
         observations, _ = match.show()
-        ledger = coach.review(turns, table, observations[0]).ledger()
+        ledger = coach.review(turns, table, observations[0])
         screen.box(TITLE, review_words(ledger, screen.names))
     if match.rules.hidden:
         screen.say(f"The seed was {match.seed}.")

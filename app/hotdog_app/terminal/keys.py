@@ -79,11 +79,7 @@ def _piped() -> Iterator[str]:
 
 
 class Keyboard:
-    """The keys of a person or of a script. Only a person's can come too early or too fast.
-
-    Attributes:
-        at_terminal: Whether the keys are typed, and not piped in.
-    """
+    """The keys of a person or of a script. Only a person's can come too early or too fast."""
 
     def __init__(self, at_terminal: bool) -> None:
         self.at_terminal = at_terminal

@@ -22,13 +22,7 @@ NO_WINNER = {"truncated": "nobody", "unfinished": "(unfinished)"}
 
 
 class ShownGame(NamedTuple):
-    """A recorded game, ready to be told.
-
-    Attributes:
-        rules: The game's.
-        names: Of the seats, as from `seat_names`.
-        tables: The table after each thing that happened. There is at least one.
-    """
+    """A recorded game, ready to be told: one or more tables, and its `seat_names`."""
 
     rules: Rules
     names: list[str]
@@ -58,15 +52,7 @@ def show_replay(game: ShownGame, pause: float) -> None:
 
 
 def step_through(entries: Sequence[Entry], number: int) -> None:
-    """Let the person go back and forth in a record, a key at a time.
-
-    Args:
-        entries: All its games.
-        number: The one to begin with, counting from 1.
-
-    Raises:
-        HotDogError: That one is missing, or cannot be shown.
-    """
+    """Let the person go back and forth in a record by keys, from this game on, counting from 1."""
     number, game = open_nearest(entries, number, 0, ShownGame.of)
     step = 0
     with keyboard() as keys:

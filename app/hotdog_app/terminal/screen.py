@@ -20,13 +20,7 @@ NUMBER_STYLE = "yellow"
 
 
 class Screen:
-    """Standard output, for one game.
-
-    Args:
-        rules: The game's.
-        names: Of the seats, as from `seat_names`.
-        pause: The seconds to wait after each `tell`. There is no wait without a terminal.
-    """
+    """Standard output, for one game. At a terminal, it waits `pause` seconds after each `tell`."""
 
     def __init__(self, rules: Rules, names: Sequence[str], pause: float) -> None:
         self.rules = rules

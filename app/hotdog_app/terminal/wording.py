@@ -42,17 +42,7 @@ def action_words(action: Action, table: Table) -> str:
 
 
 def consequences(action: Action, table: Table, rules: Rules, names: Sequence[str]) -> str:
-    """Say what an action would mean for the person in seat 0.
-
-    Args:
-        action: A legal one.
-        table: Before the action.
-        rules: The game's.
-        names: Of the seats.
-
-    Returns:
-        A phrase, such as "13% chance of poop".
-    """
+    """What a legal action would mean for the person in seat 0, such as "13% chance of poop"."""
     person = table.players[0]
     if action == Action.STOP:
         return f"keep {person.score}"

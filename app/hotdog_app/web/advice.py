@@ -8,7 +8,7 @@ from typing import Any
 from hotdog_agents.solver.model.value_function import ValueFunction
 from hotdog_app.play.coach import Coach, StandIn, Turn
 from hotdog_app.play.decisions import PUPIL, Decision, best_actions, decimals_for
-from hotdog_app.play.review import Review
+from hotdog_app.play.review import Ledger
 from hotdog_app.web.games import Game, Position
 from hotdog_env import Action
 
@@ -16,21 +16,14 @@ _stand_in = functools.lru_cache(maxsize=32)(StandIn)
 
 
 def advice(game: Game, value_function: ValueFunction) -> dict[str, Any]:
-    """Ask the coach about a two-player game. Only one thread may do so at a time.
-
-    Args:
-        game: Live or replayed. Moves can go on while the solver works.
-        value_function: Of its rules.
+    """Ask the coach about a two-player game, which may go on meanwhile. One thread at a time may.
 
     Returns:
-        These keys.
-
         - `turn`: the steps played.
-        - `values`: seat 0's chance to win before each of them, and now.
-        - `frame_values`: the same at each frame, knowing nothing of the frames after it.
+        - `frame_values`: seat 0's chance to win at each frame, knowing nothing of later ones.
         - `chances`: the same after each of its actions now; `best`, those to mark; and
           `decimals`, as many as the percentages need.
-        - `review`, once the game is over.
+        - `review`, once the game is over: the `Ledger`.
     """
     with game.lock:
         tables = list(game.tables)
@@ -46,19 +39,14 @@ def advice(game: Game, value_function: ValueFunction) -> dict[str, Any]:
         coach.chance_at(table, observed.get(frame)) for frame, table in enumerate(tables)
     ]
     played = positions[: len(steps)]
-    reply: dict[str, Any] = {
-        "turn": len(steps),
-        "values": [*(frame_values[position.frame] for position in played), frame_values[-1]],
-        "frame_values": frame_values,
-        "chances": {},
-    }
+    reply: dict[str, Any] = {"turn": len(steps), "frame_values": frame_values, "chances": {}}
     present = observed.get(len(tables) - 1)
     if over:
         turns = [
             Turn(tables[position.frame], position.observations, step.actions)
             for position, step in zip(played, steps, strict=True)
         ]
-        reply["review"] = _plain_review(coach.review(turns, tables[-1], present), played)
+        reply["review"] = _plain_ledger(coach.review(turns, tables[-1], present), played)
     else:
         explanation = coach.explain(positions[-1].observations[PUPIL])
         reply["chances"] = explanation.chances
@@ -75,33 +63,20 @@ def stand_ins_advice(game: Game) -> dict[str, Any]:
         return {"turn": turn}
     stand_in = _stand_in(game.source.rules, len(game.source.names))
     mix = stand_in.mix(position[0].observations[PUPIL], position[0].masks[PUPIL])
-    return {
-        "turn": turn,
-        "stand_in": stand_in.name,
-        "mix": [mix.get(action, 0) for action in Action],
-    }
+    return {"turn": turn, "stand_in": stand_in.name, "mix": [mix.get(each, 0) for each in Action]}
 
 
-def _plain_review(review: Review, positions: Sequence[Position]) -> dict[str, Any]:
-    """The exact parts, and as `ledger` the rounded lines that the page shows."""
-    ledger = review.ledger()
+def _plain_ledger(ledger: Ledger, positions: Sequence[Position]) -> dict[str, Any]:
     accounts = []
     for account in ledger.accounts:
-        listed = [
-            {**_plain_decision(decision, positions), "points": points}
-            for decision, points in account.listed
-        ]
+        listed = [_plain_decision(*line, positions) for line in account.listed]
         accounts.append({**account._asdict(), "listed": listed})
-    return {
-        "own": review.own,
-        "rival": review.rival,
-        "luck": review.luck,
-        "worst": [_plain_decision(decision, positions) for decision in review.costliest(PUPIL)],
-        "ledger": {**ledger._asdict(), "accounts": accounts},
-    }
+    return {**ledger._asdict(), "accounts": accounts}
 
 
-def _plain_decision(decision: Decision, positions: Sequence[Position]) -> dict[str, Any]:
+def _plain_decision(
+    decision: Decision, points: float, positions: Sequence[Position]
+) -> dict[str, Any]:
     table = decision.table
     compared = [decision.chances[decision.action], decision.chances[decision.best]]
     return {
@@ -112,7 +87,7 @@ def _plain_decision(decision: Decision, positions: Sequence[Position]) -> dict[s
         "seat": decision.seat,
         "action": decision.action,
         "best": decision.best,
-        "cost": decision.cost,
+        "points": points,
         "chances": decision.chances,
         "decimals": decimals_for(compared),
     }

@@ -29,17 +29,11 @@ ID_BYTES = 16  # too many to guess
 
 
 class Position(NamedTuple):
-    """What the seats saw before a step.
+    """What the seats saw before a step."""
 
-    Attributes:
-        frame: The index of the table that awaited the step.
-        observations: float32 (seats, features).
-        masks: int8 (seats, 5).
-    """
-
-    frame: int
-    observations: Array
-    masks: Array
+    frame: int  # the index of the table that awaited the step
+    observations: Array  # (seats, features)
+    masks: Array  # (seats, 5)
 
 
 def check_length(steps: int) -> None:
@@ -92,7 +86,7 @@ class Game:
         self._agent_locks = agent_locks
         self._labels = seat_names(source.names, other_names)
         self._frames: list[dict[str, Any]] = []
-        self._add_frames(Step([], [], source.opening(), []))
+        self._add_frames(Step([], [], source.opening, []))
 
     @property
     def over(self) -> bool:
@@ -102,20 +96,10 @@ class Game:
         return self.tables[-1].phase == "over"
 
     def move(self, turn: object, action: object, skip: bool) -> bool:
-        """Play a step, with the unchecked fields of a request.
+        """Play a step, by the unchecked fields of a request. Returns whether it was played.
 
-        Args:
-            turn: The number of steps that the page has seen. A move for another turn does nothing,
-                so one that is sent twice is played once.
-            action: The person's. It is ignored if they have no decision.
-            skip: Go on up to the person's next decision.
-
-        Returns:
-            Whether it was played, and was not for another turn.
-
-        Raises:
-            Refusal: The turn is no number, the action is illegal, or the game is too long.
-            HotDogError: An agent fails.
+        `turn` is the number of steps that the page has seen. A move for another turn does nothing,
+        so one that is sent twice is played once. `skip` goes on to the person's next decision.
         """
         if type(turn) is not int:  # JSON's true would pass `isinstance`
             raise Refusal("a move must say which turn it is for")
@@ -156,12 +140,8 @@ class Game:
     def summary(self) -> dict[str, Any]:
         """Enough for the first page to offer the game."""
         with self.lock:
-            return {
-                "id": self.id,
-                "mode": self._mode(),
-                "labels": self._labels,
-                "round": self.tables[-1].round,
-            }
+            about = {"mode": self._mode(), "labels": self._labels, "round": self.tables[-1].round}
+            return {"id": self.id, **about}
 
     def record(self, frames_seen: int = 0) -> str:
         """The game so far, but for what foretells a coin or lies past any `frames_seen`."""
@@ -239,17 +219,7 @@ class GameStore:
         self._lock = threading.Lock()
 
     def add(self, game: Game) -> Game:
-        """Hold a game. At the limit, the longest unused of those that can be spared makes room.
-
-        Args:
-            game: A new one.
-
-        Returns:
-            The same game.
-
-        Raises:
-            Refusal: All the games are in use.
-        """
+        """Hold a game. At the limit the longest unused of those that can be spared makes room."""
         with self._lock:
             if len(self._games) >= MAX_GAMES:
                 self._drop_one()
@@ -257,17 +227,7 @@ class GameStore:
         return game
 
     def get(self, game_id: str) -> Game:
-        """Find a game, which counts as using it.
-
-        Args:
-            game_id: As the page sent it.
-
-        Returns:
-            The game.
-
-        Raises:
-            Refusal: There is none with this id.
-        """
+        """Find a game, which counts as using it. A `Refusal` is raised if it is not held."""
         game = self._games.get(game_id)
         if game is None:
             message = "the server does not hold this game any more"

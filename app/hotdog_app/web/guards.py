@@ -13,13 +13,7 @@ from hotdog_env import HotDogError
 
 
 class Refusal(HotDogError):
-    """A request that is turned down.
-
-    Args:
-        message: The cause, in English.
-        code: The kind of cause, which the page translates.
-        status: Of the HTTP response.
-    """
+    """A request that is turned down. `code` is the kind of cause, which the page translates."""
 
     def __init__(
         self, message: str, code: str = "bad_request", status: int = HTTPStatus.BAD_REQUEST
@@ -44,9 +38,6 @@ class OwnPageOnly:
 
     Such a page either calls here under its own origin, or has pointed its own host name at this
     address (DNS rebinding).
-
-    Args:
-        app: What it guards.
     """
 
     def __init__(self, app: ASGIApp) -> None:
@@ -90,9 +81,8 @@ async def read_body(request: Request, max_bytes: int) -> bytes:
     return bytes(body)
 
 
-async def read_json_object(request: Request) -> dict[str, Any]:
-    """The request's fields. A `Refusal` is raised if its body is no small JSON object."""
-    body = await read_body(request, MAX_JSON_BYTES)
+def json_object(body: bytes) -> dict[str, Any]:
+    """A request's fields. A `Refusal` is raised if its body is no JSON object."""
     try:
         fields = json.loads(body)
     except (ValueError, RecursionError):

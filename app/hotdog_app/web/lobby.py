@@ -3,14 +3,16 @@
 import hashlib
 import json
 import threading
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from http import HTTPStatus
-from typing import Any, NamedTuple
+from typing import Any
 
 from hotdog_agents.policies.loading import load_agent
 from hotdog_agents.policies.optimal import Optimal
 from hotdog_agents.solver.model.size import GameSize, two_player_rules
+from hotdog_app.play.match import Match
 from hotdog_app.play.names import short_names
+from hotdog_app.web.games import Game
 from hotdog_app.web.guards import Refusal
 from hotdog_app.web.offers import described, make_offer
 from hotdog_app.web.solving import Solver
@@ -30,38 +32,15 @@ ALWAYS_OFFERED = (
 PLAYER_COUNTS = range(MIN_PLAYERS, MAX_PLAYERS + 1)
 
 
-class SetUp(NamedTuple):
-    """A game that the page asked for, checked.
-
-    Attributes:
-        rules: The chosen ones.
-        names: Of the agents, in the order of their seats.
-        policies: In the same order.
-        locks: Of those that are the user's own, always in one order so that games cannot deadlock.
-        hashes: By name, for the record.
-    """
-
-    rules: Rules
-    names: list[str]
-    policies: list[AnyPolicy]
-    locks: list[threading.Lock]
-    hashes: dict[str, str | None]
-
-
 class Lobby:
     """The rules and the agents on offer: the presets and built-in agents, and those given here.
 
-    Args:
-        rules: Those that the page starts with.
-        rivals: The agents that it starts with.
-        allow_other_rules: Offer networks under rules that they were not trained on.
+    The page starts with `rules` and `rivals`, and a `HotDogError` is raised if those do not fit.
+    The other arguments are those of `load_agent`.
 
     Attributes:
         names: Of all the agents on offer.
         solver: For all the rules on offer. Its `solve_all` is yet to be called.
-
-    Raises:
-        HotDogError: One of the rivals cannot play these rules.
     """
 
     def __init__(
@@ -95,46 +74,42 @@ class Lobby:
     def options(self) -> dict[str, Any]:
         """Tell the page what it may choose.
 
-        Returns:
-            These keys.
 
-            - `rules`: those on offer, by their keys; and `solvers`, the solver's status for each.
-            - `lineup`: every agent's `name`, with a short `label`.
-            - `agents`: the names that can play, by rules and number of players.
-            - `obstacles`: in the same order, why each of the others cannot.
-            - `start`: the first set-up.
-            - `fingerprint`: another if the server is started again with other choices.
+        - `rules`: those on offer, by their keys; and `solvers`, the solver's status for each.
+        - `lineup`: every agent's `name`, with a short `label`.
+        - `agents`: the names that can play, by rules and number of players.
+        - `obstacles`: in the same order, why each of the others cannot.
+        - `start`: the first set-up.
+        - `fingerprint`: another if the server is started again with other choices.
         """
         solvers = {key: self.solver.status(rules) for key, rules in self._rules.items()}
         return {**self._options, "solvers": solvers, "fingerprint": self._fingerprint}
 
-    def set_up(
-        self, rules_key: object, names: object, person: bool, fingerprint: object = None
-    ) -> SetUp:
-        """Check a page's choice.
+    def new_game(self, choice: dict[str, Any], seeds: Iterator[int]) -> Game:
+        """Start the game that a page has chosen, with the next of these seeds.
 
         Args:
-            rules_key: From the request: one of the keys in `options`.
-            names: From the request: a list of agents on offer.
-            person: Whether a person takes a seat too.
-            fingerprint: From the request, if it says which options it chose from.
-
-        Returns:
-            What a match needs.
+            choice: The request's unchecked fields: `rules` and `agents`, as `options` has them;
+                `watch`, if no person takes a seat; and perhaps the options' `fingerprint`.
+            seeds: A choice that is refused takes none.
 
         Raises:
             Refusal: The options have changed, something is not on offer, or `optimal` is not ready.
         """
-        if fingerprint not in (None, self._fingerprint):
+        rules_key, names, person = (
+            choice.get("rules"),
+            choice.get("agents"),
+            not choice.get("watch"),
+        )
+        if choice.get("fingerprint") not in (None, self._fingerprint):
             message = "the server was started again with other choices"
             raise Refusal(message, "changed", HTTPStatus.CONFLICT)
         if not isinstance(rules_key, str) or rules_key not in self._rules:
             raise Refusal(f"the rules {brief(rules_key)} are not on offer")
-        people = 1 if person else 0
-        if not isinstance(names, list) or len(names) + people not in PLAYER_COUNTS:
+        if not isinstance(names, list) or len(names) + person not in PLAYER_COUNTS:
             raise Refusal(f"a game has {MIN_PLAYERS} to {MAX_PLAYERS} seats")
         rules = self._rules[rules_key]
-        offer = self._offers[rules_key, len(names) + people]
+        offer = self._offers[rules_key, len(names) + person]
         policies: list[AnyPolicy] = []
         for name in names:
             if not isinstance(name, str) or name not in offer.policies:
@@ -143,8 +118,9 @@ class Lobby:
             policies.append(
                 Optimal(self.solver.value_function(rules)) if policy is None else policy
             )
+        # Locks are always taken in one order, so that games cannot deadlock.
         locks = [lock for name, lock in self._locks.items() if name in names]
-        return SetUp(rules, names, policies, locks, offer.hashes)
+        return Game(Match(rules, names, policies, next(seeds), person, offer.hashes), locks)
 
     def _describe(self, start: dict[str, Any]) -> dict[str, Any]:
         """The options that never change."""

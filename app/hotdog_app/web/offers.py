@@ -15,12 +15,7 @@ from hotdog_env.support.errors import HotDogError
 
 
 class Obstacle(NamedTuple):
-    """Why an agent cannot play a game.
-
-    Attributes:
-        code: The kind of cause, which the page translates.
-        detail: The cause in English, where the code does not say it all.
-    """
+    """Why an agent cannot play: a `code` that the page translates, and any `detail` in English."""
 
     code: str
     detail: str = ""

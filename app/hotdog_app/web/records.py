@@ -27,15 +27,11 @@ GAMES_ON_A_PAGE = 20
 class Record:
     """An uploaded file, cut into its games.
 
-    Args:
-        upload: Its contents.
+    A `Refusal` is raised if it is no record, or holds no game, or too many.
 
     Attributes:
         id: The secret by which a page names it.
         size: In bytes.
-
-    Raises:
-        Refusal: It is no record, or holds no game, or too many.
     """
 
     def __init__(self, upload: bytes) -> None:
@@ -58,18 +54,7 @@ class Record:
         return {"id": self.id, "count": count, "games": games}
 
     def open_game(self, number: int, direction: int = 0) -> Game:
-        """Make a replay.
-
-        Args:
-            number: Of the game, counting from 1.
-            direction: 1 or -1 to go on that way past games that cannot be shown.
-
-        Returns:
-            The game, at its start.
-
-        Raises:
-            Refusal: There is no such game, or it cannot be shown.
-        """
+        """A replay of a game, counting from 1. `direction` is as for `open_nearest`."""
         with _refusing():
             found, game = open_nearest(self._entries, number, direction, _replay_of)
         game.place = {

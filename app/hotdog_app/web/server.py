@@ -24,17 +24,7 @@ LOOPBACK = "127.0.0.1"
 
 
 def listen(port: int) -> socket.socket:
-    """Take the port. This comes before the slow start, so that a busy one is reported at once.
-
-    Args:
-        port: On loopback; 0 takes a free one.
-
-    Returns:
-        The listening socket.
-
-    Raises:
-        HotDogError: The port cannot be had.
-    """
+    """Take the port, or with 0 a free one: before the slow start, so that a busy one is told."""
     try:
         listener = socket.create_server((LOOPBACK, port))
     except OSError as error:
@@ -45,14 +35,7 @@ def listen(port: int) -> socket.socket:
 
 
 def serve(lobby: Lobby, listener: socket.socket, seed: int | None, open_browser: bool) -> None:
-    """Print the page's address, and serve it until Ctrl-C.
-
-    Args:
-        lobby: What the page may choose from.
-        listener: From `listen`.
-        seed: Of the first game; by default, each game has a random one.
-        open_browser: Also open the page.
-    """
+    """Print the page's address, and serve it until Ctrl-C. `seed` is as for `make_app`."""
     mimetypes.add_type("text/javascript", ".js")  # Windows may have it wrong, which breaks modules
     _warm_up()
     gc.freeze()  # a full collection would walk all of the compiler's objects while moves wait

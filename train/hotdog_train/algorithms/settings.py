@@ -106,15 +106,12 @@ class ClippingSettings(PolicyGradientSettings):
 
 
 def for_going_on(usual: Any) -> dict[str, float]:
-    """The defaults for going on with self-play from a network of the very same game.
+    """What to change in the `usual` settings, for self-play from a network of the same game.
 
     Such a network may be far better than this run could make from nothing, and three things would
     undo it. A new critic is wrong for a long time, so the advantages rest on the rewards instead. A
     short run cannot average away the noise of large steps, so its steps are small. And the softness
     with which a run begins is for exploring, so it begins as it would end.
-
-    Args:
-        usual: The `TrainSettings` that the run would otherwise have.
     """
     steps = usual.steps or usual.minutes * STEPS_A_MINUTE
     share_of_rate = math.sqrt(min(steps / FULL_RATE_STEPS, 1))

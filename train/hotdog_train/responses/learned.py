@@ -19,9 +19,7 @@ import dataclasses
 import functools
 import itertools
 import math
-import operator
 import statistics
-import time
 import warnings
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
@@ -40,8 +38,6 @@ from hotdog_env.rollout.policy import AnyPolicy, name_of
 from hotdog_env.support.common import Progress
 from hotdog_train.responses.training import learn_response
 
-FIRST_DEALS = 64  # batches start small, as an agent may be slow
-MAX_DEALS_AT_ONCE = 2048
 FEWEST_DEALS = 256  # played however late it is
 MAX_DEALS = 2_000_000  # they give a standard error of 0.0003 or less
 MOST_UNFINISHED = 0.001  # a larger share of games at the limit on rounds bears on a figure
@@ -73,14 +69,7 @@ class Deviation:
     progress: Progress
 
     def win_rate(self, response: AnyPolicy, episode: int, deadline: float, label: str) -> Rate:
-        """Play a response.
-
-        Args:
-            response: It holds the one seat.
-            episode: Which deals. Those of different episodes are independent.
-            deadline: When to stop, by `time.monotonic()`.
-            label: What `progress` is told that the work is.
-        """
+        """Play a response in the one seat, on the deals of an episode, until a deadline."""
         seats = np.arange(len(self.agents), dtype=np.int8)
         line_up = LineUp(
             self.rules,
@@ -88,19 +77,8 @@ class Deviation:
             [name_of(response), *self.names[1:]],
             orders=np.stack([np.roll(seats, turn) for turn in seats]),
         )
-        began = time.monotonic()
-        tallies = []
-        played = 0
-        count = FIRST_DEALS
-        while count > 0:
-            tallies.append(line_up.play(self.seed, episode, range(played, played + count))[0])
-            played += count
-            now = time.monotonic()
-            self.progress(label, now - began, max(deadline, now) - began)
-            affordable = int(played * (deadline - now) / (now - began))
-            count = min(max(affordable, FEWEST_DEALS - played), played, MAX_DEALS_AT_ONCE)
-            count = min(count, MAX_DEALS - played)
-        tally = functools.reduce(operator.add, tallies)
+        report = functools.partial(self.progress, label)
+        tally = line_up.play_until(deadline, self.seed, episode, (FEWEST_DEALS, MAX_DEALS), report)
         if tally.truncated > MOST_UNFINISHED * tally.games:
             warnings.warn(
                 f"games reach max_rounds = {self.rules.max_rounds} without a winner, and nobody "
@@ -109,8 +87,7 @@ class Deviation:
             )
         win_rate, error = mean_score(tally, 0, luck_free=False)
         # A deal's score varies by 1 at the most, and one more deal might have shown that.
-        error = float(np.hypot(error, 1 / played))
-        return Rate(win_rate, error)
+        return Rate(win_rate, math.hypot(error, 1 / tally.deals))
 
 
 # Of each tuple, the first that fits the rules is tried. `optimal` is not, so that what the method

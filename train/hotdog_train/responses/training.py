@@ -45,20 +45,10 @@ def learn_response(
     seed: int,
     progress: Progress,
 ) -> Network:
-    """Train one seat by PPO, while its rivals hold the others.
+    """Train one seat by PPO until a moment of `time.monotonic()`, while `rivals` hold the rest.
 
-    Args:
-        rivals: Whom to beat. If they differ, one is drawn for each seat of each game.
-        start: What the response plays like at first. It is cloned, unless it is a network of ours.
-        rules: The game.
-        num_players: The number of seats.
-        deadline: When to be done, by `time.monotonic()`.
-        whole_minutes: The time for the whole search, of which this is a part.
-        seed: Of the games and the first weights.
-        progress: Told how it goes. It may raise, to abandon the work.
-
-    Returns:
-        The response.
+    It begins as `start` plays, which is cloned unless it is a network of ours. `whole_minutes` is
+    the time for the whole search, of which this is a part. `progress` may raise, to abandon it.
     """
     recipe = FROM_A_CLONE
     if isinstance(start, Network):
@@ -89,14 +79,7 @@ def learn_values(
 ) -> ValueNetwork:
     """Learn each seat's chance to win among strong players: PPO's critic, after some self-play.
 
-    Args:
-        rules: The game.
-        num_players: The number of seats.
-        progress: Told how it goes.
-        steps: The decisions to learn from, if not `VALUE_STEPS`.
-
-    Returns:
-        The network. The same arguments give the same one.
+    It learns from `steps` decisions, or `VALUE_STEPS`. The same arguments give the same network.
     """
     steps = steps or VALUE_STEPS
     start = load_agent("odds", rules, num_players)

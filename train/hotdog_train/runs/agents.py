@@ -152,11 +152,7 @@ def snapshot(algorithm: Algorithm, settings: TrainSettings) -> Snapshot:
 
 
 def rebuild_agent(stored: AlgorithmState, algo: Any, device: str = "cpu") -> AnyPolicy:
-    """Make a new algorithm, load its state, and give its agent. This runs the code of `algo`.
-
-    Raises:
-        HotDogError: The state does not fit the class, or its agent is no policy and no module.
-    """
+    """Make a new algorithm, load its state, and give its agent. This runs the code of `algo`."""
     import torch
 
     changes = {"rules": stored.layout.rules, "algo": algo, "device": device, "init": None}

@@ -95,9 +95,7 @@ class RunFolder:
     def write_settings(self, settings: TrainSettings, measured: dict[str, Any]) -> None:
         """The first write of a run or a resume, so it also sweeps up what a kill left behind.
 
-        Args:
-            settings: The run's.
-            measured: What its metrics mean, from `Evaluator.description`.
+        `measured` says what its metrics mean: see `Evaluator.description`.
         """
         for leftover in self.path.rglob(".*.tmp"):
             leftover.unlink()
@@ -115,11 +113,7 @@ class RunFolder:
     def read_settings(self, given: Mapping[str, Any]) -> dict[str, Any]:
         """The stored settings, as keywords of `train`, with their agents found from any folder.
 
-        Args:
-            given: The user's own keywords. They say what code may run.
-
-        Raises:
-            HotDogError: The file is damaged, or names code that the user has not named or trusted.
+        Code that they name is refused, unless the user's own `given` keywords name it or trust it.
         """
         stored = self.read()
         trust_code = bool(given.get("trust_code"))
@@ -226,11 +220,7 @@ def write_checkpoint(run: Path, checkpoint: Checkpoint) -> None:
 
 
 def read_checkpoint(run: Path) -> Checkpoint | None:
-    """The latest that is whole, or None if there are none at all.
-
-    Raises:
-        HotDogError: There are some, and all are damaged.
-    """
+    """The latest that is whole, or None if there are none. If all are damaged, that is raised."""
     for path in reversed(_paths(run)):
         with contextlib.suppress(OSError, KeyError, ValueError, safetensors.SafetensorError):
             tensors = safetensors.numpy.load(path.read_bytes())

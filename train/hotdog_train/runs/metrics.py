@@ -14,30 +14,11 @@ from hotdog_env.support.text import csv_text
 Row = dict[str, float]
 MAX_METRICS_BYTES = 2**30
 LOWER_ONLY = "exploitability_lower_only"  # 1 where the true figure may be far above the estimate
-# What the run itself logs, and then what the built-in algorithms do. Any others follow.
-_OWN_COLUMNS = (
-    "steps",
-    "seconds",
-    "win_rate",
-    "exploitability",
-    "exploitability_error",
-    LOWER_ONLY,
-    "steps_per_second",
-)
-COLUMNS = (
-    "steps",
-    "seconds",
-    "win_rate",
-    "exploitability",
-    "loss",
-    "entropy",
-    "learning_rate",
-    "policy_loss",
-    "value_loss",
-    "kl",
-    "steps_per_second",
-    "exploitability_error",
-)
+_OWN_COLUMNS = ("steps", "seconds", "win_rate", "exploitability")
+_LATER_COLUMNS = ("steps_per_second", "exploitability_error")
+_RESERVED = (*_OWN_COLUMNS, *_LATER_COLUMNS, LOWER_ONLY)  # the run logs these itself
+_LEARNERS_COLUMNS = ("loss", "entropy", "learning_rate", "policy_loss", "value_loss", "kl")
+COLUMNS = (*_OWN_COLUMNS, *_LEARNERS_COLUMNS, *_LATER_COLUMNS)  # any others follow
 
 
 class Averages:
@@ -72,10 +53,10 @@ def check_figures(figures: object) -> Row:
     if not isinstance(figures, Mapping):
         raise HotDogError(f"iterate must return a dict of figures, not {brief(figures)}")
     for name, value in figures.items():
-        if not (isinstance(name, str) and name[:1].isalpha()) or name in _OWN_COLUMNS:
+        if not (isinstance(name, str) and name[:1].isalpha()) or name in _RESERVED:
             raise HotDogError(
                 f"iterate returned a figure named {brief(name)}: a name must start with a letter, "
-                f"and be none of {', '.join(_OWN_COLUMNS)}"
+                f"and be none of {', '.join(_RESERVED)}"
             )
         if not (isinstance(value, numbers.Real) or getattr(value, "ndim", None) == 0):
             raise HotDogError(f"iterate returned {brief(value)} for {name}, which is no number")

@@ -29,16 +29,9 @@ LEAST_EXPLOITABILITY = 1e-5  # a logarithmic axis cannot show 0
 def learning_curve(
     rows: Sequence[dict[str, float]], rival: str, is_exact: bool, baseline: float | None
 ) -> bytes:
-    """Draw the win rate as it trained and, if it was tracked, the exploitability beside it.
+    """A PNG of the win rate against `rival` and, if it was tracked, of the exploitability.
 
-    Args:
-        rows: The run's metrics.
-        rival: The name of the agent that the win rate is against.
-        is_exact: Whether the exploitability is.
-        baseline: The exploitability of `optimal`, where that is not 0 and is known.
-
-    Returns:
-        A PNG file.
+    `baseline` is the exploitability of `optimal`, where that is not 0 and is known.
     """
     judged = any("exploitability" in row for row in rows)
     figure, panels = charts.new_figure(9, 3.4, panels=2) if judged else charts.new_figure(5.5, 3.4)

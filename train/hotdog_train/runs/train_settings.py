@@ -238,10 +238,7 @@ def with_settings_file(
 ) -> dict[str, Any]:
     """These keywords over those of a settings file, whose faults are named as the file's.
 
-    Args:
-        path: The file, if there is one.
-        keywords: Of `train`.
-        algo: The algorithm, unless either names one. None if a run's folder is yet to say.
+    `algo` is the algorithm unless either names one, or None if a run's folder is yet to say.
     """
     written = {} if path is None else read_settings_file(path)
     given = merged(written, keywords)

@@ -78,17 +78,9 @@ class RunFiles:
 
 
 def find_runs(method: Path, headings: Mapping[str, str]) -> tuple[list[RunFiles], list[Path]]:
-    """Read a method's folder: one run, or sub-folders that are runs.
+    """The runs in a method's folder, by the numbers in their names; and its other sub-folders.
 
-    Args:
-        method: The folder.
-        headings: What the logs call some columns, by the names that those are to go by.
-
-    Returns:
-        The runs, in the order of the numbers in their names; and the sub-folders that are no runs.
-
-    Raises:
-        HotDogError: There is no run or there are too many, or a file of one is damaged.
+    The folder is one run, or has runs in it. `headings` are as for `read_logs`.
     """
     if not method.is_dir():
         raise HotDogError(f"{method} is not a folder: a method is a folder of runs")
@@ -114,11 +106,7 @@ def find_runs(method: Path, headings: Mapping[str, str]) -> tuple[list[RunFiles]
 
 
 def common_game(runs: Sequence[RunFiles], rules: Rules | None = None) -> Game | None:
-    """The game of all the runs that name one. If `rules` are given, they stand for the runs' own.
-
-    Raises:
-        HotDogError: Two of them differ.
-    """
+    """The one game of the runs that name any. If `rules` are given, they stand for their own."""
     known = [run for run in runs if run.game is not None]
     if rules is not None:
         known = [

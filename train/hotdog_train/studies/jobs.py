@@ -70,26 +70,16 @@ class Relay:
 
 @dataclasses.dataclass(frozen=True)
 class Job:
-    """One seed's run, to be begun or resumed.
-
-    Attributes:
-        folder: The run's.
-        arguments: The keywords for `train`, the seed among them.
-        settings: What those come to.
-    """
+    """One seed's run, to be begun or resumed: the keywords for `train`, and what they come to."""
 
     folder: RunFolder
     arguments: dict[str, Any]
     settings: TrainSettings
 
     def attempt(self, listener: Listener, calls_back: bool) -> str | None:
-        """Train to the end of the budget, or until the callback stops it.
+        """Train to the end of the budget, or until the callback stops it. Returns why it failed.
 
-        Returns:
-            Why that failed, or None.
-
-        Raises:
-            KeyboardInterrupt: A signal or the listener stopped it. It is saved.
+        If a signal or the listener stops it, it is saved and `KeyboardInterrupt` is raised.
         """
         seed = self.settings.seed
         goes_on = True
@@ -139,19 +129,10 @@ class Job:
 
 
 def plan(out: Path, seeds: Sequence[int], given: dict[str, Any], resume: bool) -> list[Job]:
-    """Make a job for each seed, if that leaves `out` with runs of one method.
+    """A job for each seed, finished or not, if that leaves `out` with runs of one method.
 
-    Args:
-        out: The method's folder.
-        seeds: Those to train.
-        given: The settings that the user gave.
-        resume: Take the other settings from the runs that are there, and let budgets change.
-
-    Returns:
-        The jobs, finished or not.
-
-    Raises:
-        HotDogError: A folder is taken, or a run in `out` has other settings.
+    With `resume` the settings that are not `given` are those of the runs there, and budgets may
+    change.
     """
     if RunFolder(out).has_begun():
         raise HotDogError(f"{out} is a single run: give the seeds a folder of their own")

@@ -136,11 +136,7 @@ def _heading(text: str, renames: Mapping[str, str]) -> tuple[str, str]:
 
 
 class Log:
-    """One run's rows. Only a column that is asked for must hold numbers.
-
-    Attributes:
-        columns: The names of those that have something in them, but `steps`.
-    """
+    """One run's rows, and its filled `columns`. Only one that is read must hold numbers."""
 
     def __init__(self, path: Path, rows: Rows, delimiter: str) -> None:
         self._path = path

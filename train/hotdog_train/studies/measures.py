@@ -38,19 +38,9 @@ _LOWER_IS_BETTER = dict.fromkeys(_COSTS, True) | dict.fromkeys(_GAINS, False)
 def choose_measure(
     runs: Sequence[RunFiles], game: Game | None, metric: str | None, lower_is_better: bool | None
 ) -> Measure:
-    """Settle what the runs are compared by.
+    """Settle what the runs are compared by, given these arguments of `compare`.
 
-    Args:
-        runs: Those of all the methods.
-        game: Theirs, if it is known.
-        metric: One of `_OF_AGENTS`, or a column of the logs. None takes the best there is.
-        lower_is_better: The user's word on a column of the logs, if they have given it.
-
-    Returns:
-        The measure. `fitted_to` completes it, once the scores are known.
-
-    Raises:
-        HotDogError: Some run cannot be scored by it.
+    `fitted_to` completes the measure, once the scores are known.
     """
     if metric is not None and not isinstance(metric, str):
         raise HotDogError(f"metric must be a name, not {brief(metric)}")
@@ -93,11 +83,7 @@ def limits_of(measure: Measure, game: Game | None) -> tuple[float, float] | None
 
 
 def fitted_to(measure: Measure, runs: Sequence[RunScores], game: Game | None) -> Measure:
-    """The measure with its scale and limits, as far as these scores keep to them.
-
-    Raises:
-        HotDogError: A score is past the most that it can be, and so is on another scale.
-    """
+    """The measure with its scale and limits, as far as these scores keep to them."""
     least = min(min(run.scores) for run in runs)
     highest = max(runs, key=lambda run: max(run.scores))
     limits = limits_of(measure, game)
@@ -119,11 +105,7 @@ def score_runs(
     minutes: float,
     progress: Progress,
 ) -> dict[Path, RunScores]:
-    """Each run's scores, by its folder. `minutes` is the time for each learned response.
-
-    Raises:
-        HotDogError: A log or an agent file is damaged.
-    """
+    """Each run's scores, by its folder. `minutes` is the time for each learned response."""
     total = sum(len(run.agents) for run in runs)
     done = 0
 

@@ -208,12 +208,7 @@ def mean_of_matches(matches: Array) -> Estimate:
     The runs of both methods vary, so the variance is that of the rows' mean plus that of the
     columns', with the degrees of freedom of the smaller method. The interval is never narrower than
     the luck of the games makes it, which is all that is known when each method has one run.
-
-    Args:
-        matches: float (own runs, other runs, 3): each pair's win rate, and its interval's ends.
-
-    Returns:
-        The mean win rate.
+    `matches` is (own runs, other runs, 3): each pair's win rate, and its interval's ends.
     """
     rates, lows, highs = np.moveaxis(matches, -1, 0)
     reach = float(np.linalg.norm((highs - lows) / 2)) / rates.size

@@ -62,8 +62,8 @@ def train_seeds(
         seeds: 1 to 200 different seeds.
         workers: The runs to train at once, each in a process; by default, one after another in this
             one. With `ray`, a private Ray's cores.
-        ray: Train on Ray: see `ray_cluster`. A cluster's machines must share `out` and the current
-            folder.
+        ray: Train on Ray, through `ray_cluster`: at `RAY_ADDRESS`, or else on every core here. A
+            cluster's machines must share the runs' folder and the current one.
         resume: Take the settings from the runs in `out`. Those that `train` lets a resumed run
             change may then be given, such as more `steps`.
         config: A TOML file of settings. A seed in it is passed over.

@@ -104,16 +104,8 @@ class Trials:
         policies = [load_agent(agent, *self.game, trust_code=self.trust_code) for agent in agents]
         names = [str(file_hash(agent, *self.game)) for agent in agents]
         who = list(map(work_key, policies, names))
-        key = json.dumps(
-            [
-                question,
-                who,
-                len(self.test_rules),
-                as_dict(self.game.rules),
-                self.game.num_players,
-                versions(),
-            ]
-        ).encode()
+        game = [len(self.test_rules), as_dict(self.game.rules), self.game.num_players]
+        key = json.dumps([question, who, *game, versions()]).encode()
         path = cache_folder() / "comparisons" / f"{digest(key)}.safetensors"
         if may_resume(policies, self.resume) and (stored := read_arrays(path, key)):
             return list(stored["figures"].tolist())

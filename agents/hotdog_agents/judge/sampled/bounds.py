@@ -24,11 +24,10 @@ from scipy.special import stdtrit
 
 from hotdog_agents.budget import Budget
 from hotdog_agents.judge.findings import CONFIDENCE, GAME_VALUE, Findings
-from hotdog_agents.judge.sampled.oracle import Oracle
+from hotdog_agents.judge.sampled.oracle import OpenOracle
 from hotdog_agents.judge.sampled.proven import proven_passes
 from hotdog_agents.judge.sampled.sampled_race import RaceSampler, Repeat
 from hotdog_agents.judge.sampled.sampled_response import SampledResponse
-from hotdog_agents.solver.open.values import OpenValueFunction
 
 # With fewer, Student's interval is much wider; with more, each is smaller and more biased.
 REPEATS = 8
@@ -44,10 +43,10 @@ PASS_GROWTH = 3  # about how much longer each proven pass makes the whole
 
 
 def sampled_findings(
-    oracle: Oracle, value_function: OpenValueFunction, gap: float, seed: int, budget: Budget
+    oracle: OpenOracle, gap: float, seed: int, budget: Budget
 ) -> Iterator[Findings]:
     """Yield ever narrower bounds, until they are `gap` apart or no more would fit in the time."""
-    sampler = RaceSampler(oracle, value_function)
+    sampler = RaceSampler(oracle)
     findings = settled = Findings.trivial(oracle.agent, 2)
     weight = FIRST_WEIGHT
     sampler.choose_densities((seed, 0, 0), _part_of(budget, "A pilot sample", 0, 1))
@@ -67,9 +66,9 @@ def sampled_findings(
         seconds = time.monotonic() - began
 
         settled = findings
-        if stage == 1 and not oracle.size.finite and settled.gap > gap and budget.seconds:
+        if stage == 1 and not oracle.solved.exact and settled.gap > gap and budget.seconds:
             allowed = budget.seconds if settled.gain > HEAVY_LOSS else QUICK_SHARE * budget.seconds
-            for proven in _proven_passes_within(allowed - seconds, oracle, value_function, budget):
+            for proven in _proven_passes_within(allowed - seconds, oracle, budget):
                 settled = settled.narrowed_by(proven)
                 yield settled
                 if settled.gap <= gap:
@@ -97,15 +96,12 @@ def _bounds(repeats: Sequence[Repeat], response: SampledResponse, risk: float) -
     return Findings(lower, upper, response, low, low_error)
 
 
-def _proven_passes_within(
-    seconds: float, oracle: Oracle, value_function: OpenValueFunction, budget: Budget
-) -> Iterator[Findings]:
+def _proven_passes_within(seconds: float, oracle: OpenOracle, budget: Budget) -> Iterator[Findings]:
     """Proven passes, for as long as the next is expected to end within these seconds."""
     if seconds <= 0:
         return
     began = time.monotonic()
-    whole = Oracle(oracle.size, oracle.agent, oracle.name)  # with every side, not just the solver's
-    for findings in proven_passes(whole, value_function, budget):
+    for findings in proven_passes(oracle, budget):
         yield findings
         if (time.monotonic() - began) * PASS_GROWTH > seconds:
             return

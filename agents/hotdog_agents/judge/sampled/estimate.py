@@ -14,6 +14,7 @@ noise, and against a network it gains about 98% of what the best moves do.
 """
 
 import math
+from typing import Any
 
 import numpy as np
 from scipy.special import ndtr
@@ -22,7 +23,7 @@ from hotdog_agents.judge.exact import profile_of
 from hotdog_agents.judge.findings import GAME_VALUE
 from hotdog_agents.judge.methods import Seating, check_judgeable, exact_seconds
 from hotdog_agents.judge.sampled.importance import round_payoffs, round_visits, solvers_numbers
-from hotdog_agents.judge.sampled.oracle import Oracle, describe_rounds
+from hotdog_agents.judge.sampled.oracle import OpenOracle, Oracle, describe_rounds
 from hotdog_agents.judge.sampled.sampled_graph import SampledGraph
 from hotdog_agents.judge.strategies import AskedStrategy, Rounds
 from hotdog_agents.policies.loading import load_agent
@@ -30,13 +31,11 @@ from hotdog_agents.solver.exact.values import RaceValues
 from hotdog_agents.solver.hidden.rounds import HiddenRounds
 from hotdog_agents.solver.hidden.values import HiddenValueFunction
 from hotdog_agents.solver.model.endings import BOTH_BUST, by_places, stakes_of
-from hotdog_agents.solver.model.size import GameSize, check_round_limit
+from hotdog_agents.solver.model.size import check_round_limit
 from hotdog_agents.solver.model.transitions import OWN, RIVAL
-from hotdog_agents.solver.model.value_function import ValueFunction, for_player
-from hotdog_agents.solver.open.values import OpenValueFunction
+from hotdog_agents.solver.model.value_function import for_player
 from hotdog_agents.solver.solution import load_value_function
 from hotdog_env.game.rules import PRESETS, Rules, RulesLike, label, without_round_limit
-from hotdog_env.observation.layout import Layout
 from hotdog_env.rollout.policy import AgentLike, has_memory, name_of
 from hotdog_env.support.common import Array, silent
 from hotdog_env.support.errors import HotDogError, real_number
@@ -109,14 +108,7 @@ def estimate_exploitability(
     if has_memory(policy):
         raise HotDogError("there is no quick estimate for a mixture: exploit judges it exactly")
 
-    value_function = load_value_function(game)
-    max_points = None
-    if isinstance(value_function, OpenValueFunction):
-        max_points = value_function.sides.max_points
-        sample_size *= THIN_ROUNDS_PER_ROUND
-    oracle = Oracle(GameSize.of(game), policy, name_of(agent), max_points)
-
-    sums = _sampled_sums(oracle, value_function, sample_size)
+    sums = _sampled_sums(Oracle(load_value_function(game), policy, name_of(agent)), sample_size)
     regret = max(float(sums.mean()), 0.0)
     # The sample is evenly spread, so its variance is that between neighbours. One round has none.
     variance = float(np.mean(np.diff(sums) ** 2)) / 2 if len(sums) > 1 else regret**2
@@ -146,54 +138,50 @@ def _gain(regret: float) -> float:
     return float(ndtr(regret * math.sqrt(2 * math.pi))) - GAME_VALUE
 
 
-def _sampled_sums(oracle: Oracle, value_function: ValueFunction, sample_size: int) -> Array:
-    """(sample_size,): the agent's regret over a whole game, as each sampled round suggests it."""
-    race = oracle.race
-    stakes = stakes_of(round_payoffs(race, value_function.continuations))
+def _sampled_sums(oracle: Oracle[Any], size: int) -> Array:
+    """The agent's regret over a whole game, as each round of a sample of this size suggests it."""
+    race, is_hidden = oracle.race, oracle.solved.rules.hidden
+    count = size if is_hidden else size * THIN_ROUNDS_PER_ROUND
+    stakes = stakes_of(round_payoffs(race, oracle.solved.continuations))
     cumulative = np.cumsum(round_visits(race) * stakes)
     total_stakes = cumulative[-1]
-    quantiles = (np.arange(sample_size) + 0.5) / sample_size
+    quantiles = (np.arange(count) + 0.5) / count
     index = np.unravel_index(np.searchsorted(cumulative, quantiles * total_stakes), stakes.shape)
-    rounds = describe_rounds(race, *index)
-
-    if isinstance(value_function, OpenValueFunction):
-        random = np.random.default_rng(0)
-        parts = np.array_split(rounds, math.ceil(sample_size / THIN_ROUNDS_AT_ONCE))
-        regrets = [_greedy_regrets(oracle, value_function, part, random) for part in parts]
+    at_once = HIDDEN_ROUNDS_AT_ONCE if is_hidden else THIN_ROUNDS_AT_ONCE
+    parts = np.array_split(describe_rounds(race, *index), math.ceil(count / at_once))
+    if is_hidden:
+        strategy = AskedStrategy(oracle.agent, oracle.name, oracle.solved.reader.layout)
+        regrets = [_hidden_regrets(oracle, strategy, part) for part in parts]
     else:
-        parts = np.array_split(rounds, math.ceil(sample_size / HIDDEN_ROUNDS_AT_ONCE))
-        assert isinstance(value_function, HiddenValueFunction)
-        strategy = AskedStrategy(oracle.agent, oracle.name, Layout(value_function.rules, 2))
-        regrets = [_hidden_regrets(oracle, strategy, value_function, part) for part in parts]
+        random = np.random.default_rng(0)
+        regrets = [_greedy_regrets(oracle, part, random) for part in parts]
     sums: Array = np.concatenate(regrets) / stakes[index] * total_stakes
     return sums
 
 
-def _greedy_regrets(
-    oracle: Oracle, value_function: OpenValueFunction, rounds: Array, random: np.random.Generator
-) -> Array:
+def _greedy_regrets(oracle: OpenOracle, rounds: Array, random: np.random.Generator) -> Array:
     """(rounds,): a sample of what the greedy response gains over perfect play within each."""
     weights = np.full(len(rounds), THIN_WEIGHT)
-    graph = SampledGraph(oracle, value_function, rounds, weights, random, only_greedy=True)
-    payoffs = oracle.payoffs(rounds, value_function.continuations)
+    graph = SampledGraph(oracle, rounds, weights, random, only_greedy=True)
+    payoffs = oracle.payoffs(rounds, oracle.solved.continuations)
     values = graph.low_estimate(payoffs, [ply.greedy for ply in graph.plies]).values
     regrets: Array = values - graph.perfect_values
     return regrets
 
 
 def _hidden_regrets(
-    oracle: Oracle, strategy: AskedStrategy, value_function: HiddenValueFunction, rounds: Array
+    oracle: Oracle[HiddenValueFunction], strategy: AskedStrategy, rounds: Array
 ) -> Array:
     """(rounds,): what the best response gains over perfect play within each."""
-    payoffs = oracle.payoffs(rounds, value_function.continuations)
+    payoffs = oracle.payoffs(rounds, oracle.solved.continuations)
     rolling = rounds["rolling"]
     agents_spaces = rounds["spaces"][:, ::-1].astype(np.int64)
     as_it_sees_them = Rounds(
         agents_spaces, np.where(rolling, RIVAL, OWN), rounds["roll"].astype(np.int64)
     )
     both_seats = strategy.stop_chances(as_it_sees_them)[:, None].repeat(2, axis=1)
-    played = HiddenRounds(value_function.sets, both_seats, np.where(rolling, OWN, RIVAL))
+    played = HiddenRounds(oracle.solved.sets, both_seats, np.where(rolling, OWN, RIVAL))
     values = played.responder(OWN, by_places(payoffs))(payoffs[:, BOTH_BUST]).values
-    rollers = value_function.opening_values(solvers_numbers(value_function, rounds))
+    rollers = oracle.solved.opening_values(solvers_numbers(oracle.solved, rounds))
     regrets: Array = values - for_player(rollers, rolling)
     return regrets

@@ -5,10 +5,14 @@ known. Different orders of coins lead to the same position, such as 1 then 2 and
 children are merged through a hash table, and their weights add up. `oracle.py` has the terms.
 """
 
+from typing import NamedTuple
+
 import numpy as np
 
 from hotdog_agents.judge.sampled.oracle import CUT, ENDED, NODE_DTYPE, OPEN
+from hotdog_agents.solver.model.endings import ALONE, BEATEN, BOTH_BUST, FIRST, SECOND
 from hotdog_agents.solver.model.transitions import (
+    BUST_SIDE,
     NUM_MOVES,
     Transitions,
     is_hand,
@@ -30,18 +34,22 @@ _PAIR_MULTIPLIER = 0x1F3D5B79  # folds two sides into one key: odd, and more tha
 _HASH_MULTIPLIER = 0x2545F4914F6CDD1D
 
 
+class Ply(NamedTuple):
+    """The nodes of a graph after the same number of openings."""
+
+    nodes: Array  # (n,) of `NODE_DTYPE`
+    strategies: Array  # (n, 3) the agent's, with 0 for the moves that were not explored
+    edges: Array  # from `expand`
+    best_moves: Array  # (n,) uint8, the responder's, as last solved
+
+
 @kernel
 def classify(
     transitions: Transitions, rounds: Array, nodes: Array, cutoff: float, first_boundary: int
 ) -> None:
-    """Mark each node as ENDED, CUT or OPEN.
+    """Mark each node of a ply as ENDED, CUT or OPEN.
 
-    Args:
-        transitions: The sides.
-        rounds: The graph's rounds.
-        nodes: One ply.
-        cutoff: A node that weighs no more than this is cut.
-        first_boundary: So is one with a side from here on, whose draws are not tabulated.
+    One is cut if it weighs no more than `cutoff`, or has a side from `first_boundary` on.
     """
     for node in nodes:
         if _has_ended(transitions, node, rounds[node.round].rolling):
@@ -53,9 +61,19 @@ def classify(
 
 
 @inlined
-def responder_is_ahead(transitions: Transitions, node: Record, rolling: bool) -> bool:
+def _is_ahead(transitions: Transitions, node: Record, rolling: bool) -> bool:
     """Whether the responder would rank first, if both stopped now."""
     return outranks(transitions.rank[node.responder], transitions.rank[node.agent], rolling)
+
+
+@inlined
+def ending_at(transitions: Transitions, node: Record, rolling: bool) -> int:
+    """The responder's ending at a node that has ended, if it stops there."""
+    if node.agent == BUST_SIDE:
+        return BOTH_BUST if node.responder == BUST_SIDE else ALONE
+    if node.responder == BUST_SIDE:
+        return BEATEN
+    return FIRST if _is_ahead(transitions, node, rolling) else SECOND
 
 
 @inlined
@@ -65,7 +83,7 @@ def _has_ended(transitions: Transitions, node: Record, rolling: bool) -> bool:
     if not is_hand(transitions, node.responder):
         return True
     may_stop = is_legal(transitions.start[node.responder], STOP)
-    return may_stop and responder_is_ahead(transitions, node, rolling)
+    return may_stop and _is_ahead(transitions, node, rolling)
 
 
 @allocating
@@ -98,19 +116,9 @@ def expand(
             first_child = num_children
         node = nodes[index]
         if node.first_edge >= 0:
-            strategy = strategies[index]
-            share = shares[index]
-            num_children = _add_children(
-                transitions,
-                node,
-                strategy,
-                share,
-                edges,
-                children,
-                num_children,
-                slots,
-                first_child,
-            )
+            lists = edges, children, slots
+            moves = strategies[index], shares[index]
+            num_children = _add_children(transitions, node, moves, lists, first_child, num_children)
     return edges, children[:num_children].copy()
 
 
@@ -151,15 +159,14 @@ def _allot_edges(
 def _add_children(
     transitions: Transitions,
     node: Record,
-    strategy: Array,
-    share: Array,
-    edges: Array,
-    children: Array,
-    num_children: int,
-    slots: Array,
+    moves: tuple[Array, Array],
+    lists: tuple[Array, Array, Array],
     first_child: int,
+    num_children: int,
 ) -> int:
     """Write one node's edges, adding the children that are new. Returns how many there now are."""
+    strategy, share = moves
+    edges, children, slots = lists
     responders = transitions.start[node.responder]
     agents = transitions.start[node.agent]
     edge = node.first_edge
@@ -207,16 +214,9 @@ def _start_child(child: Record, round_index: int, responder: int, agent: int) ->
 
 
 @kernel
-def mark_reached(
-    transitions: Transitions,
-    nodes: Array,
-    strategies: Array,
-    edges: Array,
-    best_moves: Array,
-    reached: Array,
-    next_reached: Array,
-) -> None:
+def mark_reached(transitions: Transitions, ply: Ply, reached: Array, next_reached: Array) -> None:
     """Set `next_reached` for the children that the best moves at `reached` nodes lead to."""
+    nodes, strategies, edges, best_moves = ply
     for index in range(len(nodes)):
         node = nodes[index]
         if not reached[index] or node.first_edge < 0:

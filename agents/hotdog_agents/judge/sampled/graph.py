@@ -13,12 +13,10 @@ best, for the upper. Beside its value, each node gets its chance of ending in BO
 slope of the value in that ending's payoff, which lets the race find its fixed point in a few steps.
 """
 
-from typing import NamedTuple
-
 import numpy as np
 
-from hotdog_agents.judge.sampled.forward import classify, expand, mark_reached, responder_is_ahead
-from hotdog_agents.judge.sampled.oracle import CUT, ENDED, NODE_DTYPE, OPEN, Oracle
+from hotdog_agents.judge.sampled.forward import Ply, classify, ending_at, expand, mark_reached
+from hotdog_agents.judge.sampled.oracle import CUT, ENDED, NODE_DTYPE, OPEN, OpenOracle
 from hotdog_agents.solver.model.endings import (
     ALONE,
     BEATEN,
@@ -27,6 +25,7 @@ from hotdog_agents.solver.model.endings import (
     NUM_ENDINGS,
     SECOND,
     Bound,
+    Response,
 )
 from hotdog_agents.solver.model.transitions import (
     BUST_SIDE,
@@ -38,7 +37,7 @@ from hotdog_agents.solver.model.transitions import (
 )
 from hotdog_env.engine.jit import allocating, inlined, kernel
 from hotdog_env.engine.state import Record
-from hotdog_env.game.actions import DRAW, STOP
+from hotdog_env.game.actions import DRAW, REFILL, STOP
 from hotdog_env.support.common import Array
 
 MAX_OPEN_NODES = 120_000  # in one ply; this keeps a pass within about a gigabyte
@@ -47,41 +46,15 @@ VALUE, SLOPE = range(2)  # the columns of a ply's results
 _Result = tuple[int, float, float]  # the responder's move, the value and the slope
 
 
-class _Ply(NamedTuple):
-    nodes: Array  # (n,) of `NODE_DTYPE`
-    strategies: Array  # (n, 3) the agent's, with 0 for the moves that were not explored
-    edges: Array
-    best_moves: Array  # (n,) the responder's, as of the last `solve`
-
-
-class RoundResults(NamedTuple):
-    """For each round of a graph, (rounds,) each.
-
-    Attributes:
-        values: The responder's chance to win, or a bound on it.
-        slopes: How fast that rises with the payoff of BOTH_BUST: the chance of that ending.
-    """
-
-    values: Array
-    slopes: Array
-
-
 class RoundGraph:
     """The positions of some rounds, as far as they matter against one agent."""
 
-    def __init__(self, oracle: Oracle, rounds: Array, weights: Array, cutoff: float) -> None:
-        """Grow the graph.
-
-        Args:
-            oracle: Asks the agent.
-            rounds: (n,) of `ROUND_DTYPE`.
-            weights: (n,) how much each round matters.
-            cutoff: Nodes that weigh no more than this are not expanded.
-        """
+    def __init__(self, oracle: OpenOracle, rounds: Array, weights: Array, cutoff: float) -> None:
+        """Grow the graph of (n,) rounds with these weights, through nodes heavier than `cutoff`."""
         self._oracle = oracle
         self._transitions = oracle.sides.transitions
         self._rounds = rounds
-        self._plies: list[_Ply] = []
+        self._plies: list[Ply] = []
 
         # The first draw is no choice, and is made however little the round weighs.
         roots = root_nodes(self._transitions, weights)
@@ -98,13 +71,13 @@ class RoundGraph:
         """The size of the graph."""
         return sum(len(ply.nodes) for ply in self._plies)
 
-    def solve(self, payoffs: Array, bound: Bound) -> RoundResults:
+    def solve(self, payoffs: Array, bound: Bound) -> Response:
         """Find the best response for the responder's (rounds, 5) payoffs, by backward induction."""
         is_upper = bound is Bound.UPPER
         results = np.empty((0, 2))
         for ply in reversed(self._plies):
-            results = _back_up(self._transitions, self._rounds, payoffs, *ply, results, is_upper)
-        return RoundResults(results[:, VALUE], results[:, SLOPE])
+            results = _back_up(self._transitions, self._rounds, payoffs, ply, results, is_upper)
+        return Response(results[:, VALUE], results[:, SLOPE])
 
     def decisions(self) -> tuple[Array, Array]:
         """The nodes at which the response of the last `solve` comes to decide, and its moves."""
@@ -117,7 +90,7 @@ class RoundGraph:
             moves.append(ply.best_moves[known])
             if depth + 1 < len(self._plies):
                 next_reached = np.zeros(len(self._plies[depth + 1].nodes), np.bool_)
-                mark_reached(self._transitions, *ply, reached, next_reached)
+                mark_reached(self._transitions, ply, reached, next_reached)
                 reached = next_reached
         return np.concatenate(nodes), np.concatenate(moves)
 
@@ -125,7 +98,7 @@ class RoundGraph:
         """Expand these nodes, keep them as the next ply, and return their children."""
         whole_shares = np.ones(strategies.shape)
         edges, children = expand(self._transitions, nodes, strategies, whole_shares, cutoff)
-        self._plies.append(_Ply(nodes, strategies, edges, np.empty(len(nodes), np.uint8)))
+        self._plies.append(Ply(nodes, strategies, edges, np.empty(len(nodes), np.uint8)))
         return children
 
     def _classify(self, nodes: Array, cutoff: float) -> None:
@@ -154,29 +127,12 @@ def _back_up(
     transitions: Transitions,
     rounds: Array,
     payoffs: Array,
-    nodes: Array,
-    strategies: Array,
-    edges: Array,
-    best_moves: Array,
+    ply: Ply,
     next_results: Array,
     is_upper: bool,
 ) -> Array:
-    """Solve one ply, given the next.
-
-    Args:
-        transitions: The sides.
-        rounds: The graph's rounds.
-        payoffs: (rounds, 5) the responder's.
-        nodes: The ply.
-        strategies: (nodes, 3) the agent's, with 0 for the moves that were not explored.
-        edges: The ply's edges.
-        best_moves: (nodes,) uint8. Gets the responder's moves.
-        next_results: (next nodes, 2) what this gave for the next ply.
-        is_upper: Whether to compute upper bounds, or lower.
-
-    Returns:
-        (nodes, 2) float64: each node's `VALUE` and `SLOPE`.
-    """
+    """(nodes, 2): the `VALUE` and `SLOPE` of a ply's nodes, from the next's. It sets the moves."""
+    nodes, strategies, edges, best_moves = ply
     results = np.empty((len(nodes), 2))
     by_branch = np.empty((MAX_BRANCHES, 2))
     for index in range(len(nodes)):
@@ -198,17 +154,11 @@ def _back_up(
 @inlined
 def _solve_ended(transitions: Transitions, node: Record, rolling: bool, payoffs: Array) -> _Result:
     """Stop, unless it pays to go bust on purpose, as it can against an agent that plays oddly."""
-    if node.agent == BUST_SIDE:
-        if_bust = BOTH_BUST
-        if_stopped = ALONE
-    else:
-        if_bust = BEATEN
-        if_stopped = FIRST if responder_is_ahead(transitions, node, rolling) else SECOND
-    if node.responder == BUST_SIDE:
-        return _ending_with(STOP, if_bust, payoffs)
-    if is_hand(transitions, node.responder) and payoffs[if_bust] > payoffs[if_stopped]:
+    ending = ending_at(transitions, node, rolling)
+    if_bust = BOTH_BUST if node.agent == BUST_SIDE else BEATEN
+    if is_hand(transitions, node.responder) and payoffs[if_bust] > payoffs[ending]:
         return _ending_with(DRAW, if_bust, payoffs)
-    return _ending_with(STOP, if_stopped, payoffs)
+    return _ending_with(STOP, ending, payoffs)
 
 
 @inlined
@@ -261,9 +211,32 @@ def _solve_open(
 ) -> _Result:
     """`by_branch` is (MAX_BRANCHES, 2) scratch, for the result after each responder's branch."""
     responders = transitions.start[node.responder]
-    num_branches = responders[NUM_MOVES] - responders[STOP]
-    _start_with_unexplored(strategy, payoffs, is_upper, num_branches, by_branch)
-    _add_explored(transitions, node, strategy, edges, next_results, num_branches, by_branch)
+    # Unsigned indices need no check for wrapping round, in the judge's hottest loop.
+    num_branches = np.uint64(responders[NUM_MOVES] - responders[STOP])
+
+    # The agent's unexplored moves count as leading to the most extreme of all the payoffs.
+    unexplored = 1 - (strategy[STOP] + strategy[DRAW] + strategy[REFILL])
+    extreme = payoffs[0]
+    for ending in range(1, NUM_ENDINGS):
+        extreme = _more_extreme(extreme, payoffs[ending], is_upper)
+    for own in range(num_branches):
+        by_branch[own, VALUE] = unexplored * extreme
+        by_branch[own, SLOPE] = unexplored if extreme == payoffs[BOTH_BUST] else 0.0
+
+    # The others lead to the children, each with the chance of the agent's move and coin.
+    agents = transitions.start[node.agent]
+    edge = np.uint64(node.first_edge)
+    for reply in range(NUM_MOVES):
+        if strategy[reply] <= 0:
+            continue
+        for agents_branch in range(agents[reply], agents[reply + 1]):
+            chance = strategy[reply] * transitions.chance[agents_branch]
+            for own in range(num_branches):
+                child = np.uint64(edges[edge + own])
+                by_branch[own, VALUE] += chance * next_results[child, VALUE]
+                by_branch[own, SLOPE] += chance * next_results[child, SLOPE]
+            edge += num_branches
+
     best = (STOP, -1.0, 0.0)
     for move in range(NUM_MOVES):
         value = slope = 0.0
@@ -273,45 +246,3 @@ def _solve_open(
         if is_legal(responders, move) and value > best[1]:
             best = (move, value, slope)
     return best
-
-
-@inlined
-def _start_with_unexplored(
-    strategy: Array, payoffs: Array, is_upper: bool, num_branches: int, by_branch: Array
-) -> None:
-    """Count the agent's unexplored moves as leading to the most extreme of all the payoffs."""
-    unexplored = 1 - (strategy[0] + strategy[1] + strategy[2])
-    extreme = payoffs[0]
-    for ending in range(1, NUM_ENDINGS):
-        extreme = _more_extreme(extreme, payoffs[ending], is_upper)
-    slope = unexplored if extreme == payoffs[BOTH_BUST] else 0.0
-    for branch in range(np.uint64(num_branches)):
-        by_branch[branch, VALUE] = unexplored * extreme
-        by_branch[branch, SLOPE] = slope
-
-
-@inlined
-def _add_explored(
-    transitions: Transitions,
-    node: Record,
-    strategy: Array,
-    edges: Array,
-    next_results: Array,
-    num_branches: int,
-    by_branch: Array,
-) -> None:
-    """Add the children's results, each times the chance of the agent's move and coin."""
-    agents = transitions.start[node.agent]
-    # Unsigned indices need no check for wrapping round, in the judge's hottest loop.
-    edge = np.uint64(node.first_edge)
-    width = np.uint64(num_branches)
-    for move in range(NUM_MOVES):
-        if strategy[move] <= 0:
-            continue
-        for agents_branch in range(agents[move], agents[move + 1]):
-            chance = strategy[move] * transitions.chance[agents_branch]
-            for branch in range(width):
-                child = np.uint64(edges[edge + branch])
-                by_branch[branch, VALUE] += chance * next_results[child, VALUE]
-                by_branch[branch, SLOPE] += chance * next_results[child, SLOPE]
-            edge += width

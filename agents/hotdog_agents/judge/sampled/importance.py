@@ -4,8 +4,8 @@ A round matters if it is often played, and if much is at stake in it. Both come 
 2, rolls) arrays: by the responder's space, the agent's space, whether the responder is the roller,
 and the roll. They are only guesses, and no bound depends on them.
 
-That looks one opening of fists ahead, and supposes perfect play after it. The move that is worth
-most is the *greedy* one. It punishes an agent for a wrong mix here and now, but it does not steer
+What a move is worth looks one opening of fists ahead, and supposes perfect play after it. The best
+is the *greedy* move. It punishes an agent for a wrong mix here and now, but it does not steer
 toward the positions where the agent will go wrong later.
 """
 

@@ -1,4 +1,10 @@
-"""Asking the agent about the nodes of a graph, and about the die picks of its rounds."""
+"""Asking the agent about the nodes of a graph, and about the die picks of its rounds.
+
+A *node* is a position in a round: the responder's side and the agent's. Its *weight* is about how
+much it matters. A *ply* is the nodes after the same number of openings of fists.
+"""
+
+from typing import Generic, TypeVar
 
 import numpy as np
 
@@ -8,6 +14,8 @@ from hotdog_agents.solver.model.race import Race
 from hotdog_agents.solver.model.sides import sides_of
 from hotdog_agents.solver.model.size import GameSize
 from hotdog_agents.solver.model.transitions import NUM_MOVES, Transitions, is_legal
+from hotdog_agents.solver.model.value_function import ValueFunction
+from hotdog_agents.solver.open.values import OpenValueFunction
 from hotdog_env import Policy
 from hotdog_env.engine.compose import compose_decision, compose_picks, compose_seat, new_tables
 from hotdog_env.engine.jit import kernel
@@ -56,40 +64,34 @@ def describe_rounds(
 
 
 AGENT_SEAT, RESPONDER_SEAT = range(2)
+Solved = TypeVar("Solved", bound=ValueFunction)
 
 
-class Oracle:
+class Oracle(Generic[Solved]):
     """Asks one agent about positions of one game. Several threads may use it at once.
 
     Attributes:
-        size: The game's size, which has its rules.
+        solved: The game's value function.
         race: Its track and dice.
         sides: Its sides.
         agent: Who is asked.
         name: What an error calls it.
     """
 
-    def __init__(
-        self, size: GameSize, agent: Policy, name: str, max_points: int | None = None
-    ) -> None:
-        """The sides go to `max_points`, or as far as fits."""
-        self.size = size
-        self.race = Race(size.rules)
-        self.sides = sides_of(size.rules, max_points or size.max_points(size.max_horizon))
+    def __init__(self, solved: Solved, agent: Policy, name: str, all_sides: bool = False) -> None:
+        """The sides are the value function's; or with `all_sides`, as many as fit."""
+        size = GameSize.of(solved.rules)
+        self.solved = solved
+        self.race = solved.race
+        self.sides = (
+            sides_of(size.rules, size.max_points(size.max_horizon)) if all_sides else solved.sides
+        )
         self.agent = agent
         self.name = name
         self._asker = Asker(agent, name, Layout(size.rules, 2))
 
     def strategies(self, rounds: Array, nodes: Array) -> Array:
-        """Ask the agent how it moves.
-
-        Args:
-            rounds: (rounds,) of `ROUND_DTYPE`.
-            nodes: (nodes,) of `NODE_DTYPE`.
-
-        Returns:
-            (nodes, 3): the agent's chance of each move at the open nodes, and elsewhere STOP.
-        """
+        """(nodes, 3): the agent's chance of each move at the open nodes, and elsewhere STOP."""
         strategies = np.zeros((len(nodes), NUM_MOVES))
         strategies[:, STOP] = 1
         agent_draws = nodes["agent"] >= self.sides.first_hand
@@ -150,6 +152,9 @@ class Oracle:
             second=np.tile([RESPONDER_SEAT, NO_SEAT], len(rounds)),
         )
         return self._asker.ask(tables)[:, TAKE_DIE_0:].reshape(len(rounds), 2, 2)
+
+
+OpenOracle = Oracle[OpenValueFunction]
 
 
 @kernel

@@ -28,15 +28,20 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hotdog_agents.judge.sampled.forward import classify, expand, responder_is_ahead
-from hotdog_agents.judge.sampled.graph import SLOPE, VALUE, RoundResults, root_nodes
+from hotdog_agents.judge.sampled.forward import classify, ending_at, expand
+from hotdog_agents.judge.sampled.graph import SLOPE, VALUE, root_nodes
 from hotdog_agents.judge.sampled.importance import FLAT_STAKES, SolversView
-from hotdog_agents.judge.sampled.oracle import CUT, ENDED, OPEN, Oracle
-from hotdog_agents.solver.model.endings import ALONE, BEATEN, BOTH_BUST, FIRST, NUM_ENDINGS, SECOND
-from hotdog_agents.solver.model.transitions import BUST_SIDE, NUM_MOVES, Transitions
-from hotdog_agents.solver.open.values import OpenValueFunction
-from hotdog_env.engine.jit import allocating, inlined, kernel
-from hotdog_env.engine.state import Record
+from hotdog_agents.judge.sampled.oracle import CUT, ENDED, OPEN, OpenOracle
+from hotdog_agents.solver.model.endings import (
+    ALONE,
+    BEATEN,
+    BOTH_BUST,
+    FIRST,
+    NUM_ENDINGS,
+    Response,
+)
+from hotdog_agents.solver.model.transitions import NUM_MOVES, Transitions
+from hotdog_env.engine.jit import allocating, kernel
 from hotdog_env.game.actions import DRAW, STOP
 from hotdog_env.support.common import Array
 
@@ -76,8 +81,7 @@ class SampledGraph:
 
     def __init__(
         self,
-        oracle: Oracle,
-        value_function: OpenValueFunction,
+        oracle: OpenOracle,
         rounds: Array,
         weights: Array,
         random: np.random.Generator,
@@ -87,8 +91,7 @@ class SampledGraph:
         """Grow the graph.
 
         Args:
-            oracle: Asks the agent. It has the value function's sides.
-            value_function: Gives U.
+            oracle: Asks the agent, and gives U.
             rounds: (n,) of `ROUND_DTYPE`.
             weights: (n,) how much each round matters, where the cut-off is 1. That is about how
                 many nodes it gets in a ply, for as long as both players draw.
@@ -104,7 +107,7 @@ class SampledGraph:
         # A round's payoffs come from later diagonals, and must be independent of its own sample.
         self._diagonals = rounds["spaces"].sum(axis=1, dtype=np.int64)
         self._only_greedy = only_greedy
-        self._view = SolversView(value_function, rounds)
+        self._view = SolversView(oracle.solved, rounds)
         self.perfect_payoffs = self._view.payoffs
         self.plies: list[SampledPly] = []
 
@@ -115,7 +118,7 @@ class SampledGraph:
         while len(nodes := self._add_ply(nodes, strategies)):
             strategies = oracle.strategies(rounds, nodes)
 
-    def high_estimate(self, payoffs: Array, part: slice = _ALL_ROUNDS) -> RoundResults:
+    def high_estimate(self, payoffs: Array, part: slice = _ALL_ROUNDS) -> Response:
         """For the responder's (n, 5) payoffs in this part of the rounds. It sets `best_moves`."""
         exits = np.column_stack([payoffs, payoffs.max(axis=1)])
         slopes = np.zeros(exits.shape)
@@ -129,7 +132,7 @@ class SampledGraph:
 
     def low_estimate(
         self, payoffs: Array, moves: Sequence[Array], part: slice = _ALL_ROUNDS
-    ) -> RoundResults:
+    ) -> Response:
         """The same for a responder that makes these moves at all the nodes of each ply.
 
         They must have been chosen without this sample. It stops as soon as a round is won.
@@ -146,7 +149,7 @@ class SampledGraph:
         exits: Array,
         exit_slopes: Array,
         moves: Sequence[Array] | None,
-    ) -> RoundResults:
+    ) -> Response:
         """Backward induction, from the (n, exits) values and slopes. None takes the most."""
         shift, scale = _fit(self.perfect_payoffs[part], payoffs)
         expected = np.empty(exits.shape)
@@ -169,7 +172,7 @@ class SampledGraph:
             _back_up_ply(ply, begin, first_round, scale, *below, moves is None, made, results)
             first_child = begin
         values = shift + scale * self.perfect_values[part] + results[:, VALUE]
-        return RoundResults(values, results[:, SLOPE])
+        return Response(values, results[:, SLOPE])
 
     def _add_ply(self, nodes: Array, strategies: Array) -> Array:
         """Keep these nodes as the next ply, and return those of their children that survive."""
@@ -220,13 +223,9 @@ def survivors(
 ) -> Array:
     """How many times each of these is to count, which is 0 if it is dropped.
 
-    The sampling is systematic: one random offset spreads the survivors evenly over a stratum.
-
-    Args:
-        weights: Any shape. What weighs nothing is dropped.
-        cutoff: Positive. What weighs at least this is kept, and counts once.
-        random: Gives the offsets.
-        strata: (weights.size,) int64, from 0. Each is sampled independently. By default, only one.
+    The sampling is systematic: one random offset spreads the survivors evenly over a stratum. What
+    weighs at least `cutoff` is kept, and counts once. Each of the (weights.size,) `strata`,
+    numbered from 0, is sampled independently.
     """
     if strata is None:
         strata = np.zeros(weights.size, np.int64)
@@ -314,14 +313,8 @@ def _link(
 ) -> tuple[Array, Array, Array]:
     """List where each of the responder's moves can lead, leaving out the children that are dropped.
 
-    Args:
-        transitions: The sides.
-        rounds: The graph's rounds.
-        nodes: A ply, which `expand` has been over.
-        strategies: (nodes, 3) the agent's, as `expand` had them.
-        edges: The ply's edges.
-        children: The next ply, classified.
-        counts: (children,) from `survivors`, and 0 for those that are not open.
+    The arrays are those that `expand` took and gave. The children are classified, and have their
+    `counts` from `survivors`, with 0 for those that are not open.
 
     Returns:
         The data, columns and row starts of a sparse matrix of chances, each times its count. It has
@@ -333,7 +326,7 @@ def _link(
     for index in range(len(children)):
         child = children[index]
         if child.first_edge == ENDED:
-            column_of[index] = _ending_of(transitions, child, rounds[child.round].rolling)
+            column_of[index] = ending_at(transitions, child, rounds[child.round].rolling)
         elif child.first_edge == CUT:
             column_of[index] = OFF_THE_TABLE
         elif counts[index] > 0:
@@ -365,13 +358,3 @@ def _link(
                     edge += responders[NUM_MOVES] - responders[STOP]
             row_starts[index * NUM_MOVES + response + 1] = size
     return data[:size].copy(), columns[:size].copy(), row_starts
-
-
-@inlined
-def _ending_of(transitions: Transitions, node: Record, rolling: bool) -> int:
-    """The responder's ending at a node that has ended, if it stops there."""
-    if node.agent == BUST_SIDE:
-        return BOTH_BUST if node.responder == BUST_SIDE else ALONE
-    if node.responder == BUST_SIDE:
-        return BEATEN
-    return FIRST if responder_is_ahead(transitions, node, rolling) else SECOND

@@ -21,20 +21,18 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hotdog_agents.judge.sampled.graph import RoundResults
 from hotdog_agents.judge.sampled.importance import (
     densities_for,
     round_payoffs,
     round_visits,
     round_weights,
 )
-from hotdog_agents.judge.sampled.oracle import Oracle, describe_rounds
+from hotdog_agents.judge.sampled.oracle import OpenOracle, describe_rounds
 from hotdog_agents.judge.sampled.proven import MAX_JUDGE_THREADS
 from hotdog_agents.judge.sampled.sampled_graph import SampledGraph
 from hotdog_agents.judge.sampled.sampled_response import SampledResponse, exceptions_in
-from hotdog_agents.solver.model.endings import BOTH_BUST, stakes_of
+from hotdog_agents.solver.model.endings import BOTH_BUST, Response, stakes_of
 from hotdog_agents.solver.model.race_pass import solver_threads
-from hotdog_agents.solver.open.values import OpenValueFunction
 from hotdog_env.support.common import Array
 
 # The weight of a round, where the cut-off is 1. With less than the least, its chance of BOTH_BUST
@@ -92,12 +90,10 @@ class RaceSampler:
         report       Told the share of the pass that is done. It may raise, to abandon the pass.
     """
 
-    def __init__(self, oracle: Oracle, value_function: OpenValueFunction) -> None:
-        """`oracle` has the value function's sides."""
+    def __init__(self, oracle: OpenOracle) -> None:
         self._oracle = oracle
-        self._value_function = value_function
         self._race = oracle.race
-        self._stakes = stakes_of(round_payoffs(self._race, value_function.continuations))
+        self._stakes = stakes_of(round_payoffs(self._race, oracle.solved.continuations))
         self._densities = np.ones(self._stakes.shape)
 
     def choose_densities(self, seed: tuple[int, ...], report: Callable[[float], None]) -> None:
@@ -128,11 +124,11 @@ class RaceSampler:
             self._enter_high(high, group, pairs, part)
             if part.stop == len(group.rounds):
                 exceptions.append(
-                    exceptions_in(self._value_function, group.rounds, group.graph, group.densities)
+                    exceptions_in(self._oracle.solved, group.rounds, group.graph, group.densities)
                 )
         found_stakes = np.ptp(round_payoffs(self._race, np.clip(high, 0, 1)), axis=-1)
         self._stakes = (self._stakes + found_stakes) / 2
-        return SampledResponse(self._oracle, self._value_function, high, exceptions)
+        return SampledResponse(self._oracle, high, exceptions)
 
     def repeat(
         self,
@@ -190,9 +186,7 @@ class RaceSampler:
         rounds = describe_rounds(self._race, responder, agent, rolling, roll)
         random = np.random.default_rng([*seed, *pairs[0]])
         densities = self._densities[*pairs.T].ravel()
-        graph = SampledGraph(
-            self._oracle, self._value_function, rounds, weights[*pairs.T].ravel(), random, densities
-        )
+        graph = SampledGraph(self._oracle, rounds, weights[*pairs.T].ravel(), random, densities)
         return _Group(pairs, rounds, densities, graph)
 
     def _enter_high(self, table: Array, group: _Group, pairs: Array, part: slice) -> Array:
@@ -202,7 +196,7 @@ class RaceSampler:
         return payoffs
 
     def _enter(
-        self, table: Array, pairs: Array, solve: Callable[[Array], RoundResults], payoffs: Array
+        self, table: Array, pairs: Array, solve: Callable[[Array], Response], payoffs: Array
     ) -> None:
         """Find the fixed point of BOTH_BUST at each pair, as `proven.py` does."""
         chance = self._race.chance
@@ -212,7 +206,7 @@ class RaceSampler:
             by_round[..., BOTH_BUST] = values[:, ::-1, None]
             results = solve(payoffs)
             change = results.values.reshape(by_round.shape[:-1]) @ chance - values
-            slopes = results.slopes.reshape(by_round.shape[:-1]) @ chance
+            slopes = results.all_bust.reshape(by_round.shape[:-1]) @ chance
             determinant = np.maximum(1 - slopes.prod(axis=1, keepdims=True), MIN_DETERMINANT)
             values = values + (change + slopes * change[:, ::-1]) / determinant
             values = np.clip(values, -RUN_AWAY, RUN_AWAY)

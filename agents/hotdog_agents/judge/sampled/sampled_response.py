@@ -7,12 +7,12 @@ needs only a short list of exceptions, and goes on asking the agent as it plays.
 import numpy as np
 
 from hotdog_agents.judge.sampled.importance import SolversView, solvers_numbers
-from hotdog_agents.judge.sampled.oracle import NODE_DTYPE, Oracle, describe_rounds
+from hotdog_agents.judge.sampled.oracle import NODE_DTYPE, OpenOracle, describe_rounds
 from hotdog_agents.judge.sampled.sampled_graph import SampledGraph
-from hotdog_agents.solver.model.positions import Positions, values_of_picks
-from hotdog_agents.solver.model.transitions import OWN, RIVAL
+from hotdog_agents.solver.model.positions import Positions, policy_at
+from hotdog_agents.solver.model.transitions import NUM_MOVES, OWN, RIVAL
 from hotdog_agents.solver.open.values import OpenValueFunction
-from hotdog_env.game.actions import STOP, TAKE_DIE_0
+from hotdog_env.game.actions import STOP
 from hotdog_env.rollout.policy import one_hot
 from hotdog_env.support.common import Array
 
@@ -33,15 +33,10 @@ class SampledResponse:
     name = "best response"
 
     def __init__(
-        self,
-        oracle: Oracle,
-        value_function: OpenValueFunction,
-        continuations: Array,
-        exceptions: list[Exceptions],
+        self, oracle: OpenOracle, continuations: Array, exceptions: list[Exceptions]
     ) -> None:
         """Make the response. With the solver's continuations and no exceptions, it is greedy."""
         self._oracle = oracle
-        self._value_function = value_function
         self.continuations = continuations
         beyond_every_key = (np.array([np.iinfo(np.int64).max]), np.array([STOP], np.uint8))
         keys, moves = map(np.concatenate, zip(*exceptions, beyond_every_key, strict=True))
@@ -51,22 +46,15 @@ class SampledResponse:
 
     def moves(self, rounds: Array, nodes: Array, greedy: Array) -> Array:
         """(nodes,): its move at each node of these rounds, given the greedy one."""
-        keys = _keys(self._value_function, rounds, nodes)
+        keys = _keys(self._oracle.solved, rounds, nodes)
         nearest = np.searchsorted(self._keys, keys)
         return np.where(self._keys[nearest] == keys, self._moves[nearest], greedy)
 
     def probabilities(self, observations: Array, masks: Array) -> Array:
         """(n, features), (n, 5) -> (n, 5): a distribution over each row's legal actions."""
-        observations, masks = self._value_function.reader.check(observations, masks)
-        positions = self._value_function.read(observations)
-        actions = np.full(len(masks), STOP)  # which is how a seat that is not asked passes
-        picks = positions.first == OWN
-        values = values_of_picks(self._oracle.race, self.continuations, positions.select(picks))
-        actions[picks] = TAKE_DIE_0 + values.argmax(axis=1)
-        drawing = positions.sides[:, OWN] >= self._oracle.sides.first_hand
-        if drawing.any():
-            actions[drawing] = self._moves_at(positions.select(drawing))
-        return one_hot(actions)
+        observations, _ = self._oracle.solved.reader.check(observations, masks)
+        positions = self._oracle.solved.read(observations)
+        return policy_at(self._oracle.race, self.continuations, positions, self._moves_at)
 
     def _moves_at(self, positions: Positions) -> Array:
         oracle = self._oracle
@@ -78,8 +66,8 @@ class SampledResponse:
         nodes["agent"] = positions.sides[:, RIVAL]
         strategies = oracle.strategies(rounds, nodes)
         # STOP comes first, so the greedy move in a round that is won is to stop.
-        greedy = SolversView(self._value_function, rounds).move_values(nodes, strategies).argmax(1)
-        return self.moves(rounds, nodes, greedy)
+        greedy = SolversView(self._oracle.solved, rounds).move_values(nodes, strategies).argmax(1)
+        return one_hot(self.moves(rounds, nodes, greedy))[:, :NUM_MOVES]
 
 
 def exceptions_in(

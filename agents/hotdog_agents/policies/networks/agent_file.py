@@ -22,6 +22,7 @@ from hotdog_agents.policies.networks.network import (
     MASKINGS,
     Network,
     Normalisation,
+    checked_layers,
 )
 from hotdog_env.game.actions import NUM_ACTIONS
 from hotdog_env.game.rules import as_dict, check_players, from_dict
@@ -60,56 +61,33 @@ class AlgorithmState(NamedTuple):
 def save_agent_file(
     agent: Network | AlgorithmState, path: StrPath, kind: Kind | None = None
 ) -> None:
-    """Write either kind of agent to a file, atomically. `kind` marks it as a user's output."""
+    """Write an agent file, atomically. Equal agents give equal bytes. `kind` marks an output."""
+    metadata = {MARK_KEY: mark(kind)} if kind else {}
     if isinstance(agent, Network):
-        save_network(agent, path, kind)
-        return
-    metadata = _common_metadata(agent.layout, agent.state, kind) | {
-        "format_version": "3",
-        "algorithm": agent.algorithm,
-        "settings": json.dumps(agent.settings),
-        "memory": json.dumps(agent.has_memory),
-        "steps": str(agent.steps),
+        tensors = layer_tensors(agent.layers)
+        for part, values in zip(Normalisation._fields, agent.normalisation or (), strict=False):
+            tensors[f"input.{part}"] = np.ascontiguousarray(values, np.float64)
+        metadata |= {"format_version": "2", "activation": agent.activation}
+        metadata |= {"head": agent.head, "masking": agent.masking}
+    else:
+        tensors = agent.state
+        metadata |= {"format_version": "3", "algorithm": agent.algorithm, "steps": str(agent.steps)}
+        metadata |= {"settings": json.dumps(agent.settings), "memory": json.dumps(agent.has_memory)}
+    metadata |= {
+        "format": FORMAT,
+        "rules": json.dumps(as_dict(agent.layout.rules)),
+        "num_players": str(agent.layout.num_players),
+        "observation_layout": json.dumps(_stored_form(agent.layout)),
+        "checksum": checksum(tensors),
     }
-    data = _with_sorted_header(safetensors.numpy.save(agent.state, metadata))
+    data = _with_sorted_header(safetensors.numpy.save(tensors, metadata))
     if len(data) > MAX_FILE_BYTES:
         raise HotDogError(f"cannot write {path}: the state is over {MAX_FILE_BYTES // 2**20} MiB")
     write_atomically(path, data)
 
 
-def save_network(network: Network, path: StrPath, kind: Kind | None = None) -> None:
-    """Write an agent file, atomically. Equal networks give equal bytes.
-
-    Args:
-        network: What to store.
-        path: Where. A file that is there is replaced.
-        kind: If it is an output that a user asked for, the kind to mark it as.
-
-    Raises:
-        HotDogError: The file cannot be written.
-    """
-    tensors = layer_tensors(network.layers)
-    if network.normalisation is not None:
-        for part, values in network.normalisation._asdict().items():
-            tensors[f"input.{part}"] = np.ascontiguousarray(values, np.float64)
-    metadata = _common_metadata(network.layout, tensors, kind) | {
-        "format_version": "2",
-        "activation": network.activation,
-        "head": network.head,
-        "masking": network.masking,
-    }
-    write_atomically(path, _with_sorted_header(safetensors.numpy.save(tensors, metadata)))
-
-
 def read_agent_file(path: StrPath, name: str) -> Network | AlgorithmState:
-    """Read an agent file.
-
-    Args:
-        path: The file.
-        name: What results are to call the network.
-
-    Returns:
-        The agent, for the rules that the file names.
+    """Read an agent file, for the rules that it names. Results call a network `name`.
 
     Raises:
         HotDogError: The file is unreadable, too large, damaged, no agent, or of a later format.
@@ -145,11 +123,6 @@ def metadata_of(path: StrPath) -> dict[str, str]:
     return {}
 
 
-def stored_class(path: StrPath) -> str | None:
-    """The class that an agent file names, if it is one that only its algorithm can play."""
-    return metadata_of(path).get("algorithm")
-
-
 def stored_game(path: StrPath) -> Layout | None:
     """The game that an agent file or a table of moves is for; None if it is neither, or damaged."""
     metadata = metadata_of(path)
@@ -176,19 +149,6 @@ def checksum(tensors: Mapping[str, Array]) -> str:
     for name in sorted(tensors):
         digest.update(name.encode() + tensors[name].tobytes())
     return digest.hexdigest()
-
-
-def _common_metadata(
-    layout: Layout, tensors: Mapping[str, Array], kind: Kind | None
-) -> dict[str, str]:
-    return {
-        **({MARK_KEY: mark(kind)} if kind else {}),
-        "format": FORMAT,
-        "rules": json.dumps(as_dict(layout.rules)),
-        "num_players": str(layout.num_players),
-        "observation_layout": json.dumps(_stored_form(layout)),
-        "checksum": checksum(tensors),
-    }
 
 
 def _stored_form(layout: Layout) -> dict[str, Any]:
@@ -233,7 +193,7 @@ def _checked_agent(
         steps = int(metadata["steps"])
         return AlgorithmState(metadata["algorithm"], settings, layout, has_memory, steps, tensors)
     of_layers = {key: tensor for key, tensor in tensors.items() if not key.startswith("input.")}
-    layers = checked_layers(of_layers, layout.width, NUM_ACTIONS)
+    layers = layers_in(of_layers, layout.width, NUM_ACTIONS)
     normalisation = None
     if len(of_layers) < len(tensors):
         normalisation = _checked_normalisation(tensors, layout.width)
@@ -255,21 +215,9 @@ def _checked_normalisation(tensors: dict[str, Array], inputs: int) -> Normalisat
     return found
 
 
-def checked_layers(
-    tensors: dict[str, Array], inputs: int, outputs: int
-) -> list[tuple[Array, Array]]:
-    """The layers as `Network` holds them. Its kernel checks no bounds, so shapes must chain."""
-    layers = []
+def layers_in(tensors: dict[str, Array], inputs: int, outputs: int) -> list[tuple[Array, Array]]:
+    """The reverse of `layer_tensors`, for a network with so many inputs and outputs."""
     # Two tensors to a layer. Rounding up makes a missing one show as missing.
-    for depth in range(max(1, math.ceil(len(tensors) / 2))):
-        weights = tensors[f"layers.{depth}.weight"]
-        biases = tensors[f"layers.{depth}.bias"]
-        if biases.ndim != 1 or weights.shape != (len(biases), inputs):
-            raise HotDogError(f"the weights of layer {depth} have the wrong shape")
-        if not (np.isfinite(weights).all() and np.isfinite(biases).all()):
-            raise HotDogError(f"the weights of layer {depth} are not all finite")
-        layers.append((np.ascontiguousarray(weights.T, np.float32), biases.astype(np.float32)))
-        inputs = len(biases)
-    if inputs != outputs:
-        raise HotDogError(f"its last layer has {inputs} outputs instead of {outputs}")
-    return layers
+    names = [f"layers.{depth}" for depth in range(max(1, math.ceil(len(tensors) / 2)))]
+    layers = [(tensors[f"{name}.weight"].T, tensors[f"{name}.bias"]) for name in names]
+    return checked_layers(layers, inputs, outputs)

@@ -2,8 +2,8 @@
 
 import dataclasses
 import functools
-from collections.abc import Sequence
-from typing import NamedTuple
+from collections.abc import Iterable, Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -16,6 +16,7 @@ from hotdog_env.observation.layout import PORTABLE, Layout
 from hotdog_env.observation.reader import check_batch
 from hotdog_env.rollout.policy import one_hot
 from hotdog_env.support.common import Array
+from hotdog_env.support.errors import HotDogError
 
 ACTIVATIONS = ("relu", "tanh")
 HEADS = ("softmax", "greedy")
@@ -72,14 +73,42 @@ def forward(layers: Sequence[tuple[Array, Array]], inputs: Array, activation: st
     return hidden
 
 
+def checked_layers(
+    layers: Iterable[tuple[Any, Any]], inputs: int, outputs: int = NUM_ACTIONS
+) -> list[tuple[Array, Array]]:
+    """Copies of (inputs, outputs) weights and their biases, as `forward` takes them.
+
+    Raises:
+        HotDogError: They are not finite, or their shapes do not chain. The kernel checks no bounds.
+    """
+    checked = as_float32(layers)
+    for depth, (weights, biases) in enumerate(checked):
+        if biases.ndim != 1 or weights.shape != (inputs, len(biases)):
+            raise HotDogError(
+                f"the weights of layer {depth} have the wrong shape: {weights.shape}, for "
+                f"{inputs} inputs and biases of {biases.shape}"
+            )
+        if not (np.isfinite(weights).all() and np.isfinite(biases).all()):
+            raise HotDogError(f"the weights of layer {depth} are not all finite")
+        inputs = len(biases)
+    if inputs != outputs:
+        raise HotDogError(f"the last layer has {inputs} outputs instead of {outputs}")
+    return checked
+
+
+def as_float32(layers: Iterable[tuple[Any, Any]]) -> list[tuple[Array, Array]]:
+    """Unchecked copies of such layers."""
+    return [
+        (np.array(weights, "f4", order="C"), np.array(biases, "f4")) for weights, biases in layers
+    ]
+
+
 @functools.cache
 def _replacements() -> Array:
     """[the legal actions as bits, an action] is the action that the environment would play."""
+    actions = range(NUM_ACTIONS)
     return np.array(
-        [
-            [made_legal(legal_bits, action) for action in range(NUM_ACTIONS)]
-            for legal_bits in range(2**NUM_ACTIONS)
-        ]
+        [[made_legal(legal, each) for each in actions] for legal in range(2**NUM_ACTIONS)]
     )
 
 
@@ -160,17 +189,9 @@ class Network:
         return dataclasses.replace(self, layers=[first, *rest], layout=layout.written)
 
     def probabilities(self, observations: Array, masks: Array) -> Array:
-        """Choose among the legal actions.
+        """(n, features), (n, 5) -> (n, 5) float64. A network of basic features takes full ones.
 
-        Args:
-            observations: float32 (n, features). A network of basic features takes full ones too.
-            masks: int8 (n, 5), with 1 for a legal action.
-
-        Returns:
-            float64 (n, 5). A row does not depend on the other rows, even in its last bit.
-
-        Raises:
-            HotDogError: An array has the wrong shape.
+        A row does not depend on the other rows, even in its last bit.
         """
         who = f"the agent {self.name}"
         observations, masks = check_batch(observations, masks, self._accepted_widths, who)

@@ -14,31 +14,18 @@ from hotdog_env.observation.layout import Layout, layouts_of
 
 
 class ModelInputs(NamedTuple):
-    """The observations that a model reads.
+    """The observations that a model reads."""
 
-    Attributes:
-        layout: Of one observation.
-        frames: How many of its latest observations `VecFrameStack` joined: 1 without stacking.
-    """
-
-    layout: Layout
-    frames: int
+    layout: Layout  # of one
+    frames: int  # how many of the latest `VecFrameStack` joined: 1 without stacking
 
 
 def model_inputs(
     model: Any, name: str, rules: Rules, players: int, allow_other_rules: bool = False
 ) -> ModelInputs:
-    """Recognise a model's spaces.
+    """What a model must be shown, by its `observation_space`. Errors call it `name`.
 
-    Args:
-        model: Anything with an `observation_space` and an `action_space`.
-        name: What errors call it, as in "the model ppo.zip".
-        rules: Those that it is to play.
-        players: The number of seats.
-        allow_other_rules: Accept a vector of the right length, whatever its finite bounds.
-
-    Returns:
-        What it must be shown.
+    With `allow_other_rules` a vector of the right length is accepted, whatever its finite bounds.
 
     Raises:
         HotDogError: The spaces are of another game, or a wrapper has changed them.

@@ -35,19 +35,9 @@ Memory = dict[str, Array]
 
 
 def load_zip(path: Path, game: Layout, allow_other_rules: bool, trust_code: bool) -> AnyPolicy:
-    """Load a model, to play as it was trained.
+    """Load a model, to play as it was trained. The flags are those of `load_agent`.
 
-    Args:
-        path: The zip.
-        game: What it is to play. A zip records no rules, so only its spaces are checked.
-        allow_other_rules: Accept observations of the right length, whatever their bounds.
-        trust_code: Let its pickles name any code, such as a features extractor of the user's own.
-
-    Returns:
-        A policy: one with memory, if the model is recurrent or reads stacked frames.
-
-    Raises:
-        HotDogError: The zip or its statistics are damaged, or its spaces do not fit.
+    A zip records no rules, so only its spaces are checked against the game.
     """
     stored, weights = read_model(path, trust_code)
     network = _rebuilt_policy(path, stored, weights)
@@ -55,16 +45,19 @@ def load_zip(path: Path, game: Layout, allow_other_rules: bool, trust_code: bool
         network, f"the model {path}", game.rules, game.num_players, allow_other_rules
     )
     statistics = _statistics_of(path, was_normalised(stored), inputs, trust_code)
-    model = _Model(network, inputs, statistics, str(path))
+    remembers = inputs.frames > 1 or isinstance(network, RecurrentActorCriticPolicy)
+    model = (Sb3MemoryPolicy if remembers else Sb3Policy)(network, inputs, statistics, str(path))
     if not trust_code:  # so that its files are all that decides its answers
         model.digest = digest(
             path.read_bytes(), pickle.dumps(statistics and vars(statistics).get("obs_rms"))
         )
-    return Sb3MemoryPolicy(model) if model.blank_memory(1) else Sb3Policy(model)
+    return model
 
 
 class _Model:
     """A torch policy, behind the wrappers that it was trained under."""
+
+    may_try_other_rules = True
 
     def __init__(
         self, network: Any, inputs: ModelInputs, statistics: VecNormalize | None, name: str
@@ -79,6 +72,11 @@ class _Model:
         self._widths = self.layout.width, self.layout.with_features("full").width
         # The statistics are those of one frame if their wrapper was inside the stack's.
         self._normalises_first = statistics is not None and _width(statistics) == self.layout.width
+        self._memories: dict[tuple[int, int], Memory] = {}  # one row each, by table and seat
+
+    def identity(self) -> str | None:
+        """A hash of its zip and its statistics, unless it may run a user's code."""
+        return self.digest
 
     def blank_memory(self, count: int) -> Memory:
         """The memory at the start of a game. It is empty for a model that has none."""
@@ -150,46 +148,27 @@ class _Model:
         return distribution.distribution.probs.numpy(), states
 
 
-class _Playing:
-    """What a model is known by, as an agent."""
-
-    may_try_other_rules = True
-
-    def __init__(self, model: _Model) -> None:
-        self.name = model.name
-        self.layout = model.layout
-        self._model = model
-
-    def identity(self) -> str | None:
-        """A hash of its zip and its statistics, unless it may run a user's code."""
-        return self._model.digest
-
-
-class Sb3Policy(_Playing):
+class Sb3Policy(_Model):
     """Plays a model without memory. If it ignores masks, its masked moves are replaced."""
 
     def probabilities(self, observations: Array, masks: Array) -> Array:
         """(n, features), (n, 5) -> (n, 5). A model of basic features takes full ones too."""
-        return self._model.decide(observations, masks, {})
+        return self.decide(observations, masks, {})
 
 
-class Sb3MemoryPolicy(_Playing):
+class Sb3MemoryPolicy(_Model):
     """Plays a model with memory, which sees its own decisions alone, as in `HotDogVecEnv`."""
-
-    def __init__(self, model: _Model) -> None:
-        super().__init__(model)
-        self._memories: dict[tuple[int, int], Memory] = {}  # one row each, by table and seat
 
     def probabilities_at(
         self, observations: Array, masks: Array, *, tables: Array, seats: Array, starts: Array
     ) -> Array:
         places = [(int(table), int(seat)) for table, seat in zip(tables, seats, strict=True)]
-        memory = self._model.blank_memory(len(places))
+        memory = self.blank_memory(len(places))
         for row, place in enumerate(places):
             if not starts[row]:
                 for key, values in self._memories.get(place, {}).items():
                     memory[key][row] = values
-        probabilities = self._model.decide(observations, masks, memory)
+        probabilities = self.decide(observations, masks, memory)
         for row, place in enumerate(places):
             self._memories[place] = {key: values[row].copy() for key, values in memory.items()}
         return probabilities

@@ -6,28 +6,28 @@ the first need, and kept in the cache folder. A file that is missing or damaged 
 
 import contextlib
 import dataclasses
-import hashlib
-import json
 from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
-import safetensors.numpy
 
-from hotdog_agents.policies.networks.agent_file import checked_layers, checksum, layer_tensors
+from hotdog_agents.policies.networks.agent_file import checksum, layer_tensors, layers_in
 from hotdog_agents.policies.networks.network import forward
-from hotdog_agents.solver.storage import SHIPPED, cache_folder
+from hotdog_agents.solver.storage import (
+    SHIPPED,
+    cache_folder,
+    read_arrays,
+    solution_file,
+    write_arrays,
+)
 from hotdog_agents.trainer import responses
 from hotdog_env import HotDogError
 from hotdog_env.engine.state import TRUNCATED, WON
-from hotdog_env.game.rules import Rules, as_dict, without_round_limit
+from hotdog_env.game.rules import Rules, without_round_limit
 from hotdog_env.observation.layout import Layout
 from hotdog_env.observation.writer import observe_states
 from hotdog_env.support.common import Array, Progress
-from hotdog_env.support.files import write_atomically
 
-VALUES_FORMAT = 1
-_NAME_DIGITS = 16  # of the game's hash, in hexadecimal
 _CHUNK_ROWS = 512  # few enough to stay in the processor's cache from layer to layer
 
 
@@ -65,16 +65,7 @@ class ValueNetwork:
 
 
 def load_value_network(rules: Rules, players: int, progress: Progress) -> ValueNetwork:
-    """The shipped or cached network for a game, or else a new one.
-
-    Args:
-        rules: The game. Its limit on rounds does not matter.
-        players: The number of seats.
-        progress: Told how the training goes, if there is any to do.
-
-    Raises:
-        HotDogError: If one must be trained, and the extra `[train]` is not installed.
-    """
+    """The shipped or cached network for a game, or else a new one, which needs `[train]`."""
     layout = Layout(rules, players)
     network = _read(SHIPPED, layout) or _read(cache_folder(), layout)
     if network is None:
@@ -87,25 +78,15 @@ def load_value_network(rules: Rules, players: int, progress: Progress) -> ValueN
 
 def write_value_network(folder: Path, network: ValueNetwork) -> None:
     """Store a network in a folder, atomically, under the name of its game."""
-    data = safetensors.numpy.save(
-        layer_tensors(network.layers)
-        | {"checksum": np.frombuffer(network.digest.encode(), np.uint8)}
-    )
-    write_atomically(folder / _file_name(network.layout), data)
+    write_arrays(*_file_of(folder, network.layout), layer_tensors(network.layers))
 
 
 def _read(folder: Path, layout: Layout) -> ValueNetwork | None:
-    try:
-        tensors = safetensors.numpy.load((folder / _file_name(layout)).read_bytes())
-        digest = tensors.pop("checksum").tobytes()
-        layers = checked_layers(tensors, layout.state_layout.width, layout.num_players)
-    except (OSError, KeyError, TypeError, ValueError, HotDogError, safetensors.SafetensorError):
+    tensors = read_arrays(*_file_of(folder, layout))
+    if tensors is None:
         return None
-    network = ValueNetwork(layers, layout)
-    return network if network.digest.encode() == digest else None
+    return ValueNetwork(layers_in(tensors, layout.state_layout.width, layout.num_players), layout)
 
 
-def _file_name(layout: Layout) -> str:
-    game = json.dumps(as_dict(without_round_limit(layout.rules)), sort_keys=True)
-    digest = hashlib.sha256(game.encode()).hexdigest()[:_NAME_DIGITS]
-    return f"values-v{VALUES_FORMAT}-{digest}-{layout.num_players}.safetensors"
+def _file_of(folder: Path, layout: Layout) -> tuple[Path, bytes]:
+    return solution_file(folder, without_round_limit(layout.rules), f"values-{layout.num_players}")

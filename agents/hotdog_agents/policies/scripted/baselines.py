@@ -82,10 +82,6 @@ class Threshold:
 
     It takes the die that moves it farthest; on a tie, the one that leaves second place the shorter
     move; and then die 0.
-
-    Args:
-        target: The score to stop at.
-        layout: Of the observations that it will be shown.
     """
 
     thread_safe = True

@@ -24,29 +24,17 @@ BATCH_SIZE = 32
 
 
 class Question(NamedTuple):
-    """A prompt as the model reads it.
+    """A prompt as the model reads it."""
 
-    Attributes:
-        tokens: The prompt, and as much of the answer as all the legal moves have in common.
-        choices: The token that follows for each legal move.
-    """
-
-    tokens: list[int]
-    choices: list[int]
+    tokens: list[int]  # with as much of the answer as all the legal moves have in common
+    choices: list[int]  # the token that follows for each legal move
 
 
 class LocalModel:
     """A batched function for `TextPolicy`. It computes on a GPU if torch has one.
 
-    Args:
-        name: The model's name on the Hub, or its folder. No code of its own is run.
-
-    Attributes:
-        model: The network.
-        tokenizer: Its own.
-
-    Raises:
-        HotDogError: If it cannot be loaded, or has no chat template.
+    `name` is the model's on the Hub, or its folder. It needs a chat template, and no code of its
+    own is run.
     """
 
     def __init__(self, name: str) -> None:

@@ -337,6 +337,6 @@ class TextPolicy:
 
 def rows_with_a_choice(reader: ObservationReader, observations: Array, masks: Array) -> Array:
     """Which of n decisions are neither forced, nor a pick between dice that show the same."""
-    dice = reader.read(observations).dice
+    dice = reader.read(observations)["dice"]
     same_dice = (masks[:, TAKE_DIE_0] != 0) & (dice[:, 0] == dice[:, 1])
     return np.flatnonzero((masks.sum(axis=1) > 1) & ~same_dice)

@@ -47,11 +47,7 @@ class ReplyFile:
     """An SQLite file of replies, by a hash of what was asked. Processes may share it."""
 
     def __init__(self, path: StrPath) -> None:
-        """Make the file if it is missing.
-
-        Raises:
-            HotDogError: If it is some other file, is of a later format, or cannot be written.
-        """
+        """Make the file if it is missing. Any other file, or a later format, is refused."""
         self._path = Path(path).absolute()
         with self._opened() as file:
             file.execute("BEGIN IMMEDIATE")

@@ -18,10 +18,11 @@ import numpy as np
 from hotdog_agents.budget import Budget
 from hotdog_agents.solver.exact.profile import Played, Profile, TableStrategy, table_shape
 from hotdog_agents.solver.exact.values import RaceValues
-from hotdog_agents.solver.hidden.cfr import ROLLER, new_learners, play_turns, whole_strategies
+from hotdog_agents.solver.hidden.cfr import new_learners, play_turns, whole_strategies
 from hotdog_agents.solver.hidden.information_sets import hidden_information_sets
 from hotdog_agents.solver.hidden.rounds import HiddenRounds
 from hotdog_agents.solver.model.race import best_in_cycle
+from hotdog_agents.solver.model.transitions import ROLLER
 from hotdog_agents.solver.storage import checkpoints, read_arrays, solution_file, write_arrays
 from hotdog_env.engine.state import NO_SEAT
 from hotdog_env.game.rules import Rules, as_dict
@@ -72,14 +73,10 @@ class Equilibrium:
 def find_equilibrium(
     rules: Rules, num_players: int, gap: float, budget: Budget, cache: bool
 ) -> Equilibrium:
-    """Solve a game.
+    """Solve a game with hidden coins and no refill, until deviating at a position gains `gap`.
 
-    Args:
-        rules: With hidden coins and no refill.
-        num_players: The number of seats.
-        gap: What a best response may gain by deviating at any one position.
-        budget: One hand stops when this is spent. A race is always finished.
-        cache: Whether to keep the work of an interrupted race, and to go on from that.
+    One hand also stops when the budget is spent, but a race is always finished. With `cache`, the
+    work of an interrupted race is kept, and gone on from.
     """
     solver = _RaceSolver(rules, num_players, gap, budget)
     values = solver.values
@@ -231,12 +228,12 @@ def write_equilibrium(folder: Path, found: Equilibrium) -> None:
     compressed = lzma.compress(np.moveaxis(table, -1, 0).tobytes())
     figures = np.array([found.iterations, found.exploitability, *found.win_chances])
     arrays = {"table": np.frombuffer(compressed, np.uint8), "figures": figures}
-    write_arrays(*solution_file(folder, found.rules, found.num_players), arrays)
+    write_arrays(*solution_file(folder, found.rules, f"equilibrium-{found.num_players}"), arrays)
 
 
 def read_equilibrium(folder: Path, rules: Rules, num_players: int) -> Equilibrium | None:
     """What `write_equilibrium` stored in this folder, if anything."""
-    stored = read_arrays(*solution_file(folder, rules, num_players))
+    stored = read_arrays(*solution_file(folder, rules, f"equilibrium-{num_players}"))
     if stored is None:
         return None
 

@@ -24,12 +24,12 @@ from hotdog_agents.solver.hidden.sequence_form import (
     follow_from_root,
     value_of_drawing,
 )
-from hotdog_agents.solver.model.endings import ALONE, BEATEN, TINY, by_places, stakes_of
+from hotdog_agents.solver.model.endings import ALONE, by_places, normalised
+from hotdog_agents.solver.model.transitions import ROLLER
 from hotdog_env.engine.jit import allocating, inlined, kernel
 from hotdog_env.game.actions import DRAW, STOP
 from hotdog_env.support.common import Array
 
-ROLLER, OTHER = range(2)  # the seats of a two-player round
 TREMBLE = 1e-9  # far below any duality gap that is asked for
 SHORTEST_EPOCH = 10  # turns; measuring the gap costs about one more
 EPOCH_SHARE = 0.2  # of the turns so far, that the next epoch lasts
@@ -83,8 +83,7 @@ def whole_strategies(sets: InformationSets, contested: Array) -> Array:
 
 def scaled_payoffs(payoffs: Array) -> Array:
     """(..., 5) payoffs on a scale from BEATEN at 0 to ALONE at 1. That changes no strategy."""
-    stakes = np.maximum(stakes_of(payoffs), TINY)
-    scaled: Array = np.clip((payoffs - payoffs[..., [BEATEN]]) / stakes[..., None], 0, 1)
+    scaled: Array = np.clip(normalised(payoffs), 0, 1)
     scaled[..., ALONE] = 1  # even where nothing is at stake, so that the game moves on
     return scaled
 

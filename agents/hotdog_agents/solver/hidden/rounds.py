@@ -1,8 +1,6 @@
 """Rounds with hidden coins, played by given strategies: how they end, and the best response.
 
-rounds = HiddenRounds(information_sets, strategies, rollers)
-rounds.ending_chances()
-rounds.responder(seat, payoffs)(all_bust_payoffs).values
+Each kernel here runs one of `sequence_form` over a batch of rounds.
 """
 
 import numpy as np
@@ -95,13 +93,9 @@ class HiddenRounds:
         )
 
     def responder(self, seat: int, payoffs: Array) -> Responder:
-        """The best response of a seat, whatever its own strategy was.
+        """The best response of a seat, for its (rounds, seats + 1, seats + 1) payoffs.
 
         Values are linear in the payoff of all going bust, so the costly part is done only once.
-
-        Args:
-            seat: Who responds.
-            payoffs: (rounds, seats + 1, seats + 1) its payoffs. That of all going bust is not read.
         """
         payoffs = payoffs.copy()
         payoffs[:, NO_SEAT, NO_SEAT] = 0
@@ -152,15 +146,8 @@ def _terminal_values_of_each(
     terminal_values = np.empty((rounds, views, ranks))
     by_rank = np.empty(ranks)
     for index in range(rounds):
-        fill_terminal_values(
-            histories,
-            at_most[index],
-            seat,
-            rollers[index],
-            payoffs[index],
-            terminal_values[index],
-            by_rank,
-        )
+        weights, out = at_most[index], terminal_values[index]
+        fill_terminal_values(histories, weights, seat, rollers[index], payoffs[index], out, by_rank)
     return terminal_values
 
 

@@ -4,18 +4,17 @@ A *strategy* is the chance of stopping in each information set. Given everyone's
 are independent. So the seats meet only through their outcomes, and no pass runs over tuples of
 hands. There are three steps:
 
-    follow           a rival's strategy -> the weight of each of its outcomes
-    fill_terminal_values   those, and the payoffs -> what each of one's own outcomes is worth
-    best_values      those terminal_values -> the best move in each information set, from the last
-    draw back
+    follow                a rival's strategy -> the weight of each of its outcomes
+    fill_terminal_values  those, and the payoffs -> what each of one's own outcomes is worth
+    best_values           those -> the best move in each information set, from the last draw back
 
 A seat's *reach* of an information set is the chance of getting there, if its rivals do as its view
 says; the weight of an outcome likewise. Terminal values, and those made from them, are
 counterfactual: each is a chance to win times the chance of the rivals' part. So beliefs are never
 written down.
 
-Weights are kept as running sums over the ranks: `at_most[last view, rank]`. Payoffs are (seats +
-1, seats + 1), by the seat in first place and that in second, with a last index for nobody.
+Weights are kept as running sums over the ranks: `at_most[last view, rank]`. Payoffs are
+(seats + 1, seats + 1), by the seat in first place and that in second, with a last index for nobody.
 """
 
 import numpy as np
@@ -76,7 +75,7 @@ def fill_terminal_values(
     """Work out what each of a seat's outcomes is worth.
 
     In one history, the seat's payoff changes with its rank only where it passes the best rival, or
-    the second best. So the terminal_values are gathered as those steps, and added up at the end.
+    the second best. So the values are gathered as those steps, and added up at the end.
 
     Args:
         histories: The round's.

@@ -12,13 +12,14 @@ from collections.abc import Callable
 import numpy as np
 
 from hotdog_agents.budget import Budget
-from hotdog_agents.solver.hidden.cfr import OTHER, ROLLER, equilibrium, scaled_payoffs
+from hotdog_agents.solver.hidden.cfr import equilibrium, scaled_payoffs
 from hotdog_agents.solver.hidden.information_sets import InformationSets, hidden_information_sets
 from hotdog_agents.solver.hidden.rounds import HiddenRounds
 from hotdog_agents.solver.model.endings import Bound, by_places
 from hotdog_agents.solver.model.race import Race, Spaces
 from hotdog_agents.solver.model.size import GameSize
 from hotdog_agents.solver.model.sweeps import ValueBounds, sweep
+from hotdog_agents.solver.model.transitions import OTHER, ROLLER
 from hotdog_env.support.common import Array, Progress
 
 # Duality gaps, as shares of what is at stake in a round. A game's stakes add up to about 2.
@@ -29,13 +30,7 @@ SWEEP_GROWTH = 2  # each sweep takes about this many times as long as the last
 
 @dataclasses.dataclass(frozen=True)
 class RegretMethod:
-    """The `RoundMethod` of the game with hidden coins.
-
-    Attributes:
-        race: The track and the dice.
-        sets: The game's information sets.
-        tolerance: The duality gap that each round is solved to.
-    """
+    """The `RoundMethod` for hidden coins. It solves each round to the duality gap `tolerance`."""
 
     race: Race
     sets: InformationSets
@@ -69,28 +64,26 @@ class RegretMethod:
 
 
 class HiddenSolver:
-    """What `GameSolver` is to open coins."""
+    """Computes bounds on the values of a game, with the methods of `GameSolver`."""
 
-    def __init__(self, size: GameSize, progress: Progress) -> None:
+    def __init__(self, size: GameSize, budget: Budget) -> None:
         self._race = Race(size.rules)
         self._sets = hidden_information_sets(size.rules, 2)
-        self._progress = progress
-        self._last_sweep_seconds = 1e-3  # until one has been timed
+        self._budget = budget
+        self._next_seconds = 1e-3  # about what the next sweep takes, once one has been timed
 
-    def first_sweep(self, bounds: ValueBounds) -> None:
-        self._sweep(bounds, TOLERANCES[0], "Solving", resume=True)
+    def first_sweep(self, bounds: ValueBounds, progress: Progress) -> None:
+        self._sweep(bounds, TOLERANCES[0], "Solving", progress)
 
-    def narrow(self, bounds: ValueBounds, start: Spaces, gap: float, budget: Budget) -> None:
+    def narrow(self, bounds: ValueBounds, start: Spaces, gap: float) -> None:
         for tolerance in TOLERANCES[1:]:
-            if bounds.gap(start) <= gap or not budget.growth(
-                SWEEP_GROWTH * self._last_sweep_seconds
-            ):
+            if bounds.gap(start) <= gap or not self._budget.growth(self._next_seconds):
                 return
             label = f"Narrowing bounds {bounds.gap(start):.1e} apart"
-            self._sweep(bounds, tolerance, label, resume=False)
+            self._sweep(bounds, tolerance, label, self._budget.progress)
 
-    def _sweep(self, bounds: ValueBounds, tolerance: float, label: str, resume: bool) -> None:
+    def _sweep(self, bounds: ValueBounds, tolerance: float, label: str, progress: Progress) -> None:
         began = time.monotonic()
         method = RegretMethod(self._race, self._sets, tolerance)
-        sweep(self._race, method, bounds, label, self._progress, resume)
-        self._last_sweep_seconds = time.monotonic() - began
+        sweep(self._race, method, bounds, label, progress, resume=tolerance == TOLERANCES[0])
+        self._next_seconds = SWEEP_GROWTH * (time.monotonic() - began)

@@ -10,7 +10,7 @@ import functools
 
 import numpy as np
 
-from hotdog_agents.solver.hidden.cfr import OTHER, ROLLER, equilibrium, scaled_payoffs
+from hotdog_agents.solver.hidden.cfr import equilibrium, scaled_payoffs
 from hotdog_agents.solver.hidden.information_sets import (
     STILL_DRAWING,
     exit_of,
@@ -19,7 +19,7 @@ from hotdog_agents.solver.hidden.information_sets import (
 from hotdog_agents.solver.hidden.rounds import HiddenRounds
 from hotdog_agents.solver.model.endings import BOTH_BUST, by_places
 from hotdog_agents.solver.model.positions import Positions
-from hotdog_agents.solver.model.transitions import NUM_MOVES, OWN, RIVAL
+from hotdog_agents.solver.model.transitions import NUM_MOVES, OTHER, OWN, RIVAL, ROLLER
 from hotdog_agents.solver.model.value_function import ValueFunction
 from hotdog_agents.solver.open.values import OpenValueFunction
 from hotdog_env import HotDogError, Rules
@@ -64,8 +64,12 @@ class HiddenValueFunction(ValueFunction):
         payoffs = self.payoffs[rounds]
         return played.responder(ROLLER, by_places(payoffs))(payoffs[:, BOTH_BUST]).values
 
-    def chances_in_round(self, position: Positions) -> Array:
-        """Only what the observer can see is used."""
+    def _chances_in_round(self, positions: Positions) -> Array:
+        rows = np.arange(len(positions.roll))[:, None]
+        return np.array([self._chances_at(positions.select(row)) for row in rows])
+
+    def _chances_at(self, position: Positions) -> Array:
+        """(3,), for a batch of one. Only what the observer can see is used."""
         number = self.round_numbers(position)
         seat = ROLLER if position.rolling[0] else OTHER
         rollers_payoffs = by_places(self.payoffs[number])

@@ -47,12 +47,12 @@ class Response(NamedTuple):
     Attributes:
         values: (rounds,) its chance to win.
         all_bust: (rounds,) the chance that all go bust: the slope of the value in that payoff.
-        advantages: (rounds, information sets) what stopping is worth over drawing.
+        advantages: (rounds, information sets) what stopping is worth over drawing, if known.
     """
 
     values: Array
     all_bust: Array
-    advantages: Array
+    advantages: Array = np.empty(0)
 
 
 class RoundValues(NamedTuple):
@@ -87,17 +87,11 @@ def stakes_of(payoffs: Array) -> Array:
 
 
 def enforce_order(payoffs: Array, bound: Bound) -> Array:
-    """Tighten bounds on the payoffs by the order that their true values are known to have.
+    """A copy of (..., 5) bounds on payoffs, tightened by the order that true payoffs have.
 
-    For example, a lower bound of 0.4 on SECOND is also a lower bound on FIRST and on ALONE.
-
-    Args:
-        payoffs: (..., 5) float64.
-        bound: What they are. Only upper bounds are lowered; anything else is raised.
-
-    Returns:
-        A new array of the same shape, in which the order holds between the four endings that move
-        a dog, and between BOTH_BUST and the one that it is tightened by.
+    For example, a lower bound of 0.4 on SECOND is also a lower bound on FIRST and on ALONE. Only
+    upper bounds are lowered; anything else is raised. BOTH_BUST is tightened by one end of the
+    order alone.
     """
     if bound is Bound.UPPER:
         chain = [ALONE, FIRST, SECOND, BEATEN]
@@ -109,3 +103,10 @@ def enforce_order(payoffs: Array, bound: Bound) -> Array:
     ordered[..., chain] = tighten.accumulate(payoffs[..., chain], axis=-1)
     ordered[..., BOTH_BUST] = tighten(ordered[..., BOTH_BUST], ordered[..., chain[0]])
     return ordered
+
+
+def normalised(payoffs: Array) -> Array:
+    """(..., 5) payoffs, shifted and scaled so that BEATEN is 0 and ALONE is 1."""
+    stakes = np.maximum(stakes_of(payoffs), TINY)
+    scaled: Array = (payoffs - payoffs[..., BEATEN, None]) / stakes[..., None]
+    return scaled

@@ -1,5 +1,6 @@
 """From observations to the solver's terms: spaces, a roll, and a side for each seat."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -7,9 +8,10 @@ import numpy as np
 from hotdog_agents.solver.model.endings import ALONE, BEATEN, FIRST, SECOND
 from hotdog_agents.solver.model.race import Race
 from hotdog_agents.solver.model.sides import Sides
-from hotdog_agents.solver.model.transitions import BUST_SIDE, OWN
-from hotdog_env.engine.state import DOUBLER, DRAWING, NO_SEAT, STOPPED
-from hotdog_env.observation.reader import Decoded, ObservationReader
+from hotdog_agents.solver.model.transitions import BUST_SIDE, NUM_MOVES, OWN
+from hotdog_env.engine.state import DOUBLER, DRAWING, NO_SEAT, PICKING, STOPPED
+from hotdog_env.game.actions import NUM_ACTIONS, STOP, TAKE_DIE_0
+from hotdog_env.observation.reader import ObservationReader
 from hotdog_env.support.common import Array
 
 _LEAST_LOWERED_SCORE = 2  # a lowered hand keeps the right to stop, even if it is doubled
@@ -64,51 +66,39 @@ class Positions(NamedTuple):
 def read_positions(
     reader: ObservationReader, race: Race, sides: Sides, observations: Array, max_score: int
 ) -> Positions:
-    """Decode observations.
+    """Decode (n, features) float32 observations, which the reader has checked.
 
-    Args:
-        reader: For this game.
-        race: The game's.
-        sides: The game's.
-        observations: (n, features) float32, which the reader has checked.
-        max_score: The highest score that is taken as it is. Past it both players' scores are
-            lowered alike, which keeps the lead: with 200, scores of 209 and 205 become 199 and 195.
+    Past `max_score` both players' scores are lowered alike, which keeps the lead: with 200, scores
+    of 209 and 205 become 199 and 195.
     """
-    seen = reader.read(observations)
-    excess = np.maximum(seen.scores.max(axis=1, keepdims=True) - max_score, 0)
+    tables = reader.read(observations)
+    players = tables["players"][:, : reader.layout.num_players]
+    status, doubled = players["status"].astype(np.int64), players["doubled"]
+    scores = players["points"].astype(np.int64) << doubled
+    excess = np.maximum(scores.max(axis=1, keepdims=True) - max_score, 0)
     even_excess = excess + excess % 2  # so that a doubled score stays even
-    scores = np.maximum(seen.scores - even_excess, np.minimum(seen.scores, _LEAST_LOWERED_SCORE))
+    scores = np.maximum(scores - even_excess, np.minimum(scores, _LEAST_LOWERED_SCORE))
+    coins = players["hand"][..., DOUBLER : reader.layout.games["kinds"][0]]
+    if_drawing = sides.find_hands(coins, doubled, scores >> doubled)
+    if_resting = np.where(status == STOPPED, sides.find_stopped(scores), BUST_SIDE)
     return Positions(
-        roller=seen.roller,
-        spaces=np.minimum(seen.positions, race.kennel - 1),
-        roll=race.roll_of[seen.dice[:, 0], seen.dice[:, 1]],
-        sides=_find_sides(sides, seen, scores),
-        status=seen.status,
-        draws=seen.draws,
+        roller=tables["roller"].astype(np.int64),
+        spaces=np.minimum(players["position"].astype(np.int64), race.kennel - 1),
+        roll=race.roll_of[*tables["dice"].T],
+        sides=np.where(status == DRAWING, if_drawing, if_resting),
+        status=status,
+        draws=players["draws"].astype(np.int64),
         lowered=excess[:, 0] > 0,
-        picking=seen.picking,
-        first=seen.first,
-        second=seen.second,
+        picking=tables["phase"] == PICKING,
+        first=tables["first"].astype(np.int64),
+        second=tables["second"].astype(np.int64),
     )
 
 
-def _find_sides(sides: Sides, seen: Decoded, scores: Array) -> Array:
-    points = np.where(seen.doubled, scores // 2, scores)
-    if_drawing = sides.find_hands(seen.hands[..., DOUBLER:], seen.doubled, points)
-    if_resting = np.where(seen.status == STOPPED, sides.find_stopped(scores), BUST_SIDE)
-    return np.where(seen.status == DRAWING, if_drawing, if_resting)
-
-
 def values_of_picks(race: Race, continuations: Array, positions: Positions) -> Array:
-    """The observer's chance to win after the picker takes each die.
+    """(n, 2): at n die picks, the observer's chance to win after the picker takes each die.
 
-    Args:
-        race: The game's.
-        continuations: (2, kennel + 1, kennel + 1) the observer's, by whether they are the roller.
-        positions: n positions at a die pick.
-
-    Returns:
-        (n, 2), by the die.
+    `continuations` are the observer's, (2, kennel + 1, kennel + 1), by whether they are the roller.
     """
     endings = positions.endings()
     values = np.empty((len(endings), 2))
@@ -118,3 +108,22 @@ def values_of_picks(race: Race, continuations: Array, positions: Positions) -> A
         by_ending = race.pick_values(continuation, own, rival, positions.roll[rows])
         values[rows] = by_ending[np.arange(len(rows)), endings[rows]]
     return values
+
+
+def policy_at(
+    race: Race, continuations: Array, positions: Positions, moves: Callable[[Positions], Array]
+) -> Array:
+    """(n, 5) probabilities, of an agent that takes the die which its continuations favour.
+
+    `moves` gives its (m, 3) probabilities where it is drawing. A seat that is not asked passes.
+    """
+    probabilities = np.zeros((len(positions.roll), NUM_ACTIONS))
+    drawing = positions.status[:, OWN] == DRAWING
+    picks = positions.first == OWN
+    probabilities[~drawing & ~picks, STOP] = 1
+    if drawing.any():
+        probabilities[drawing, :NUM_MOVES] = moves(positions.select(drawing))
+    if picks.any():
+        best_die = values_of_picks(race, continuations, positions.select(picks)).argmax(axis=1)
+        probabilities[picks, TAKE_DIE_0 + best_die] = 1
+    return probabilities

@@ -65,16 +65,7 @@ LATER_BUSTS = 0.25  # a generous share of the rounds in which all go bust after 
 
 
 def two_player_rules(rules: RulesLike, num_players: int, purpose: str) -> Rules:
-    """The rules as the solver and the judge take them: without their limit on rounds.
-
-    Args:
-        rules: A `Rules`, a preset's name, or a rules file.
-        num_players: Must be 2.
-        purpose: What the rules are wanted for, to name in an error.
-
-    Raises:
-        HotDogError: If there are not two players, or the rules cannot be loaded.
-    """
+    """The rules without their limit on rounds. An error says that `purpose` needs two players."""
     if check_players(num_players) != 2:
         raise HotDogError(
             f"{purpose} is for two players, not {num_players}: with more, the game is not "
@@ -173,11 +164,7 @@ class GameSize:
         return int(sum(by_size) - lone_doublers)
 
     def check_covered(self) -> None:
-        """Make sure that the solver and the judge apply to these rules.
-
-        Raises:
-            HotDogError: If a rule is unknown here, or coins are hidden and a refill can happen.
-        """
+        """Refuse a rule that the solver and the judge do not know, and hidden coins with refill."""
         refuse_unhandled(self.rules, HANDLED_RULES, "the solver")
         if self.rules.hidden and not self.finite:
             raise HotDogError(
@@ -260,13 +247,9 @@ def has_value_function(rules: Rules, num_players: int) -> bool:
 def chance_of_limit(rules: Rules, num_players: int, all_bust: float | None = None) -> float:
     """An upper bound on the share of games that reach `max_rounds`.
 
-    It takes the longest race there is: one dog moves in a round, and by the worst face.
-
-    Args:
-        rules: The game.
-        num_players: The number of seats.
-        all_bust: The most that a round's chance of moving no dog can be. By default, a generous
-            figure for good play.
+    It takes the longest race there is: one dog moves in a round, and by the worst face. `all_bust`
+    is the most that a round's chance of moving no dog can be; by default, a generous figure for
+    good play.
     """
     game = pack_game(rules, num_players)[0]
     faces = {code_of(face) for die in rules.dice for face in die}

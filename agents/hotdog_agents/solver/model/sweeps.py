@@ -87,17 +87,11 @@ def sweep(
     progress: Progress,
     resume: bool = False,
 ) -> None:
-    """Tighten the bounds at every pair of spaces, in place.
+    """Tighten valid bounds at every pair of spaces, in place.
 
-    They change by a whole diagonal at a time, and so are worth keeping if this is interrupted.
-
-    Args:
-        race: The track and the dice.
-        method: How rounds are solved. If it is exact, both tables end up holding the values.
-        bounds: Valid bounds to start from.
-        label: What to call this work in the reports.
-        progress: Told of the pairs that are done.
-        resume: Whether to skip the diagonals that some sweep has been over.
+    They change by a whole diagonal at a time, and so are worth keeping if this is interrupted. An
+    exact method leaves the values in both tables. With `resume`, the diagonals that some sweep has
+    been over are skipped.
     """
     working = ValueBounds(bounds.lower.copy(), bounds.upper.copy())
     solve_pair = functools.partial(_solve_pair, race, method, working)

@@ -25,6 +25,7 @@ from hotdog_env.support.common import Array
 
 OWN, RIVAL = range(2)  # the seats as one player counts them, and columns that go by player
 
+ROLLER, OTHER = range(2)  # the same, in a round of two players, as the roller counts them
 BUST_SIDE = 0
 NUM_MOVES = 3  # STOP, DRAW and REFILL, which are the first three actions
 MAX_BRANCHES = 2 * MAX_KINDS + 1  # of one side: each kind of coin drawn or refilled for, and STOP

@@ -17,7 +17,12 @@ import hashlib
 import numpy as np
 
 from hotdog_agents.solver.model.endings import NUM_ENDINGS, Bound, enforce_order
-from hotdog_agents.solver.model.positions import Positions, read_positions, values_of_picks
+from hotdog_agents.solver.model.positions import (
+    Positions,
+    policy_at,
+    read_positions,
+    values_of_picks,
+)
 from hotdog_agents.solver.model.race import Race
 from hotdog_agents.solver.model.sides import Sides
 from hotdog_agents.solver.model.transitions import NUM_MOVES, OWN
@@ -69,28 +74,28 @@ class ValueFunction(abc.ABC):
         return hashlib.sha256(self.values.tobytes()).hexdigest()
 
     def read(self, observations: Array, lower_scores: bool = True) -> Positions:
-        """Decode observations.
+        """Decode (n, features) float32 observations, which `reader` has checked.
 
-        Args:
-            observations: (n, features) float32, which `reader` has checked.
-            lower_scores: Whether to lower scores that leave no room to look ahead. Without it, each
-                position must be within one draw of one that needed no lowering.
+        Scores that leave no room to look ahead are lowered. Without `lower_scores`, each position
+        must be within one draw of one that needed no lowering.
         """
         max_score = self._max_score if lower_scores else SCORE_CAP
         return read_positions(self.reader, self.race, self.sides, observations, max_score)
 
     def policy(self, positions: Positions) -> Array:
         """(n, 5): how often perfect play takes each action. A seat that is not asked passes."""
-        probabilities = np.zeros((len(positions.roll), NUM_ACTIONS))
-        drawing = positions.sides[:, OWN] >= self.sides.first_hand
-        picks = positions.first == OWN
-        probabilities[~drawing & ~picks, STOP] = 1
-        if drawing.any():
-            probabilities[drawing, :NUM_MOVES] = self._move_chances(positions.select(drawing))
-        if picks.any():
-            best_die = self.pick_values(positions.select(picks)).argmax(axis=1)
-            probabilities[picks, TAKE_DIE_0 + best_die] = 1
-        return probabilities
+        return policy_at(self.race, self.continuations, positions, self._move_chances)
+
+    def action_values(self, positions: Positions) -> Array:
+        """(n, 5): the observer's chance to win after each action; NaN if it is illegal."""
+        values = np.full((len(positions.roll), NUM_ACTIONS), np.nan)
+        own_pick, picking = positions.first == OWN, positions.picking
+        values[own_pick, TAKE_DIE_0:] = self.pick_values(positions.select(own_pick))
+        rivals_pick = picking & ~own_pick
+        values[rivals_pick, STOP] = self.pick_values(positions.select(rivals_pick)).min(axis=1)
+        if not picking.all():
+            values[~picking, :NUM_MOVES] = self._chances_in_round(positions.select(~picking))
+        return values
 
     def pick_values(self, positions: Positions) -> Array:
         """(n, 2): at a die pick, the observer's chance after the picker takes each die."""
@@ -111,12 +116,8 @@ class ValueFunction(abc.ABC):
         """(n,): the roller's chance in these rounds, after the dice and before the first coins."""
 
     @abc.abstractmethod
-    def chances_in_round(self, position: Positions) -> Array:
-        """(3,): the observer's chance to win after each move, or NaN if it is illegal.
-
-        That is against the rival's equilibrium strategy. `position` is a batch of one, at which
-        somebody is drawing.
-        """
+    def _chances_in_round(self, positions: Positions) -> Array:
+        """(n, 3): `action_values` where someone draws, against the rival's equilibrium strategy."""
 
     @abc.abstractmethod
     def _move_chances(self, positions: Positions) -> Array:

@@ -23,11 +23,10 @@ from concurrent.futures import Executor
 import numpy as np
 
 from hotdog_agents.solver.model.endings import (
-    BEATEN,
     BOTH_BUST,
-    TINY,
     Bound,
     enforce_order,
+    normalised,
     stakes_of,
 )
 from hotdog_agents.solver.open.induction import fill_bust_values, horizon_values, step_back
@@ -63,7 +62,7 @@ class Anchors:
             bound: `Bound.LOWER` or `Bound.UPPER`.
         """
         self._bound = bound
-        sample = _normalised(payoffs[_weighted_sample(weights)])
+        sample = normalised(payoffs[_weighted_sample(weights)])
         candidates = _candidates(sample, bound)
         _, slack = _fit(sample, candidates, COARSE_SCALES, bound)
         self._payoffs = candidates[_choose_greedily(slack.min(axis=-1), count)]
@@ -73,7 +72,7 @@ class Anchors:
         """(rounds, 5) -> (rounds,): what the best anchor gives away, as a share of the stakes."""
         num_chunks = math.ceil(len(payoffs) / ROUNDS_PER_CHUNK)
         least = []
-        for chunk in np.array_split(_normalised(payoffs), num_chunks):
+        for chunk in np.array_split(normalised(payoffs), num_chunks):
             _, slack = _fit(chunk, self._payoffs, COARSE_SCALES, self._bound)
             least.append(slack.min(axis=(1, 2)))
         return np.concatenate(least)
@@ -109,13 +108,6 @@ def deepest_stored_layer(solver: RoundSolver) -> int:
     """The deepest horizon at which anchors can help: their values must fit in memory."""
     pairs_so_far = np.cumsum(layer_sizes(solver.layers).astype(float) ** 2)
     return max(solver.head_depth, int(np.sum(pairs_so_far <= MAX_STORED_PAIRS)) - 1)
-
-
-def _normalised(payoffs: Array) -> Array:
-    """(..., 5) payoffs, shifted and scaled so that BEATEN is 0 and ALONE is 1."""
-    stakes = np.maximum(stakes_of(payoffs), TINY)
-    normalised: Array = (payoffs - payoffs[..., BEATEN, None]) / stakes[..., None]
-    return normalised
 
 
 def _weighted_sample(weights: Array) -> Array:
@@ -175,10 +167,10 @@ def _solve_anchor(
     """The float32 values of each layer that can serve as another round's horizon."""
     layers = solver.layers
     endgames = solver.endgames(payoffs, horizon)
-    values = horizon_values(layers, *endgames, horizon, bound.value)
+    values = horizon_values(layers, endgames, horizon, bound.value)
     stored = {}
     for depth in reversed(range(solver.head_depth, horizon)):
-        values = step_back(layers, *endgames, payoffs, depth, values)
+        values = step_back(layers, endgames, payoffs, depth, values)
         if depth <= deepest_stored_layer(solver):
             fill_bust_values(layers, payoffs, depth, values)
             stored[depth] = values.astype(np.float32)

@@ -17,6 +17,8 @@ from hotdog_agents.solver.model.endings import ALONE, BEATEN, BOTH_BUST, FIRST, 
 from hotdog_agents.solver.model.transitions import (
     BUST_SIDE,
     NUM_MOVES,
+    OTHER,
+    ROLLER,
     Transitions,
     is_legal,
     outranks,
@@ -75,11 +77,8 @@ def value_if_both_stop(payoffs: Array, roller_rank: int, other_rank: int) -> flo
 def chance_to_stop(start: Array, successor: Array, chance: Array, bust: int) -> float:
     """The chance that a hand gets to stop: 1, unless it has no points and must draw again.
 
-    Args:
-        start: (4,) the hand's own row of `start`, in a `Transitions` or a `Layers`.
-        successor: That table's successors.
-        chance: That table's chances.
-        bust: The successor that stands for bust.
+    The arrays are those of a `Transitions` or a `Layers`, with the hand's own (4,) row of `start`.
+    `bust` is the successor that stands for bust.
     """
     if is_legal(start, STOP):
         return 1.0
@@ -149,7 +148,7 @@ def _try_move(
 @allocating
 def solve_endgames(
     transitions: Transitions, layers: Layers, payoffs: Array, horizon: int, scratch: Array
-) -> tuple[Array, Array]:
+) -> Array:
     """Solve all the endgames that can begin within the horizon. Each is solved to its very end.
 
     Args:
@@ -160,25 +159,20 @@ def solve_endgames(
         scratch: (sides x ranks,) float64, to be overwritten.
 
     Returns:
-        The roller's values when the roller plays on, and when the other does. Both are (entries,
-        ranks), by the mover's entry in the layers and the rank at which the rival stopped.
+        (2, entries, ranks) the roller's values, by who plays on (`ROLLER` or `OTHER`), their entry
+        in the layers, and the rank at which their rival stopped.
     """
     num_entries = layers.first[horizon + 1]
     num_ranks = layers.rank[:num_entries].max() + 1
     num_sides = max(transitions.all_reach[num_ranks], layers.side[:num_entries].max() + 1)
     scaled = scratch[: num_sides * num_ranks].reshape(num_sides, num_ranks)
-    roller_endgames = np.empty((num_entries, num_ranks))
-    other_endgames = np.empty((num_entries, num_ranks))
-
-    rollers_consolation = consolation_of(payoffs, True)
-    solve_endgame(transitions, rollers_consolation, scaled)
-    _unscale(layers, payoffs, scaled, True, roller_endgames)
-
-    others_consolation = consolation_of(payoffs, False)
-    if others_consolation != rollers_consolation:
-        solve_endgame(transitions, others_consolation, scaled)
-    _unscale(layers, payoffs, scaled, False, other_endgames)
-    return roller_endgames, other_endgames
+    endgames = np.empty((2, num_entries, num_ranks))
+    solve_endgame(transitions, consolation_of(payoffs, True), scaled)
+    _unscale(layers, payoffs, scaled, True, endgames[ROLLER])
+    if consolation_of(payoffs, False) != consolation_of(payoffs, True):
+        solve_endgame(transitions, consolation_of(payoffs, False), scaled)
+    _unscale(layers, payoffs, scaled, False, endgames[OTHER])
+    return endgames
 
 
 @inlined

@@ -5,6 +5,8 @@ here are (sides, sides), by one's own side and the rival's. The mean over both p
 taken in two steps: over one's own coin for a whole row, and then over the rival's.
 """
 
+from typing import NamedTuple
+
 import numpy as np
 
 from hotdog_agents.solver.model.endings import Responder, Response, RoundValues
@@ -22,6 +24,17 @@ from hotdog_env.engine.jit import allocating, inlined, kernel
 from hotdog_env.engine.state import NO_SEAT
 from hotdog_env.game.actions import DRAW, STOP
 from hotdog_env.support.common import Array
+
+
+class _Facing(NamedTuple):
+    """All that one seat faces in some rounds. It counts as seat 0."""
+
+    transitions: Transitions
+    number: Array  # as in `OpenInformationSets`
+    rivals: Array  # (rounds, sets) the rival's strategies
+    met: Array  # (rounds, sides) bool, the sides that those can lead to
+    rolling: Array  # (rounds,) bool
+    payoffs: Array  # (rounds, 3, 3)
 
 
 class OpenRounds:
@@ -48,12 +61,11 @@ class OpenRounds:
 
     def responder(self, seat: int, payoffs: Array) -> Responder:
         """The best response of a seat, for its (rounds, 3, 3) payoffs."""
-        own_payoffs, rivals, met = self._facing(seat, payoffs)
+        facing = self._facing(seat, payoffs)
 
         def respond(all_bust: Array) -> Response:
-            own_payoffs[:, NO_SEAT, NO_SEAT] = all_bust
-            found = _respond_to_each(*self._game, rivals, met, self._rollers == seat, own_payoffs)
-            return Response(*found)
+            facing.payoffs[:, NO_SEAT, NO_SEAT] = all_bust
+            return Response(*_respond_to_each(facing))
 
         return respond
 
@@ -64,11 +76,8 @@ class OpenRounds:
         rival's reach is its mean over those orders: how often a seat that always draws meets that
         side of the rival, given its own hand.
         """
-        own_payoffs, rivals, met = self._facing(seat, payoffs)
         own = np.ascontiguousarray(self._strategies[:, seat])
-        rolling = self._rollers == seat
-        action_values = _evaluate_each(*self._game, own, rivals, met, rolling, own_payoffs)
-
+        action_values = _evaluate_each(self._facing(seat, payoffs), own)
         always_drawing = self._strategies.copy()
         always_drawing[:, seat] = 0
         meetings = _play_each(*self._game, always_drawing, self._rollers, seat)[1]
@@ -81,12 +90,12 @@ class OpenRounds:
         action_values[..., STOP] *= self._sets.graph.may_stop
         return RoundValues(action_values * is_met[..., None], own_reach, rival_reach)
 
-    def _facing(self, seat: int, payoffs: Array) -> tuple[Array, Array, Array]:
-        """The payoffs with the seat as seat 0, the rival's strategies, and the sides they reach."""
+    def _facing(self, seat: int, payoffs: Array) -> _Facing:
         from_its_side = [seat, 1 - seat, NO_SEAT]
         own_payoffs = np.ascontiguousarray(payoffs[:, from_its_side][:, :, from_its_side])
         rivals = np.ascontiguousarray(self._strategies[:, 1 - seat])
-        return own_payoffs, rivals, _sides_met(*self._game, rivals)
+        met = _sides_met(*self._game, rivals)
+        return _Facing(*self._game, rivals, met, self._rollers == seat, own_payoffs)
 
 
 @allocating
@@ -131,90 +140,45 @@ def _sides_met(transitions: Transitions, number: Array, strategies: Array) -> Ar
 
 
 @allocating
-def _respond_to_each(
-    transitions: Transitions,
-    number: Array,
-    strategies: Array,
-    met: Array,
-    rolling: Array,
-    payoffs: Array,
-) -> tuple[Array, Array, Array]:
-    """The fields of a `Response` to a rival. The payoffs have the responder as seat 0."""
-    rounds, num_sets = strategies.shape
+def _respond_to_each(facing: _Facing) -> tuple[Array, Array, Array]:
+    """The fields of a `Response`."""
+    rounds, num_sets = facing.rivals.shape
     values = np.empty(rounds)
     all_bust = np.empty(rounds)
     advantages = np.zeros((rounds, num_sets))
     by_action = np.zeros((num_sets, 2))
-    table = np.zeros(number.shape)
-    row = np.empty(len(number))
+    table = np.zeros(facing.number.shape)
+    row = np.empty(len(table))
     best = np.empty(num_sets)
-    empty_hand = transitions.first_hand
+    empty_hand = facing.transitions.first_hand
     for index in range(rounds):
-        rivals, sides = strategies[index], np.flatnonzero(met[index]).astype(np.uint32)
-        _value_leaving(transitions, number, rivals, sides, payoffs[index], rolling[index], table)
+        sides = np.flatnonzero(facing.met[index]).astype(np.uint32)
         by_action[:] = 0
-        _value_drawing(transitions, number, rivals, sides, table, row, by_action, best, True)
+        _value_round(facing, index, sides, table, row, by_action, best, True)
         for each in range(num_sets):
             advantages[index, each] = by_action[each, STOP] - by_action[each, DRAW]
         values[index] = table[empty_hand, empty_hand]
-        _play(transitions, number, best, rivals, table, row)
+        _play(facing.transitions, facing.number, best, facing.rivals[index], table, row)
         all_bust[index] = table[BUST_SIDE, BUST_SIDE]
     return values, all_bust, advantages
 
 
 @allocating
-def _evaluate_each(
-    transitions: Transitions,
-    number: Array,
-    own: Array,
-    strategies: Array,
-    met: Array,
-    rolling: Array,
-    payoffs: Array,
-) -> Array:
-    """(rounds, sets, 2): the action values of the strategies `own`, against the rival's."""
+def _evaluate_each(facing: _Facing, own: Array) -> Array:
+    """(rounds, sets, 2): the action values of the (rounds, sets) strategies `own`."""
     by_action = np.zeros((*own.shape, 2))
-    table = np.zeros(number.shape)
-    row = np.empty(len(number))
+    table = np.zeros(facing.number.shape)
+    row = np.empty(len(table))
     for index in range(len(own)):
-        rivals, sides = strategies[index], np.flatnonzero(met[index]).astype(np.uint32)
-        _value_leaving(transitions, number, rivals, sides, payoffs[index], rolling[index], table)
-        _value_drawing(
-            transitions, number, rivals, sides, table, row, by_action[index], own[index], False
-        )
+        sides = np.flatnonzero(facing.met[index]).astype(np.uint32)
+        _value_round(facing, index, sides, table, row, by_action[index], own[index], False)
     return by_action
 
 
 @kernel
-def _value_leaving(
-    transitions: Transitions,
-    number: Array,
-    rivals: Array,
-    sides: Array,
-    payoffs: Array,
-    rolling: bool,
-    values: Array,
-) -> None:
-    """Fill in the values where the responder has left the round, and the rival may draw on.
-
-    That is for the rival's `sides` alone, which are in rising order.
-    """
-    for own in range(transitions.first_hand):
-        row = values[own]
-        for rival in range(transitions.first_hand):
-            first, second = _places(own, rival, rolling)
-            row[rival] = payoffs[first, second]
-        for place in range(len(sides) - 1, transitions.first_hand - 1, -1):
-            rival = sides[place]
-            if number[rival, own] != NO_SET:
-                row[rival] = _mean(transitions, rival, rivals[number[rival, own]], row)
-
-
-@kernel
-def _value_drawing(
-    transitions: Transitions,
-    number: Array,
-    rivals: Array,
+def _value_round(
+    facing: _Facing,
+    played: int,
     sides: Array,
     values: Array,
     after_draw: Array,
@@ -222,10 +186,21 @@ def _value_drawing(
     strategy: Array,
     responds: bool,
 ) -> None:
-    """Fill in the rest of the values, and the (sets, 2) values of stopping and of drawing.
+    """Fill in one round's table of values, and the (sets, 2) values of stopping and of drawing.
 
     They are those of the (sets,) `strategy`. If the seat `responds`, that is made the best one.
+    Only the rival's `sides` are valued, which are in rising order. `after_draw` is a scratch row.
     """
+    transitions, number, rivals = facing.transitions, facing.number, facing.rivals[played]
+    for left in range(transitions.first_hand):  # the seat has left, and the rival may draw on
+        row = values[left]
+        for resting in range(transitions.first_hand):
+            first, second = _places(left, resting, facing.rolling[played])
+            row[resting] = facing.payoffs[played, first, second]
+        for place in range(len(sides) - 1, transitions.first_hand - 1, -1):
+            hand = sides[place]
+            if number[hand, left] != NO_SET:
+                row[hand] = _mean(transitions, hand, rivals[number[hand, left]], row)
     for side in range(len(number) - 1, transitions.first_hand - 1, -1):
         own = np.uint64(side)  # unsigned, so with no check for wrapping round
         start = transitions.start[own]

@@ -9,13 +9,13 @@ rows, and REFILL left out, its entries are:
 
 So the values of one layer follow from the endgames and the values of the next layer. A layer's
 *values* are a square float64 array, by [roller's place, other's place], with a last row and column
-for bust. All values are the roller's, and the tables of endgames are those of `solve_endgames`.
+for bust. All values are the roller's, and the endgames are those of `solve_endgames`.
 """
 
 import numpy as np
 
 from hotdog_agents.solver.model.endings import ALONE, BEATEN, BOTH_BUST
-from hotdog_agents.solver.model.transitions import NUM_MOVES, is_legal
+from hotdog_agents.solver.model.transitions import NUM_MOVES, OTHER, ROLLER, is_legal
 from hotdog_agents.solver.open.endgame import chance_to_stop, value_if_both_stop, value_of_last_hand
 from hotdog_agents.solver.open.layers import Layers
 from hotdog_agents.solver.open.matrix_games import maximin, value_2x2
@@ -27,9 +27,7 @@ _MOVES_WITHOUT_REFILL = 2
 
 
 @allocating
-def horizon_values(
-    layers: Layers, roller_endgames: Array, other_endgames: Array, depth: int, upper_weight: float
-) -> Array:
+def horizon_values(layers: Layers, endgames: Array, depth: int, upper_weight: float) -> Array:
     """The values of the last layer, where one player is made to stop and the other plays on alone.
 
     Making the roller stop gives a lower bound, and making the other stop gives an upper bound.
@@ -38,11 +36,11 @@ def horizon_values(
     first = layers.first[depth]
     size = layers.first[depth + 1] - first
     rank = layers.rank[first : first + size].astype(np.uint32)
-    rival_by_rank = np.ascontiguousarray(other_endgames[first : first + size].T)
+    rival_by_rank = np.ascontiguousarray(endgames[OTHER, first : first + size].T)
     values = np.empty((size, size))
     for roller in range(size):
         if_roller_stops = rival_by_rank[rank[roller]]  # by the other's place
-        if_other_stops = roller_endgames[first + roller]  # by the other's rank
+        if_other_stops = endgames[ROLLER, first + roller]  # by the other's rank
         row = values[roller]
         for other in range(size):
             lower = if_roller_stops[other]
@@ -69,12 +67,7 @@ def fill_bust_values(layers: Layers, payoffs: Array, depth: int, values: Array) 
 
 @allocating
 def step_back(
-    layers: Layers,
-    roller_endgames: Array,
-    other_endgames: Array,
-    payoffs: Array,
-    depth: int,
-    next_values: Array,
+    layers: Layers, endgames: Array, payoffs: Array, depth: int, next_values: Array
 ) -> Array:
     """The values of layer `depth`, from those of the next. Its bust values are left unwritten.
 
@@ -86,13 +79,15 @@ def step_back(
     fill_bust_values(layers, payoffs, depth + 1, next_values)
     start = layers.start[first:next_first]
     rank = layers.rank[first:next_first].astype(np.uint32)
-    next_roller_endgames = roller_endgames[next_first:next_end]
-    other_goes_on = _endgames_after_a_coin(layers, first, size, other_endgames[next_first:next_end])
+    next_roller_endgames = endgames[ROLLER, next_first:next_end]
+    other_goes_on = _endgames_after_a_coin(
+        layers, first, size, endgames[OTHER, next_first:next_end]
+    )
 
     values = np.empty((size, size))
     matrix = np.empty((NUM_MOVES, NUM_MOVES))
     both_go_on = np.empty((NUM_MOVES, len(next_values)))
-    roller_goes_on = np.empty((NUM_MOVES, roller_endgames.shape[1]))
+    roller_goes_on = np.empty((NUM_MOVES, endgames.shape[2]))
     for roller in range(size - 1):
         _means_by_move(layers, first + roller, next_values, both_go_on)
         _means_by_move(layers, first + roller, next_roller_endgames, roller_goes_on)
@@ -234,13 +229,7 @@ def _mean(successor: Array, chance: Array, start: Array, move: int, values: Arra
 
 @allocating
 def solve_to_start(
-    layers: Layers,
-    roller_endgames: Array,
-    other_endgames: Array,
-    payoffs: Array,
-    from_depth: int,
-    values: Array,
-    keep: Array,
+    layers: Layers, endgames: Array, payoffs: Array, from_depth: int, values: Array, keep: Array
 ) -> float:
     """Step back from the `values` of layer `from_depth` to the empty hands, and return their value.
 
@@ -249,7 +238,7 @@ def solve_to_start(
     written = 0
     for depth in range(from_depth, -1, -1):
         if depth < from_depth:
-            values = step_back(layers, roller_endgames, other_endgames, payoffs, depth, values)
+            values = step_back(layers, endgames, payoffs, depth, values)
         if len(keep):
             fill_bust_values(layers, payoffs, depth, values)
             for value in values.flat:

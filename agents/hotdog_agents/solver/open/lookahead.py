@@ -35,7 +35,7 @@ from hotdog_agents.solver.open.endgame import (
     value_of_last_hand,
 )
 from hotdog_agents.solver.open.matrix_games import maximin, value_2x2
-from hotdog_env.engine.jit import allocating, inlined, kernel
+from hotdog_env.engine.jit import allocating, inlined, int64, kernel
 from hotdog_env.game.actions import STOP
 from hotdog_env.support.common import Array
 
@@ -46,6 +46,7 @@ class RowIndex(NamedTuple):
     """Where a position's value lies in a row. It is the same for every round of a game.
 
     Attributes:
+        transitions: The sides.
         entry: (sides,) each side's entry in the head's layers, or `NOT_IN_HEAD`.
         depth: (head entries,) the layer of each entry.
         place: (head entries,) its place in that layer.
@@ -58,6 +59,7 @@ class RowIndex(NamedTuple):
         coarse: What that model is of.
     """
 
+    transitions: Transitions
     entry: Array
     depth: Array
     place: Array
@@ -71,42 +73,28 @@ class RowIndex(NamedTuple):
 
 @allocating
 def position_values(
-    transitions: Transitions,
-    index: RowIndex,
-    rows: Array,
-    row_of_round: Array,
-    payoffs: Array,
-    queries: Array,
+    index: RowIndex, rows: Array, row_of_round: Array, payoffs: Array, queries: Array
 ) -> Array:
-    """The value of each position.
+    """(n,): the value of each position.
 
     Args:
-        transitions: The sides.
         index: The layout of a row.
         rows: (slots, row length) float32, solved rounds.
         row_of_round: (rounds,) each round's slot in `rows`. Those that are asked for must be there.
         payoffs: (rounds, 5) what the rounds were solved for.
         queries: (n, 3) int64.
-
-    Returns:
-        (n,) float64.
     """
     values = np.empty(len(queries))
     for query in range(len(queries)):
         number, roller, other = queries[query]
         row = rows[row_of_round[number]]
-        values[query] = _value(transitions, index, row, payoffs[number], roller, other)
+        values[query] = _value(index, row, payoffs[number], roller, other)
     return values
 
 
 @allocating
 def position_matrices(
-    transitions: Transitions,
-    index: RowIndex,
-    rows: Array,
-    row_of_round: Array,
-    payoffs: Array,
-    queries: Array,
+    index: RowIndex, rows: Array, row_of_round: Array, payoffs: Array, queries: Array
 ) -> Array:
     """The matrix game at each position. The arguments are those of `position_values`.
 
@@ -114,18 +102,18 @@ def position_matrices(
         (n, 3, 3) by the roller's move and the other's, with NaN where either is illegal. An entry
         is exactly the mean of `position_values` over the coins, which the luck correction needs.
     """
+    transitions, start = index.transitions, index.transitions.start
     matrices = np.empty((len(queries), NUM_MOVES, NUM_MOVES))
     by_branches = np.empty((MAX_BRANCHES, MAX_BRANCHES))
     for query in range(len(queries)):
         number, roller, other = queries[query]
         row = rows[row_of_round[number]]
-        own_payoffs = payoffs[number]
-        for i in range(_num_branches(transitions, roller)):
-            next_roller = _successor(transitions, roller, i)
-            for j in range(_num_branches(transitions, other)):
-                next_other = _successor(transitions, other, j)
+        rollers = transitions.successor[start[roller, STOP] : start[roller, NUM_MOVES]]
+        others = transitions.successor[start[other, STOP] : start[other, NUM_MOVES]]
+        for i in range(len(rollers)):
+            for j in range(len(others)):
                 by_branches[i, j] = _value(
-                    transitions, index, row, own_payoffs, next_roller, next_other
+                    index, row, payoffs[number], int64(rollers[i]), int64(others[j])
                 )
         _average_over_coins(transitions, roller, other, by_branches, matrices[query])
     return matrices
@@ -134,17 +122,24 @@ def position_matrices(
 @allocating
 def equilibrium_strategies(matrices: Array, rolling: Array) -> Array:
     """(n, 3): in each of (n, 3, 3) matrix games, the roller's strategy or else the other's."""
-    strategies = np.empty((len(matrices), NUM_MOVES))
-    legal_part = np.empty((NUM_MOVES, NUM_MOVES))
+    strategies = np.zeros((len(matrices), NUM_MOVES))
+    legal_part = np.empty((NUM_MOVES, NUM_MOVES))  # with that player's moves as its rows
     for game in range(len(matrices)):
-        _solve_matrix(matrices[game], rolling[game], legal_part, strategies[game])
+        rollers_moves, others_moves = _legal_moves(matrices[game])
+        first, end = rollers_moves if rolling[game] else others_moves
+        first_reply, end_reply = others_moves if rolling[game] else rollers_moves
+        for move in range(first, end):
+            for reply in range(first_reply, end_reply):
+                rollers, others = matrices[game, move, reply], -matrices[game, reply, move]
+                legal_part[move - first, reply - first_reply] = rollers if rolling[game] else others
+        _, shares = maximin(legal_part, end - first, end_reply - first_reply)
+        for move in range(first, end):
+            strategies[game, move] = shares[move - first]
     return strategies
 
 
 @allocating
-def layer_values(
-    transitions: Transitions, index: RowIndex, row: Array, payoffs: Array, sides: Array
-) -> Array:
+def layer_values(index: RowIndex, row: Array, payoffs: Array, sides: Array) -> Array:
     """(n, n): the values of the pairs of these sides, which lie past the head.
 
     Of the row, only the coarse model is read, and so the head can then be solved from these.
@@ -152,17 +147,14 @@ def layer_values(
     values = np.empty((len(sides), len(sides)))
     for roller in range(len(sides)):
         for other in range(len(sides)):
-            values[roller, other] = _guess(
-                transitions, index, row, payoffs, sides[roller], sides[other]
-            )
+            values[roller, other] = _guess(index, row, payoffs, sides[roller], sides[other])
     return values
 
 
 @inlined
-def _value(
-    transitions: Transitions, index: RowIndex, row: Array, payoffs: Array, roller: int, other: int
-) -> float:
+def _value(index: RowIndex, row: Array, payoffs: Array, roller: int, other: int) -> float:
     """A position's value: from the row if it is there, or else a guess."""
+    transitions = index.transitions
     if roller == BUST_SIDE or other == BUST_SIDE:
         return _value_after_bust(transitions, payoffs, roller, other)
     roller_rank = transitions.rank[roller]
@@ -170,21 +162,19 @@ def _value(
     if not is_hand(transitions, roller) and not is_hand(transitions, other):
         return value_if_both_stop(payoffs, roller_rank, other_rank)
     if not is_hand(transitions, other):
-        return _endgame_value(transitions, index, row, payoffs, roller, other_rank, True)
+        return _endgame_value(index, row, payoffs, roller, other_rank, True)
     if not is_hand(transitions, roller):
-        return _endgame_value(transitions, index, row, payoffs, other, roller_rank, False)
+        return _endgame_value(index, row, payoffs, other, roller_rank, False)
     if _pair_is_in_head(index, roller, other):
         return float(row[index.pairs_start[index.entry[roller]] + index.place[index.entry[other]]])
-    return _guess(transitions, index, row, payoffs, roller, other)
+    return _guess(index, row, payoffs, roller, other)
 
 
 @inlined
-def _guess(
-    transitions: Transitions, index: RowIndex, row: Array, payoffs: Array, roller: int, other: int
-) -> float:
+def _guess(index: RowIndex, row: Array, payoffs: Array, roller: int, other: int) -> float:
     """The value of two hands beyond the head. One with no score stops at the lowest there is."""
-    roller_rank = max(transitions.rank[roller], 1)
-    other_rank = max(transitions.rank[other], 1)
+    roller_rank = max(index.transitions.rank[roller], 1)
+    other_rank = max(index.transitions.rank[other], 1)
     return value_2x2(
         value_if_both_stop(payoffs, roller_rank, other_rank),
         _value_after_a_coin(index, payoffs, other, roller_rank, False),
@@ -216,13 +206,7 @@ def _value_after_bust(transitions: Transitions, payoffs: Array, roller: int, oth
 
 @inlined
 def _endgame_value(
-    transitions: Transitions,
-    index: RowIndex,
-    row: Array,
-    payoffs: Array,
-    hand: int,
-    rival_rank: int,
-    rolling: bool,
+    index: RowIndex, row: Array, payoffs: Array, hand: int, rival_rank: int, rolling: bool
 ) -> float:
     """The roller's value when `hand`, the roller's if `rolling`, plays on against a rank."""
     entry = index.entry[hand]
@@ -230,7 +214,9 @@ def _endgame_value(
         mover = entry if rolling else len(index.depth) + entry
         return float(row[index.endgames_start + mover * index.num_ranks + rival_rank])
     never_give_up = index.passing_chance[hand, rank_to_pass(rival_rank, rolling)]
-    give_up = consolation_of(payoffs, rolling) if is_legal(transitions.start[hand], STOP) else 0.0
+    give_up = (
+        consolation_of(payoffs, rolling) if is_legal(index.transitions.start[hand], STOP) else 0.0
+    )
     return value_of_endgame(payoffs, max(never_give_up, give_up), rolling)
 
 
@@ -241,18 +227,6 @@ def _pair_is_in_head(index: RowIndex, roller: int, other: int) -> bool:
     if rollers_entry == NOT_IN_HEAD or others_entry == NOT_IN_HEAD:
         return False
     return bool(index.depth[rollers_entry] == index.depth[others_entry])
-
-
-@inlined
-def _num_branches(transitions: Transitions, side: int) -> int:
-    """Of all the side's moves together."""
-    return int(transitions.start[side, NUM_MOVES] - transitions.start[side, STOP])
-
-
-@inlined
-def _successor(transitions: Transitions, side: int, branch: int) -> int:
-    """Where a branch leads, counting from the side's first."""
-    return int(transitions.successor[transitions.start[side, STOP] + branch])
 
 
 @kernel
@@ -271,25 +245,6 @@ def _average_over_coins(
                     total += chance * by_branches[i - rollers[STOP], j - others[STOP]]
             legal = is_legal(rollers, move) and is_legal(others, reply)
             matrix[move, reply] = total if legal else np.nan
-
-
-@kernel
-def _solve_matrix(matrix: Array, rolling: bool, legal_part: Array, strategy: Array) -> float:
-    """Write the roller's equilibrium strategy, or else the other's, and return the roller's value.
-
-    `legal_part` is (3, 3) scratch. It gets the legal moves alone, with that player's as its rows.
-    """
-    rollers_moves, others_moves = _legal_moves(matrix)
-    own = rollers_moves if rolling else others_moves
-    rivals = others_moves if rolling else rollers_moves
-    for move in range(own[0], own[1]):
-        for reply in range(rivals[0], rivals[1]):
-            payoff = matrix[move, reply] if rolling else -matrix[reply, move]
-            legal_part[move - own[0], reply - rivals[0]] = payoff
-    value, shares = maximin(legal_part, own[1] - own[0], rivals[1] - rivals[0])
-    for move in range(NUM_MOVES):
-        strategy[move] = shares[move - own[0]] if own[0] <= move < own[1] else 0.0
-    return value if rolling else -value
 
 
 @inlined

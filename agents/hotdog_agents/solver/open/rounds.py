@@ -32,17 +32,10 @@ _KEEP_NOTHING = np.empty(0, np.float32)
 
 
 class Tail(NamedTuple):
-    """A round solved from its horizon back to the last layer of its head.
+    """A round solved from its horizon back to the last layer of its head."""
 
-    Attributes:
-        roller_endgames: (head entries, head ranks), as `solve_endgames` gives it.
-        other_endgames: The same, for when the other plays on alone.
-        values: (size, size) the values of that layer.
-    """
-
-    roller_endgames: Array
-    other_endgames: Array
-    values: Array
+    endgames: Array  # (2, head entries, head ranks), as `solve_endgames` gives them
+    values: Array  # (size, size), of that layer
 
 
 class AffineBound(NamedTuple):
@@ -91,38 +84,27 @@ class RoundSolver:
             second_bound: If given, each pair at the horizon gets the tighter of the two.
         """
         endgames = self.endgames(payoffs, horizon)
-        values = horizon_values(self.layers, *endgames, horizon, bound.value)
+        values = horizon_values(self.layers, endgames, horizon, bound.value)
         if second_bound is not None:
             _tighten(values, second_bound, bound is Bound.UPPER)
-        return self._back_to_head(endgames, payoffs, horizon, values)
+        return self.tail_from(endgames, payoffs, horizon, values)
 
-    def tail_from(self, payoffs: Array, horizon: int, values: Array) -> Tail:
-        """`solve_tail`, from given (size, size) values of the layer at the horizon."""
-        return self._back_to_head(self.endgames(payoffs, horizon), payoffs, horizon, values)
-
-    def _back_to_head(
-        self, endgames: tuple[Array, Array], payoffs: Array, horizon: int, values: Array
-    ) -> Tail:
+    def tail_from(self, endgames: Array, payoffs: Array, horizon: int, values: Array) -> Tail:
+        """`solve_tail`, from the round's `endgames` and the (size, size) values at the horizon."""
         for depth in reversed(range(self.head_depth, horizon)):
-            values = step_back(self.layers, *endgames, payoffs, depth, values)
-        roller_endgames, other_endgames = endgames
-        in_head = np.s_[: self.head_entries, : self.head_ranks]
-        return Tail(roller_endgames[in_head].copy(), other_endgames[in_head].copy(), values)
+            values = step_back(self.layers, endgames, payoffs, depth, values)
+        return Tail(endgames[:, : self.head_entries, : self.head_ranks].copy(), values)
 
     def solve_head(self, tail: Tail, payoffs: Array, keep: Array = _KEEP_NOTHING) -> float:
-        """Finish a round, and return its value.
+        """The round's value, for (5,) payoffs that are the tail's but for BOTH_BUST.
 
-        Args:
-            tail: From `solve_tail`.
-            payoffs: (5,) the same as the tail's, but for BOTH_BUST.
-            keep: A float32 vector. If given, it gets the head's values, deepest layer first.
+        A float32 vector `keep` gets the head's values, the deepest layer first.
         """
-        roller_endgames, other_endgames, values = tail
         return solve_to_start(
-            self.layers, roller_endgames, other_endgames, payoffs, self.head_depth, values, keep
+            self.layers, tail.endgames, payoffs, self.head_depth, tail.values, keep
         )
 
-    def endgames(self, payoffs: Array, horizon: int) -> tuple[Array, Array]:
+    def endgames(self, payoffs: Array, horizon: int) -> Array:
         """`solve_endgames`, in this thread's own scratch space."""
         transitions = self.sides.transitions
         if not hasattr(self._per_thread, "scratch"):

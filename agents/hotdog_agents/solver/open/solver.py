@@ -66,35 +66,24 @@ class _Survey(NamedTuple):
 class GameSolver:
     """Computes the values of a two-player game, or bounds on them."""
 
-    def __init__(self, size: GameSize, progress: Progress) -> None:
+    def __init__(self, size: GameSize, budget: Budget) -> None:
         self._size = size
-        self._progress = progress
+        self._budget = budget
         self._race = Race(size.rules)
         self._solver = RoundSolver(size, size.max_horizon)
         self._planner = Planner(size, self._solver)
         self._anchors: dict[Bound, Anchors] = {}
 
-    def first_sweep(self, bounds: ValueBounds) -> None:
-        """Find the first bounds, in place, wherever they are still 0 and 1.
+    def first_sweep(self, bounds: ValueBounds, progress: Progress) -> None:
+        """Find the first bounds, in place, where they are 0 and 1. Without refill they meet."""
+        finite = self._size.finite
+        horizon = self._solver.max_horizon if finite else self._solver.head_depth
+        label = "Solving" if finite else "First bounds"
+        self._sweep(bounds, np.full(self._size.rounds, horizon), label, progress, resume=True)
 
-        Without refill they are equal: the values of the game.
-        """
-        if self._size.finite:
-            horizons = np.full(self._size.rounds, self._solver.max_horizon)
-            self._sweep(bounds, horizons, "Solving", resume=True)
-        else:
-            horizons = np.full(self._size.rounds, self._solver.head_depth)
-            self._sweep(bounds, horizons, "First bounds", resume=True)
-
-    def narrow(self, bounds: ValueBounds, start: Spaces, gap: float, budget: Budget) -> None:
-        """Tighten the bounds, in place.
-
-        Args:
-            bounds: Valid bounds to go on from, which a first sweep has been over.
-            start: The pair of spaces whose bounds matter.
-            gap: Stop once they are this close.
-            budget: Or when this has no time for another pass.
-        """
+    def narrow(self, bounds: ValueBounds, start: Spaces, gap: float) -> None:
+        """Tighten the bounds in place, until they are `gap` apart at `start` or time is short."""
+        budget = self._budget
         if bounds.gap(start) <= gap or not budget.growth(SHORTEST_PASS_SECONDS):
             return
         head_depth = self._solver.head_depth
@@ -112,7 +101,7 @@ class GameSolver:
             if not allowed:
                 return
             label = f"Narrowing bounds {bounds.gap(start):.4f} apart"
-            last = self._run_pass(bounds, survey, allowed, budget, label)
+            last = self._run_pass(bounds, survey, allowed, label)
             if last.work < MIN_SHARE_DONE * allowed:
                 return
 
@@ -124,7 +113,7 @@ class GameSolver:
         with solver_threads() as pool:
             for pairs_gaps in pool.map(self._shallow_gaps, np.split(payoffs, race.kennel**2)):
                 gaps.append(pairs_gaps)
-                self._progress("Surveying the rounds", len(gaps), race.kennel**2)
+                self._budget.progress("Surveying the rounds", len(gaps), race.kennel**2)
         visits = race.visits(start)
         visits = visits + VISITS_FLOOR * visits.mean()
         weights = (visits[..., None] * race.chance).ravel()
@@ -139,7 +128,7 @@ class GameSolver:
         return gaps
 
     def _run_pass(
-        self, bounds: ValueBounds, survey: _Survey, allowed: float, budget: Budget, label: str
+        self, bounds: ValueBounds, survey: _Survey, allowed: float, label: str
     ) -> _Effort:
         began = time.monotonic()
         count, anchor_horizon = self._planner.plan_anchors(allowed)
@@ -147,11 +136,11 @@ class GameSolver:
         anchor_work = NUM_BOUNDS * count * self._planner.costs[anchor_horizon]
 
         # The anchors have shown how fast deep work goes on this machine.
-        affordable = anchor_work * budget.time_for(time.monotonic() - began)
+        affordable = anchor_work * self._budget.time_for(time.monotonic() - began)
         work_left = min(allowed - anchor_work, affordable)
         gaps = self._planner.expected_gaps(survey.shallow_gaps, anchor_gaps, anchor_horizon)
         horizons, work = self._planner.plan_horizons(survey.weights[:, None] * gaps, work_left)
-        self._sweep(bounds, horizons, label)
+        self._sweep(bounds, horizons, label, self._budget.progress, resume=False)
         return _Effort(anchor_work + work, time.monotonic() - began)
 
     def _solve_anchors(self, survey: _Survey, count: int, horizon: int, label: str) -> Array:
@@ -161,7 +150,7 @@ class GameSolver:
         with solver_threads() as pool:
             for bound in (Bound.LOWER, Bound.UPPER):
                 stage = f"{label}: typical rounds, {bound.name.lower()} bound"
-                report = functools.partial(self._progress, stage)
+                report = functools.partial(self._budget.progress, stage)
                 self._anchors[bound] = Anchors(survey.payoffs, weights, count, bound)
                 self._anchors[bound].solve(self._solver, horizon, pool, report)
                 slack += self._anchors[bound].slack(survey.payoffs)
@@ -169,14 +158,14 @@ class GameSolver:
         return gaps
 
     def _sweep(
-        self, bounds: ValueBounds, horizons: Array, label: str, resume: bool = False
+        self, bounds: ValueBounds, horizons: Array, label: str, progress: Progress, resume: bool
     ) -> None:
         race = self._race
         horizons = horizons.reshape(race.kennel, race.kennel, len(race.rolls))
         exact = self._size.finite
         with solver_threads() as pool:
             method = HorizonMethod(race, self._solver, horizons, exact, self._anchors, pool)
-            sweep(race, method, bounds, label, self._progress, resume)
+            sweep(race, method, bounds, label, progress, resume)
 
 
 @dataclasses.dataclass(frozen=True)

@@ -102,14 +102,8 @@ class RoundCache:
             for group, (begin, end) in enumerate(itertools.pairwise(group_edges)):
                 self._ensure_solved(rounds[group * capacity : (group + 1) * capacity])
                 part = by_round[begin:end]
-                answers[part] = kernel(
-                    self.sides.transitions,
-                    self._index,
-                    self._rows,
-                    self._row_of_round,
-                    self._payoffs,
-                    queries[part],
-                )
+                solved = self._index, self._rows, self._row_of_round, self._payoffs
+                answers[part] = kernel(*solved, queries[part])
         return answers
 
     def _ensure_solved(self, rounds: Array) -> None:
@@ -133,11 +127,10 @@ class RoundCache:
         else:
             solve_coarse(index.coarse, payoffs, row[index.coarse_start :])
             sides = solver.layers.side[solver.layers.first[horizon] :]
-            values = layer_values(self.sides.transitions, index, row, payoffs, sides)
-            tail = solver.tail_from(payoffs, horizon, values)
+            values = layer_values(index, row, payoffs, sides)
+            tail = solver.tail_from(solver.endgames(payoffs, horizon), payoffs, horizon, values)
         solver.solve_head(tail, payoffs, keep=row)
-        endgames = np.concatenate([tail.roller_endgames, tail.other_endgames], axis=None)
-        row[index.endgames_start : index.coarse_start] = endgames
+        row[index.endgames_start : index.coarse_start] = tail.endgames.ravel()
 
 
 def _max_points_for_play(size: GameSize) -> int:
@@ -162,6 +155,7 @@ def _row_index(size: GameSize, solver: RoundSolver) -> RowIndex:
     passing_chance = np.zeros((num_sides, len(solver.sides.scores)), np.float32)
     solve_endgame(solver.sides.transitions, 0.0, passing_chance)
     return RowIndex(
+        transitions=solver.sides.transitions,
         entry=entry_of_side,
         depth=depth,
         place=place,
@@ -216,10 +210,10 @@ class OpenValueFunction(ValueFunction):
         queries = np.column_stack([rounds, empty_hand, empty_hand])
         return self.rounds.matrices(queries)[:, DRAW, DRAW]
 
-    def chances_in_round(self, position: Positions) -> Array:
-        rivals_strategy = self.rounds.strategies(self.queries(position), ~position.rolling)[0]
-        played = rivals_strategy > 0  # leaves out the NaN of the rival's illegal moves
-        chances: Array = self.move_values(position)[0][:, played] @ rivals_strategy[played]
+    def _chances_in_round(self, positions: Positions) -> Array:
+        rivals = self.rounds.strategies(self.queries(positions), ~positions.rolling)[:, None, :]
+        # That leaves out the NaN of the rival's illegal moves.
+        chances: Array = np.where(rivals > 0, rivals * self.move_values(positions), 0).sum(axis=2)
         return chances
 
     def queries(self, positions: Positions) -> Array:

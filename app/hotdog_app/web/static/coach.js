@@ -56,7 +56,7 @@ export function drawCoach(session) {
     return;
   }
   const { game, shown, adviser } = session;
-  const ledger = adviser.advice?.review?.ledger;
+  const ledger = adviser.advice?.review;
   // The review tells the result, so it waits until that has been seen, and then stays.
   const mayReview = session.ended || session.hasEnded;
   const focused = document.activeElement.id;

@@ -35,13 +35,7 @@ class Outcome(NamedTuple):
 
 
 class Group:
-    """The tables of one set of rules. Seat 0 is always the learner's.
-
-    Attributes:
-        layout: What the learner sees there.
-        tables: The tables, to read.
-        listeners: Told of each step.
-    """
+    """The tables of one set of rules. Seat 0 is always the learner's."""
 
     def __init__(
         self,
@@ -94,15 +88,8 @@ class Group:
 class TrainingGames:
     """All of a learner's tables, as one batch.
 
-    With many rules, a few take the tables for each rollout, and the games of the others wait.
-
-    Args:
-        settings: The run's.
-        opponents: Whom it meets. Any further rules get a pool like it.
-        listener: Makes a `StepListener` for each group, which is told what each seat sampled from.
-
-    Attributes:
-        groups: Those that are playing now, in the order of their tables.
+    With many rules, a few take the tables for each rollout, and the games of the others wait. The
+    `listener` makes a `StepListener` for each of the `groups`, which are those playing now.
     """
 
     def __init__(

@@ -8,7 +8,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from hotdog_agents.policies.networks.network import Network
+from hotdog_agents.policies.networks.network import Network, as_float32
 from hotdog_env.observation.layout import Layout
 from hotdog_env.support.common import Array
 from hotdog_train.algorithms.common.thermometer import Scale, Thermometer
@@ -147,14 +147,6 @@ def linear(inputs: int, outputs: int, gain: float) -> nn.Linear:
     nn.init.orthogonal_(layer.weight, gain)
     nn.init.zeros_(layer.bias)
     return layer
-
-
-def as_float32(layers: Sequence[tuple[Array, Array]]) -> list[tuple[Array, Array]]:
-    """Copies of (inputs, outputs) weights and their biases, as a `Network` holds them."""
-    return [
-        (np.array(weights, np.float32, order="C"), np.array(biases, np.float32))
-        for weights, biases in layers
-    ]
 
 
 def move_toward(follower: nn.Module, leader: nn.Module, share: float) -> None:

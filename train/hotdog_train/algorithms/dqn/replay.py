@@ -92,10 +92,5 @@ class TransitionMaker:
         return Transitions(*map(np.concatenate, zip(continued, finished, strict=True)))
 
     def _complete(self, where: tuple[Array, ...], observations: Array, masks: Array) -> Transitions:
-        return Transitions(
-            self._observations[where],
-            self._actions[where],
-            self._rewards[where],
-            observations,
-            masks,
-        )
+        held = self._observations[where], self._actions[where], self._rewards[where]
+        return Transitions(*held, observations, masks)

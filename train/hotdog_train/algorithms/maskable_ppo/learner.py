@@ -7,10 +7,9 @@ from sb3_contrib import MaskablePPO
 from stable_baselines3.common.logger import Logger
 from torch import nn
 
-from hotdog_agents.policies.networks.network import Network
+from hotdog_agents.policies.networks.network import Network, as_float32
 from hotdog_env.sb3 import HotDogVecEnv
 from hotdog_train.algorithms.common.base import BuiltIn
-from hotdog_train.algorithms.common.networks import as_float32
 from hotdog_train.algorithms.maskable_ppo import MaskablePPOSettings
 from hotdog_train.modules import layer_of
 

@@ -50,14 +50,7 @@ class Critic(nn.Module):
     def __init__(
         self, layout: Layout, hidden: Sequence[int], variate_width: int, move_marks: bool = False
     ) -> None:
-        """Make one with random weights.
-
-        Args:
-            layout: That of the states.
-            hidden: The widths of its hidden layers.
-            variate_width: That of one seat's variate.
-            move_marks: The setting of that name.
-        """
+        """Make one with random weights, for states of this layout and one seat's variate width."""
         super().__init__()
         refuse_unhandled(layout.rules, HANDLED_RULES, "PPO's critic")
         seats = layout.num_players

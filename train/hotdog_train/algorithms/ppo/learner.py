@@ -18,11 +18,12 @@ It differs from textbook PPO in these ways:
 import math
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 import torch
 from torch import Tensor
 
+from hotdog_agents.parallel.workers import do_now
 from hotdog_env.game.actions import NUM_ACTIONS
 from hotdog_train.algorithms.common.base import BuiltIn, descend
 from hotdog_train.algorithms.common.games import TrainingGames, joined
@@ -94,27 +95,6 @@ class Step(NamedTuple):
     variates: Tensor  # (tables, seats, variate width)
 
 
-Result = TypeVar("Result")
-
-
-class HelperThread:
-    """Does its tasks in the order given. Torch lets go of Python's lock while it computes.
-
-    Unlike torch's own threads it sleeps while it waits, so it costs nothing on a busy machine.
-    """
-
-    def __init__(self, enabled: bool) -> None:
-        self._executor = ThreadPoolExecutor(1) if enabled else None
-
-    def submit(self, task: Callable[..., Result], *arguments: Any) -> Future[Result]:
-        """Start a task. Without a thread it is finished on return."""
-        if self._executor is not None:
-            return self._executor.submit(task, *arguments)
-        finished: Future[Result] = Future()
-        finished.set_result(task(*arguments))
-        return finished
-
-
 class PPO(BuiltIn):
     """The algorithm `ppo`."""
 
@@ -129,7 +109,9 @@ class PPO(BuiltIn):
         self._policy_optimiser = self.add_optimiser("policy", self.policy)
         self._critic_optimiser = self.add_optimiser("critic", self.critic)
         self._games = TrainingGames(settings, self.opponents, VariateMeter)
-        self._helper = HelperThread(settings.threads > 1)
+        # Unlike torch's own threads, the critic's sleeps while it waits, and so costs nothing then.
+        self._submit: Callable[..., Future[Any]]
+        self._submit = ThreadPoolExecutor(1).submit if settings.threads > 1 else do_now
         self._softness = self.softness(0.0)
 
     def reset(self, seed: int) -> None:
@@ -150,7 +132,7 @@ class PPO(BuiltIn):
 
         minibatches = math.ceil(count / settings.batch_size)
         critic_order = self._shuffled(len(states.states), minibatches)
-        value_loss = self._helper.submit(self._update_critic, states, critic_order)
+        value_loss = self._submit(self._update_critic, states, critic_order)
         metrics = {}
         is_early = done < CRITIC_HEAD_START and self.steps <= LONGEST_HEAD_START
         is_policy_frozen = settings.init is not None and is_early
@@ -171,10 +153,8 @@ class PPO(BuiltIn):
     def policy_loss(self, batch: PolicyBatch, log_probabilities: Tensor, ratios: Tensor) -> Tensor:
         """The objective, negated and summed over the batch, without its entropy bonus.
 
-        Args:
-            batch: n decisions.
-            log_probabilities: (5, n) of the policy now.
-            ratios: (n,) how much likelier it now is to take the action than it was.
+        `log_probabilities` are the policy's now, (5, n), and the (n,) `ratios` say how much
+        likelier it now is to take each action than it was.
         """
         clip = self.settings.clip_range
         clipped = ratios.clamp(1 - clip, 1 + clip)
@@ -265,21 +245,14 @@ class PPO(BuiltIn):
                 joined([meter.new_round for meter in meters]) & self.settings.remove_luck
             )
             variates = joined([meter.variates for meter in meters]) * self.settings.remove_luck
-            steps.append(
-                Step(
-                    choices,
-                    self.tensor(outcome.rewards),
-                    self.tensor(outcome.ended),
-                    new_round,
-                    self.tensor(variates),
-                )
-            )
+            rewards, ended = self.tensor(outcome.rewards), self.tensor(outcome.ended)
+            steps.append(Step(choices, rewards, ended, new_round, self.tensor(variates)))
             appraisals.append(self._appraise_soon(new_round))
             count += len(asked.rows)
         return steps, [appraisal.result() for appraisal in appraisals]
 
     def _appraise_soon(self, new_round: Tensor) -> Future[Appraised]:
-        return self._helper.submit(self._appraise, self.tensor(self._games.states()), new_round)
+        return self._submit(self._appraise, self.tensor(self._games.states()), new_round)
 
     @torch.no_grad()
     def _appraise(self, states: Tensor, new_round: Tensor) -> Appraised:

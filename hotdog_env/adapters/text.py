@@ -8,13 +8,7 @@ import gymnasium
 from hotdog_env.adapters.aec import HotDogAEC
 from hotdog_env.adapters.gym import HotDogEnv
 from hotdog_env.game.rules import RulesLike
-from hotdog_env.render.prompts import (
-    default_move,
-    prompt,
-    question_text,
-    read_move,
-    rules_text,
-)
+from hotdog_env.render.prompts import default_move, prompt, question_text, read_move, rules_text
 from hotdog_env.render.text import YOU, sentence
 from hotdog_env.support.common import Array
 from hotdog_env.support.errors import HotDogError, brief

@@ -22,10 +22,7 @@ from hotdog_env.engine.chance import (
 from hotdog_env.engine.jit import allocating, int64
 from hotdog_env.engine.referee import Referee
 from hotdog_env.engine.rules import answer, is_asked, seats
-from hotdog_env.engine.state import (
-    coin_of,
-    face_of,
-)
+from hotdog_env.engine.state import coin_of, face_of
 from hotdog_env.game.actions import REFILL, STOP, TAKE_DIE_0
 from hotdog_env.game.rules import Coin, Face
 from hotdog_env.game.start import FirstRound

@@ -15,7 +15,7 @@ from hotdog_env.engine.state import (
 )
 from hotdog_env.game.views import Event, Phase, Player, Status, Table
 
-_STATUS: dict[int, Status] = {DRAWING: "drawing", STOPPED: "stopped", BUST: "bust"}
+STATUS_WORDS: dict[int, Status] = {DRAWING: "drawing", STOPPED: "stopped", BUST: "bust"}
 _PHASE: dict[int, Phase] = {PICKING: "picking", WON: "over", TRUNCATED: "over"}
 
 
@@ -41,7 +41,7 @@ def _view_player(game: Record, player: Record) -> Player:
         coins=tuple(coin_of(game, kind) for kind in player["laid"][: player["on_table"]]),
         score=score(player),
         doubled=bool(player["doubled"]),
-        status=_STATUS[player["status"]],
+        status=STATUS_WORDS[player["status"]],
         poop_chance=poop_chance(game, player) if player["status"] == DRAWING else 0.0,
     )
 

@@ -16,11 +16,11 @@ from hotdog_env.engine.state import (
     NO_SEAT,
     PICKING,
     POOP,
-    STOPPED,
     Record,
     coin_of,
     face_of,
 )
+from hotdog_env.engine.viewing import STATUS_WORDS
 from hotdog_env.game.rules import Rules, RulesLike, label
 from hotdog_env.observation.fields import LEAD_CAP, highest_score, score_scale
 from hotdog_env.observation.layout import Layout
@@ -28,8 +28,6 @@ from hotdog_env.observation.reader import table_behind
 from hotdog_env.render.text import coin_word
 from hotdog_env.support.common import Array
 from hotdog_env.support.errors import HotDogError
-
-_STATUS = {DRAWING: "drawing", STOPPED: "stopped", BUST: "bust"}
 
 _layout_of = functools.lru_cache(maxsize=16, typed=True)(Layout)
 
@@ -117,7 +115,7 @@ def _coins(layout: Layout, table: Record, seat: int, name: str) -> str:
     hidden = layout.rules.hidden
     drawing = player["status"] == DRAWING
     bust = player["status"] == BUST
-    facts = [_STATUS[player["status"]]]
+    facts: list[str] = [STATUS_WORDS[player["status"]]]
     if seat >= layout.hands:
         face_down = player["on_table"] - bust
         facts.append(f"{face_down} {'coin' if face_down == 1 else 'coins'} face down")

@@ -7,7 +7,7 @@ else must happen around a step, such as counting or recording, is done by a `Ste
 
 import time
 from collections.abc import Sequence
-from typing import Any, Protocol
+from typing import Any
 
 import numpy as np
 
@@ -24,7 +24,7 @@ from hotdog_env.rollout.tables import TableBatch
 from hotdog_env.support.common import Array
 
 
-class StepListener(Protocol):
+class StepListener:
     """Is told of each step of a `Runner`. It may read the tables, and changes nothing."""
 
     def before_step(self, rows: Array, probabilities: Array, actions: Array) -> None:
@@ -205,8 +205,8 @@ class Runner:
         }
 
 
-class Recorder:
-    """A `StepListener` that copies the tables once, and from then on keeps only the actions."""
+class Recorder(StepListener):
+    """Copies the tables once, and from then on keeps only the actions."""
 
     def __init__(self, runner: Runner, new_games: bool) -> None:
         """Make it just before the runner's `restart` if `new_games`, or else between two steps."""
@@ -217,11 +217,8 @@ class Recorder:
         self._rows = [np.empty(0, np.int64)]
         self._actions = [np.empty((0, runner.tables.layout.num_players), np.uint8)]
 
-    def before_step(self, rows: Array, probabilities: Array, actions: Array) -> None:
-        """What is played is known only once masked actions have been replaced."""
-
     def after_step(self, rows: Array) -> None:
-        """Keep the actions."""
+        """Keep the actions, now that masked ones have been replaced."""
         self._rows.append(rows)
         self._actions.append(self._runner.played(rows))
 

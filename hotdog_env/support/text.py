@@ -31,3 +31,9 @@ def _kept_as_text(cell: Any) -> Any:
         return cell
     is_risky = cell.lstrip().startswith(_FORMULA_SIGNS) or cell.startswith(_CELL_BREAKS)
     return f"'{cell}" if is_risky else cell
+
+
+def interval_columns(name: str, interval: Any) -> dict[str, float | None]:
+    """The CSV cells of a `value` with its `low` and `high` ends. With None they are empty."""
+    columns = {name: "value", f"{name}_low": "low", f"{name}_high": "high"}
+    return {column: getattr(interval, end, None) for column, end in columns.items()}

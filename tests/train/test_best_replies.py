@@ -11,10 +11,7 @@ from hotdog_agents import exploit, load_agent
 from hotdog_env import HotDogError, Rules
 from hotdog_env.game.actions import DRAW, STOP
 from hotdog_train import TrainSettings, train
-from hotdog_train.algorithms.ppo.best_replies import (
-    REPLY_SHARE,
-    advantages_against_replies,
-)
+from hotdog_train.algorithms.ppo.best_replies import REPLY_SHARE, advantages_against_replies
 from hotdog_train.runs.agents import make_algorithm
 from support import SMALL_RUN, TINY, TINY_REFILL
 

@@ -65,8 +65,8 @@ def _count_style(tables: Array, rows: Array, seating: Array, actions: Array, sty
             counts[REFILLS] += deciding & (actions[row, seat] == REFILL)
 
 
-class _StyleCounter:
-    """A `StepListener` whose `counts` are a `Tally.style`."""
+class _StyleCounter(StepListener):
+    """Its `counts` are a `Tally.style`."""
 
     def __init__(self, tables: TableBatch, seating: Array) -> None:
         self._tables = tables
@@ -75,9 +75,6 @@ class _StyleCounter:
 
     def before_step(self, rows: Array, probabilities: Array, actions: Array) -> None:
         _count_style(self._tables.records, rows, self._seating, actions, self.counts)
-
-    def after_step(self, rows: Array) -> None:
-        """Everything is counted from the choices."""
 
 
 @dataclasses.dataclass

@@ -42,6 +42,7 @@ from hotdog_env.game.actions import NUM_ACTIONS, TAKE_DIE_0
 from hotdog_env.game.rules import full_bag, refuse_unhandled
 from hotdog_env.observation.writer import observe_seats
 from hotdog_env.rollout.kernels import sample_actions
+from hotdog_env.rollout.runner import StepListener
 from hotdog_env.rollout.tables import TableBatch
 from hotdog_env.support.common import Array
 
@@ -58,8 +59,8 @@ class _Step(NamedTuple):
     positions: Positions  # of those where `opening` is set
 
 
-class Luck:
-    """A `StepListener` that adds up seat 0's luck. Seat 1's is the same with the other sign.
+class Luck(StepListener):
+    """Adds up seat 0's luck. Seat 1's is the same with the other sign.
 
     It counts four kinds of event: the start of the game, each opening of fists (both players' moves
     and coins), each die pick, and the start of each later round (its dice and first coins).
@@ -194,8 +195,8 @@ REPLAYS_PER_SEAT = 6  # V is rougher at a larger table, which leaves less room f
 _TABLES_AT_ONCE = 1024  # whose replays are held in memory
 
 
-class ResampledLuck:
-    """A `StepListener` that adds up every seat's luck.
+class ResampledLuck(StepListener):
+    """Adds up every seat's luck.
 
     Attributes:
         by_seat: (tables, seats) the luck so far, as a chance to win.

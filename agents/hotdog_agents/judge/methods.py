@@ -9,12 +9,7 @@ from hotdog_agents.policies.loading import game_of, load_agents
 from hotdog_agents.policies.mixture import Mixture
 from hotdog_agents.solver.model.size import MAX_BYTES, GameSize, check_round_limit, two_player_rules
 from hotdog_env import HotDogError
-from hotdog_env.game.rules import (
-    MAX_PLAYERS,
-    MIN_PLAYERS,
-    Rules,
-    RulesLike,
-)
+from hotdog_env.game.rules import MAX_PLAYERS, MIN_PLAYERS, Rules, RulesLike
 from hotdog_env.rollout.policy import AgentLike, AnyPolicy, has_memory, name_of
 from hotdog_env.support.common import Progress
 

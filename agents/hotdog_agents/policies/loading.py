@@ -14,11 +14,7 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-from hotdog_agents.policies.networks.agent_file import (
-    metadata_of,
-    read_agent_file,
-    stored_game,
-)
+from hotdog_agents.policies.networks.agent_file import metadata_of, read_agent_file, stored_game
 from hotdog_agents.policies.networks.network import Network
 from hotdog_agents.policies.networks.shipped import SHIPPED_NAME, file_of_shipped
 from hotdog_agents.policies.optimal import Optimal

@@ -146,10 +146,8 @@ def load_table(path: StrPath, name: str, game: Layout) -> TablePolicy:
     if is_sound and size.round_bytes(game.num_players) <= MAX_BYTES:
         *rounds, decisions = table_shape(game.rules, game.num_players)
         if version == PURE_VERSION:
-            is_sound = table.dtype == np.uint8 and table.shape == (
-                *rounds,
-                math.ceil(decisions / 8),
-            )
+            packed = math.ceil(decisions / 8)
+            is_sound = table.dtype == np.uint8 and table.shape == (*rounds, packed)
         else:
             is_sound = table.dtype.kind == "f" and table.shape == (*rounds, decisions)
             is_sound = is_sound and table.min() >= 0 and table.max() <= 1

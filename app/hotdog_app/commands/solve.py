@@ -5,11 +5,7 @@ import argparse
 from hotdog_agents import Equilibrium
 from hotdog_agents.console import note
 from hotdog_agents.policies.loading import game_of
-from hotdog_agents.solver.solution import (
-    Solution,
-    load_value_function,
-    solve,
-)
+from hotdog_agents.solver.solution import Solution, load_value_function, solve
 from hotdog_app.commands import outputs, shared_flags
 from hotdog_app.commands.shared_flags import add_flag, add_keywords, keywords
 from hotdog_env import HotDogError

@@ -5,12 +5,12 @@ from typing import Any
 
 from rich.table import Column, Table
 
-from hotdog_agents import BenchResult, Interval
+from hotdog_agents import BenchResult
 from hotdog_agents.console import plain_console
 from hotdog_app.reports import tables
 from hotdog_app.reports.tables import TextTable, format_rate
 from hotdog_env.game.rules import label
-from hotdog_env.support.text import csv_text, printable
+from hotdog_env.support.text import csv_text, interval_columns, printable
 from hotdog_train import Comparison
 from hotdog_train.studies.results import Estimate
 
@@ -93,21 +93,16 @@ def to_csv(result: BenchResult) -> str:
 
 def _agent_columns(result: BenchResult, index: int) -> dict[str, Any]:
     agent = result.agents[index]
-    columns = vars(agent) | _interval_columns("exploitability", agent.exploitability)
+    columns = vars(agent) | interval_columns("exploitability", agent.exploitability)
     del columns["usage"]
     if known := next((each.usage for each in result.agents if each.usage), None):
         own = agent.usage.to_dict() if agent.usage else {}
         columns |= {f"usage_{name}": own.get(name) for name in known.to_dict()}
     for number, rate in enumerate(result.head_to_head[index], 1):
-        columns |= _interval_columns(f"against_{number}", rate)
+        columns |= interval_columns(f"against_{number}", rate)
     is_run = index < len(result.runs)
     mean_of_runs = result.interquartile_mean if is_run else None
-    return columns | _interval_columns("interquartile_mean", mean_of_runs)
-
-
-def _interval_columns(name: str, interval: Interval | None) -> dict[str, float | None]:
-    value, low, high = interval or (None, None, None)
-    return {name: value, f"{name}_low": low, f"{name}_high": high}
+    return columns | interval_columns("interquartile_mean", mean_of_runs)
 
 
 MOST_COLUMNS_WITH_INTERVALS = 3  # that fit in 80 characters

@@ -109,7 +109,7 @@ def _ask(
             screen.box("How to play", wording.how_to_play(screen.rules))
         elif key not in choices:
             screen.say(f"{key!a} is not one of your choices now.", "red")
-        elif keys.was_repeat():
+        elif keys.was_repeat:
             keys.wait_for_release()
             screen.say(f"{key!a} came twice, or was held down, and counted once.", "red")
         else:

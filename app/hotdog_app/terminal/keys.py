@@ -87,20 +87,17 @@ class Keyboard:
         self._keys = (key.lower() for key in pressed if not key.isspace())
         self._last_key: str | None = None
         self._last_time = 0.0
-        self._was_repeat = False
+        self.was_repeat = False  # the last key was pressed twice, or held down
 
     def next_key(self) -> str | None:
         """Wait for a key that is not white space. It is in lower case, or None if input ends."""
         key = next(self._keys, None)
         now = time.monotonic()
-        self._was_repeat = key == self._last_key and now - self._last_time < REPEAT_SECONDS
+        is_soon = self.at_terminal and now - self._last_time < REPEAT_SECONDS
+        self.was_repeat = is_soon and key == self._last_key
         self._last_key = key
         self._last_time = now
         return key
-
-    def was_repeat(self) -> bool:
-        """Whether the last key was the second of a double press, or came from one held down."""
-        return self.at_terminal and self._was_repeat
 
     def discard_typed(self) -> None:
         """Drop the keys that have been typed and not yet read."""

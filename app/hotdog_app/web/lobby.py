@@ -129,7 +129,8 @@ class Lobby:
         for (key, players), offer in self._offers.items():
             agents[key][players] = list(offer.policies)
             obstacles[key][players] = [
-                {"name": name, **obstacle._asdict()} for name, obstacle in offer.obstacles.items()
+                {"name": name, "detail": "", **obstacle}
+                for name, obstacle in offer.obstacles.items()
             ]
         labels = zip(self.names, short_names(self.names), strict=True)
         return {

@@ -13,12 +13,7 @@ from hotdog_env.game.rules import Rules, as_dict, full_bag
 from hotdog_env.rollout.policy import AnyPolicy
 from hotdog_env.support.errors import HotDogError
 
-
-class Obstacle(NamedTuple):
-    """Why an agent cannot play: a `code` that the page translates, and any `detail` in English."""
-
-    code: str
-    detail: str = ""
+Obstacle = dict[str, str]  # a `code` that the page translates, and perhaps a `detail` in English
 
 
 class Offer(NamedTuple):
@@ -45,14 +40,14 @@ def make_offer(names: Sequence[str], rules: Rules, players: int, loading: dict[s
             else:
                 offer.policies[name] = None
         elif name == "trained" and not shipped_network(rules, players):
-            offer.obstacles[name] = Obstacle("not_shipped")
+            offer.obstacles[name] = {"code": "not_shipped"}
         else:
             try:
                 with warnings.catch_warnings(action="ignore"):
                     policy = load_agent(name, rules, players, **loading)
                 offer.policies[name] = policy
             except HotDogError as error:
-                offer.obstacles[name] = Obstacle("misfit", str(error))
+                offer.obstacles[name] = {"code": "misfit", "detail": str(error)}
     offer.hashes.update(agent_hashes(offer.policies, rules, players))
     return offer
 
@@ -60,13 +55,13 @@ def make_offer(names: Sequence[str], rules: Rules, players: int, loading: dict[s
 def solver_obstacle(rules: Rules, players: int) -> Obstacle | None:
     """Why the solver does not apply to a game, or None if it does."""
     if players != 2:
-        return Obstacle("two_players")
+        return {"code": "two_players"}
     if rules.hidden and can_refill(rules):
-        return Obstacle("hidden_refill")
+        return {"code": "hidden_refill"}
     try:
         GameSize.of(rules).check_solvable()
     except HotDogError as error:
-        return Obstacle("too_large", str(error))
+        return {"code": "too_large", "detail": str(error)}
     return None
 
 

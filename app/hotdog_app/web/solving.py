@@ -40,7 +40,7 @@ class Solver:
         if rules not in self._obstacles:
             return {"solver": "none", "why": "not_offered"}
         if obstacle := self._obstacles[rules]:
-            return {"solver": "none", "why": obstacle.code}
+            return {"solver": "none", "why": obstacle["code"]}
         result = self._results[rules]
         if not result.done():
             pace = self._progress[rules]

@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Any
 
 from hotdog_env.game.rules import Rules, as_dict
 from hotdog_env.support.errors import HotDogError, one_of
-from hotdog_env.support.text import csv_text
-from hotdog_train.studies.results import Estimate, Matrix, Measure, MethodResult
+from hotdog_env.support.text import csv_text, interval_columns
+from hotdog_train.studies.results import Matrix, Measure, MethodResult
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -58,11 +58,11 @@ class Comparison:
         rows = []
         for index, method in enumerate(self.methods):
             ends = [run.steps[-1] for run in method.runs]
-            row = self._leading_columns(method) | _columns("final", method.final)
+            row = self._leading_columns(method) | interval_columns("final", method.final)
             row |= {"least_steps": min(ends), "most_steps": max(ends)}
             for name, cells in ("beats", self.chance_of_beating), ("against", self.head_to_head):
                 for number, cell in enumerate(cells[index], 1):
-                    row |= _columns(f"{name}_{number}", cell)
+                    row |= interval_columns(f"{name}_{number}", cell)
             rows.append(row | _trailing_columns(method))
         return _as_csv(rows)
 
@@ -72,7 +72,7 @@ class Comparison:
             [
                 self._leading_columns(method)
                 | vars(point)
-                | _columns("mean", point.mean)
+                | interval_columns("mean", point.mean)
                 | _trailing_columns(method)
                 for method in self.methods
                 for point in method.curve
@@ -114,11 +114,6 @@ class Comparison:
 
 def _trailing_columns(method: MethodResult) -> dict[str, Any]:
     return {"algorithm": method.algorithm, "lower_bound": method.lower_bound}
-
-
-def _columns(name: str, estimate: Estimate | None) -> dict[str, float | None]:
-    value, low, high = dataclasses.astuple(estimate) if estimate else (None, None, None)
-    return {name: value, f"{name}_low": low, f"{name}_high": high}
 
 
 def _as_csv(rows: list[dict[str, Any]]) -> str:

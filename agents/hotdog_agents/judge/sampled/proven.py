@@ -33,11 +33,7 @@ from hotdog_agents.judge.sampled.importance import round_payoffs, round_weights
 from hotdog_agents.judge.sampled.oracle import OpenOracle, Oracle, describe_rounds
 from hotdog_agents.policies.optimal import Optimal
 from hotdog_agents.solver.model.endings import BOTH_BUST, Bound, Response, stakes_of
-from hotdog_agents.solver.model.positions import (
-    Positions,
-    policy_at,
-    read_positions,
-)
+from hotdog_agents.solver.model.positions import Positions, policy_at, read_positions
 from hotdog_agents.solver.model.race import IMPATIENCE, Spaces, best_in_cycle
 from hotdog_agents.solver.model.race_pass import pass_through
 from hotdog_agents.solver.model.transitions import NUM_MOVES, OWN, RIVAL

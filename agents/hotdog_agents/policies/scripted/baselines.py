@@ -25,15 +25,21 @@ from hotdog_env.support.common import Array
 from hotdog_env.support.errors import HotDogError, brief
 
 
-class Random:
-    """Uniform over the legal actions."""
+class Scripted:
+    """An agent that follows a written rule."""
 
-    name = "random"
+    name: str
     thread_safe = True
 
     def identity(self) -> str:
         """Its name says all that it does."""
         return self.name
+
+
+class Random(Scripted):
+    """Uniform over the legal actions."""
+
+    name = "random"
 
     def probabilities(self, observations: Array, masks: Array) -> Array:
         legal = np.asarray(masks, np.float64)
@@ -77,24 +83,18 @@ def _threshold_actions(
             actions[row] = STOP if done & (mask[STOP] != 0) else going_on
 
 
-class Threshold:
+class Threshold(Scripted):
     """Stops at a score of `target` or more; until then refills if it may, else draws.
 
     It takes the die that moves it farthest; on a tie, the one that leaves second place the shorter
     move; and then die 0.
     """
 
-    thread_safe = True
-
     def __init__(self, target: int, layout: Layout) -> None:
         self.name = f"threshold:{target}"
         self._target = target
         self.layout = layout
         self._reader = ObservationReader(layout, self.name)
-
-    def identity(self) -> str:
-        """Its name says all that it does."""
-        return self.name
 
     def probabilities(self, observations: Array, masks: Array) -> Array:
         observations, masks = self._reader.check(observations, masks)

@@ -14,6 +14,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from hotdog_agents.policies.scripted.baselines import Scripted
 from hotdog_agents.policies.scripted.imagined_rivals import chances_to_reach
 from hotdog_env.engine.compose import new_tables
 from hotdog_env.engine.jit import inlined, kernel
@@ -244,21 +245,16 @@ def _decide(
             actions[row] = STOP
 
 
-class Odds:
+class Odds(Scripted):
     """The agent `odds`, for the game and the observations of a layout. It never mixes."""
 
     name = "odds"
-    thread_safe = True
 
     def __init__(self, layout: Layout) -> None:
         self.layout = layout
         self._reader = ObservationReader(layout, self.name)
         self._mean_coin = float(np.mean(layout.rules.coins))
         self._reach = chances_to_reach(layout.rules) if layout.rules.hidden else np.zeros((0, 0, 0))
-
-    def identity(self) -> str:
-        """Its name says all that it does."""
-        return self.name
 
     def probabilities(self, observations: Array, masks: Array) -> Array:
         observations, masks = self._reader.check(observations, masks)

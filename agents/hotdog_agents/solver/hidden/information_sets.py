@@ -205,10 +205,7 @@ class InformationSets:
         return Histories((distinct // 2).astype(np.uint32), distinct % 2 == 0)
 
 
-@functools.lru_cache(maxsize=4)
-def hidden_information_sets(rules: Rules, num_players: int) -> InformationSets:
-    """`InformationSets(rules, num_players)`, shared between callers."""
-    return InformationSets(rules, num_players)
+hidden_information_sets = functools.lru_cache(maxsize=4)(InformationSets)  # shared between callers
 
 
 def exit_of(status: Array, draws: Array) -> Array:

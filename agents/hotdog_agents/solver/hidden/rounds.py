@@ -8,18 +8,17 @@ import numpy as np
 from hotdog_agents.solver.hidden.information_sets import ROOT, Graph, Histories, InformationSets
 from hotdog_agents.solver.hidden.sequence_form import (
     BUST_RANK,
+    action_values,
     add_ending_chances,
     best_values,
     fill_terminal_values,
     follow,
     follow_from_root,
-    strategy_values,
     weigh_views,
 )
 from hotdog_agents.solver.model.endings import Responder, Response, RoundValues
 from hotdog_env.engine.jit import allocating
 from hotdog_env.engine.state import NO_SEAT
-from hotdog_env.game.actions import DRAW, STOP
 from hotdog_env.support.common import Array
 
 
@@ -73,11 +72,9 @@ class HiddenRounds:
     def values(self, seat: int, payoffs: Array) -> RoundValues:
         """A seat's decisions, for its (rounds, seats + 1, seats + 1) payoffs."""
         rival_reach = self._rival_reach(seat)
-        terminal_values = self.terminal_values(seat, payoffs)
-        by_action = _evaluate_each(
-            self._sets.graph, terminal_values, self._strategies, seat, rival_reach
-        )
-        return RoundValues(by_action, self.reach(seat), rival_reach)
+        terminal = self.terminal_values(seat, payoffs).reshape(len(rival_reach), -1)
+        chances = action_values(self._sets.graph, terminal, self._strategies[:, seat], rival_reach)
+        return RoundValues(chances, self.reach(seat), rival_reach)
 
     def ending_chances(self) -> Array:
         """(rounds, seats + 1, seats + 1): the chance of each [first, second]."""
@@ -111,7 +108,9 @@ class HiddenRounds:
 
     def _rival_reach(self, seat: int) -> Array:
         """(rounds, sets): the chance that the rivals do what the seat has seen there."""
-        return _weigh_each(self._sets.histories, self._at_most, seat, self._sets.last_views)
+        by_view = np.zeros((len(self._rollers), self._sets.outcomes_shape[0]))
+        weigh_views(self._sets.histories, self._at_most, seat, by_view)
+        return by_view.take(self._sets.last_views, axis=1)
 
     def _rivals_bust(self, seat: int) -> Array:
         """(rounds, last views): the weight of all the seat's rivals going bust, if it does too."""
@@ -172,33 +171,3 @@ def _respond_to_each(
         for view in range(views):
             all_bust[index] += at_most[view, BUST_RANK] * rivals_bust[index, view]
     return chances, all_bust, advantages
-
-
-@allocating
-def _weigh_each(histories: Histories, at_most: Array, seat: int, last_views: Array) -> Array:
-    reach = np.empty((len(at_most), len(last_views)))
-    for index in range(len(at_most)):
-        by_view = np.zeros(at_most.shape[2])
-        weigh_views(histories, at_most[index], seat, by_view)
-        for each in range(len(last_views)):
-            reach[index, each] = by_view[last_views[each]]
-    return reach
-
-
-@allocating
-def _evaluate_each(
-    graph: Graph, terminal_values: Array, strategies: Array, seat: int, rival_reach: Array
-) -> Array:
-    rounds, num_sets = rival_reach.shape
-    action_values = np.empty((rounds, num_sets, 2))
-    scratch = np.empty(num_sets)
-    for index in range(rounds):
-        by_action = action_values[index]
-        strategy_values(
-            graph, terminal_values[index].reshape(-1), strategies[index, seat], scratch, by_action
-        )
-        for each in range(num_sets):  # from counterfactual values to chances
-            weight = rival_reach[index, each]
-            for action in (STOP, DRAW):
-                by_action[each, action] = by_action[each, action] / weight if weight > 0 else 0.0
-    return action_values

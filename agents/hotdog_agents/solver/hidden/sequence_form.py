@@ -20,7 +20,7 @@ Weights are kept as running sums over the ranks: `at_most[last view, rank]`. Pay
 import numpy as np
 
 from hotdog_agents.solver.hidden.information_sets import ROOT, Graph, Histories
-from hotdog_env.engine.jit import inlined, kernel
+from hotdog_env.engine.jit import allocating, inlined, kernel
 from hotdog_env.engine.rules import wins_tie
 from hotdog_env.engine.state import NO_SEAT
 from hotdog_env.game.actions import DRAW, STOP
@@ -178,33 +178,40 @@ def best_values(graph: Graph, terminal_values: Array, values: Array, advantages:
 
 @kernel
 def weigh_views(histories: Histories, at_most: Array, seat: int, weights: Array) -> None:
-    """Add to (last views,) `weights` the chance that the rivals do what each of a seat's shows."""
-    for history in range(len(histories.stopped)):
-        views, stopped = histories.last_view[history], histories.stopped[history]
-        if stopped[seat]:
-            continue  # the histories in which it goes bust have the same views
-        weight = 1.0
-        for rival in range(len(views)):
-            if rival != seat:
-                rivals = at_most[rival, views[rival]]
-                weight *= _stopping_weight(rivals) if stopped[rival] else rivals[BUST_RANK]
-        weights[views[seat]] += weight
+    """Add to (rounds, last views) `weights` the chance that the rivals do what each view shows."""
+    for played in range(len(weights)):
+        for history in range(len(histories.stopped)):
+            views, stopped = histories.last_view[history], histories.stopped[history]
+            if stopped[seat]:
+                continue  # the histories in which it goes bust have the same views
+            weight = 1.0
+            for rival in range(len(views)):
+                if rival != seat:
+                    rivals = at_most[played, rival, views[rival]]
+                    weight *= _stopping_weight(rivals) if stopped[rival] else rivals[BUST_RANK]
+            weights[played, views[seat]] += weight
 
 
-@kernel
-def strategy_values(
-    graph: Graph, terminal_values: Array, strategy: Array, values: Array, by_action: Array
-) -> None:
-    """Find a strategy's counterfactual values, from the flattened terminal values.
+@allocating
+def action_values(graph: Graph, terminal_values: Array, stops: Array, rival_reach: Array) -> Array:
+    """(rounds, sets, 2): a seat's chance to win after stopping and after drawing.
 
-    `values` gets its value in each set, and (sets, 2) `by_action` those of stopping and drawing.
+    `stops` is its strategy. That and `rival_reach` are (rounds, sets), and the terminal values are
+    flattened, a row for each round.
     """
-    for index in range(len(graph.may_stop) - 1, -1, -1):
-        if_stopping = terminal_values[graph.stop_outcome[index]] * graph.may_stop[index]
-        if_drawing = value_of_drawing(graph, index, terminal_values, values)
-        by_action[index, STOP] = if_stopping
-        by_action[index, DRAW] = if_drawing
-        values[index] = if_drawing + strategy[index] * (if_stopping - if_drawing)
+    rounds, num_sets = rival_reach.shape
+    chances = np.empty((rounds, num_sets, 2))
+    values = np.empty(num_sets)  # counterfactual, as the two below are
+    for played in range(rounds):
+        terminal = terminal_values[played]
+        for index in range(num_sets - 1, -1, -1):
+            if_stopping = terminal[graph.stop_outcome[index]] * graph.may_stop[index]
+            if_drawing = value_of_drawing(graph, index, terminal, values)
+            values[index] = if_drawing + stops[played, index] * (if_stopping - if_drawing)
+            weight = rival_reach[played, index]
+            chances[played, index, STOP] = if_stopping / weight if weight > 0 else 0.0
+            chances[played, index, DRAW] = if_drawing / weight if weight > 0 else 0.0
+    return chances
 
 
 @inlined

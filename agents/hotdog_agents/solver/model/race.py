@@ -203,10 +203,7 @@ class Race:
         }
 
 
-@functools.lru_cache(maxsize=8)
-def race_of(rules: Rules) -> Race:
-    """`Race(rules)`, shared between callers."""
-    return Race(rules)
+race_of = functools.lru_cache(maxsize=8)(Race)  # shared between callers
 
 
 def solve_cycle(gains: Array, all_bust: Array) -> Array:

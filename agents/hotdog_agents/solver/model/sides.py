@@ -140,10 +140,7 @@ class Sides:
         return hands
 
 
-@functools.lru_cache(maxsize=4)
-def sides_of(rules: Rules, max_points: int) -> Sides:
-    """`Sides(rules, max_points)`, shared between callers, since listing them can take a second."""
-    return Sides(rules, max_points)
+sides_of = functools.lru_cache(maxsize=4)(Sides)  # shared, since listing them can take a second
 
 
 def _in_drawing_order(hands: Array) -> Array:

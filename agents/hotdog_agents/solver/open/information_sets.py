@@ -81,10 +81,7 @@ class OpenInformationSets:
         return np.maximum(self.number[positions.sides[:, OWN], positions.sides[:, RIVAL]], 0)
 
 
-@functools.lru_cache(maxsize=4)
-def open_information_sets(rules: Rules) -> OpenInformationSets:
-    """`OpenInformationSets(rules)`, shared between callers."""
-    return OpenInformationSets(rules)
+open_information_sets = functools.lru_cache(maxsize=4)(OpenInformationSets)  # shared by callers
 
 
 @allocating

@@ -91,8 +91,8 @@ def _try_three_rows(matrix: Array, best: Candidate) -> Candidate:
 
     That mix is orthogonal to both differences of columns, so it lies along their cross product.
     """
-    u = _first_column_less(matrix, 1)
-    v = _first_column_less(matrix, 2)
+    u = matrix[0, 0] - matrix[0, 1], matrix[1, 0] - matrix[1, 1], matrix[2, 0] - matrix[2, 1]
+    v = matrix[0, 0] - matrix[0, 2], matrix[1, 0] - matrix[1, 2], matrix[2, 0] - matrix[2, 2]
     cross = (u[1] * v[2] - u[2] * v[1], u[2] * v[0] - u[0] * v[2], u[0] * v[1] - u[1] * v[0])
     total = cross[0] + cross[1] + cross[2]
     if total != 0:
@@ -100,15 +100,6 @@ def _try_three_rows(matrix: Array, best: Candidate) -> Candidate:
         if min(strategy) >= 0:
             return _better_of(best, strategy, matrix, 3, 3)
     return best
-
-
-@inlined
-def _first_column_less(matrix: Array, column: int) -> tuple[float, float, float]:
-    return (
-        matrix[0, 0] - matrix[0, column],
-        matrix[1, 0] - matrix[1, column],
-        matrix[2, 0] - matrix[2, column],
-    )
 
 
 @inlined
@@ -129,14 +120,7 @@ def _better_of(
 def _mixture(row: int, share: float, other_row: int) -> Strategy:
     """`share` on one row and the rest on another. A kernel cannot assign into a tuple."""
     return (
-        _share_of(0, row, share, other_row),
-        _share_of(1, row, share, other_row),
-        _share_of(2, row, share, other_row),
+        share * (row == 0) + (1 - share) * (other_row == 0),
+        share * (row == 1) + (1 - share) * (other_row == 1),
+        share * (row == 2) + (1 - share) * (other_row == 2),
     )
-
-
-@inlined
-def _share_of(asked: int, row: int, share: float, other_row: int) -> float:
-    if asked == row:
-        return share
-    return 1 - share if asked == other_row else 0.0

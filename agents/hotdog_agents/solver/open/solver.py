@@ -120,12 +120,8 @@ class GameSolver:
         return _Survey(payoffs, np.maximum(np.concatenate(gaps), 0), weights)
 
     def _shallow_gaps(self, payoffs: Array) -> list[float]:
-        gaps = []
-        for round_payoffs in payoffs:
-            upper = self._solver.value(round_payoffs, self._solver.head_depth, Bound.UPPER)
-            lower = self._solver.value(round_payoffs, self._solver.head_depth, Bound.LOWER)
-            gaps.append(upper - lower)
-        return gaps
+        value = functools.partial(self._solver.value, horizon=self._solver.head_depth)
+        return [value(each, bound=Bound.UPPER) - value(each, bound=Bound.LOWER) for each in payoffs]
 
     def _run_pass(
         self, bounds: ValueBounds, survey: _Survey, allowed: float, label: str

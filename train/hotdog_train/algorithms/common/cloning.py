@@ -12,7 +12,7 @@ from hotdog_agents.policies.networks.network import Network
 from hotdog_env.game.actions import NUM_ACTIONS
 from hotdog_env.observation.layout import Layout
 from hotdog_env.rollout.policy import AnyPolicy, name_of
-from hotdog_env.rollout.runner import Runner
+from hotdog_env.rollout.runner import Runner, StepListener
 from hotdog_env.rollout.tables import TableBatch
 from hotdog_env.support.common import Array, Progress
 from hotdog_train.algorithms.common.base import POLICY_GAIN, descend
@@ -72,8 +72,8 @@ def starting_network(
     return clone.to_network()
 
 
-class _Lessons:
-    """A `StepListener` that keeps seat 0's decisions: observations, masks and probabilities."""
+class _Lessons(StepListener):
+    """Keeps seat 0's decisions: observations, masks and probabilities."""
 
     def __init__(self, tables: TableBatch) -> None:
         self._tables = tables
@@ -84,9 +84,6 @@ class _Lessons:
         has_choice = masks.sum(axis=1) > 1
         chosen = probabilities[rows[has_choice], 0]
         self.steps.append((observations[has_choice], masks[has_choice], chosen))
-
-    def after_step(self, rows: Array) -> None:
-        """What comes of a decision is of no interest."""
 
 
 def _watch(teacher: AnyPolicy, layout: Layout, seed: int) -> list[Array]:

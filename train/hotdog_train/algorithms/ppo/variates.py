@@ -15,6 +15,7 @@ from hotdog_env.engine.state import FIRST_NUMBER, POOP
 from hotdog_env.game.actions import NUM_ACTIONS, REFILL, STOP
 from hotdog_env.observation.layout import PORTABLE, Layout
 from hotdog_env.observation.portable import MOST_COINS, coin_slots
+from hotdog_env.rollout.runner import StepListener
 from hotdog_env.rollout.tables import TableBatch
 from hotdog_env.support.common import Array
 
@@ -59,8 +60,8 @@ def _add_coins(tables: Array, same_round: Array, drawing: Array, out: Array) -> 
                 out[row, seat, NUM_ACTIONS + kind] += 1
 
 
-class VariateMeter:
-    """A `StepListener` for steps of all the tables.
+class VariateMeter(StepListener):
+    """Measures the variates of steps that all the tables take.
 
     Attributes:
         variates: (tables, seats, variate width) float32, of the last step.

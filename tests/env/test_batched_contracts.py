@@ -12,8 +12,9 @@ from stable_baselines3 import PPO
 
 from hotdog_agents import load_agent
 from hotdog_env import Action, BatchEnv, HotDogError, Rules, hotdog_v1, observation_fields
+from hotdog_env.game.rules import expected_return
 from hotdog_env.sb3 import HotDogVecEnv
-from support import TINY
+from support import TINY, legal
 
 FIELDS = observation_fields()
 POSITIONS = [[0, 5], [17, 3], [9, 9]]
@@ -200,6 +201,18 @@ def test_reset_infos_and_episode_follow_each_game():
             assert (episode["r"], episode["l"]) == (pytest.approx(returns[row]), lengths[row])
             returns[row], lengths[row], games = 0, 0, games + 1
     assert games > 30
+
+
+@pytest.mark.parametrize("num_players", [2, 3, 4])
+def test_the_expected_return_is_what_the_engine_pays_on_average(num_players):
+    envs = BatchEnv(64, rules=TINY, num_players=num_players)
+    step, paid, random = envs.reset(0), [], np.random.default_rng(0)
+    while len(paid) < 200:
+        step = envs.step(legal(step.masks, random))
+        paid += step.rewards[step.terminated].tolist()
+    win_rates = (np.array(paid) == 1).mean(axis=0)
+    expected = [expected_return(win_rates, seat) for seat in range(num_players)]
+    assert expected == pytest.approx(np.mean(paid, axis=0), abs=1e-6)
 
 
 def test_a_learner_gets_its_mean_episode_reward():

@@ -128,7 +128,7 @@ def draw(out: Path, game: str, algorithms: Sequence[str], seeds: Sequence[int]) 
         print(f"  {label}: {baseline:.4g}")
         axes.axhline(baseline, color=charts.GREY, linestyle=":")
         axes.text(1.01, baseline, label, va="center", transform=axes.get_yaxis_transform())
-    write_atomically(out / f"learning-{game}.png", charts.for_print(figure, "png"))
+    write_atomically(out / f"learning-{game}.png", charts.to_bytes(figure, for_print=True))
 
 
 def main() -> None:

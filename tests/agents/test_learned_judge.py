@@ -4,7 +4,6 @@ import json
 import types
 
 import pytest
-from stable_baselines3 import PPO
 
 from hotdog_agents import bench, budget, exploit, load_agent
 from hotdog_agents.arena import lineup
@@ -14,6 +13,7 @@ from hotdog_env import HotDogError, Rules
 from hotdog_env.support import errors
 from hotdog_env.support.common import silent
 from hotdog_train.algorithms.common import cloning
+from hotdog_train.algorithms.ppo.learner import PPO
 from hotdog_train.responses import learned, training
 from reference.plain_deviation import deviators_win_rate
 from reference.plain_game import plain_agent

@@ -112,4 +112,4 @@ def _mark_cells(axes: Axes, score_edges: Array, coin_edges: Array, areas: Array)
 
 def _count_in_whole_numbers(axes: Axes) -> None:
     for axis in (axes.xaxis, axes.yaxis):
-        axis.set_major_locator(MaxNLocator(integer=True, nbins=8))
+        axis.set_major_locator(MaxNLocator(integer=True, nbins=8, min_n_ticks=1))

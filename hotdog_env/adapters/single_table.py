@@ -318,5 +318,5 @@ class SingleTable:
 
 def _refills_among(draws: list[Any]) -> list[int]:
     """How many coins a seat had on the table at each refill in its stated draws."""
-    marks = [index for index, entry in enumerate(draws) if entry == "refill"]
-    return [mark - last - 1 for last, mark in zip([-1, *marks], marks, strict=False)]
+    refills = [index for index, entry in enumerate(draws) if entry == "refill"]
+    return [index - last - 1 for last, index in zip([-1, *refills], refills, strict=False)]

@@ -1,28 +1,23 @@
 """The learned response, and the learned values that take the luck out."""
 
 import json
-import types
 
 import pytest
 
-from hotdog_agents import bench, budget, exploit, load_agent
-from hotdog_agents.arena import lineup
-from hotdog_agents.arena.lineup import LineUp
+from hotdog_agents import bench, exploit, load_agent
 from hotdog_agents.policies.networks.value_network import load_value_network
 from hotdog_env import HotDogError, Rules
 from hotdog_env.support import errors
 from hotdog_env.support.common import silent
 from hotdog_train.algorithms.common import cloning
-from hotdog_train.algorithms.ppo.learner import PPO
 from hotdog_train.responses import learned, training
 from reference.plain_deviation import deviators_win_rate
 from reference.plain_game import plain_agent
 from support import TINY, TINY_FILE, standard_error, tolerance
+from work_clock import keep_time_by_work
 
 SMALLEST = Rules(coins=[1, 2, 3], doubler=False, refill=False, kennel=3, bones=[], dice=[[1], [2]])
 HIDDEN_REFILL = Rules(coins=[1, 2, 3], hidden=True, kennel=5, bones=[3])
-
-SECONDS_A_DEAL, SECONDS_A_ROLLOUT = 5e-5, 0.1
 
 
 class Remembers:
@@ -35,29 +30,6 @@ class Remembers:
         return self.inner.probabilities(observations, masks)
 
 
-@pytest.fixture
-def by_work(monkeypatch):
-    """Time passes only by the games played and the decisions learnt, alike on every machine."""
-    clock = types.SimpleNamespace(now=0.0, monotonic=lambda: clock.now)
-    play, learn = LineUp.play, PPO.learn
-
-    def timed_play(self, seed, episode, deals):
-        clock.now += SECONDS_A_DEAL * len(deals)
-        return play(self, seed, episode, deals)
-
-    def timed_learn(self, done, limit):
-        clock.now += SECONDS_A_ROLLOUT
-        return learn(self, done, limit)
-
-    monkeypatch.setattr(LineUp, "play", timed_play)
-    monkeypatch.setattr(PPO, "learn", timed_learn)
-    for module in (budget, lineup, training, cloning):
-        monkeypatch.setattr(module, "time", clock)
-    monkeypatch.setattr(training, "cores", lambda: 1)
-    monkeypatch.setattr(cloning, "UPDATES", 100)
-    monkeypatch.setattr(cloning, "GAMES", 1000)
-
-
 @pytest.mark.slow
 def test_the_brute_force_response_agrees_with_the_exact_one_at_two_players():
     wins = deviators_win_rate(SMALLEST, 2, plain_agent("random"))
@@ -65,7 +37,8 @@ def test_the_brute_force_response_agrees_with_the_exact_one_at_two_players():
 
 
 @pytest.mark.slow
-def test_at_three_players_it_nearly_reaches_the_brute_force_response(monkeypatch, by_work):
+def test_at_three_players_it_nearly_reaches_the_brute_force_response(monkeypatch):
+    keep_time_by_work(monkeypatch)
     truth = deviators_win_rate(SMALLEST, 3, plain_agent("threshold:2")) - 1 / 3
     monkeypatch.setattr(learned, "BUILT_IN_RESPONSES", [["random"]])  # so that it must learn
     found = exploit("threshold:2", SMALLEST, 3, minutes=0.75)
@@ -119,7 +92,8 @@ def test_a_response_that_plays_as_the_agent_does_gains_nothing(monkeypatch):
 
 
 @pytest.mark.slow
-def test_the_response_can_be_saved_and_played(hotdog, monkeypatch, by_work):
+def test_the_response_can_be_saved_and_played(hotdog, monkeypatch):
+    keep_time_by_work(monkeypatch)
     monkeypatch.setattr(learned, "CANDIDATES_FROM_SECONDS", 0)
     game = ("--rules", TINY_FILE, "--players", 3)
     flags = ("--minutes", 0.2, "--out", "response.safetensors", "--json")

@@ -15,6 +15,7 @@ from hotdog_agents.policies.trust import no_class_named
 from hotdog_env import HotDogError
 from hotdog_train import TrainSettings, compare, run_script, train, train_seeds
 from support import SAMPLES, SMALL_RUN, TINY, TINY_FILE, positions
+from work_clock import keep_time_by_work
 
 BRIEF = {"rules": TINY, "steps": 200, "eval_every": 100, "judge": False}
 FLAGS = ["--rules", TINY_FILE, "--steps", 100, "--eval-every", 100, "--no-judge"]
@@ -100,8 +101,9 @@ def test_an_agent_with_memory_is_compared_by_a_bound_that_is_marked(hotdog):
 
 
 @pytest.mark.slow
-def test_the_search_for_a_bound_shows_progress_that_only_grows(tmp_path):
+def test_the_search_for_a_bound_shows_progress_that_only_grows(tmp_path, monkeypatch):
     train_seeds(tmp_path, [0], algo=Remembering, **BRIEF)
+    keep_time_by_work(monkeypatch)
     shown = []
 
     def watch(_what, done, _total):

@@ -31,13 +31,13 @@ def ties(table: Table) -> list[Tie]:
     for place, ahead in enumerate(ranked):
         assert ahead is not None, "a rank is somebody's"
         score = table.players[ahead].score or 0
-        level = [
+        tied = [
             seat
             for seat, player in enumerate(table.players)
             if seat not in ranked[: place + 1] and player.status != "bust" and player.score == score
         ]
-        next_ranked = [seat for seat in level if seat in ranked]
-        found += [Tie(ahead, behind, score) for behind in next_ranked or level]
+        next_ranked = [seat for seat in tied if seat in ranked]
+        found += [Tie(ahead, behind, score) for behind in next_ranked or tied]
     return found
 
 

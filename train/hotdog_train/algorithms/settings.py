@@ -78,11 +78,11 @@ class NetworkSettings(LearnerSettings):
     def tuned(cls, run: RunSettings, given: Values) -> dict[str, Any]:
         hidden = run.rules.hidden
         has_race = run.rules.kennel > 1
-        marks = {
+        codes = {
             "input_marks": has_race if hidden else run.num_players == 2,
             "move_marks": hidden and has_race,
         }
-        return ({} if run.variants else marks) | for_the_start(run)
+        return ({} if run.variants else codes) | for_the_start(run)
 
 
 @dataclasses.dataclass(frozen=True)

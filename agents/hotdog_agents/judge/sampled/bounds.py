@@ -1,10 +1,10 @@
 """The method `sampled`: bounds from repeated samples of the game (`sampled_race.py`).
 
-A small pilot sample finds where the samples must be denser. Then the work goes in
-*stages*, each with a larger sample than the last. A stage begins with a training pass, which finds
-a response. Then come independent repeats, each with a high estimate of the best response, and a low
-one, which is that of the training pass's response. The bounds are the ends of Student's intervals
-for their means.
+A small first sample finds where the samples must be denser. Then the work goes in *stages*, each
+with a larger sample than the last. A stage begins with a training pass, which finds a response.
+Then come independent repeats, each with a high estimate of the best response, and a low one, which
+is that of the training pass's response. The bounds are the ends of Student's intervals for their
+means.
 
 The chance of a wrong bound is shared out, so that it stays within `CONFIDENCE` at whichever stage
 the work ends: half goes to the first stage, a quarter to the second, and so on.
@@ -49,7 +49,7 @@ def sampled_findings(
     sampler = RaceSampler(oracle)
     findings = settled = Findings.trivial(oracle.agent, 2)
     weight = FIRST_WEIGHT
-    sampler.choose_densities((seed, 0, 0), _part_of(budget, "A pilot sample", 0, 1))
+    sampler.choose_densities((seed, 0, 0), _part_of(budget, "A first sample", 0, 1))
     for stage in itertools.count(1):
         label = "First bounds" if stage == 1 else f"Narrowing bounds {settled.gap:.4f} apart"
         reports = [_part_of(budget, label, index, REPEATS + 1) for index in range(REPEATS + 1)]

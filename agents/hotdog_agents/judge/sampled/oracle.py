@@ -39,12 +39,12 @@ NODE_DTYPE = np.dtype(
         ("round", "i4"),  # an index into the graph's rounds
         ("responder", "i4"),  # a side
         ("agent", "i4"),  # a side
-        ("first_edge", "i4"),  # where its edges start, or one of the marks below
+        ("first_edge", "i4"),  # where its edges start, or one of the sentinels below
         ("weight", "f8"),
     ]
 )
 
-# Marks for `first_edge`. A node that is OPEN gets its real first edge when it is expanded.
+# Sentinels for `first_edge`. An OPEN node gets its real first edge when it is expanded.
 CUT = -2
 ENDED = -1
 OPEN = 0

@@ -7,8 +7,6 @@ It needs the extra `[jax]`.
 """
 
 # ruff: noqa: E402
-from hotdog_agents.policies.networks.network import as_float32, checked_layers
-from hotdog_env.observation.layout import layout_of_width
 from hotdog_env.support.errors import require_extra
 
 require_extra("jax", "hotdog_agents.jax", only="jax")
@@ -23,11 +21,11 @@ from jax.typing import ArrayLike
 from hotdog_agents.outputs import check_output
 from hotdog_agents.policies import loading
 from hotdog_agents.policies.networks.agent_file import save_agent_file
-from hotdog_agents.policies.networks.network import ACTIVATIONS, Network
+from hotdog_agents.policies.networks.network import ACTIVATIONS, Network, as_float32, checked_layers
 from hotdog_env.game.actions import NUM_ACTIONS
 from hotdog_env.game.rules import Rules, RulesLike, check_players
 from hotdog_env.jaxgame.steps import made_legal
-from hotdog_env.observation.layout import PORTABLE
+from hotdog_env.observation.layout import PORTABLE, layout_of_width
 from hotdog_env.rollout.policy import AgentLike, name_of
 from hotdog_env.support.errors import HotDogError, one_of
 from hotdog_env.support.files import StrPath

@@ -74,7 +74,7 @@ def test_bad_input_is_named(tmp_path):
         (lambda: load_agent("trained").probabilities(np.zeros(7), np.ones(5)), r"\(\.\.\., 48\)"),
         (lambda: save_agent({"params": {}}, path, TINY), "list of"),
         (lambda: save_agent([first, last], run / "agent.safetensors", TINY), "will not write over"),
-        (lambda: save_agent([first], path, TINY), r"layer 0 must have .*\(inputs, 5\)"),
+        (lambda: save_agent([first], path, TINY), "last layer has 16 outputs instead of 5"),
         (lambda: save_agent([first, (last[0] * np.nan, last[1])], path, TINY), "finite"),
         (lambda: save_agent([first, last], path), "takes 44 inputs.* has 48"),
         (lambda: save_agent([first, last], path, TINY, activation="gelu"), "activation"),

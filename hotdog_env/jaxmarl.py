@@ -1,5 +1,10 @@
 """The game as a JaxMARL `MultiAgentEnv`. It needs the extra `[jax]`."""
 
+# ruff: noqa: E402
+from hotdog_env.support.errors import HotDogError, require_extra
+
+require_extra("jax", "HotDogMARL")
+
 import functools
 from collections.abc import Mapping
 from typing import Any
@@ -7,6 +12,8 @@ from typing import Any
 import jax
 import jax.numpy as jnp
 from jax import Array
+from jaxmarl.environments.multi_agent_env import MultiAgentEnv
+from jaxmarl.environments.spaces import Box, Discrete
 
 from hotdog_env.game.actions import NUM_ACTIONS
 from hotdog_env.game.rules import Rules, RulesLike
@@ -16,12 +23,6 @@ from hotdog_env.jaxgame.observing import seen_by, shown, world_state
 from hotdog_env.jaxgame.state import Game, State, unpack
 from hotdog_env.jaxgame.vectors import vectors
 from hotdog_env.observation.layout import Layout
-from hotdog_env.support.errors import HotDogError, require_extra
-
-require_extra("jax", "HotDogMARL")
-
-from jaxmarl.environments.multi_agent_env import MultiAgentEnv  # noqa: E402
-from jaxmarl.environments.spaces import Box, Discrete  # noqa: E402
 
 __all__ = ["HotDogMARL"]
 

@@ -213,7 +213,9 @@ class Recorder(StepListener):
         self._runner = runner
         self._new_games = new_games
         self._stated = runner.tables.first_round
-        self._before = runner.tables.records.copy()
+        records = runner.tables.records
+        # As bytes, since NumPy copies a structured array a field at a time, five times as slowly.
+        self._before = records.view(np.uint8).copy().view(records.dtype)
         self._rows = [np.empty(0, np.int64)]
         self._actions = [np.empty((0, runner.tables.layout.num_players), np.uint8)]
 

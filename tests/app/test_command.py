@@ -2,6 +2,7 @@ import csv
 import json
 import os
 import re
+import runpy
 import signal
 import subprocess
 import sys
@@ -186,6 +187,13 @@ sys.exit(main(["train", "--out", "run"]))
     )
     assert done.returncode == 2
     assert done.stderr.splitlines()[-1].endswith('pip install ".[train]"')
+
+
+def test_without_jax_its_modules_say_what_to_install(monkeypatch):
+    monkeypatch.setitem(sys.modules, "jax", None)
+    for module in ("hotdog_env.jax", "hotdog_env.jaxmarl", "hotdog_agents.jax"):
+        with pytest.raises(ImportError, match=r"needs the \[jax\] extra"):
+            runpy.run_module(module)
 
 
 @pytest.mark.parametrize("command", dispatch.COMMANDS)

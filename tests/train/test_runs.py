@@ -126,15 +126,10 @@ def test_a_checkpoint_restores_the_optimiser_the_average_and_the_pool(tmp_path, 
     assert longer.metrics[len(run.metrics)]["learning_rate"] < 0.6 * run.settings.learning_rate
 
 
-@pytest.mark.parametrize(
-    ("stop", "algo"),
-    [
-        pytest.param(signal.SIGTERM, "ppo", marks=pytest.mark.slow),
-        (signal.SIGKILL, "nfsp"),
-    ],
-)
+@pytest.mark.parametrize(("stop", "algo"), [(signal.SIGTERM, "ppo"), (signal.SIGKILL, "nfsp")])
 @pytest.mark.slow
 def test_a_stopped_or_killed_run_resumes_and_shuts_out_a_second(tmp_path, stop, algo):
+    interval = 5000
     flags = ["--rules", TINY_FILE, "--algo", algo, "--tables", "64", "--hidden", "8", "--no-judge"]
     command = [
         *HOTDOG,
@@ -144,7 +139,7 @@ def test_a_stopped_or_killed_run_resumes_and_shuts_out_a_second(tmp_path, stop, 
         "--steps",
         "10000000000",
         "--eval-every",
-        "5000",
+        str(interval),
         *flags,
     ]
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
@@ -160,7 +155,8 @@ def test_a_stopped_or_killed_run_resumes_and_shuts_out_a_second(tmp_path, stop, 
     assert process.returncode == (-signal.SIGKILL if is_killed else 130)
     assert ("Stopped and saved" in said) is not is_killed
     before = steps_in(tmp_path)
-    train(tmp_path, resume=True, steps=before[-1] + 3000)
+    # The checkpoint may be a whole interval past the last row, by when the signal came.
+    train(tmp_path, resume=True, steps=before[-1] + 2 * interval)
     after = steps_in(tmp_path)
     assert after[: len(before)] == before
     assert after == sorted(set(after)) != before

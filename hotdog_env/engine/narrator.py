@@ -188,7 +188,7 @@ ACTION, ANSWERED = range(OPENED + 1, OPENED + 3)
 
 @allocating
 def transcribe(games: Array, tables: Array, actions: Array) -> Log:
-    """Play legal (steps, seats) uint8 actions at the one table, and log all that happens.
+    """Play legal (steps, seats) uint8 actions at the (1,) `tables`, and log all that happens.
 
     Any chance that the table waits for comes first. It is left as the steps leave it.
     """

@@ -63,12 +63,19 @@ def restart_table(game: Record, table: Record) -> None:
 
 
 @kernel
-def step_rows(games: Array, tables: Array, rows: Array, arrays: tuple[Array, ...]) -> None:
+def step_rows(
+    games: Array,
+    tables: Array,
+    rows: Array,
+    actions: Array,
+    rewards: Array,
+    replaced: Array,
+    totals: Array,
+) -> None:
     """Step the tables in an array of rows. One that finishes stays finished.
 
-    `arrays` are the `actions`, the `rewards`, `replaced`, and totals that the rewards are added to.
+    The last four arrays are (tables, seats). The step's `rewards` are also added to `totals`.
     """
-    actions, rewards, replaced, totals = arrays
     for row in rows:
         step_table(games[0], tables[row], actions[row], rewards[row], replaced[row])
         for seat in seats(games[0]):

@@ -142,7 +142,7 @@ class ObservationReader:
         return check_batch(observations, masks, self._widths, self._who)
 
     def read(self, observations: Array) -> Array:
-        """The (n,) tables behind checked observations, with the observer in seat 0."""
+        """The (n,) tables behind checked (n, width) observations, with the observer in seat 0."""
         tables = new_tables(len(observations))
         _read_all(self.layout.games, self.layout.packed, observations, tables)
         return tables

@@ -124,8 +124,8 @@ class Runner:
             kernels.store_passes(tables.records, rows, self._probabilities)
         for listener in listeners:
             listener.before_step(rows, self._probabilities, self._actions)
-        arrays = self._actions, self._step_rewards, self._replaced, self._unclaimed_rewards
-        step_rows(tables.games, tables.records, rows, arrays)
+        results = self._step_rewards, self._replaced, self._unclaimed_rewards
+        step_rows(tables.games, tables.records, rows, self._actions, *results)
         for listener in listeners:
             listener.after_step(rows)
 

@@ -239,8 +239,8 @@ class ResampledLuck(StepListener):
         rows, seats = np.indices(shape).reshape(2, -1)
         actions = np.zeros(shape, np.uint8)
         sample_actions(games, replays, rows, seats, probabilities.reshape(-1, NUM_ACTIONS), actions)
-        arrays = actions, np.zeros(shape), np.zeros(shape, np.bool_), np.zeros(shape)
-        step_rows(games, replays, np.arange(len(replays)), arrays)
+        rewards, replaced, totals = np.zeros(shape), np.zeros(shape, np.bool_), np.zeros(shape)
+        step_rows(games, replays, np.arange(len(replays)), actions, rewards, replaced, totals)
 
     def _take_off_mean(self, rows: Array, replays: Array) -> None:
         chances = self._network.chances(replays)

@@ -41,7 +41,11 @@ _MODEL_FLAGS = {
 
 
 def add_flag(parser: Any, usage: str, about: str, **options: Any) -> None:
-    """Add a flag, written as in a usage line: `--json`, `--games N` or `--runs AGENT...`."""
+    """Add a flag, written as in a usage line: `--json`, `--games N` or `--runs AGENT...`.
+
+    A flag without a value is a switch. `_TYPES` gives a value's type, and `...` means one or more.
+    `about` is the help, and `options` override what is passed to `add_argument`.
+    """
     flag, _, value = usage.partition(" ")
     metavar = value.removesuffix("...")
     implied: dict[str, Any] = {"metavar": metavar, "type": _TYPES.get(metavar, str)}

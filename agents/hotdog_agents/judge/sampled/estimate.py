@@ -139,7 +139,7 @@ def _gain(regret: float) -> float:
 
 
 def _sampled_sums(oracle: Oracle[Any], size: int) -> Array:
-    """The agent's regret over a whole game, as each round of a sample of this size suggests it."""
+    """(size,): the agent's regret over a whole game, as each sampled round suggests it."""
     race, is_hidden = oracle.race, oracle.solved.rules.hidden
     count = size if is_hidden else size * THIN_ROUNDS_PER_ROUND
     stakes = stakes_of(round_payoffs(race, oracle.solved.continuations))

@@ -131,7 +131,11 @@ def _back_up(
     next_results: Array,
     is_upper: bool,
 ) -> Array:
-    """(nodes, 2): the `VALUE` and `SLOPE` of a ply's nodes, from the next's. It sets the moves."""
+    """(nodes, 2): the `VALUE` and `SLOPE` of a ply's nodes. It also sets the ply's best moves.
+
+    `payoffs` are the responder's (rounds, 5), and `next_results` the next ply's (next nodes, 2).
+    The values are upper bounds if `is_upper`, and else lower.
+    """
     nodes, strategies, edges, best_moves = ply
     results = np.empty((len(nodes), 2))
     by_branch = np.empty((MAX_BRANCHES, 2))

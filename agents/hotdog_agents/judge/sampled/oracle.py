@@ -91,7 +91,10 @@ class Oracle(Generic[Solved]):
         self._asker = Asker(agent, name, Layout(size.rules, 2))
 
     def strategies(self, rounds: Array, nodes: Array) -> Array:
-        """(nodes, 3): the agent's chance of each move at the open nodes, and elsewhere STOP."""
+        """(nodes, 3): the agent's chance of each move at the open nodes, and elsewhere STOP.
+
+        `rounds` is (rounds,) of `ROUND_DTYPE`, and `nodes` is (nodes,) of `NODE_DTYPE`.
+        """
         strategies = np.zeros((len(nodes), NUM_MOVES))
         strategies[:, STOP] = 1
         agent_draws = nodes["agent"] >= self.sides.first_hand

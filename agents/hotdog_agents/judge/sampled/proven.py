@@ -58,7 +58,14 @@ class ResponseValues:
     """
 
     def __init__(self, oracle: OpenOracle, weights: Array, cutoff: float) -> None:
-        """`weights` are those of `round_weights`. Positions within `cutoff` are not explored."""
+        """Set out what to solve.
+
+        Args:
+            oracle: Asks the agent.
+            weights: (kennel, kennel, 2, rolls) how much each round matters, by the responder's
+                space, the agent's, whether the responder rolls, and the roll.
+            cutoff: Positions that weigh no more than this are not explored.
+        """
         self.oracle = oracle
         self._weights = weights
         self._cutoff = cutoff

@@ -313,8 +313,8 @@ def _link(
 ) -> tuple[Array, Array, Array]:
     """List where each of the responder's moves can lead, leaving out the children that are dropped.
 
-    The arrays are those that `expand` took and gave. The children are classified, and have their
-    `counts` from `survivors`, with 0 for those that are not open.
+    The arrays are those that `expand` took and gave, with the agent's (nodes, 3) `strategies`. The
+    children are classified. Their (children,) `counts` are from `survivors`, and 0 if not open.
 
     Returns:
         The data, columns and row starts of a sparse matrix of chances, each times its count. It has

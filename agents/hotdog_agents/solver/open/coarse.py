@@ -75,7 +75,10 @@ class CoarseModel(NamedTuple):
 
 
 def coarse_model(size: GameSize, sides: Sides, passing_chance: Array) -> CoarseModel:
-    """Aggregate a game's sides. `passing_chance` is as in `RowIndex`."""
+    """Aggregate a game's sides.
+
+    `passing_chance` is (sides, ranks): that a hand exceeds a rank, if it never gives up.
+    """
     hand, successor, chance = _safe_branches_of_going_on(sides.transitions)
     num_sides = len(sides.players)
     safe = np.bincount(hand, chance, num_sides)
